@@ -1,3 +1,4 @@
+import { yearsSpanned } from "../data/calendar.ts";
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import { expm1, log } from "../data/elementary.ts";
 import { type Table, toTable } from "../data/table.ts";
@@ -16,7 +17,7 @@ export interface Metrics extends Performance {
   maxDrawdown: number;
   /** Compounded over all periods. */
   totalReturn: number;
-  /** Means scale with the periods a year, and ratios and volatility with its root. `growth` is compounded. */
+  /** Means scale with the periods a year, and ratios and volatility with its root. `growth` is compounded, over the time that the dates span. */
   yearly?: Performance & { sortino: number; growth: number };
 }
 
@@ -31,10 +32,12 @@ function meanAndDeviation(values: Float64Array): { mean: number; deviation: numb
   return { mean, deviation: Math.sqrt(squares / (count - 1)) };
 }
 
+/** @param dates - Of a table whose last rows these returns are. */
 export function measure(
   returns: Float64Array,
   excess: Float64Array,
   periodsPerYear: number | undefined,
+  dates?: readonly string[],
 ): Metrics {
   const own = meanAndDeviation(returns);
   const over = meanAndDeviation(excess);
@@ -61,7 +64,9 @@ export function measure(
     totalReturn: wealth - 1,
   };
   if (periodsPerYear === undefined) return result;
-  const growth = expm1((log(wealth) * periodsPerYear) / returns.length);
+  const growth = dates
+    ? expm1(log(wealth) / yearsSpanned(dates, dates.length - returns.length))
+    : expm1((log(wealth) * periodsPerYear) / returns.length);
   result.yearly = {
     ...yearlyOf(result, periodsPerYear),
     sortino: result.sortino * Math.sqrt(periodsPerYear),
@@ -85,7 +90,7 @@ export function metrics(
   const table = toTable(typeof series?.length === "number" ? asColumn(series) : (returns as Table));
   if (table.assets.length !== 1) throw invalidOption("the assets of returns", "a single one", table.assets);
   const excess = excessOver(table.values, resolveRiskFree(options.riskFree, table), 0);
-  return measure(table.values, excess, checkPeriodsPerYear(options.periodsPerYear, table.dates));
+  return measure(table.values, excess, checkPeriodsPerYear(options.periodsPerYear, table.dates), table.dates);
 }
 
 function asColumn(series: ArrayLike<number>): Table {

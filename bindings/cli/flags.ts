@@ -2,10 +2,10 @@
 import { Option } from "commander";
 import type { BacktestOptions } from "../backtest/types.ts";
 import type { ReadOptions, ReturnsOptions } from "../csv/types.ts";
-import { flagOf } from "../csv/wording.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
+import { flagOf } from "./terminal.ts";
 import * as values from "./values.ts";
 
 export const RATE_UNITS = ["yearly", "yearly-percent", "period", "period-percent"] as const;

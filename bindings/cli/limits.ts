@@ -7,7 +7,7 @@ import { CrossfolioError, listNames } from "../data/errors.ts";
 import type { Bound, Group, LimitOptions } from "../portfolios/types.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
-import { type Log, usageError } from "./terminal.ts";
+import { calling, type Log, usageError } from "./terminal.ts";
 
 type Bounds = NonNullable<LimitOptions["bounds"]>;
 type ByName = Record<string, number>;
@@ -87,10 +87,9 @@ export async function readGroupLimits(
   if (!groupMin && !groupMax)
     throw usageError("--groups limits nothing alone: add --group-max or --group-min");
   const known = new Set(assets);
-  const listed = await readFile(path, (text) => readGroups(text, { column: groupColumn })).catch((error) => {
-    error.message = error.message.replace("--column", "--group-column");
-    throw error;
-  });
+  const listed = await readFile(path, (text) =>
+    calling("column", "groupColumn", () => readGroups(text, { column: groupColumn })),
+  );
   const groups = listed.groups
     .map(({ name, assets: members }) => ({ name, assets: members.filter((asset) => known.has(asset)) }))
     .filter((group) => group.assets.length > 0);

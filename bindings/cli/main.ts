@@ -3,7 +3,7 @@
 import { CommanderError } from "commander";
 import { CrossfolioError } from "../data/errors.ts";
 import { program } from "./program.ts";
-import { say } from "./terminal.ts";
+import { say, textOf } from "./terminal.ts";
 
 const BAD_DATA = 1;
 const BAD_USAGE = 2;
@@ -13,7 +13,7 @@ function explain(error: unknown): number {
   // Commander has said its piece already.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   if (error instanceof CrossfolioError) {
-    say(`error: ${error.message} [${error.code}]`);
+    say(`error: ${textOf(error)} [${error.code}]`);
     return USAGE_CODES.includes(error.code) ? BAD_USAGE : BAD_DATA;
   }
   say(`error: ${error instanceof Error ? error.message : error} [unexpected]`);

@@ -7,6 +7,7 @@ import { toReturns } from "../csv/returns.ts";
 import { summarize } from "../csv/summary.ts";
 import type { CsvTable, ReadOptions } from "../csv/types.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { phrase } from "../data/message.ts";
 import { rowCount, sliceRows, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
@@ -41,7 +42,7 @@ function readFirstColumn(
   } catch (error) {
     if (!(error instanceof CrossfolioError) || error.code !== "unknown-column") throw error;
     if (others.length > 0) return readFirstColumn(text, others, options);
-    throw new CrossfolioError(error.code, `${error.message}, repeated for files that differ`);
+    throw new CrossfolioError(error.code, phrase`${error.parts}, repeated for files that differ`);
   }
 }
 

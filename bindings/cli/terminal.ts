@@ -1,5 +1,6 @@
 /** All that goes to standard error, and the rule that keeps users' text from steering a terminal. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { type Control, type Message, partsOf, phrase, render } from "../data/message.ts";
 
 /** Control characters, and the marks that reorder or break a line. */
 export const CONTROLS = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
@@ -10,14 +11,22 @@ export const plain = (text: string): string => text.replace(/[\t\r\n]+/g, " ").r
 const withoutPassword = (text: string): string =>
   text.replace(/(:\/\/)(?!\[).*@/, "$1***@").replace(/(password=)[^&\s']*/gi, "$1***");
 
-/** The reader names each setting both as a flag and as an option of the library. */
-const withoutOptionNames = (text: string): string => text.replace(/ \(option \w+\)/g, "");
+export const flagOf = (option: string): string =>
+  `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 
-export function say(line: string): void {
-  process.stderr.write(`${withoutOptionNames(withoutPassword(plain(line)))}\n`);
+function asFlag({ option, values }: Control): string {
+  const words = values.map((value) => (/^[\w-]+$/.test(value) ? value : JSON.stringify(value)));
+  return `${flagOf(option)} ${words.join(" or ")}`.trimEnd();
 }
 
-export const warnNow = ({ code, message }: Warning): void => say(`warning: ${message} [${code}]`);
+/** The message of an error or a warning, with a flag for each option that it names. */
+export const textOf = (said: { message: string; parts?: Message }): string => render(partsOf(said), asFlag);
+
+export function say(line: string): void {
+  process.stderr.write(`${withoutPassword(plain(line))}\n`);
+}
+
+export const warnNow = (warning: Warning): void => say(`warning: ${textOf(warning)} [${warning.code}]`);
 
 export const usageError = (message: string): CrossfolioError => new CrossfolioError("usage", message);
 
@@ -27,7 +36,20 @@ export function about<Result>(subject: string, work: () => Result): Result {
     return work();
   } catch (error) {
     if (!(error instanceof CrossfolioError)) throw error;
-    throw new CrossfolioError(error.code, `${subject}: ${error.message}`);
+    throw new CrossfolioError(error.code, phrase`${subject}: ${error.parts}`);
+  }
+}
+
+/** Runs `work`, whose `option` the user sets by another name, as `column` is `--group-column` for groups. */
+export function calling<Result>(option: string, name: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof CrossfolioError)) throw error;
+    const parts = error.parts.map((part) =>
+      typeof part !== "string" && part.option === option ? { ...part, option: name } : part,
+    );
+    throw new CrossfolioError(error.code, parts);
   }
 }
 
@@ -43,9 +65,11 @@ export class Log {
 
   /** What was said of the whole run is not said again of each subject. */
   warn(warnings: readonly Warning[], subject?: string): void {
-    for (const { code, message: own } of warnings) {
+    for (const warning of warnings) {
+      const { code } = warning;
+      const own = textOf(warning);
       if (this.warnings.some(({ message }) => message === own)) continue;
-      const message = withoutOptionNames(subject === undefined ? own : `${subject}: ${own}`);
+      const message = subject === undefined ? own : `${subject}: ${own}`;
       this.warnings.push({ code, message });
       warnNow({ code, message });
     }

@@ -1,6 +1,7 @@
 /** The one pass over a file's rows. Each row's cells turn into numbers at once, and are not kept. */
 import { checkSize } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { readCells } from "./cells.ts";
 import type { Selection } from "./columns.ts";
 import { isDate } from "./dates.ts";
@@ -9,7 +10,7 @@ import { isDateLabel, readName } from "./labels.ts";
 import { isMissing, isNumber, readNumber } from "./numbers.ts";
 import { checkWidth, countLines, forEachRow, isBlank, type Row, type Sheet } from "./sheet.ts";
 import type { Decimal } from "./types.ts";
-import { counted, quoted, setting } from "./wording.ts";
+import { counted, quoted } from "./wording.ts";
 
 /** A column of text in which the same cells recur: the distinct ones, and the index of each row's. */
 interface Keys {
@@ -100,7 +101,7 @@ function checkAllSigned(values: Float64Array, signedValues: number): void {
   if (bare <= 0) return;
   throw new CrossfolioError(
     "input",
-    `the file has percent signs, but ${counted(bare, "number")} without one: write all in one way, or choose a column with ${setting("column", "NAME")}`,
+    phrase`the file has percent signs, but ${counted(bare, "number")} without one: write all in one way, or choose a column with ${control("column")}`,
   );
 }
 

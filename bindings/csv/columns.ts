@@ -1,5 +1,6 @@
 /** Decides which columns to read, and whose values they hold. */
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { control, phrase, worded } from "../data/message.ts";
 import { columnsByName } from "../data/table.ts";
 import { listsFields } from "./bars.ts";
 import { isDate } from "./dates.ts";
@@ -21,7 +22,7 @@ import {
 import { findDecimal, isMissing, isNumber, parseNumber } from "./numbers.ts";
 import { forEachRow, holdsForMost, type Sheet } from "./sheet.ts";
 import type { Decimal, ReadOptions } from "./types.ts";
-import { quoted, setting } from "./wording.ts";
+import { quoted } from "./wording.ts";
 
 export interface Selection {
   columns: number[];
@@ -155,7 +156,7 @@ function findField(labels: readonly string[], wanted?: string): number {
     if (at >= 0) return at;
     throw new CrossfolioError(
       "unknown-column",
-      `there is no column of numbers named ${quoted(wanted)}: choose one of ${choices} with ${setting("column", "NAME")}`,
+      phrase`there is no column of numbers named ${quoted(wanted)}: choose one of ${choices} with ${control("column")}`,
     );
   }
   if (labels.length === 1) return 0;
@@ -163,7 +164,7 @@ function findField(labels: readonly string[], wanted?: string): number {
   if (best !== undefined) return best;
   throw new CrossfolioError(
     "ambiguous-column",
-    `the columns ${choices} look like fields of one asset: name the closing price with ${setting("column", "NAME")}, or pass "${EVERY_COLUMN}" if each is an asset`,
+    phrase`the columns ${choices} look like fields of one asset: name the closing price with ${control("column")}, or set ${control("column", EVERY_COLUMN)} if each is an asset`,
   );
 }
 
@@ -208,8 +209,8 @@ function selectWide({ labels }: Frame, numeric: number[], textual: number[], rat
   const warnings: Warning[] = [];
   if (rate >= 0) {
     const label = labels[numeric[rate]];
-    const message = `${label} is a risk-free rate, not an asset, and was left out: read it with ${setting("column", label)}`;
-    warnings.push({ code: "risk-free-column", message });
+    const message = phrase`${label} is a risk-free rate, not an asset, and was left out: read it with ${control("column", label)}`;
+    warnings.push({ code: "risk-free-column", ...worded(message) });
   }
   if (textual.length > 0) {
     const names = listNames(textual.map((column) => labels[column] || `column ${column + 1}`));

@@ -1,10 +1,11 @@
 /** Dates as people write them. A date is the day as written: a time or an offset never shifts it. */
 import { dayNumber } from "../data/calendar.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { monthNamed } from "./month-names.ts";
 import { holdsForMost } from "./sheet.ts";
 import type { DateOrder } from "./types.ts";
-import { quoted, setting } from "./wording.ts";
+import { quoted } from "./wording.ts";
 
 export const DATE_ORDERS: readonly DateOrder[] = ["dmy", "mdy", "ymd"];
 
@@ -142,8 +143,8 @@ export function toIsoDates(cells: readonly string[], given?: DateOrder): string[
     const misfits = attempts.slice(0, 2).map(({ order, dates }) => {
       return `${quoted(cells[dates.indexOf(undefined)])} is no ${order} date`;
     });
-    const fix = given ? `check ${setting("dateOrder", given)}` : "write all dates in one way";
-    throw new CrossfolioError("date", `${misfits.join(", and ")}: ${fix}`);
+    const fix = given ? phrase`check ${control("dateOrder", given)}` : "write all dates in one way";
+    throw new CrossfolioError("date", phrase`${misfits.join(", and ")}: ${fix}`);
   }
   // Most dates like 28/02/20 fit year-first too, but that reading scatters them over decades.
   const [first, ...others] = fitting;
@@ -151,10 +152,10 @@ export function toIsoDates(cells: readonly string[], given?: DateOrder): string[
   for (const rival of rivals) {
     const row = rival.dates.findIndex((date, index) => date !== first.dates[index]);
     if (row < 0) continue;
-    const choices = [first, ...rivals].map(({ order }) => order).join(" or ");
+    const choices = [first, ...rivals].map(({ order }) => order);
     throw new CrossfolioError(
       "ambiguous-dates",
-      `${quoted(cells[row])} may be ${first.dates[row]} or ${rival.dates[row]}, and no other date settles it: choose with ${setting("dateOrder", choices)}`,
+      phrase`${quoted(cells[row])} may be ${first.dates[row]} or ${rival.dates[row]}, and no other date settles it: choose with ${control("dateOrder", ...choices)}`,
     );
   }
   checkCentury(cells, first.dates);

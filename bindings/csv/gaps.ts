@@ -1,8 +1,9 @@
 /** Removes gaps by dropping rows or assets. Nothing is ever filled in. */
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { control, phrase, worded } from "../data/message.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import type { CsvTable, ReturnsOptions } from "./types.ts";
-import { counted, setting } from "./wording.ts";
+import { counted } from "./wording.ts";
 
 /** The rows and columns to keep, and the account of the rest. */
 export interface Kept extends Required<Pick<CsvTable, "lostRows" | "lostTo" | "droppedAssets" | "warnings">> {
@@ -28,8 +29,8 @@ export function dropGaps(
     droppedAssets = assets.filter((_, column) => !isWhole[column]);
     columns = columns.filter((column) => isWhole[column]);
     if (columns.length === 0) {
-      const fix = `choose a shorter span with --from and --to, or set ${setting("missing", "drop-rows")}`;
-      throw new CrossfolioError("empty", `every asset has a gap: ${fix}`);
+      const fix = phrase`choose a shorter span with ${control("from")} and ${control("to")}, or set ${control("missing", "drop-rows")}`;
+      throw new CrossfolioError("empty", phrase`every asset has a gap: ${fix}`);
     }
   }
 
@@ -52,16 +53,16 @@ export function dropGaps(
 
   const losses = describeLosses({ lostRows, lostTo });
   const canDropAssets = missing !== "drop-assets" && lostTo.length < columns.length;
-  const remedy = canDropAssets ? `; to keep the rows, set ${setting("missing", "drop-assets")}` : "";
+  const remedy = canDropAssets ? phrase`; to keep the rows, set ${control("missing", "drop-assets")}` : "";
   if (rows.length < leastRows) {
-    const cause = lostRows > 0 ? ` (${losses})${remedy}` : "";
+    const cause = lostRows > 0 ? phrase` (${losses})${remedy}` : "";
     throw new CrossfolioError(
       "too-short",
-      `the table has ${counted(rows.length, "complete row")}, but a return needs ${leastRows}${cause}`,
+      phrase`the table has ${counted(rows.length, "complete row")}, but a return needs ${leastRows}${cause}`,
     );
   }
   const warnings = [];
-  if (lostRows > 0) warnings.push({ code: "rows-lost", message: losses + remedy });
+  if (lostRows > 0) warnings.push({ code: "rows-lost", ...worded(phrase`${losses}${remedy}`) });
   if (droppedAssets.length > 0)
     warnings.push({ code: "assets-dropped", message: describeDropped(droppedAssets) });
   return { rows, columns, lostRows, lostTo, droppedAssets, warnings };

@@ -1,14 +1,13 @@
-import { checkDates, frequencyOf } from "../data/calendar.ts";
+import { frequencyOf } from "../data/calendar.ts";
 import { checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import { columnsByName, rowCount, shapeOf, type Table } from "../data/table.ts";
+import { columnsByName, layoutOf, rowCount, type Table } from "../data/table.ts";
 import type { CsvTable } from "./types.ts";
 
 /** Checks a table that may have gaps. */
 export function checkTable(table: Table, name: string): void {
   if (Array.isArray(table)) throw invalidOption(name, "a table { values, assets, dates }", table);
-  shapeOf(table, name, 1);
-  if (table.dates) checkDates(table.dates, name);
+  layoutOf(table, name, 1);
 }
 
 /**
@@ -49,6 +48,7 @@ export function join(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
     warnings: tables.flatMap((table) => table.warnings ?? []),
     column: [...new Set(tables.flatMap((table) => table.column ?? []))].join(", ") || undefined,
     hasPercentSigns: tables[0].hasPercentSigns,
+    isAsRead: tables.some((table) => table.isAsRead),
   };
 }
 

@@ -1,6 +1,7 @@
 /** Small files with one row a name: sectors, bounds, group limits, holdings. */
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { findLabel, isCodeLabel, isGroupLabel, isNameLabel, isTicker, readName } from "./labels.ts";
 import { findDecimal, isMissing, isNumber, parseNumber, readNumber } from "./numbers.ts";
 import {
@@ -14,7 +15,7 @@ import {
   type Sheet,
 } from "./sheet.ts";
 import type { Decimal } from "./types.ts";
-import { quoted, setting } from "./wording.ts";
+import { quoted } from "./wording.ts";
 
 interface Listing {
   sheet: Sheet;
@@ -95,7 +96,7 @@ export function readGroups(
       wanted === undefined ? "several columns may hold the groups" : `no column is named ${quoted(wanted)}`;
     throw new CrossfolioError(
       wanted === undefined ? "ambiguous-column" : "unknown-column",
-      `${problem}: choose one of ${listNames(labels.filter((_, at) => at !== key))} with ${setting("column", "NAME")}`,
+      phrase`${problem}: choose one of ${listNames(labels.filter((_, at) => at !== key))} with ${control("column")}`,
     );
   }
   const members = new Map<string, { name: string; assets: Set<string> }>();

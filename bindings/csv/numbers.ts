@@ -1,9 +1,10 @@
 /** Numbers as people write them: `1234.5`, `$1,234.50`, `1.234,5 €`, `(0.5)`, `1.5%`. */
 import { checkChoice } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { forEachRow, type Sheet } from "./sheet.ts";
 import type { Decimal } from "./types.ts";
-import { quoted, setting } from "./wording.ts";
+import { quoted } from "./wording.ts";
 
 const MISSING = /^(?:|[-–—.?]+|n\.?[/ ]?[ad]\.?|nan|null|none|nil|missing|<na>|#[\p{L}/].*)$/iu;
 const CURRENCY =
@@ -50,11 +51,11 @@ export function readNumber(cell: string, decimal: Decimal, line: number, label: 
   const value = parseNumber(cell, decimal);
   if (!Number.isNaN(value) || isMissing(cell)) return value;
   const fix = isNumber(cell)
-    ? `the decimal mark is "${decimal}" elsewhere; correct the cell, or set ${setting("decimal", "MARK")}`
+    ? phrase`the decimal mark is "${decimal}" elsewhere; correct the cell, or set ${control("decimal")}`
     : "correct the cell, or leave it blank";
   throw new CrossfolioError(
     "number",
-    `${label} on line ${line} is ${quoted(cell.trim())}, not a number: ${fix}`,
+    phrase`${label} on line ${line} is ${quoted(cell.trim())}, not a number: ${fix}`,
   );
 }
 
@@ -87,6 +88,6 @@ export function findDecimal(
   if (found || !doubt) return found ?? ".";
   throw new CrossfolioError(
     "ambiguous-decimal",
-    `${doubt} may have a decimal mark or a thousands separator: give the decimal mark with ${setting("decimal", '"." or ","')}`,
+    phrase`${doubt} may have a decimal mark or a thousands separator: give the decimal mark with ${control("decimal", ".", ",")}`,
   );
 }

@@ -38,6 +38,7 @@ export function readTable(text: string, options: ReadOptions = {}): CsvTable {
     warnings: [...(selection.warnings ?? []), ...body.warnings],
     column: selection.column,
     hasPercentSigns: body.hasPercentSigns,
+    isAsRead: true,
   };
   return cutDates(table, options);
 }

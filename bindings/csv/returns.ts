@@ -1,5 +1,5 @@
 import { checkChoice, checkOptions } from "../data/checks.ts";
-import { checkValues, shapeOf, type Table } from "../data/table.ts";
+import { checkValues, layoutOf, type Table } from "../data/table.ts";
 import { dropGaps, type Kept } from "./gaps.ts";
 import { checkTable } from "./join.ts";
 import { isRateLabel } from "./labels.ts";
@@ -52,7 +52,7 @@ function convert(
   if (found.least.includes(-Infinity) || found.most.includes(Infinity)) {
     checkValues(
       table.values.map((value) => value || 0),
-      shapeOf(table, "table", 1),
+      layoutOf(table, "table", 1),
       "table",
     );
   }

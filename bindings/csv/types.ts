@@ -41,6 +41,8 @@ export interface CsvTable extends Table {
   column?: string;
   /** Cells such as `1.5%` were read as 0.015. */
   hasPercentSigns?: boolean;
+  /** The numbers are still the file's own. Functions that take returns refuse them if they can only be prices. */
+  isAsRead?: boolean;
   /** What the numbers were before `toReturns`. */
   input?: Input;
   /** How many rows `toReturns` dropped for their gaps. */

@@ -1,10 +1,10 @@
 /** Catches prices given as returns, returns given as prices, and percent given as fractions. */
 import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { control, phrase, worded } from "../data/message.ts";
 import { rowCount, rowName, type Table } from "../data/table.ts";
 import type { Survey } from "./survey.ts";
 import type { Input } from "./types.ts";
-import { setting } from "./wording.ts";
 
 const VALUES_SAMPLED = 512;
 /** From this many rows on, a pattern is no longer chance. */
@@ -37,7 +37,7 @@ function locate({ values, assets, dates }: Table, asset: number, value: number):
 const wrongInput = (evidence: string, input: Input): CrossfolioError =>
   new CrossfolioError(
     "input",
-    `${evidence}: if the file holds ${MEANINGS[input]}, set ${setting("input", input)}`,
+    phrase`${evidence}: if the file holds ${MEANINGS[input]}, set ${control("input", input)}`,
   );
 
 export function checkPrices(table: Table, { least, most }: Survey): void {
@@ -83,6 +83,6 @@ export function checkReturns(table: Table, { least, most }: Survey, unit: number
     throw wrongInput(`the typical return would be ${Math.round(100 * typicalSize(table))}%`, "percent");
   const isTiny = most.every((value) => value < TYPICAL_RETURN_LIMIT) && least.every((value) => value < 0);
   if (unit === 1 || !isLong || !isTiny) return [];
-  const { message } = wrongInput(`no return reaches ${TYPICAL_RETURN_LIMIT}%`, "returns");
-  return [{ code: "tiny-returns", message }];
+  const { parts } = wrongInput(`no return reaches ${TYPICAL_RETURN_LIMIT}%`, "returns");
+  return [{ code: "tiny-returns", ...worded(parts) }];
 }

@@ -1,10 +1,3 @@
-export const flagOf = (option: string): string =>
-  `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
-
-/** Names a setting for both kinds of reader, callers and users of the command: `--date-order dmy (option dateOrder)`. */
-export const setting = (option: string, value: string): string =>
-  `${flagOf(option)} ${value} (option ${option})`;
-
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const LONGEST_QUOTE = 40;

@@ -1,3 +1,5 @@
+import { type Message, render } from "./message.ts";
+
 /**
  * Every failure that the input can cause. `code` is stable, for programs; `message` names the
  * argument, asset or date at fault and what to do about it.
@@ -5,9 +7,12 @@
 export class CrossfolioError extends Error {
   override readonly name = "CrossfolioError";
   readonly code: string;
+  /** The message, with the options that it names kept apart, for an interface that has its own controls. */
+  readonly parts: Message;
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
-    super(message, options);
+  constructor(code: string, message: string | Message, options?: ErrorOptions) {
+    super(typeof message === "string" ? message : render(message), options);
+    this.parts = typeof message === "string" ? [message] : message;
     this.code = code;
   }
 }
@@ -16,6 +21,8 @@ export class CrossfolioError extends Error {
 export interface Warning {
   code: string;
   message: string;
+  /** As in `CrossfolioError`, where the message names an option. */
+  parts?: Message;
 }
 
 const NAMES_SHOWN = 8;

@@ -1,6 +1,7 @@
 import { checkDates } from "./calendar.ts";
 import { checkSize } from "./checks.ts";
 import { CrossfolioError, describe } from "./errors.ts";
+import { findPriceColumns } from "./prices.ts";
 
 /** Periods x assets, row-major, oldest row first. Dates are ISO (`2024-03-08`), one a row. */
 export interface Table {
@@ -52,8 +53,26 @@ export function selectColumns(table: Table, columns: readonly number[]): Table {
   return { ...table, values, assets: columns.map((column) => table.assets[column]) };
 }
 
-/** Checks everything about `returns` that needs no pass over its rows. */
+/** Checks everything about `returns` that needs no pass over its values. */
 export function shapeOf(returns: Returns, name = "returns", leastRows = 2): Shape {
+  const shape = layoutOf(returns, name, leastRows);
+  if ("isAsRead" in returns && returns.isAsRead) checkNotPrices(returns as Table, name);
+  return shape;
+}
+
+/** Any finite numbers may be returns, as simulations need. But a file's are likelier prices that missed a step. */
+function checkNotPrices(table: Table, name: string): void {
+  const { prices, filled } = findPriceColumns(table);
+  if (2 * prices.length <= filled) return;
+  const evidence = `${table.assets[prices[0].column]} is never below ${prices[0].least}`;
+  throw new CrossfolioError(
+    "input",
+    `${name} holds prices, not returns (${evidence}): call toReturns on it, or read the file with readReturns`,
+  );
+}
+
+/** Checks the size, the labels and the dates of a table of any numbers. */
+export function layoutOf(returns: Returns, name: string, leastRows: number): Shape {
   const shape = Array.isArray(returns) ? shapeOfRows(returns, name) : shapeOfTable(returns as Table, name);
   if (shape.columns === 0) throw new CrossfolioError("empty", `${name} has no assets: pass at least one`);
   if (shape.rows < leastRows) {
@@ -63,6 +82,7 @@ export function shapeOf(returns: Returns, name = "returns", leastRows = 2): Shap
     );
   }
   checkSize(shape.columns, shape.rows * shape.columns);
+  if (shape.dates) checkDates(shape.dates, name);
   return shape;
 }
 
@@ -126,7 +146,7 @@ function copyRow(row: ArrayLike<unknown>, out: Float64Array, at: number, index: 
   }
 }
 
-function notFinite(
+export function notFinite(
   name: string,
   labels: Partial<Shape>,
   row: number,
@@ -162,6 +182,13 @@ export function columnsByName(assets: readonly string[], name = "returns"): Map<
 
 /** Checks `returns` in full (shape, finite values, ascending ISO dates) and gives them as a table. */
 export function toTable(returns: Returns, name = "returns", leastRows = 2): Table {
+  const table = asTable(returns, name, leastRows);
+  checkValues(table.values, { ...table, rows: rowCount(table), columns: table.assets.length }, name);
+  return table;
+}
+
+/** As `toTable`, but leaves the values unchecked: where they may have gaps, `Liveness` checks them. */
+export function asTable(returns: Returns, name = "returns", leastRows = 2): Table {
   const shape = shapeOf(returns, name, leastRows);
   let table = returns as Table;
   if (Array.isArray(returns)) {
@@ -169,7 +196,5 @@ export function toTable(returns: Returns, name = "returns", leastRows = 2): Tabl
     table = { values: new Float64Array(shape.rows * shape.columns), assets };
     copyValues(returns, shape.columns, table.values, name);
   }
-  checkValues(table.values, shape, name);
-  if (table.dates) checkDates(table.dates, name);
   return table;
 }

@@ -1,5 +1,5 @@
 /** Checks of what the optimizers take, short of any numerics. */
-import { frequencyOf } from "../data/calendar.ts";
+import { evenFrequencyOf } from "../data/calendar.ts";
 import { checkFinite, checkOptions, checkPositive, checkSize } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { assetName, checkValues, copyValues, type Returns, type Shape, shapeOf } from "../data/table.ts";
@@ -33,7 +33,9 @@ export function checkPeriodsPerYear(
   given: number | undefined,
   dates: readonly string[] | undefined,
 ): number | undefined {
-  return given === undefined ? frequencyOf(dates)?.periodsPerYear : checkPositive("periodsPerYear", given);
+  return given === undefined
+    ? evenFrequencyOf(dates)?.periodsPerYear
+    : checkPositive("periodsPerYear", given);
 }
 
 export function checkSetting(

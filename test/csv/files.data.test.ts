@@ -107,12 +107,12 @@ test.each(EXPECTED)("%s with %j", (path, options, width, rows, first, last, chec
 });
 
 test.each([
-  ["exports/german_semicolon_sap.csv", "ambiguous-column", /Schlusskurs.*--column/],
-  ["exports/stooq_polish_wig20.csv", "ambiguous-column", /Zamkniecie.*--column/],
-  ["exports/investing_french_cac40_monthly.csv", "ambiguous-column", /Dernier.*--column/],
-  ["french/F-F_Research_Data_Factors.csv", "input", /--input percent/],
-  ["french/F-F_Research_Data_Factors_daily.csv.gz", "input", /--input percent/],
-  ["french/49_Industry_Portfolios.csv.gz", "input", /--input percent/],
+  ["exports/german_semicolon_sap.csv", "ambiguous-column", /Schlusskurs.*option column/],
+  ["exports/stooq_polish_wig20.csv", "ambiguous-column", /Zamkniecie.*option column/],
+  ["exports/investing_french_cac40_monthly.csv", "ambiguous-column", /Dernier.*option column/],
+  ["french/F-F_Research_Data_Factors.csv", "input", /input: "percent"/],
+  ["french/F-F_Research_Data_Factors_daily.csv.gz", "input", /input: "percent"/],
+  ["french/49_Industry_Portfolios.csv.gz", "input", /input: "percent"/],
 ])("%s names the flag that settles it", (path, code, message) => {
   expectError(() => readReturns(readData(path)), code, message);
 });

@@ -17,7 +17,11 @@ test("groups come from the sector column, or the one asked for", () => {
 });
 
 test("an unclear file of groups is refused", () => {
-  expectError(() => readGroups("Ticker,Land,Size\nA,US,big"), "ambiguous-column", /Land, Size.*--column/);
+  expectError(
+    () => readGroups("Ticker,Land,Size\nA,US,big"),
+    "ambiguous-column",
+    /Land, Size.*option column/,
+  );
   expectError(() => readGroups(SECTORS, { column: "Size" }), "unknown-column", /Size/);
   expectError(() => readGroups("XOM,Oil\nGOOG,Web"), "header");
 });
@@ -44,7 +48,7 @@ test.each([
   ["asset,max\nA,1\nA,2", "duplicate-asset", /line 3/],
   ["asset,max\nA,1\nB,some", "number", /line 3/],
   ["asset,max\nA,0,5", "ragged", /line 2/],
-  ["asset;max\nA;1.000", "ambiguous-decimal", /--decimal/],
+  ["asset;max\nA;1.000", "ambiguous-decimal", /decimal: /],
 ])("%j is refused", (text, code, message) =>
   expectError(() => readKeyed(text, ["min", "max"]), code, message),
 );

@@ -118,7 +118,7 @@ describe("one asset's fields", () => {
     "日付,始値,高値,安値,終値,出来高",
   ])("%s asks for the column", (header) => {
     const text = `${header} / ${BARS}`;
-    expectError(() => read(text), "ambiguous-column", /--column/);
+    expectError(() => read(text), "ambiguous-column", /option column/);
     expect(read(text, { column: header.split(",")[4], name: "x.csv" })).toMatchObject({
       assets: ["x"],
       values: Float64Array.of(11, 12.5, 11.5),
@@ -130,7 +130,9 @@ describe("one asset's fields", () => {
 test.each([
   "Tarih,Kapanış,Hacim / 2024-01-02,10.5,52000 / 2024-01-03,10.6,91000 / 2024-01-04,10.4,47000",
   `Date,Bid,Ask / ${ROWS}`,
-])("%j is not read as two assets", (lines) => expectError(() => read(lines), "ambiguous-column", /--column/));
+])("%j is not read as two assets", (lines) =>
+  expectError(() => read(lines), "ambiguous-column", /option column/),
+);
 
 describe("dates", () => {
   test.each([
@@ -153,7 +155,7 @@ describe("dates", () => {
 
   test("an order that no date settles is asked for", () => {
     const text = "Date,A / 01/02/2024,1 / 01/03/2024,2";
-    expectError(() => read(text), "ambiguous-dates", /--date-order dmy or mdy \(option dateOrder\)/);
+    expectError(() => read(text), "ambiguous-dates", /dateOrder: "dmy" or "mdy"/);
     expect(read(text, { dateOrder: "dmy" }).dates).toEqual(["2024-02-01", "2024-03-01"]);
     expectError(() => read("Date,A / 24/01/15,1 / 24/01/16,2"), "ambiguous-dates", /ymd/);
   });
@@ -172,7 +174,7 @@ describe("dates", () => {
 
 test("a decimal mark that no number settles is asked for", () => {
   const text = "Date;A / 2024-01-02;1.234 / 2024-01-03;1.250";
-  expectError(() => read(text), "ambiguous-decimal", /--decimal/);
+  expectError(() => read(text), "ambiguous-decimal", /decimal: /);
   expect(read(text, { decimal: "," }).values).toEqual(Float64Array.of(1234, 1250));
   expect(read(`${text} / 2024-01-04;998,5`).values).toEqual(Float64Array.of(1234, 1250, 998.5));
 });

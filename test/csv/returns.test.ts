@@ -49,19 +49,19 @@ test("a coin's weekends cost no stock its place, and late listings cost no rows"
 });
 
 test("an asset without any value is named", () => {
-  expectError(() => readReturns(fileOf({ A: [1, 2, 3], B: ["", "", ""] })), "too-short", /in B.*--missing/);
+  expectError(() => readReturns(fileOf({ A: [1, 2, 3], B: ["", "", ""] })), "too-short", /in B.*missing: /);
 });
 
 test.each([
-  [[0.01, -0.02, 0], "prices", /--input returns/],
-  [[0.01, 0.03, 0.004, 0.02], "prices", /--input returns/],
-  [[1.5, -2.25, 0.5], "prices", /--input percent/],
-  [[1.5, -2.25, 0.5], "returns", /--input percent/],
-  [Array.from({ length: 12 }, (_, row) => (row % 2 ? 0.7 : -0.4)), "returns", /--input percent/],
-  [[40, 44, 33], "returns", /--input prices/],
-  [[0.91, 0.92, 0.9], "returns", /--input prices/],
-  [[40, 44, 33], "percent", /--input prices/],
-  [["1%", "-2%", "3%"], "prices", /--input returns/],
+  [[0.01, -0.02, 0], "prices", /input: "returns"/],
+  [[0.01, 0.03, 0.004, 0.02], "prices", /input: "returns"/],
+  [[1.5, -2.25, 0.5], "prices", /input: "percent"/],
+  [[1.5, -2.25, 0.5], "returns", /input: "percent"/],
+  [Array.from({ length: 12 }, (_, row) => (row % 2 ? 0.7 : -0.4)), "returns", /input: "percent"/],
+  [[40, 44, 33], "returns", /input: "prices"/],
+  [[0.91, 0.92, 0.9], "returns", /input: "prices"/],
+  [[40, 44, 33], "percent", /input: "prices"/],
+  [["1%", "-2%", "3%"], "prices", /input: "returns"/],
 ])("%j are no %s", (A, input, message) =>
   expectError(() => readReturns(fileOf({ A }), { input }), "input", message),
 );

@@ -1,0 +1,201 @@
+/**
+ * Which assets a decision may hold, where returns have gaps (NaN). An asset is *live* from its first
+ * value until a break, and again from its next value. Its *stretch* is the rows that a fit may use.
+ * What is said of a row depends on no later row.
+ */
+import { calendarOf, medianSpacing } from "./calendar.ts";
+import { isWeekend } from "./dates.ts";
+import { CrossfolioError, type Warning } from "./errors.ts";
+import { control, phrase, worded } from "./message.ts";
+import { notFinite, rowCount, rowName, type Span, type Table } from "./table.ts";
+
+/** Missing this many daily rows in a row is a break: a delisting or a suspension. */
+export const BREAK = 10;
+/** In days. Rows this far apart are weekly or coarser, and two of them make a break. */
+const COARSE_SPACING = 5;
+/** The pace at a row is the median of this many spacings before it, which holidays do not move. */
+const PACE_SPACINGS = 5;
+/** Nine weekdays without a row, as when closed days were dropped, and the weekend among them. */
+const DAYS_IN_BREAK = 12;
+/** Without a window, fits must keep this share of the rows. */
+const LEAST_SHARE_KEPT = 0.1;
+
+/** Whether the rows up to `row` are weekly or coarser. */
+export function isCoarseAt(days: readonly number[], row: number): boolean {
+  const end = Math.min(days.length, Math.max(row, PACE_SPACINGS) + 1);
+  return medianSpacing(days, Math.max(0, end - PACE_SPACINGS - 1), end) >= COARSE_SPACING;
+}
+
+/** How far the lack of a value on each row goes towards a `BREAK`. */
+export function breakWeights(table: Table): Uint8Array {
+  const weights = new Uint8Array(rowCount(table));
+  if (!table.dates) return weights.fill(1);
+  const { days } = calendarOf(table.dates);
+  return weights.map((_, row) => {
+    const spacing = days[row] - days[row - 1];
+    if (!isCoarseAt(days, row)) return isWeekend(days[row]) ? 0 : spacing >= DAYS_IN_BREAK ? BREAK : 1;
+    const skipsRow = row > 1 && spacing > 1.5 * medianSpacing(days, Math.max(0, row - PACE_SPACINGS), row);
+    return skipsRow ? BREAK : BREAK / 2;
+  });
+}
+
+/** Rows on which an asset is live. Its stretch starts at `stretchStart`. */
+interface Life extends Span {
+  stretchStart: number;
+}
+
+/** How the eligible assets changed over a run of decisions. */
+export interface Census {
+  joined: number;
+  left: number;
+  neverHeld: number;
+}
+
+function countBits(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** One pass over a table of returns, after which any window is answered in O(assets). */
+export class Liveness {
+  /** Whether any value is NaN. */
+  readonly hasGaps: boolean;
+  readonly #table: Table;
+  /** Blocks of 32 rows x assets: a bit for each return that is 0 or NaN, and their number in earlier blocks. */
+  readonly #idleBits: Int32Array;
+  readonly #idleBefore: Int32Array;
+  /** For each asset with a gap. */
+  readonly #lives: (Life[] | undefined)[];
+  #lastEligible: readonly number[] = [];
+
+  /** @throws CrossfolioError `not-finite` for an infinite value, so that no other pass need look for one. */
+  constructor(table: Table, name = "returns") {
+    const width = table.assets.length;
+    const rows = rowCount(table);
+    this.#table = table;
+    this.#idleBits = new Int32Array(((rows >> 5) + 1) * width);
+    const gaps = findGaps(table, this.#idleBits, name);
+    this.#idleBefore = new Int32Array(this.#idleBits.length);
+    for (let at = width; at < this.#idleBits.length; at++) {
+      this.#idleBefore[at] = this.#idleBefore[at - width] + countBits(this.#idleBits[at - width]);
+    }
+    this.hasGaps = gaps.some(Boolean);
+    const weights = this.hasGaps ? breakWeights(table) : undefined;
+    this.#lives = gaps.map((own) => own && weights && livesBetween(own, weights));
+  }
+
+  isLive(column: number, row: number): boolean {
+    return this.stretchStart(column, row) < Infinity;
+  }
+
+  /** The first row of the stretch that an asset is in at `row`, or Infinity if it is not live there. */
+  stretchStart(column: number, row: number): number {
+    const lives = this.#lives[column];
+    if (!lives) return 0;
+    for (const { start, end, stretchStart } of lives)
+      if (row < end) return row < start ? Infinity : stretchStart;
+    return Infinity;
+  }
+
+  /**
+   * The columns that a decision on `window` may hold: those that are live on its last row, whose stretch
+   * covers it, and that move on at least half of its rows, as a stale price looks riskless.
+   * @returns Ascending, and perhaps empty. The same array as last time, if it holds the same columns.
+   */
+  eligible({ start, end }: Span): readonly number[] {
+    const columns: number[] = [];
+    const last = this.#lastEligible;
+    let isSame = true;
+    for (let column = 0; column < this.#lives.length; column++) {
+      if (this.stretchStart(column, end - 1) > start) continue;
+      if (2 * (this.#idleUpTo(column, end) - this.#idleUpTo(column, start)) > end - start) continue;
+      isSame &&= last[columns.length] === column;
+      columns.push(column);
+    }
+    if (!isSame || columns.length !== last.length) this.#lastEligible = columns;
+    return this.#lastEligible;
+  }
+
+  /**
+   * Where fits without a window start: at the latest stretch among the assets that are live at the first decision.
+   * @param end - The number of rows that the first decision may use.
+   * @throws CrossfolioError `too-short` if under a tenth of them are left.
+   */
+  commonStart(end: number): { start: number; warnings: Warning[] } {
+    const { assets, dates } = this.#table;
+    let start = 0;
+    let latest = 0;
+    for (let column = 0; column < assets.length; column++) {
+      const own = this.stretchStart(column, end - 1);
+      if (own > start && own < Infinity) [start, latest] = [own, column];
+    }
+    if (start === 0) return { start, warnings: [] };
+    const cause = `the unbroken history of ${assets[latest]} starts ${start < end ? "at" : "after"} ${rowName(dates, Math.min(start, end - 1))}`;
+    const fix = phrase`with ${control("window")}, each asset joins once it has that many rows`;
+    if (end - start < LEAST_SHARE_KEPT * end) {
+      throw new CrossfolioError(
+        "too-short",
+        phrase`${cause}, which leaves ${end - start} of ${end} rows: ${fix}`,
+      );
+    }
+    const message = phrase`${cause}, so fits start there, without the ${start} rows before, and later listings never join: ${fix}`;
+    return { start, warnings: [{ code: "late-start", ...worded(message) }] };
+  }
+
+  #idleUpTo(column: number, row: number): number {
+    const at = (row >> 5) * this.#lives.length + column;
+    return this.#idleBefore[at] + countBits(this.#idleBits[at] & ~(-1 << (row & 31)));
+  }
+}
+
+/** Each asset's runs of NaN. Sets the bits of idle returns on the way. */
+function findGaps(table: Table, idleBits: Int32Array, name: string): (Span[] | undefined)[] {
+  const { values } = table;
+  const width = table.assets.length;
+  const gaps = new Array<Span[] | undefined>(width).fill(undefined);
+  for (let row = 0, at = 0; at < values.length; row++) {
+    for (let column = 0; column < width; column++, at++) {
+      const size = Math.abs(values[at]);
+      if (size > 0 && size < Infinity) continue;
+      if (size === Infinity) throw notFinite(name, table, row, column, values[at]);
+      idleBits[(row >> 5) * width + column] |= 1 << (row & 31);
+      if (size === 0) continue;
+      const own = gaps[column] ?? [];
+      if (own.length > 0 && own[own.length - 1].end === row) own[own.length - 1].end++;
+      else own.push({ start: row, end: row + 1 });
+      gaps[column] = own;
+    }
+  }
+  return gaps;
+}
+
+function livesBetween(gaps: readonly Span[], weights: Uint8Array): Life[] {
+  const isLate = gaps[0].start === 0;
+  const first = isLate ? gaps[0].end : 0;
+  const lives: Life[] = [{ start: first, end: Infinity, stretchStart: first }];
+  for (const { start, end } of gaps.slice(isLate ? 1 : 0)) {
+    let row = start;
+    let missed = weights[row];
+    while (missed < BREAK && row + 1 < end) missed += weights[++row];
+    if (missed < BREAK) continue;
+    lives[lives.length - 1].end = row;
+    // The return that ends a break spans all of it, so no fit may take it for one period's.
+    lives.push({ start: end, end: Infinity, stretchStart: end + 1 });
+  }
+  return lives;
+}
+
+/** @param eligible - For each decision, oldest first, the columns that it may hold. */
+export function takeCensus(eligible: readonly (readonly number[])[], assets: number): Census {
+  const joined = new Set<number>();
+  const left = new Set<number>();
+  for (let decision = 1; decision < eligible.length; decision++) {
+    if (eligible[decision] === eligible[decision - 1]) continue;
+    const before = new Set(eligible[decision - 1]);
+    for (const column of eligible[decision]) if (!before.delete(column)) joined.add(column);
+    for (const column of before) left.add(column);
+  }
+  const held = new Set([...(eligible[0] ?? []), ...joined]);
+  return { joined: joined.size, left: left.size, neverHeld: assets - held.size };
+}
