@@ -62,7 +62,12 @@ export function runBacktest(
   const plan = planWeights(strategy, schedule, builtIn);
   const simulation = simulate(target, plan.weights, trading);
   const track = trackOf(simulation, trading, periodsPerYear, target.dates);
-  const benchmark = trackOf(simulate(target, equalWeights(schedule), trading), trading, periodsPerYear, target.dates);
+  const benchmark = trackOf(
+    simulate(target, equalWeights(schedule), trading),
+    trading,
+    periodsPerYear,
+    target.dates,
+  );
   warnings.push(...plan.warnings);
   if (simulation.ruinedAt >= 0) {
     const message = `the portfolio lost all its capital at ${rowName(target.dates, simulation.ruinedAt)}; later returns assume a fresh stake`;
@@ -97,7 +102,12 @@ function trackOf(
   let volume = 0;
   for (let t = 1; t < traded.length; t++) volume += traded[t];
   const turnover = volume / Math.max(1, traded.length - 1);
-  return { returns, excessReturns, metrics: measure(returns, excessReturns, periodsPerYear, dates), turnover };
+  return {
+    returns,
+    excessReturns,
+    metrics: measure(returns, excessReturns, periodsPerYear, dates),
+    turnover,
+  };
 }
 
 function summarizeDatasets(

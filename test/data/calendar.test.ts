@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import { join, readTable, toReturns } from "../../bindings/csv/index.ts";
 import { evenFrequencyOf } from "../../bindings/data/calendar.ts";
 import { dayNumber } from "../../bindings/data/dates.ts";
-import { allocate, backtest, efficientFrontier, minVariance, maxSharpe, moments } from "../../bindings/index.ts";
+import {
+  allocate,
+  backtest,
+  efficientFrontier,
+  maxSharpe,
+  minVariance,
+  moments,
+} from "../../bindings/index.ts";
 import { datesEvery, monthEnds, weekdays } from "../support/dates.ts";
 import { expectError } from "../support/expect.ts";
 
