@@ -2,6 +2,7 @@ export { backtest } from "./backtest/backtest.ts";
 export { type Metrics, metrics, type SharpeGap } from "./backtest/metrics.ts";
 export type { RiskFree } from "./backtest/risk-free.ts";
 export type { Backtest, BacktestOptions, Track } from "./backtest/types.ts";
+export type { ErrorCode, WarningCode } from "./data/codes.ts";
 export { CrossfolioError, type Warning } from "./data/errors.ts";
 export type { Returns, Table } from "./data/table.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
@@ -17,5 +18,11 @@ export {
   transfer,
 } from "./strategies/allocate.ts";
 export type { TransferOptions, TransferPortfolio, ValidationObjective } from "./strategies/decision.ts";
-export type { Strategy, StrategySpec, WeightFunction } from "./strategies/types.ts";
+export type {
+  Strategy,
+  StrategyKind,
+  StrategyName,
+  StrategySpec,
+  WeightFunction,
+} from "./strategies/types.ts";
 export { init } from "./wasm/core.ts";

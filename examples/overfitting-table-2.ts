@@ -1,5 +1,5 @@
 /** Table 2 of Maggiolo and Szehr, "Overfitting in portfolio optimization" (2023), at any size. */
-import { NETWORKS } from "crossfolio/network";
+import { NETWORKS, type NetworkName } from "crossfolio/network";
 import { CLASSICAL_STRATEGIES } from "crossfolio/study";
 import { runScript } from "./shared/script.ts";
 import { gapBoxes, STUDY_OPTIONS, studiesOf, summaryTable } from "./shared/studies.ts";
@@ -17,7 +17,7 @@ await runScript({
     "stop-on": ["validation,test", "the months that end training; test is the paper's way, and leaks"],
   },
   async *run(input) {
-    const networks = input.choices("networks", Object.keys(NETWORKS));
+    const networks = input.choices("networks", Object.keys(NETWORKS) as NetworkName[]);
     const stoppingSets = input.choices("stop-on", ["validation", "test"]);
     const study = studiesOf(input);
 

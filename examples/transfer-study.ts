@@ -1,11 +1,12 @@
 /** The strategies of "Portfolio Optimization via Transfer Learning" under RAS-CSCV, with random sources. */
+import type { StudyStrategy } from "crossfolio/study";
 import { runScript } from "./shared/script.ts";
 import { fixed, mean, percent } from "./shared/statistics.ts";
 import { gapBoxes, gapsTo, STUDY_OPTIONS, studiesOf, summaryTable } from "./shared/studies.ts";
 
 /** The transfer family's own window, which its rivals get too. */
 const window = 504;
-const STRATEGIES = [
+const STRATEGIES: StudyStrategy[] = [
   { kind: "max-sharpe", window },
   { kind: "min-variance", window },
   "transfer",

@@ -19,7 +19,7 @@ const around = (from: number, to: number): number[] =>
 for (const { kind, epochs, target } of [
   { kind: "ff-nn-sc-iii", epochs: 100, target: 3 },
   { kind: "lstm-nn-sc-v", epochs: 25, target: 5 },
-]) {
+] as const) {
   const spec = checkNetwork({ kind, epochs, stopOn: "never" });
   const parameters = new Float32Array(parameterCount(spec, assets));
   drawParameters(parameters, layersOf(spec, assets), new Random(deriveSeed(spec.seed, 0)));

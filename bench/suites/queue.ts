@@ -14,7 +14,11 @@ import { factorMarket } from "../markets.ts";
 
 const universe = factorMarket(357, 5535);
 /** The paper's mix: about two LSTMs to one feed-forward network. */
-const options = { strategies: ["ff-nn-sc-iii", "lstm-nn-iii", "lstm-nn-sc-iv"], portfolios: 3, workers: 2 };
+const options = {
+  strategies: ["ff-nn-sc-iii", "lstm-nn-iii", "lstm-nn-sc-iv"],
+  portfolios: 3,
+  workers: 2,
+} as const;
 const TRAININGS = 3 * options.portfolios * 6 * options.strategies.length;
 const children: ChildProcess[] = [];
 
@@ -48,7 +52,11 @@ async function cpuMs(redis: Redis): Promise<number> {
 
 /** What one more job costs Redis, from thousands of trainings that take no time on data that takes no room. */
 async function redisMsPerJob(url: string): Promise<number> {
-  const tiny = { strategies: [{ kind: "ff-nn-sc-i", width: 1, epochs: 1 }], sizes: [2], portfolios: 1000 };
+  const tiny = {
+    strategies: [{ kind: "ff-nn-sc-i", width: 1, epochs: 1 }],
+    sizes: [2],
+    portfolios: 1000,
+  } as const;
   const redis = new Redis(url);
   const before = await cpuMs(redis);
   const { results } = await rasCscv(factorMarket(10, 500), { ...tiny, runner: redisQueue(url) });

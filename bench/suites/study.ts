@@ -17,7 +17,7 @@ async function timed(options: RasCscvOptions): Promise<{ ms: number; result: Stu
   return { ms: performance.now() - began, result };
 }
 
-const minVariance = { strategies: ["min-variance"], workers: 0 };
+const minVariance = { strategies: ["min-variance"], workers: 0 } as const;
 const { portfolios } = await rasCscv(universe, minVariance);
 await race({
   work: `Minimum-variance study, 300 portfolios of ${stocks}, one thread`,
@@ -33,7 +33,7 @@ console.log(
   `The default study of six strategies, two workers: ${formatMs((await timed({ workers: 2 })).ms)}`,
 );
 
-const long = { strategies: ["lstm-nn-sc-iv"], portfolios: 5 };
+const long = { strategies: ["lstm-nn-sc-iv"], portfolios: 5 } as const;
 const one = await timed({ ...long, workers: 1 });
 const two = await timed({ ...long, workers: 2 });
 if (!isDeepStrictEqual(one.result, two.result)) throw new Error("one worker and two disagree");

@@ -1,4 +1,4 @@
-import { checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
+import { checkBoolean, checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
 import type { Schedule } from "../data/schedule.ts";
 import { type Returns, rowCount, rowName, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
@@ -42,9 +42,8 @@ export function runBacktest(
   builtIn: typeof planBuiltIn,
 ): Backtest {
   checkOptions("backtest", options, OPTIONS);
-  const { strategy, sameDaySources = false } = options;
-  if (typeof sameDaySources !== "boolean")
-    throw invalidOption("sameDaySources", "true or false", sameDaySources);
+  const { strategy } = options;
+  const sameDaySources = checkBoolean("sameDaySources", options.sameDaySources ?? false);
   const window = specOf(strategy)?.window ?? options.window;
   const { target, sources, warnings } = checkDatasets(returns, options.sources ?? [], 1);
   const riskFree = resolveRiskFree(options.riskFree, target);

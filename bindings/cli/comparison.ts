@@ -193,7 +193,7 @@ function compareRefits(pair: Pair, problem: Problem): Comparison[] {
   const width = Math.ceil(Math.sqrt(BEARABLE_WORK / (rows * USUAL_PERIODS * (borrows ? TRANSFER_FITS : 1))));
   const [target, ...sources] = datasets.map((dataset) => firstAssets(dataset, width));
   const suffix = target === problem.target ? "" : `, first ${width} assets`;
-  const strategy = borrows ? { kind: "transfer", block } : "max-sharpe";
+  const strategy = borrows ? { kind: "transfer" as const, block } : "max-sharpe";
   const transfer = (by: Implementation): TransferPortfolio =>
     by.transfer(target, sources, { riskFree, block });
   const backtest = (by: Implementation): Backtest =>

@@ -1,14 +1,25 @@
 /** Gives each chosen strategy the flags that it takes, and refuses a flag that none takes. */
-import { checkNetwork, isNetwork, NETWORK_NAMES, type NetworkSpec } from "../network/configurations.ts";
-import { checkStrategy, optionsOf, STRATEGY_NAMES, usesSources, withDefaults } from "../strategies/table.ts";
-import type { StrategySpec } from "../strategies/types.ts";
+import { checkNetwork, isNetwork, type NetworkName, type NetworkSpec } from "../network/configurations.ts";
+import type { Estimator } from "../portfolios/types.ts";
+import {
+  checkStrategy,
+  isBuiltIn,
+  optionsOf,
+  STRATEGY_NAMES,
+  usesSources,
+  withDefaults,
+} from "../strategies/table.ts";
+import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { checkCaps, readBounds, readGroupLimits } from "./limits.ts";
 import { type Markets, yearLength } from "./markets.ts";
 import { type Log, usageError } from "./terminal.ts";
 
 type Key = keyof Flags;
-export type Spec = StrategySpec & NetworkSpec;
+export type Kind = StrategyKind | NetworkName;
+export type Spec = StrategySpec | NetworkSpec;
+
+export const isNetworkSpec = (spec: Spec): spec is NetworkSpec => isNetwork(spec.kind);
 
 /** The plain 1/N, which every backtest and study has, and which takes no limits there. */
 export const BENCHMARK = "equal";
@@ -58,19 +69,19 @@ function takersOf(key: Key): string[] {
 }
 
 /** The strategies that `--strategy` names, else those that the targets imply, else `usual`. */
-export function chooseKinds(flags: Flags, usual: readonly string[]): readonly string[] {
+export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind[] {
   const implied = [
     ...(flags.targetMean === undefined ? [] : ["target-mean"]),
     ...(flags.targetVolatility === undefined ? [] : ["target-volatility"]),
   ];
   const kinds = flags.strategy ?? (implied.length > 0 && !flags.source ? implied : usual);
   for (const kind of [...kinds, ...(flags.candidate ?? [])]) {
-    if (STRATEGY_NAMES.includes(kind) || NETWORK_NAMES.includes(kind)) continue;
+    if (isBuiltIn(kind) || isNetwork(kind)) continue;
     const networks = "ff-nn-i to -v, ff-nn-sc-i to -v, lstm-nn-i to -v, lstm-nn-sc-i to -xii";
     throw usageError(`there is no strategy "${kind}": choose from ${STRATEGY_NAMES.join(", ")}, ${networks}`);
   }
   if (flags.candidate?.some(isNetwork)) throw usageError("a network cannot be a --candidate");
-  return kinds;
+  return kinds as readonly Kind[];
 }
 
 /**
@@ -103,13 +114,13 @@ export function checkTrainingWindow(kinds: readonly string[], { window, networkW
   );
 }
 
-function estimatorOf({ estimator, halfLife }: Flags): Spec["estimator"] {
+function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
   if (halfLife === undefined) return estimator;
   if ((estimator ?? "exponential") === "exponential") return { kind: "exponential", halfLife };
   throw usageError(`--half-life has no meaning for ${estimator}: it is for the exponential estimator`);
 }
 
-function networkOf(kind: string, flags: Flags): Spec {
+function networkOf(kind: NetworkName, flags: Flags): NetworkSpec {
   const { width, networkWindow: window, epochs, penalty, loss, seed } = flags;
   const stopOn = flagsOf(kind).includes("stopOn") ? flags.stopOn : undefined;
   const spec = { kind, width, window, epochs, penalty, loss, stopOn, seed };
@@ -119,7 +130,7 @@ function networkOf(kind: string, flags: Flags): Spec {
 
 /** The strategies as the library takes them. Yearly targets become figures per period. */
 export async function readSpecs(
-  kinds: readonly string[],
+  kinds: readonly Kind[],
   flags: Flags,
   markets: Markets,
   log: Log,
@@ -133,8 +144,8 @@ export async function readSpecs(
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),
   };
-  const specOf = (kind: string, options: readonly string[]): Spec => {
-    const spec: Spec = { kind };
+  const specOf = (kind: StrategyKind, options: readonly string[]): StrategySpec => {
+    const spec: AnySpec = { kind };
     for (const option of options) {
       const keys = flagsOfOption(option);
       if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: settings[option] });
@@ -143,9 +154,9 @@ export async function readSpecs(
     }
     if ("bounds" in spec) spec.bounds = boundsOver(withDefaults({ kind }).bounds);
     if ("candidates" in spec)
-      spec.candidates = flags.candidate?.map((name) => specOf(name, candidateOptions(name)));
+      spec.candidates = flags.candidate?.map((name) => specOf(name as StrategyKind, candidateOptions(name)));
     checkCaps(withDefaults(spec));
-    return checkStrategy(spec);
+    return checkStrategy(spec) as StrategySpec;
   };
   return kinds.map((kind) => (isNetwork(kind) ? networkOf(kind, flags) : specOf(kind, optionsOf(kind))));
 }

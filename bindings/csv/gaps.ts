@@ -61,7 +61,7 @@ export function dropGaps(
       phrase`the table has ${counted(rows.length, "complete row")}, but a return needs ${leastRows}${cause}`,
     );
   }
-  const warnings = [];
+  const warnings: CsvTable["warnings"] = [];
   if (lostRows > 0) warnings.push({ code: "rows-lost", ...worded(phrase`${losses}${remedy}`) });
   if (droppedAssets.length > 0)
     warnings.push({ code: "assets-dropped", message: describeDropped(droppedAssets) });

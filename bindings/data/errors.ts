@@ -1,3 +1,4 @@
+import type { ErrorCode, WarningCode } from "./codes.ts";
 import { type Message, render } from "./message.ts";
 
 /**
@@ -6,11 +7,11 @@ import { type Message, render } from "./message.ts";
  */
 export class CrossfolioError extends Error {
   override readonly name = "CrossfolioError";
-  readonly code: string;
+  readonly code: ErrorCode;
   /** The message, with the options that it names kept apart, for an interface that has its own controls. */
   readonly parts: Message;
 
-  constructor(code: string, message: string | Message, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string | Message, options?: ErrorOptions) {
     super(typeof message === "string" ? message : render(message), options);
     this.parts = typeof message === "string" ? [message] : message;
     this.code = code;
@@ -19,7 +20,7 @@ export class CrossfolioError extends Error {
 
 /** Something that the user should know about a result that is nevertheless valid. */
 export interface Warning {
-  code: string;
+  code: WarningCode;
   message: string;
   /** As in `CrossfolioError`, where the message names an option. */
   parts?: Message;

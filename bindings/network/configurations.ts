@@ -8,7 +8,7 @@ const STOPPING_SETS = ["validation", "test", "never"] as const;
 /** A named configuration, with any changes to it. */
 export interface NetworkSpec {
   /** A key of `NETWORKS`, such as `lstm-nn-sc-iv`. */
-  kind: string;
+  kind: NetworkName;
   /** What results call it. Default: its kind. */
   name?: string;
   /** Units in each inner layer, at most 512. Default 64. */
@@ -48,8 +48,7 @@ const FF_SC = { ...FF, longOnly: true } as const;
 const LSTM = { ...FF, encoder: "lstm" } as const;
 const LSTM_SC = { ...LSTM, longOnly: true } as const;
 
-/** The 27 configurations, by the paper's names in lower case. `sc` (short-sale constrained) is long-only. */
-export const NETWORKS: Readonly<Record<string, Readonly<Configuration>>> = {
+const CONFIGURATIONS = {
   "ff-nn-i": { ...FF, penalty: 0 },
   "ff-nn-ii": { ...FF, penalty: 0.001 },
   "ff-nn-iii": { ...FF, penalty: 0.01 },
@@ -77,11 +76,16 @@ export const NETWORKS: Readonly<Record<string, Readonly<Configuration>>> = {
   "lstm-nn-sc-x": { ...LSTM_SC, loss: "sharpe", penalty: 0.001 },
   "lstm-nn-sc-xi": { ...LSTM_SC, loss: "sharpe", penalty: 0.01 },
   "lstm-nn-sc-xii": { ...LSTM_SC, loss: "sharpe", penalty: 0.1 },
-};
+} as const;
 
-export const NETWORK_NAMES: readonly string[] = Object.keys(NETWORKS);
+export type NetworkName = keyof typeof CONFIGURATIONS;
 
-export const isNetwork = (kind: string): boolean => NETWORK_NAMES.includes(kind);
+/** The 27 configurations, by the paper's names in lower case. `sc` (short-sale constrained) is long-only. */
+export const NETWORKS: Readonly<Record<NetworkName, Readonly<Configuration>>> = CONFIGURATIONS;
+
+export const NETWORK_NAMES = Object.keys(NETWORKS) as readonly NetworkName[];
+
+export const isNetwork = (kind: string): kind is NetworkName => Object.hasOwn(NETWORKS, kind);
 
 const OPTIONS = ["kind", "name", "width", "window", "epochs", "penalty", "loss", "stopOn", "seed"];
 /** At both limits, the states that an LSTM keeps for its backward pass take 1 GB. */
@@ -90,7 +94,7 @@ const MAX_WINDOW = 1000;
 const MAX_EPOCHS = 100_000;
 
 /** Validates a network and fills in its defaults. The result is a valid spec itself. */
-export function checkNetwork(network: string | NetworkSpec): Required<NetworkSpec> {
+export function checkNetwork(network: NetworkName | NetworkSpec): Required<NetworkSpec> {
   const spec = typeof network === "string" ? { kind: network } : network;
   checkOptions("a network", spec, OPTIONS);
   const { kind } = spec;

@@ -3,7 +3,7 @@ import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { monthsOf } from "../data/months.ts";
 import { rowCount, rowName, type Table } from "../data/table.ts";
-import { checkNetwork, type NetworkSpec } from "./configurations.ts";
+import { checkNetwork, type NetworkName, type NetworkSpec } from "./configurations.ts";
 import { type Training, train } from "./fit.ts";
 import type { LiveNetwork } from "./kernels.ts";
 
@@ -11,7 +11,7 @@ import type { LiveNetwork } from "./kernels.ts";
 const LEAST_ROWS_IN_LAST_MONTH = 15;
 
 /** Checks a network for use outside a study, where there is no test set to stop on. */
-export function checkStandaloneNetwork(network: string | NetworkSpec): Required<NetworkSpec> {
+export function checkStandaloneNetwork(network: NetworkName | NetworkSpec): Required<NetworkSpec> {
   const spec = checkNetwork(network);
   if (spec.stopOn !== "test") return spec;
   throw new CrossfolioError(

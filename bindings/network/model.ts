@@ -8,7 +8,7 @@ import {
   sliceRows,
   toTable,
 } from "../data/table.ts";
-import type { NetworkSpec } from "./configurations.ts";
+import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { type NetworkState, readNetwork, writeNetwork } from "./file.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
 import { LiveNetwork, networkModule } from "./kernels.ts";
@@ -107,7 +107,7 @@ function matchColumns(trained: readonly string[], given: readonly string[]): num
  * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
  * trainNetwork(returns, { kind: "ff-nn-sc-iv", width: 16 }).allocate(returns).weights;
  */
-export function trainNetwork(returns: Returns, options: string | Partial<NetworkSpec> = {}): Network {
+export function trainNetwork(returns: Returns, options: NetworkName | Partial<NetworkSpec> = {}): Network {
   const spec = checkStandaloneNetwork(
     typeof options === "object" ? { ...options, kind: options?.kind ?? "lstm-nn-sc-iv" } : options,
   );

@@ -2,7 +2,7 @@ import { checkInteger, checkOptions } from "../data/checks.ts";
 import { listNames, type Warning } from "../data/errors.ts";
 import type { Plan, Planner, Schedule } from "../data/schedule.ts";
 import { rowName, type Span, sliceRows, type Table } from "../data/table.ts";
-import type { NetworkSpec } from "./configurations.ts";
+import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
 import { LiveNetwork, networkModule } from "./kernels.ts";
 
@@ -23,7 +23,7 @@ export interface NetworkStrategyOptions {
  * backtest(returns, { strategy: networkStrategy("ff-nn-sc-iv"), periods: 100 }).metrics.sharpe;
  */
 export function networkStrategy(
-  network: string | NetworkSpec,
+  network: NetworkName | NetworkSpec,
   options: NetworkStrategyOptions = {},
 ): Planner {
   const spec = checkStandaloneNetwork(network);

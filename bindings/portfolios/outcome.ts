@@ -1,4 +1,5 @@
 /** Words for the ways in which a fit can end, and the result that all optimizers share. */
+import type { ErrorCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { assetName } from "../data/table.ts";
 import { Status } from "../wasm/core.ts";
@@ -60,7 +61,7 @@ export function failureOf(
   assets: readonly string[] | undefined,
   place = "",
 ): CrossfolioError {
-  const fail = (code: string, message: string): CrossfolioError =>
+  const fail = (code: ErrorCode, message: string): CrossfolioError =>
     new CrossfolioError(code, placed(message, place));
   const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
   const held = listNames(

@@ -18,7 +18,8 @@ export interface EstimatedMoments extends Moments {
 export type EstimatorName = "sample" | "ledoit-wolf" | "oas" | "exponential";
 
 /** How to estimate the covariance; the mean is always the plain average. `halfLife` is in periods (default 60). */
-export type Estimator = EstimatorName | { kind: EstimatorName; halfLife?: number };
+export type Estimator =
+  EstimatorName | { kind: EstimatorName; halfLife?: undefined } | { kind: "exponential"; halfLife?: number };
 
 /** One number for all assets, one number an asset, or a record by name (others keep the default). */
 export type Bound =

@@ -6,7 +6,7 @@ import { resolveLimits } from "../portfolios/limits.ts";
 import { caveatOf } from "../portfolios/outcome.ts";
 import { equalWeights, randomWeights } from "../strategies/naive.ts";
 import { candidatesOf, scheduleFor, withDefaults } from "../strategies/table.ts";
-import type { StrategySpec } from "../strategies/types.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import { mix } from "./algebra.ts";
 import type { Fits, Fitting } from "./fit.ts";
 import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
@@ -23,7 +23,7 @@ import {
 } from "./transfer.ts";
 import { bestDatasetWeights } from "./validation.ts";
 
-function fittingOf(spec: StrategySpec, { target: { assets } }: Schedule): Fitting {
+function fittingOf(spec: AnySpec, { target: { assets } }: Schedule): Fitting {
   return {
     region: regionOf(resolveLimits(spec, assets.length, assets)),
     estimator: checkEstimator(spec.estimator),
@@ -31,7 +31,7 @@ function fittingOf(spec: StrategySpec, { target: { assets } }: Schedule): Fittin
 }
 
 /** The datasets, then the further strategies that compete with them. */
-export function transferCandidates(spec: StrategySpec, schedule: Schedule): Candidate[] {
+export function transferCandidates(spec: AnySpec, schedule: Schedule): Candidate[] {
   const rivals = candidatesOf(spec).map(
     (rival): Candidate => ({
       name: rival.name ?? rival.kind,
@@ -53,7 +53,7 @@ function fitNaive(weights: Float64Array, { region }: Fitting): Fits {
   };
 }
 
-function fitStrategy(given: StrategySpec, whole: Schedule): Fits {
+function fitStrategy(given: AnySpec, whole: Schedule): Fits {
   const spec = withDefaults(given);
   const schedule = scheduleFor(spec, whole);
   const fitting = fittingOf(spec, schedule);
@@ -96,7 +96,7 @@ function stack(rows: readonly Float64Array[]): Float64Array {
 }
 
 /** Decides for every window of the schedule, by a checked spec. */
-export function planStrategy(spec: StrategySpec, whole: Schedule): Plan {
+export function planStrategy(spec: AnySpec, whole: Schedule): Plan {
   if (spec.kind !== "transfer") {
     const { allocations, warnings } = fitStrategy(spec, whole);
     return { weights: stack(allocations), warnings };

@@ -20,7 +20,7 @@ import {
 } from "./decision.ts";
 import { planWeights, specOf } from "./plan.ts";
 import { fittingOf, ruleOf, validationOf, withDefaults } from "./table.ts";
-import type { Strategy, StrategySpec } from "./types.ts";
+import type { AnySpec, Strategy } from "./types.ts";
 
 export interface AllocateOptions {
   strategy: Strategy;
@@ -32,11 +32,11 @@ export interface AllocateOptions {
 /** A portfolio, with the proof of an optimizer or the details of `transfer` where the strategy has them. */
 export type Allocation = Portfolio & Partial<OptimalPortfolio & TransferPortfolio>;
 
-const validationFor = (spec: StrategySpec, { schedule }: Decision): Validation =>
+const validationFor = (spec: AnySpec, { schedule }: Decision): Validation =>
   validationOf(spec, fittingOf(spec, schedule.target, maxSharpeRule));
 
 /** Scores a plan's only weights on the target's rows that it saw. */
-function assess({ weights, warnings }: Plan, decision: Decision, spec: StrategySpec | undefined): Portfolio {
+function assess({ weights, warnings }: Plan, decision: Decision, spec: AnySpec | undefined): Portfolio {
   const { target, windows } = decision.schedule;
   const rows = sliceRows({ values: target.values, assets: target.assets }, windows[0].start, windows[0].end);
   const setting = checkSetting("allocate", rows, { estimator: spec?.estimator });
@@ -50,7 +50,7 @@ function assess({ weights, warnings }: Plan, decision: Decision, spec: StrategyS
   });
 }
 
-function decideByTransfer(spec: StrategySpec, decision: Decision): TransferPortfolio {
+function decideByTransfer(spec: AnySpec, decision: Decision): TransferPortfolio {
   const plan = planTransfer(decision.schedule, validationFor(spec, decision));
   const { objective, block, allocations } = plan;
   const datasetWeights = plan.datasetWeights.values;

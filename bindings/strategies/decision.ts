@@ -7,10 +7,9 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import { checkStrategy, scheduleFor } from "./table.ts";
-import type { StrategySpec } from "./types.ts";
+import type { AnySpec, ValidationOptions } from "./types.ts";
 
-export type TransferOptions = Omit<PortfolioOptions, "assumeValid"> &
-  Pick<StrategySpec, "block" | "candidates">;
+export type TransferOptions = Omit<PortfolioOptions, "assumeValid"> & ValidationOptions;
 
 export interface TransferPortfolio extends Portfolio {
   /** The share of the target, of each source, and of each further candidate. They sum to 1. */
@@ -42,7 +41,7 @@ export interface Decision {
 export function checkDecision(
   targetReturns: Returns,
   sourceReturns: readonly Returns[],
-  spec: StrategySpec | undefined,
+  spec: AnySpec | undefined,
   options: Pick<PortfolioOptions, "riskFree" | "periodsPerYear">,
 ): Decision {
   const { target, sources, warnings } = checkDatasets(targetReturns, sourceReturns);
@@ -68,7 +67,7 @@ export function checkTransfer(
   target: Returns,
   sources: readonly Returns[],
   options: TransferOptions,
-): Decision & { spec: StrategySpec } {
+): Decision & { spec: AnySpec } {
   checkOptions(owner, options, [
     "block",
     "candidates",
@@ -85,7 +84,7 @@ export function checkTransfer(
 
 export function checkDatasetWeights(
   weights: ArrayLike<number>,
-  { schedule, spec }: Decision & { spec: StrategySpec },
+  { schedule, spec }: Decision & { spec: AnySpec },
 ): Float64Array {
   const count = 1 + schedule.sources.length + (spec.candidates?.length ?? 0);
   if (weights?.length !== count) {

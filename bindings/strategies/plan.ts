@@ -3,7 +3,7 @@ import { CrossfolioError, describe } from "../data/errors.ts";
 import type { Plan, Planner, Schedule } from "../data/schedule.ts";
 import { rowName, sliceRows } from "../data/table.ts";
 import { checkStrategy, planBuiltIn } from "./table.ts";
-import type { Strategy, StrategySpec, WeightFunction } from "./types.ts";
+import type { AnySpec, Strategy, WeightFunction } from "./types.ts";
 
 /** Allows for weights that were rounded to six places or so. */
 const SUM_TOLERANCE = 1e-4;
@@ -12,13 +12,13 @@ const isPlanner = (strategy: Strategy): strategy is Planner =>
   typeof (strategy as Planner)?.plan === "function";
 
 /** The checked spec of a built-in strategy, or `undefined` for a function or a planner. */
-export function specOf(strategy: Strategy): StrategySpec | undefined {
+export function specOf(strategy: Strategy): AnySpec | undefined {
   return typeof strategy === "function" || isPlanner(strategy) ? undefined : checkStrategy(strategy);
 }
 
 export function nameOf(strategy: Strategy): string {
   if (typeof strategy === "string") return strategy;
-  return typeof strategy === "function" ? "custom" : (strategy.name ?? (strategy as StrategySpec).kind);
+  return typeof strategy === "function" ? "custom" : (strategy.name ?? (strategy as AnySpec).kind);
 }
 
 /** @param builtIn - Decides for built-in strategies. The reference passes its own. */

@@ -17,15 +17,15 @@ import { type Limits, resolveLimits } from "../portfolios/limits.ts";
 import { planEqualTransfer, planPenaltyTransfer, planPool } from "../transfer/baselines.ts";
 import { planTransfer, type Validation } from "../transfer/forward.ts";
 import { equalWeights, randomWeights, withinLimits } from "./naive.ts";
-import type { StrategySpec } from "./types.ts";
+import type { AnySpec, StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
-type Spec = Required<StrategySpec>;
-type Option = Exclude<keyof StrategySpec, "kind" | "name">;
+type Spec = Required<AnySpec>;
+type Option = Exclude<keyof AnySpec, "kind" | "name">;
 
 interface Definition {
   options: readonly Option[];
-  defaults?: Partial<StrategySpec>;
+  defaults?: Partial<AnySpec>;
   usesSources?: boolean;
   /** For a strategy that is one allocator on the target's moments. */
   rule?: (spec: Spec) => Rule;
@@ -37,7 +37,7 @@ const FITTED: readonly Option[] = [...LIMITED, "estimator", "window"];
 
 function naive(
   weigh: (schedule: Schedule, spec: Spec) => Float64Array,
-  defaults: Partial<StrategySpec> = {},
+  defaults: Partial<AnySpec> = {},
 ): Definition {
   return {
     options: [...LIMITED, ...(Object.keys(defaults) as Option[])],
@@ -49,7 +49,7 @@ function naive(
 function fitted(
   rule: (spec: Spec) => Rule,
   options: readonly Option[] = [],
-  defaults?: Partial<StrategySpec>,
+  defaults?: Partial<AnySpec>,
 ): Definition {
   return {
     options: [...FITTED, ...options],
@@ -63,7 +63,7 @@ function fitted(
 function borrowing(
   plan: (schedule: Schedule, fitting: Fitting, spec: Spec) => Plan,
   options: readonly Option[] = [],
-  defaults?: Partial<StrategySpec>,
+  defaults?: Partial<AnySpec>,
 ): Definition {
   return {
     options: [...FITTED, ...options],
@@ -76,7 +76,7 @@ function borrowing(
 const leastVariance = (): Rule => meanVarianceRule(Infinity);
 const utility = (spec: Spec): Rule => meanVarianceRule(spec.riskAversion);
 
-const STRATEGIES: Record<string, Definition> = {
+const STRATEGIES: Record<StrategyKind, Definition> = {
   equal: naive(equalWeights),
   random: naive((schedule, { seed }) => randomWeights(schedule, seed), { seed: 1 }),
   "max-sharpe": fitted(() => maxSharpeRule),
@@ -112,7 +112,7 @@ const STRATEGIES: Record<string, Definition> = {
 };
 
 /** Bounds and groups are checked later, against the assets. */
-const CHECKS: Partial<Record<Option, (spec: StrategySpec) => unknown>> = {
+const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   estimator: ({ estimator }) => checkEstimator(estimator),
   window: ({ window }) => window === undefined || checkInteger("window", window, 2),
   block: ({ block }) => block === undefined || checkInteger("block", block, 1),
@@ -124,20 +124,22 @@ const CHECKS: Partial<Record<Option, (spec: StrategySpec) => unknown>> = {
   candidates: candidatesOf,
 };
 
-export const STRATEGY_NAMES: readonly string[] = Object.keys(STRATEGIES);
+export const STRATEGY_NAMES = Object.keys(STRATEGIES) as readonly StrategyKind[];
 
 const definitionOf = (kind: string): Definition => STRATEGIES[checkChoice("strategy", kind, STRATEGY_NAMES)];
 
 export const optionsOf = (kind: string): readonly string[] => definitionOf(kind).options;
 
+export const isBuiltIn = (kind: string): kind is StrategyKind => Object.hasOwn(STRATEGIES, kind);
+
 export const usesSources = (kind: string): boolean =>
-  STRATEGY_NAMES.includes(kind) && STRATEGIES[kind].usesSources === true;
+  isBuiltIn(kind) && STRATEGIES[kind].usesSources === true;
 
 /** True of a misspelt network too, which the list of other strategies would not help. */
 export const looksLikeNetwork = (kind: string): boolean => /^(ff|lstm)-nn/.test(kind);
 
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
-export function checkStrategy(strategy: string | StrategySpec): StrategySpec {
+export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
   const spec = typeof strategy === "string" ? { kind: strategy } : strategy;
   if (looksLikeNetwork(spec?.kind)) {
     const remedy = `pass networkStrategy("${spec.kind}") from crossfolio/network`;
@@ -150,18 +152,13 @@ export function checkStrategy(strategy: string | StrategySpec): StrategySpec {
   return spec;
 }
 
-export function withDefaults(spec: StrategySpec): Spec {
+export function withDefaults(spec: AnySpec): Spec {
   const given = Object.entries(spec).filter(([, value]) => value !== undefined);
   return { ...definitionOf(spec.kind).defaults, ...Object.fromEntries(given) } as Spec;
 }
 
 /** The further candidates of a transfer spec, under its limits and estimator, so that any mix meets those limits. */
-export function candidatesOf({
-  candidates = [],
-  bounds = [0, 1],
-  groups,
-  estimator,
-}: StrategySpec): StrategySpec[] {
+export function candidatesOf({ candidates = [], bounds = [0, 1], groups, estimator }: AnySpec): AnySpec[] {
   if (!Array.isArray(candidates)) throw invalidOption("candidates", "a list of strategies", candidates);
   return candidates.map((candidate) => {
     const spec = checkStrategy(candidate);
@@ -176,14 +173,13 @@ export function candidatesOf({
   });
 }
 
-const limitsOf = (spec: StrategySpec, { assets }: Table): Limits =>
-  resolveLimits(spec, assets.length, assets);
+const limitsOf = (spec: AnySpec, { assets }: Table): Limits => resolveLimits(spec, assets.length, assets);
 
-export function fittingOf(spec: StrategySpec, target: Table, rule: Rule): Fitting {
+export function fittingOf(spec: AnySpec, target: Table, rule: Rule): Fitting {
   return { rule, limits: limitsOf(spec, target), estimator: checkEstimator(spec.estimator) };
 }
 
-export function validationOf(spec: StrategySpec, fitting: Fitting): Validation {
+export function validationOf(spec: AnySpec, fitting: Fitting): Validation {
   const rivals = candidatesOf(spec).map((rival) => ({
     name: rival.name ?? rival.kind,
     plan: (schedule: Schedule) => planBuiltIn(rival, schedule),
@@ -192,11 +188,10 @@ export function validationOf(spec: StrategySpec, fitting: Fitting): Validation {
 }
 
 /** The allocator of a strategy that is nothing more. */
-export const ruleOf = (spec: StrategySpec): Rule | undefined =>
-  definitionOf(spec.kind).rule?.(withDefaults(spec));
+export const ruleOf = (spec: AnySpec): Rule | undefined => definitionOf(spec.kind).rule?.(withDefaults(spec));
 
 /** Refuses a strategy that lacks its sources, and cuts the windows to the strategy's own length. */
-export function scheduleFor({ kind, window }: StrategySpec, schedule: Schedule): Schedule {
+export function scheduleFor({ kind, window }: AnySpec, schedule: Schedule): Schedule {
   if (usesSources(kind) && schedule.sources.length === 0) {
     throw new CrossfolioError("sources", `${kind} borrows from related markets: give it at least one source`);
   }
@@ -208,6 +203,6 @@ export function scheduleFor({ kind, window }: StrategySpec, schedule: Schedule):
 }
 
 /** Decides for every window of the schedule, by a checked spec. */
-export function planBuiltIn(spec: StrategySpec, schedule: Schedule): Plan {
+export function planBuiltIn(spec: AnySpec, schedule: Schedule): Plan {
   return definitionOf(spec.kind).plan(withDefaults(spec), scheduleFor(spec, schedule));
 }

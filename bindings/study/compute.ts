@@ -2,12 +2,20 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
-import { isNetwork } from "../network/configurations.ts";
+import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { planWeights } from "../strategies/plan.ts";
 import { optionsOf } from "../strategies/table.ts";
-import type { StrategySpec } from "../strategies/types.ts";
-import { type Contender, type Draw, type Job, needsSources, type Outcome, type Study } from "./jobs.ts";
+import type { AnySpec, StrategySpec } from "../strategies/types.ts";
+import {
+  type Draw,
+  isTrained,
+  type Job,
+  needsSources,
+  type Outcome,
+  type RollingStrategy,
+  type Study,
+} from "./jobs.ts";
 import { cutLimits } from "./limits.ts";
 import { tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
@@ -33,8 +41,8 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
     const draw = study.portfolios[portfolio];
     const strategy = study.strategies[strategyIndex];
     if (index === 0 || portfolio !== batch[index - 1][0]) target = tableOf(study.universe, draw.assets, room);
-    const weights = isNetwork(strategy.kind)
-      ? trainedWeights(study, strategy, draw, target, split)
+    const weights = isTrained(strategy)
+      ? trainedWeights(study, strategy as NetworkSpec, draw, target, split)
       : rollingWeights(study, strategy, draw, target, months);
     return [job, weights && tallyBlocks(target, study.blocks, weights)];
   });
@@ -43,13 +51,13 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
 /** Fits a strategy to the window before each month. Returns `null` if some window has no solution. */
 export function rollingWeights(
   study: Pick<Study, "universe" | "sources" | "sameDaySources">,
-  strategy: Contender,
+  strategy: RollingStrategy,
   draw: Draw,
   target: Table,
   months: readonly Span[],
 ): Float64Array | null {
   const { window, ...options } = strategy;
-  const spec: StrategySpec = cutLimits(options, target.assets);
+  const spec: AnySpec = cutLimits(options, target.assets);
   if (optionsOf(spec.kind).includes("seed")) spec.seed = deriveSeed(draw.seed, spec.seed ?? 1);
   const drawn = draw.sources.slice(0, spec.kind === "transfer-penalty" ? 1 : undefined);
   const sources = needsSources(strategy)
@@ -57,8 +65,13 @@ export function rollingWeights(
     : [];
   const windows = windowsBefore(months, window);
   try {
-    return planWeights(spec, { target, sources, windows, riskFree: 0, sameDaySources: study.sameDaySources })
-      .weights;
+    return planWeights(spec as StrategySpec, {
+      target,
+      sources,
+      windows,
+      riskFree: 0,
+      sameDaySources: study.sameDaySources,
+    }).weights;
   } catch (error) {
     if (error instanceof CrossfolioError && DIVERGENCE_CODES.includes(error.code)) return null;
     throw error;
@@ -67,7 +80,7 @@ export function rollingWeights(
 
 function trainedWeights(
   study: Study,
-  network: Contender,
+  network: NetworkSpec,
   draw: Draw,
   target: Table,
   split: number,

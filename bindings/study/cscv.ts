@@ -1,14 +1,15 @@
 /** Combinatorially symmetric cross-validation, after Maggiolo and Szehr (2023). */
-import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
+import { checkBoolean, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
+import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { deriveSeed } from "../data/random.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf } from "./conclusions.ts";
-import { type Lineup, lineUp } from "./contenders.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
 import { isTrained, needsSources, type Study } from "./jobs.ts";
+import { type Lineup, lineUp } from "./lineup.ts";
 import { coreCount, MAX_WORKERS } from "./pool.ts";
 import { CONTROLS, checkCallback, checkControls } from "./progress.ts";
 import { runStudy } from "./run.ts";
@@ -64,7 +65,7 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
 
 function warningsOf(leftOut: readonly string[], results: readonly StrategyResult[]): Warning[] {
   const warnings: Warning[] = [];
-  const warn = (code: string, names: readonly string[], what: string): void => {
+  const warn = (code: WarningCode, names: readonly string[], what: string): void => {
     if (names.length > 0) warnings.push({ code, message: `${what}: ${listNames(names)}` });
   };
   const namesOf = (chosen: readonly StrategyResult[]): string[] => chosen.map(({ strategy }) => strategy);
@@ -127,9 +128,7 @@ export async function cscv(returns: Returns, options: CscvOptions = {}): Promise
   checkOptions("cscv", options, [...OPTIONS, "sources", "sameDaySources"]);
   const preparation = prepare(returns, "returns", 1, options);
   const { universe, strategies, blocks, seed } = preparation;
-  const { sameDaySources = false } = options;
-  if (typeof sameDaySources !== "boolean")
-    throw invalidOption("sameDaySources", "true or false", sameDaySources);
+  const sameDaySources = checkBoolean("sameDaySources", options.sameDaySources ?? false);
   const whole = { assets: universe.assets.map((_, column) => column), sources: [], seed: deriveSeed(seed) };
   const { sources, warnings } = checkDatasets(tableOf(universe, whole.assets), options.sources ?? []);
   if (sources.length > 0 && !strategies.some(needsSources)) {

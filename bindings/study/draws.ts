@@ -2,7 +2,7 @@
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { deriveSeed, Random } from "../data/random.ts";
 import { rollingWeights, scoredMonths } from "./compute.ts";
-import { type Contender, type Draw, isTrained, needsSources, type Study } from "./jobs.ts";
+import { type Draw, isTrained, needsSources, type StudiedStrategy, type Study } from "./jobs.ts";
 import { limitsDependOnAssets } from "./limits.ts";
 import { pauser } from "./pause.ts";
 import { tableOf } from "./universe.ts";
@@ -21,7 +21,7 @@ interface Sampling {
 const MAX_ATTEMPTS = 1000;
 
 /** Throws what a strategy would throw on this portfolio, other than for want of a solution. */
-export function tryOut(setting: Setting, strategies: readonly Contender[], draw: Draw): void {
+export function tryOut(setting: Setting, strategies: readonly StudiedStrategy[], draw: Draw): void {
   const rolling = strategies.filter((strategy) => !isTrained(strategy));
   if (rolling.length === 0) return;
   const target = tableOf(setting.universe, draw.assets);
@@ -76,7 +76,7 @@ export async function drawPortfolios(
   const { strategies, universe } = setting;
   const hasSources = strategies.some(needsSources);
   for (const size of sizes) checkRoom(setting, size, hasSources);
-  const choosy = strategies.filter((strategy) => limitsDependOnAssets(strategy));
+  const choosy = strategies.filter((strategy) => !isTrained(strategy) && limitsDependOnAssets(strategy));
   const pause = pauser(signal);
   const draws: Draw[] = [];
   let rejected = 0;

@@ -1,9 +1,9 @@
 /** `crossfolio/study`: does a strategy really beat 1/N? Runs in Node and in browsers. */
 
-export { CLASSICAL_STRATEGIES } from "./contenders.ts";
 export { cscv, rasCscv } from "./cscv.ts";
 export { type DeflatedSharpe, deflatedSharpe, type TrialFigures } from "./deflated.ts";
 export type { Runner } from "./jobs.ts";
+export { CLASSICAL_STRATEGIES } from "./lineup.ts";
 export { type PboOptions, pbo } from "./pbo.ts";
 export type { Trials } from "./trials.ts";
 export type {

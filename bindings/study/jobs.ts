@@ -2,14 +2,18 @@
 import type { Span, Table } from "../data/table.ts";
 import { isNetwork, type NetworkSpec } from "../network/configurations.ts";
 import { usesSources } from "../strategies/table.ts";
-import type { StrategySpec } from "../strategies/types.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import type { Spread } from "./statistics.ts";
 
-/** A checked strategy. Its bounds and groups name assets of the universe. */
-export type Contender = (StrategySpec | NetworkSpec) & { name: string; window: number };
-
-/** The kind of a contender that is the user's own function, which stays on the calling thread. */
+/** The kind of a strategy that is the user's own function, which stays on the calling thread. */
 export const OWN_FIT = "own";
+
+type Checked<Spec> = Spec & { name: string; window: number };
+
+/** A built-in strategy, fitted to the window before each month. Its limits name assets of the universe. */
+export type RollingStrategy = Checked<AnySpec>;
+export type TrainedStrategy = Checked<NetworkSpec | { kind: typeof OWN_FIT }>;
+export type StudiedStrategy = RollingStrategy | TrainedStrategy;
 
 /** The assets with a complete history. One column follows another, so a draw reads memory in order. */
 export interface Universe {
@@ -36,7 +40,7 @@ export interface Study {
   /** The user's own sources, which stand in for drawn ones. */
   sources: readonly Table[];
   sameDaySources: boolean;
-  strategies: readonly Contender[];
+  strategies: readonly StudiedStrategy[];
   portfolios: readonly Draw[];
   blocks: readonly Block[];
 }
@@ -64,9 +68,10 @@ export interface Assignment {
 export type Runner = (assignment: Assignment) => Promise<void>;
 
 /** Whether a strategy learns from the training blocks, rather than from each month's window alone. */
-export const isTrained = ({ kind }: Contender): boolean => kind === OWN_FIT || isNetwork(kind);
+export const isTrained = (strategy: StudiedStrategy): strategy is TrainedStrategy =>
+  strategy.kind === OWN_FIT || isNetwork(strategy.kind);
 
-export const needsSources = (strategy: Contender): boolean =>
+export const needsSources = (strategy: StudiedStrategy): boolean =>
   !isTrained(strategy) && usesSources(strategy.kind);
 
 export const jobKey = (job: Job): string => job.join("-");

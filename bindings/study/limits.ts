@@ -1,16 +1,16 @@
 /** Bounds and groups speak of the whole universe, and each portfolio takes its own part of them. */
 import { CrossfolioError, describe } from "../data/errors.ts";
 import type { Bound, LimitOptions } from "../portfolios/types.ts";
-import type { StrategySpec } from "../strategies/types.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import type { Market } from "./universe.ts";
 
 type ByName = Readonly<Record<string, number>>;
 
 function mapLimits(
-  spec: StrategySpec,
+  spec: AnySpec,
   mapBound: (bound: Exclude<Bound, number>) => Bound,
   mapMembers: (members: readonly (string | number)[]) => (string | number)[],
-): StrategySpec {
+): AnySpec {
   const { bounds, groups } = spec;
   const side = (bound: Bound): Bound =>
     typeof bound === "object" && bound !== null ? mapBound(bound) : bound;
@@ -26,7 +26,7 @@ function mapLimits(
 }
 
 /** Puts names in place of column numbers, and refuses what is no asset of the market. */
-export function nameLimits(spec: StrategySpec, { names, leftOut }: Market): StrategySpec {
+export function nameLimits(spec: AnySpec, { names, leftOut }: Market): AnySpec {
   const known = new Set([...names, ...leftOut]);
   const nameOf = (asset: string | number, option: string): string => {
     const name = typeof asset === "number" ? names[asset] : asset;
@@ -50,7 +50,7 @@ export function nameLimits(spec: StrategySpec, { names, leftOut }: Market): Stra
 }
 
 /** Keeps, of limits by name, what concerns `assets`. */
-export function cutLimits(spec: StrategySpec, assets: readonly string[]): StrategySpec {
+export function cutLimits(spec: AnySpec, assets: readonly string[]): AnySpec {
   const held = new Set<string | number>(assets);
   return mapLimits(
     spec,
@@ -60,5 +60,5 @@ export function cutLimits(spec: StrategySpec, assets: readonly string[]): Strate
 }
 
 /** Whether some portfolios of a size may meet the limits and others not. */
-export const limitsDependOnAssets = ({ bounds, groups }: StrategySpec): boolean =>
+export const limitsDependOnAssets = ({ bounds, groups }: AnySpec): boolean =>
   groups !== undefined || (Array.isArray(bounds) && bounds.some((bound) => typeof bound !== "number"));

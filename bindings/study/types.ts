@@ -1,8 +1,8 @@
 /** What users pass to a study, and what they get back. Results are plain data; `null` is a missing figure. */
 import type { Warning } from "../data/errors.ts";
 import type { Returns, Table } from "../data/table.ts";
-import type { NetworkSpec } from "../network/configurations.ts";
-import type { StrategySpec, WeightFunction } from "../strategies/types.ts";
+import type { NetworkName, NetworkSpec } from "../network/configurations.ts";
+import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
 import type { Runner } from "./jobs.ts";
 import type { Line } from "./statistics.ts";
 
@@ -20,7 +20,7 @@ export type FitFunction = (
 ) => ArrayLike<number> | WeightFunction | Promise<ArrayLike<number> | WeightFunction>;
 
 export type StudyStrategy =
-  string | StrategySpec | NetworkSpec | FitFunction | { name: string; fit: FitFunction };
+  StrategyName | StrategySpec | NetworkName | NetworkSpec | FitFunction | { name: string; fit: FitFunction };
 
 export interface Progress {
   /** Jobs finished, those of an earlier run included. */

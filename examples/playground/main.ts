@@ -1,4 +1,5 @@
 /** Connects the controls to the worker. */
+import type { StrategyName } from "crossfolio";
 import { element } from "../../bindings/report/elements.ts";
 import { STYLE } from "../../bindings/report/style.ts";
 import { Engine } from "./engine.ts";
@@ -35,7 +36,7 @@ function update(isRace = false): void {
   find("main").ariaBusy = String(!isRace);
   const reading = Object.fromEntries(READING.map((name) => [name, control(name).value || undefined]));
   const strategy: Request["strategy"] = {
-    kind,
+    kind: kind as StrategyName,
     bounds: [0, cap / 100],
     ...(block.value && !block.disabled && { block: block.valueAsNumber }),
   };

@@ -1,5 +1,5 @@
 /** How the transfer paper scores its strategies on simulated markets, over many replications. */
-import { allocate, backtest, type StrategySpec, transfer } from "crossfolio";
+import { allocate, backtest, type StrategyName, type StrategySpec, transfer } from "crossfolio";
 import { deriveSeed } from "../../bindings/data/random.ts";
 import {
   IS_INFORMATIVE,
@@ -13,10 +13,10 @@ import type { Input } from "./script.ts";
 export type Samples = Record<string, number[]>;
 
 /** The paper's TL, Non-transfer, TL_equal and Pool. */
-export const FAMILY = ["transfer", "max-sharpe", "transfer-equal", "pool"];
+export const FAMILY: StrategyName[] = ["transfer", "max-sharpe", "transfer-equal", "pool"];
 
 /** `transfer-penalty`, the paper's TLc, takes just one source. */
-export const familyFor = (sources: number): string[] =>
+export const familyFor = (sources: number): StrategyName[] =>
   sources === 1 ? [...FAMILY, "transfer-penalty"] : FAMILY;
 
 export const seedsOf = (replications: number, seed: number): number[] =>
@@ -43,9 +43,9 @@ export function informativeWeight({ target, sources }: Markets): number {
 function trueSharpes(
   { target, sources }: Markets,
   truth: typeof EXAMPLE_1_MOMENTS,
-  kinds: readonly string[],
+  kinds: readonly StrategyName[],
 ) {
-  const score = (strategy: string): number =>
+  const score = (strategy: StrategyName): number =>
     trueSharpe(allocate(target, { strategy, sources }).weights, truth);
   return Object.fromEntries(kinds.map((kind) => [kind, score(kind)]));
 }
@@ -63,8 +63,8 @@ export const selection = (rows: number, seeds: readonly number[]): Samples =>
 
 /** Each strategy's SSR over the last `periods` rows. */
 export function ssrs({ target, sources }: Markets, periods: number, block: number): Record<string, number> {
-  const specOf = (kind: string): StrategySpec => (kind === "transfer" ? { kind, block } : { kind });
-  const score = (kind: string): number =>
+  const specOf = (kind: StrategyName): StrategySpec => (kind === "transfer" ? { kind, block } : { kind });
+  const score = (kind: StrategyName): number =>
     backtest(target, { strategy: specOf(kind), sources, periods }).metrics.sharpe;
   return Object.fromEntries(familyFor(sources.length).map((kind) => [kind, score(kind)]));
 }

@@ -1,7 +1,6 @@
 /** `crossfolio backtest`: strategies out of sample, beside 1/N. */
 import { backtest } from "../../backtest/backtest.ts";
 import type { Backtest } from "../../backtest/types.ts";
-import { isNetwork } from "../../network/configurations.ts";
 import { usesSources } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
@@ -14,6 +13,8 @@ import {
   checkFlags,
   checkTrainingWindow,
   chooseKinds,
+  isNetworkSpec,
+  type Kind,
   readSpecs,
   type Spec,
 } from "../strategies.ts";
@@ -21,19 +22,19 @@ import { about, Log, usageError } from "../terminal.ts";
 import { backtestViews, describeTrading, weightsGrid } from "../views/backtest.ts";
 import { datasetsOf } from "../views/datasets.ts";
 
-function usualKinds({ source = [] }: Flags): string[] {
+function usualKinds({ source = [] }: Flags): Kind[] {
   if (source.length === 0) return ["max-sharpe"];
   return [
     "transfer",
     "transfer-equal",
-    ...(source.length === 1 ? ["transfer-penalty"] : []),
+    ...(source.length === 1 ? ["transfer-penalty" as const] : []),
     "pool",
     "max-sharpe",
   ];
 }
 
 async function strategyOf(spec: Spec, { retrainEvery }: Flags): Promise<Strategy> {
-  if (!isNetwork(spec.kind)) return spec;
+  if (!isNetworkSpec(spec)) return spec;
   return (await import("../../network/strategy.ts")).networkStrategy(spec, { retrainEvery });
 }
 
@@ -49,7 +50,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const { window, lag, cost, sameDaySources, rebalance: rebalanceEvery } = flags;
   if (sameDaySources && !target.dates)
     throw usageError("--same-day-sources has no meaning for rows without dates");
-  const specs = [...(await readSpecs(kinds, flags, markets, log)), { kind: BENCHMARK }];
+  const specs: Spec[] = [...(await readSpecs(kinds, flags, markets, log)), { kind: BENCHMARK }];
   const strategies = await Promise.all(specs.map((spec) => strategyOf(spec, flags)));
   const riskFree = await readRates(flags, markets, log);
   const terms = {

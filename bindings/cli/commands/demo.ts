@@ -6,7 +6,7 @@ import { datasetName } from "../../transfer/datasets.ts";
 import type { Flags } from "../flags.ts";
 import { fixed, percent, printerFor } from "../output.ts";
 
-const RIVALS = ["max-sharpe", "pool", "transfer-equal", "equal"];
+const RIVALS = ["max-sharpe", "pool", "transfer-equal", "equal"] as const;
 
 function trueSharpe(weights: Float64Array): number {
   const { mean, covariance } = SELECTION_MOMENTS;

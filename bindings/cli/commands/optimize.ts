@@ -3,7 +3,7 @@ import { counted } from "../../csv/wording.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import type { Planner } from "../../data/schedule.ts";
 import { rowCount, sliceRows, type Table } from "../../data/table.ts";
-import { isNetwork } from "../../network/configurations.ts";
+import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
 import { allocate } from "../../strategies/allocate.ts";
@@ -13,7 +13,7 @@ import type { Flags } from "../flags.ts";
 import { readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
-import { checkFlags, checkTrainingWindow, chooseKinds, readSpecs, type Spec } from "../strategies.ts";
+import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 import { datasetsOf } from "../views/datasets.ts";
 import { portfolioViews } from "../views/portfolio.ts";
@@ -32,7 +32,7 @@ function lastRows(table: Table, window: number | undefined): Table {
 
 /** Trains or loads a network, and offers its decision as a strategy, to be scored like any other. */
 async function decideByNetwork(
-  spec: Spec | undefined,
+  spec: NetworkSpec | undefined,
   returns: Table,
   flags: Flags,
   log: Log,
@@ -83,8 +83,8 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const terms = { riskFree: riskFreeOf(flags, markets), periodsPerYear };
   const used = lastRows(target, flags.window);
 
-  const builtIn = spec && !isNetwork(spec.kind) ? withDefaults(spec) : undefined;
-  const strategy = builtIn ?? (await decideByNetwork(spec, used, flags, log));
+  const builtIn = spec && !isNetworkSpec(spec) ? withDefaults(spec) : undefined;
+  const strategy = builtIn ?? (await decideByNetwork(spec as NetworkSpec | undefined, used, flags, log));
   const name = "kind" in strategy ? strategy.kind : strategy.name;
   const sources = builtIn && usesSources(builtIn.kind) ? markets.sources : [];
   // A built-in strategy cuts its own window, and its sources' with it.

@@ -1,8 +1,8 @@
 /** `crossfolio study`: RAS-CSCV on a universe of assets. */
 import type { Warning } from "../../data/errors.ts";
-import { CLASSICAL_STRATEGIES } from "../../study/contenders.ts";
 import { rasCscv } from "../../study/cscv.ts";
 import type { Runner } from "../../study/jobs.ts";
+import { CLASSICAL_STRATEGIES } from "../../study/lineup.ts";
 import type { RasCscvOptions, StudyResult } from "../../study/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import * as v from "valibot";
 import writeFileAtomic from "write-file-atomic";
-import { invalidOption } from "../../data/checks.ts";
+import { checkChoice, checkFinite, invalidOption } from "../../data/checks.ts";
+import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError, listNames } from "../../data/errors.ts";
 import { type Assignment, jobKey, OWN_FIT, type Runner, type Study } from "../jobs.ts";
 import { runLocally } from "../pool.ts";
@@ -16,11 +16,17 @@ const FORMAT_VERSION = 1;
 const MANIFEST = "study.json";
 const JOURNAL = "jobs.log";
 
-const headerSchema = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.looseObject({ format: v.literal(FORMAT), version: v.number() }),
-);
+/** Checks only what every format has. Gives `undefined` for any other text. */
+function parseManifest(text: string): (Record<string, unknown> & { version: number }) | undefined {
+  try {
+    const found = JSON.parse(text);
+    checkChoice("format", found.format, [FORMAT]);
+    checkFinite("version", found.version);
+    return found;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The fingerprint decides. The rest tells a reader, and our messages, what the folder holds. */
 function manifestOf(study: Study) {
@@ -39,7 +45,7 @@ function manifestOf(study: Study) {
 async function claim(path: string, study: Study): Promise<string> {
   const manifest = manifestOf(study);
   const file = join(path, MANIFEST);
-  const refusal = (code: string, fault: string): CrossfolioError =>
+  const refusal = (code: ErrorCode, fault: string): CrossfolioError =>
     new CrossfolioError(code, `${path} ${fault}, and was left as it is: choose another folder`);
   await mkdir(path, { recursive: true });
   if (!existsSync(file)) {
@@ -48,8 +54,8 @@ async function claim(path: string, study: Study): Promise<string> {
     await writeFileAtomic(file, `${JSON.stringify(manifest, null, 2)}\n`);
   }
 
-  const { success, output: found } = v.safeParse(headerSchema, await readFile(file, "utf8"));
-  if (!success) throw refusal("folder-damaged", `holds a ${MANIFEST} that does not describe a study`);
+  const found = parseManifest(await readFile(file, "utf8"));
+  if (!found) throw refusal("folder-damaged", `holds a ${MANIFEST} that does not describe a study`);
   if (found.version > FORMAT_VERSION) {
     throw refusal("folder-version", `was written by a later release of crossfolio (format ${found.version})`);
   }

@@ -1,6 +1,7 @@
 /** Runs the jobs of a study on BullMQ, for workers on any machine. */
 import type { Queue } from "bullmq";
-import * as v from "valibot";
+import { checkText, fieldsOf } from "../../data/checks.ts";
+import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import release from "../generated/release.ts";
 import { type Assignment, batchesOf, type Job, jobKey, type Runner } from "../jobs.ts";
@@ -32,7 +33,7 @@ const CHUNK = 1000;
 /** A worker that is stopped hands its jobs back, which uses up an attempt. */
 const JOB_OPTIONS = { attempts: 100, removeOnComplete: true, removeOnFail: true };
 
-const failureSchema = v.pipe(v.string(), v.parseJson(), v.object({ code: v.string(), message: v.string() }));
+const checkFailure = fieldsOf({ code: checkText, message: checkText });
 
 /** One study on the queue. Each step is safe to repeat, so any crash is mended by doing it again. */
 class Submission {
@@ -127,8 +128,8 @@ class Submission {
       if (kind === "outcomes")
         return parseOutcomes(text).filter(([job]) => this.#pending.delete(jobKey(job)));
       if (resumed) return [];
-      const { code, message } = v.parse(failureSchema, text);
-      throw new CrossfolioError(code, message);
+      const { code, message } = checkFailure("a failure", JSON.parse(text));
+      throw new CrossfolioError(code as ErrorCode, message);
     });
     if (outcomes.length > 0) this.#assignment.record(outcomes, resumed);
     this.#quietSince = performance.now();

@@ -1,12 +1,12 @@
 /** The connection to Redis, and what a study and its workers agree on there. */
 import type { Redis } from "ioredis";
-import * as v from "valibot";
-import { checkOptions } from "../../data/checks.ts";
+import { checkChoice, checkOptions, checkText, fieldsOf, invalidOption, listOf } from "../../data/checks.ts";
+import type { WarningCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import release from "../generated/release.ts";
 import { checkCallback } from "../progress.ts";
 import type { QueueOptions } from "./options.ts";
-import { jobSchema } from "./wire.ts";
+import { checkJob } from "./wire.ts";
 
 export const PREFIX = "crossfolio";
 /** Each release has a queue of its own, so that workers of another never take its jobs. */
@@ -23,19 +23,32 @@ export const studyKeys = (fingerprint: string): { data: string; reports: string 
   reports: `${PREFIX}:study:${release}:${fingerprint}:reports`,
 });
 
-export const messageSchema = v.strictObject({
-  release: v.literal(release),
-  study: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
-  jobs: v.pipe(v.array(jobSchema), v.nonEmpty()),
+function checkFingerprint(name: string, value: unknown): string {
+  if (/^[0-9a-f]{64}$/.test(checkText(name, value))) return value as string;
+  throw invalidOption(name, "a fingerprint", value);
+}
+
+const checkMessage = fieldsOf({
+  release: (name, value) => checkChoice(name, value, [release]),
+  study: checkFingerprint,
+  jobs: listOf(checkJob, 1),
 });
-export type Message = v.InferOutput<typeof messageSchema>;
+export type Message = ReturnType<typeof checkMessage>;
+
+export function isMessage(value: unknown): value is Message {
+  try {
+    return Boolean(checkMessage("a message", value));
+  } catch {
+    return false;
+  }
+}
 
 export interface Connection {
   bullmq: Pick<typeof import("bullmq"), "Queue" | "Worker" | "UnrecoverableError">;
   redis: Redis;
   /** The server's address, without its password. */
   address: string;
-  warn(code: string, message: string): void;
+  warn(code: WarningCode, message: string): void;
 }
 
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,7 +1,6 @@
 /** A worker: takes jobs from the queue and computes them in threads, which leaves this one free to renew locks. */
 import { once } from "node:events";
 import type { Redis } from "ioredis";
-import * as v from "valibot";
 import { checkInteger } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import release from "../generated/release.ts";
@@ -16,9 +15,9 @@ import {
   connect,
   disconnect,
   HEARTBEAT_SECONDS,
+  isMessage,
   KEEP_SECONDS,
   type Message,
-  messageSchema,
   PREFIX,
   QUEUE_NAME,
   serverSeconds,
@@ -110,7 +109,7 @@ function handlerOf(
   };
 
   return async (message) => {
-    if (!v.is(messageSchema, message)) {
+    if (!isMessage(message)) {
       const refusal = `refused a job that is not one of crossfolio ${release}`;
       warn("job-refused", refusal);
       throw new bullmq.UnrecoverableError(refusal);

@@ -1,7 +1,17 @@
 /** How studies, jobs and outcomes are written to a disk or a queue, and checked when they come back. */
 import { createHash } from "node:crypto";
-import * as v from "valibot";
-import type { Contender, Outcome, Study } from "../jobs.ts";
+import {
+  type Check,
+  checkBoolean,
+  checkFinite,
+  checkInteger,
+  checkText,
+  fieldsOf,
+  listOf,
+  optional,
+  tupleOf,
+} from "../../data/checks.ts";
+import type { Job, Outcome, StudiedStrategy, Study } from "../jobs.ts";
 import { sharedDoubles } from "../universe.ts";
 
 /** A study as JSON, with its returns beside it as little-endian doubles. */
@@ -11,24 +21,34 @@ export interface PackedStudy {
   values: readonly Buffer[];
 }
 
-const index = v.pipe(v.number(), v.integer(), v.minValue(0));
-const indices = v.array(index);
-const labels = { assets: v.pipe(v.array(v.string()), v.nonEmpty()), dates: v.optional(v.array(v.string())) };
+const index: Check<number> = (name, value) => checkInteger(name, value, 0);
+const indices = listOf(index);
+const labels = fieldsOf({ assets: listOf(checkText, 1), dates: optional(listOf(checkText)) });
 const span = { start: index, end: index };
-const spread = v.strictTuple([index, v.number(), v.number()]);
+const spread = tupleOf(index, checkFinite, checkFinite);
+const tallies = listOf(tupleOf(spread, spread, spread));
 
-export const jobSchema = v.strictTuple([index, index, index]);
-const outcomesSchema = v.array(
-  v.strictTuple([jobSchema, v.nullable(v.array(v.strictTuple([spread, spread, spread])))]),
+export const checkJob: Check<Job> = tupleOf(index, index, index);
+const checkOutcomes = listOf(
+  tupleOf(checkJob, (name, value) => (value === null ? null : tallies(name, value))),
 );
-const descriptionSchema = v.strictObject({
-  universe: v.strictObject(labels),
-  sources: v.array(v.strictObject(labels)),
-  sameDaySources: v.boolean(),
-  // Their options are checked where they are used, as anyone's are.
-  strategies: v.array(v.looseObject({ kind: v.string(), name: v.string(), window: index })),
-  portfolios: v.array(v.strictObject({ assets: indices, sources: v.array(indices), seed: index })),
-  blocks: v.array(v.strictObject({ ...span, months: v.array(v.strictObject(span)) })),
+
+/** Its other options are checked where they are used, as anyone's are. */
+function checkStrategy(_: string, value: unknown): StudiedStrategy {
+  const strategy = Object(value);
+  checkText("kind", strategy.kind);
+  checkText("name", strategy.name);
+  index("window", strategy.window);
+  return strategy;
+}
+
+const checkDescription = fieldsOf({
+  universe: labels,
+  sources: listOf(labels),
+  sameDaySources: checkBoolean,
+  strategies: listOf(checkStrategy),
+  portfolios: listOf(fieldsOf({ assets: indices, sources: listOf(indices), seed: index })),
+  blocks: listOf(fieldsOf({ ...span, months: listOf(fieldsOf(span)) })),
 });
 
 export function sha256(...parts: readonly (string | Uint8Array)[]): string {
@@ -64,13 +84,9 @@ export function packStudy(study: Study): PackedStudy {
 }
 
 export function unpackStudy({ description, values }: PackedStudy): Study {
-  const { universe, sources, strategies, ...rest } = v.parse(
-    descriptionSchema,
-    JSON.parse(description, fromPlain),
-  );
+  const { universe, sources, ...rest } = checkDescription("a study", JSON.parse(description, fromPlain));
   return {
     ...rest,
-    strategies: strategies as Contender[],
     universe: { ...universe, columns: doublesOf(values[0]) },
     sources: sources.map((source, i) => ({ ...source, values: doublesOf(values[1 + i]) })),
   };
@@ -80,4 +96,4 @@ export function unpackStudy({ description, values }: PackedStudy): Study {
 export const fingerprintOf = ({ description, values }: PackedStudy): string => sha256(description, ...values);
 
 /** JSON writes the shortest digits that read back as the same double, so outcomes keep every bit. */
-export const parseOutcomes = (text: string): Outcome[] => v.parse(outcomesSchema, JSON.parse(text));
+export const parseOutcomes = (text: string): Outcome[] => checkOutcomes("outcomes", JSON.parse(text));

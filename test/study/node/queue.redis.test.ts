@@ -209,7 +209,6 @@ test("a package installed without bullmq says how to get it", async () => {
   const packages = [
     "@assemblyscript/loader",
     "workerpool",
-    "valibot",
     "write-file-atomic",
     "signal-exit",
     "imurmurhash",

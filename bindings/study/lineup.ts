@@ -3,21 +3,21 @@ import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkNetwork, type NetworkSpec } from "../network/configurations.ts";
 import { checkStrategy, looksLikeNetwork, usesSources } from "../strategies/table.ts";
-import type { StrategySpec } from "../strategies/types.ts";
-import { type Contender, OWN_FIT } from "./jobs.ts";
+import type { AnySpec, StrategyName } from "../strategies/types.ts";
+import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
 import { nameLimits } from "./limits.ts";
 import type { FitFunction, StudyStrategy } from "./types.ts";
 import type { Market } from "./universe.ts";
 
 export interface Lineup {
   /** 1/N first. */
-  strategies: Contender[];
+  strategies: StudiedStrategy[];
   /** The user's own functions, by position in `strategies`. */
   fits: Map<number, FitFunction>;
 }
 
 /** The paper's 1/N, RND, MinVar-SC, MinVar, MeanVar-SC and MeanVar. */
-export const CLASSICAL_STRATEGIES: readonly string[] = [
+export const CLASSICAL_STRATEGIES: readonly StrategyName[] = [
   "equal",
   "random",
   "min-variance",
@@ -32,20 +32,21 @@ const TRANSFER_WINDOW = 504;
 const isOwn = (strategy: StudyStrategy): strategy is { name: string; fit: FitFunction } =>
   typeof strategy === "object" && strategy !== null && "fit" in strategy;
 
-const isBenchmark = ({ kind, name, bounds, groups }: StrategySpec): boolean =>
-  kind === BENCHMARK && name === BENCHMARK && !bounds && !groups;
+const isBenchmark = ({ kind, name, window: _, ...options }: StudiedStrategy): boolean =>
+  kind === BENCHMARK && name === BENCHMARK && Object.values(options).every((value) => value === undefined);
 
-function toContender(
+function checkStudied(
   strategy: Exclude<StudyStrategy, FitFunction>,
   window: number,
   market: Market,
-): Contender {
+): StudiedStrategy {
   if (isOwn(strategy)) {
     checkOptions("a strategy with a fit function", strategy, ["name", "fit"]);
     if (typeof strategy.fit !== "function") throw invalidOption("fit", "a function", strategy.fit);
     return { kind: OWN_FIT, name: String(strategy.name ?? "custom"), window };
   }
-  const given = typeof strategy === "string" ? { kind: strategy } : strategy;
+  const given: { kind: string; window?: number } =
+    typeof strategy === "string" ? { kind: strategy } : strategy;
   if (typeof given?.kind !== "string") {
     const wanted = "a name, { kind, ...options } or a fit function (a network too goes by its name or kind)";
     throw invalidOption("each of strategies", wanted, strategy);
@@ -53,7 +54,7 @@ function toContender(
   if (looksLikeNetwork(given.kind)) {
     return checkNetwork({ ...(given as NetworkSpec), window: given.window ?? window });
   }
-  const spec = checkStrategy(given);
+  const spec = checkStrategy(given as AnySpec);
   return structuredClone({
     ...nameLimits(spec, market),
     name: spec.name ?? spec.kind,
@@ -67,20 +68,20 @@ export function lineUp(
   listed: readonly StudyStrategy[] = CLASSICAL_STRATEGIES,
 ): Lineup {
   if (!Array.isArray(listed)) throw invalidOption("strategies", "a list", listed);
-  const strategies = [toContender(BENCHMARK, window, market)];
+  const strategies = [checkStudied(BENCHMARK, window, market)];
   const fits = new Map<number, FitFunction>();
   for (const entry of listed as readonly StudyStrategy[]) {
     const strategy = typeof entry === "function" ? { name: entry.name || "custom", fit: entry } : entry;
-    const contender = toContender(strategy, window, market);
-    if (isBenchmark(contender)) continue;
-    if (strategies.some(({ name }) => name === contender.name)) {
-      const note = contender.name === BENCHMARK ? " (plain 1/N is always studied)" : "";
-      const fault = `two strategies are called ${describe(contender.name)}${note}`;
+    const checked = checkStudied(strategy, window, market);
+    if (isBenchmark(checked)) continue;
+    if (strategies.some(({ name }) => name === checked.name)) {
+      const note = checked.name === BENCHMARK ? " (plain 1/N is always studied)" : "";
+      const fault = `two strategies are called ${describe(checked.name)}${note}`;
       const form = isOwn(strategy) ? "{ name, fit }" : "{ kind, name }";
       throw new CrossfolioError("option", `${fault}: give one of them another name, as ${form}`);
     }
     if (isOwn(strategy)) fits.set(strategies.length, strategy.fit);
-    strategies.push(contender);
+    strategies.push(checked);
   }
   return { strategies, fits };
 }

@@ -1,0 +1,92 @@
+/** The stable codes of errors and warnings. The page under `docs/` for each part says what its codes mean. */
+
+type DataError =
+  | "option"
+  | "shape"
+  | "empty"
+  | "too-short"
+  | "too-large"
+  | "not-finite"
+  | "date"
+  | "unknown-asset"
+  | "duplicate-asset"
+  | "not-symmetric"
+  | "not-positive-semidefinite";
+
+type SolverError =
+  | "all-constant"
+  | "infeasible"
+  | "unbounded"
+  | "unreachable"
+  | "no-convergence"
+  | "no-reference"
+  | "wasm-blocked"
+  | "wasm-unsupported";
+
+type StrategyError =
+  "sources" | "source-columns" | "source-dates" | "source-frequency" | "block" | "risk-free" | "weights";
+
+type FileError =
+  | "ambiguous-column"
+  | "ambiguous-dates"
+  | "ambiguous-decimal"
+  | "csv"
+  | "duplicate-date"
+  | "frequency"
+  | "header"
+  | "input"
+  | "number"
+  | "price"
+  | "ragged"
+  | "total-loss"
+  | "unknown-column";
+
+type NetworkError = "asset-mismatch" | "diverged" | "network-file" | "network-version";
+
+type StudyError =
+  | "too-few-assets"
+  | "worker-failed"
+  | "folder-damaged"
+  | "folder-mismatch"
+  | "folder-version"
+  | "folder-write"
+  | "queue-missing"
+  | "queue-refused"
+  | "queue-unreachable";
+
+type CommandError = "file" | "unknown-group" | "usage";
+
+export type ErrorCode =
+  DataError | SolverError | StrategyError | FileError | NetworkError | StudyError | CommandError;
+
+type SolverWarning =
+  | "no-positive-mean"
+  | "local-search"
+  | "constant-asset"
+  | "no-variance"
+  | "projected"
+  | "below-frontier"
+  | "above-frontier";
+
+type StrategyWarning = "late-start" | "stale-source" | "ruin" | "diverged";
+
+type FileWarning =
+  | "assets-dropped"
+  | "first-table"
+  | "footer"
+  | "risk-free-column"
+  | "rows-lost"
+  | "stale-price"
+  | "suspect-split"
+  | "text-columns"
+  | "tiny-returns";
+
+type StudyWarning = "incomplete-assets" | "leaking" | "redrawn";
+
+/** A queue's worker also passes on, as a warning, the error that stopped a job. */
+type QueueWarning = "job-refused" | "no-workers" | "queue-disconnected" | ErrorCode;
+
+type CommandWarning = "ungrouped" | "unused-sources";
+
+export type WarningCode =
+  SolverWarning | StrategyWarning | FileWarning | StudyWarning | QueueWarning | CommandWarning;
