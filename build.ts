@@ -10,9 +10,10 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import asc from "assemblyscript/asc";
-import { build, type Metafile } from "esbuild";
+import { build, type Metafile, type Plugin } from "esbuild";
 
 const ENTRIES = [
   "index",
@@ -20,6 +21,7 @@ const ENTRIES = [
   "csv/index",
   "study/index",
   "study/node/index",
+  "study/hosts/node",
   "study/generated/workerpool",
   "network/index",
   "report/index",
@@ -27,6 +29,33 @@ const ENTRIES = [
 ];
 const WORKER_PACKAGES = "bindings/study/generated/packages.json";
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+/** The oldest hosts, as esbuild names them. `lib` in tsconfig.json is the newest that they all have. */
+const TARGET = [`node${manifest.engines.node}`, ...manifest.browserslist].map((host: string) =>
+  host.toLowerCase().replace(/\s*>=\s*/, ""),
+);
+
+/**
+ * Turns these packages' `require` of Node's modules into imports. Left as dependencies, they would crash in a
+ * user's ES module bundle, which has no `require`.
+ */
+const importBuiltins: Plugin = {
+  name: "import-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[a-z_]+$/ }, ({ path, importer }) => {
+      const isMeant = isBuiltin(path) && /node_modules.(workerpool|write-file-atomic)\b/.test(importer);
+      return isMeant ? { path, namespace: "builtin" } : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `export * from "node:${path}";`,
+    }));
+  },
+};
+
+/** workerpool carries a worker of its own as text, which we never start. */
+const withoutDefaultWorker: Plugin = {
+  name: "without-default-worker",
+  setup: (bundler) => bundler.onLoad({ filter: /embeddedWorker\.js$/ }, () => ({ contents: "" })),
+};
 
 function writeStringModule(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -65,7 +94,7 @@ async function compileKernels(name: string, entry: string): Promise<void> {
 
 /** The study worker travels as source text, for the same reason. */
 async function bundleWorker(): Promise<void> {
-  const options = { bundle: true, minify: true, write: false, metafile: true, target: "es2022" } as const;
+  const options = { bundle: true, minify: true, write: false, metafile: true, target: TARGET } as const;
   const worker = await build({
     ...options,
     entryPoints: ["bindings/study/worker.ts"],
@@ -81,9 +110,9 @@ async function bundleWorker(): Promise<void> {
   // What "#workerpool" means outside Node: a copy whose calls for Node's modules no bundler will follow.
   const pool = await build({
     ...options,
-    stdin: { contents: 'export { default } from "workerpool";', resolveDir: "." },
+    entryPoints: ["bindings/study/hosts/web.ts"],
     format: "esm",
-    define: { require: "undefined" },
+    define: { require: "undefined", process: "undefined" },
   });
   writeFileSync("bindings/study/generated/workerpool.ts", `// @ts-nocheck\n${pool.outputFiles[0].text}`);
   writeFileSync(WORKER_PACKAGES, JSON.stringify(packagesIn(worker.metafile)));
@@ -100,7 +129,11 @@ async function bundlePackage(): Promise<void> {
     splitting: true,
     metafile: true,
     format: "esm",
-    target: "es2022",
+    target: TARGET,
+    plugins: [importBuiltins, withoutDefaultWorker],
+    alias: { workerpool: "workerpool/src/index.js" },
+    // write-file-atomic hashes it into the names of temporary files.
+    define: { __filename: '"crossfolio"' },
     external: [
       "node:*",
       "#workerpool",

@@ -7,9 +7,14 @@ export const CONTROLS = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 export const plain = (text: string): string => text.replace(/[\t\r\n]+/g, " ").replace(CONTROLS, "");
 
+/** The `user:password@` of each URL among the arguments, which may hold any character. */
+const CREDENTIALS = process.argv.flatMap((argument) => plain(argument).match(/(?<=:\/\/).+@/) ?? []);
+
 /** A mistyped command can put the queue's URL into any message. */
 const withoutPassword = (text: string): string =>
-  text.replace(/(:\/\/)(?!\[).*@/, "$1***@").replace(/(password=)[^&\s']*/gi, "$1***");
+  CREDENTIALS.reduce((masked, secret) => masked.replaceAll(secret, "***@"), text)
+    .replace(/(:\/\/)(?!\[)\S*@/g, "$1***@")
+    .replace(/(password=)[^&\s']*/gi, "$1***");
 
 export const flagOf = (option: string): string =>
   `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

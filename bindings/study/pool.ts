@@ -1,5 +1,5 @@
 /** Runs jobs on this machine: in worker threads under Node, and in web workers in a browser. */
-import workerpool from "#workerpool";
+import workerpool, { coreCount } from "#workerpool";
 import { CrossfolioError } from "../data/errors.ts";
 import { computeBatch } from "./compute.ts";
 import source from "./generated/worker.ts";
@@ -7,7 +7,7 @@ import { type Assignment, batchesOf, type Job, type Outcome, type Study } from "
 import { pauser, untilAborted } from "./pause.ts";
 
 export const MAX_WORKERS = 1024;
-export const coreCount = (): number => workerpool.cpus || 1;
+export { coreCount };
 
 /** Each thread is a pool of one, as only then can we know which study it already holds. */
 interface Thread {
@@ -24,6 +24,8 @@ export class Threads {
   #isClosed = false;
 
   constructor(count: number) {
+    if (coreCount() === 0)
+      throw new CrossfolioError("worker-failed", "this host has no threads: use workers: 0");
     const isNode = workerpool.platform === "node";
     this.#script = isNode ? source : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
     // Flags of the parent, such as --input-type, would change how the script is read.

@@ -1,5 +1,5 @@
 /** The program of a worker thread. The build bundles it into a string, which `pool.ts` starts. */
-import workerpool from "#workerpool";
+import workerpool from "workerpool";
 import { computeBatch } from "./compute.ts";
 import type { Job, Outcome, Study } from "./jobs.ts";
 

@@ -128,7 +128,7 @@ function compile(base64: string): WebAssembly.Module {
   } catch (cause) {
     // Validation is allowed even where compilation is not, which tells the two causes apart.
     if (!WebAssembly.validate(bytes)) {
-      const remedy = "use Node 20, Chrome 91, Firefox 89, Safari 16.4 or later, or crossfolio/reference";
+      const remedy = "use Node 20, Chrome 115, Firefox 115, Safari 16.4 or later, or crossfolio/reference";
       throw new CrossfolioError("wasm-unsupported", `this host lacks WebAssembly SIMD: ${remedy}`, { cause });
     }
     const remedy =

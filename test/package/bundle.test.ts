@@ -27,6 +27,15 @@ test("the main entry leaves out the networks' WebAssembly", async () => {
   expect(["core", "network"].filter(isEmbedded)).toEqual(["core"]);
 });
 
+test("the oldest browsers are stated alike everywhere, and can compile the kernels on the main thread", () => {
+  const read = (path) => readFileSync(join(ROOT, path), "utf8");
+  const oldest = JSON.parse(read("package.json")).browserslist.join(", ").replaceAll(">= ", "");
+  for (const path of ["README.md", "docs/embedding.md", "bindings/wasm/boundary.ts"])
+    expect(read(path), path).toContain(oldest);
+  // Chrome's limit on synchronous compiling, which was 4 kB before version 115.
+  for (const name of ["core", "network"]) expect(read(`dist/${name}.wasm`).length).toBeLessThan(8e6);
+});
+
 test("the licences of bundled code ship with it", () => {
   const text = readFileSync(join(ROOT, "dist/THIRD-PARTY-LICENSES.txt"), "utf8");
   const bundled = [

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { expectClose } from "../support/expect.ts";
 import { launchChromium, serve } from "./chromium.ts";
 import { install, pack, ROOT, run, scratchFolder } from "./install.ts";
+import { removeNewerFeatures } from "./oldest-browsers.ts";
 
 const scratch = scratchFolder();
 const project = install(join(scratch, "project"), pack(scratch));
@@ -83,6 +84,30 @@ describe.each(Object.keys(BUILDS))("%s gives Node's bits", (name) => {
     expect(workers).toHaveLength(2);
     expect(await page.evaluate("crossOriginIsolated")).toBe(false);
   });
+});
+
+test("nothing is used that one of the oldest browsers lacks", async () => {
+  const page = await browser.newPage();
+  await page.goto(`${server.url}package.json`);
+  const script = `${removeNewerFeatures};
+    (async () => {
+      await import("/esbuild/main.js");
+      const { backtest } = await import("${DIST}/index.js");
+      const { backtestReport } = await import("${DIST}/report/index.js");
+      backtestReport({ results: [backtest([[0, 0], [0.1, 0], [-0.1, 0.2]], { strategy: "equal", periods: 2 })] });
+      return JSON.stringify([typeof Object.groupBy, typeof URL.canParse, scenario(), await study(0), await study(2)]);
+    })()`;
+  // Playwright's own evaluation needs some of what the script removes.
+  const session = await page.context().newCDPSession(page);
+  const { result } = await session.send("Runtime.evaluate", { expression: script, awaitPromise: true });
+  expect(result.description).toBeUndefined();
+  const [groupBy, canParse, ...results] = JSON.parse(result.value);
+  expect([groupBy, canParse]).toEqual(["undefined", "undefined"]);
+  expect(results.map((text) => JSON.parse(text))).toEqual([
+    expected.scenario,
+    expected.study,
+    expected.study,
+  ]);
 });
 
 test("a page writes reports as Node does", async () => {

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { computeBatch } from "../../bindings/study/compute.ts";
@@ -24,6 +25,15 @@ test("results are bit-identical for any number of workers and any order of work"
     for (const job of [...jobs.toReversed(), jobs[0]]) record(computeBatch(study, [job]));
   };
   expect(await rasCscv(universe, { ...options, runner: backwardsAndTwice })).toEqual(expected);
+});
+
+test.runIf(process.platform === "linux")("a CPU limit sets the default number of threads", () => {
+  const script = `import { cscv } from "crossfolio/study";
+    const returns = Array.from({ length: 900 }, (_, t) => [Math.sin(t) / 99, Math.cos(t) / 99]);
+    await cscv(returns, { runner: ({ workers }) => { console.log(workers); process.exit(); } });`;
+  const [, core] = readFileSync("/proc/self/status", "utf8").match(/Cpus_allowed_list:\s*(\d+)/);
+  const command = ["-c", core, process.execPath, "--input-type=module", "--eval", script];
+  expect(execFileSync("taskset", command, { encoding: "utf8" })).toBe("1\n");
 });
 
 test("progress rises from nothing to all, with an estimate of the time left", async () => {

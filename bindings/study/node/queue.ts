@@ -1,5 +1,6 @@
 /** Runs the jobs of a study on BullMQ, for workers on any machine. */
-import type { Queue } from "bullmq";
+import type { Queue, QueueOptions as Settings } from "bullmq";
+import type { Redis } from "ioredis";
 import { checkText, fieldsOf } from "../../data/checks.ts";
 import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
@@ -8,10 +9,7 @@ import { type Assignment, batchesOf, type Job, jobKey, type Runner } from "../jo
 import { untilAborted } from "../pause.ts";
 import type { QueueOptions } from "./options.ts";
 import {
-  type Connection,
-  checkQueue,
-  connect,
-  disconnect,
+  expireQueue,
   HEARTBEAT_SECONDS,
   KEEP_SECONDS,
   type Message,
@@ -20,6 +18,16 @@ import {
   serverSeconds,
   studyKeys,
   WORKERS_KEY,
+} from "./protocol.ts";
+import {
+  type Connection,
+  checkQueue,
+  codedRefusal,
+  connect,
+  describeRefusal,
+  disconnect,
+  isRefusal,
+  transfer,
 } from "./redis.ts";
 import { fingerprintOf, type PackedStudy, packStudy, parseOutcomes, sha256 } from "./wire.ts";
 
@@ -58,13 +66,7 @@ class Submission {
     this.#fingerprint = fingerprintOf(this.#packed);
     this.#keys = studyKeys(this.#fingerprint);
     this.#pending = new Map(assignment.jobs.map((job) => [jobKey(job), job]));
-    this.#queue = new connection.bullmq.Queue(QUEUE_NAME, {
-      connection: connection.redis,
-      prefix: PREFIX,
-      streams: { events: { maxLen: 0 } },
-    });
-    // The connection reports its own troubles.
-    this.#queue.on("error", () => {});
+    this.#queue = this.#queueOn(connection.redis, { skipMetasUpdate: true });
   }
 
   async run(): Promise<void> {
@@ -86,33 +88,58 @@ class Submission {
     for (let first = 0; first < ids.length; first += CHUNK) {
       await Promise.all(ids.slice(first, first + CHUNK).map((id) => this.#queue.remove(id)));
     }
+    await expireQueue(this.#connection.redis, this.#queue);
     await this.#queue.close();
   }
 
-  /** Uploads the data and queues the unfinished jobs. BullMQ ignores an id that it already holds. */
+  #queueOn(connection: Redis, settings: Partial<Settings>): Queue<Message> {
+    const common = { connection, prefix: PREFIX, streams: { events: { maxLen: 0 } } };
+    // The connection reports its own troubles.
+    return new this.#connection.bullmq.Queue<Message>(QUEUE_NAME, { ...common, ...settings }).on(
+      "error",
+      () => {},
+    );
+  }
+
+  /** Uploads the data and queues the unfinished jobs. */
   async #submit(): Promise<void> {
     if (this.#pending.size === 0 || this.#isOver) return;
-    const { redis } = this.#connection;
     const { data } = this.#keys;
-    if (!(await redis.exists(data))) {
-      const parts = [this.#packed.description, ...this.#packed.values];
-      await redis
-        .multi()
-        .del(data)
-        .rpush(data, ...parts)
-        .expire(data, KEEP_SECONDS)
-        .exec();
-    }
+    const parts = [this.#packed.description, ...this.#packed.values];
     const batches = batchesOf(this.#assignment.study, [...this.#pending.values()]);
-    for (let first = 0; first < batches.length && !this.#isOver; first += CHUNK) {
-      const entries = batches.slice(first, first + CHUNK).map((jobs) => {
-        const jobId = `job-${sha256(this.#fingerprint, JSON.stringify(jobs)).slice(0, 32)}`;
-        this.#queued.set(jobId, jobs);
-        const data = { release, study: this.#fingerprint, jobs } as Message;
-        return { name: "study", data, opts: { ...JOB_OPTIONS, jobId } };
-      });
-      await this.#queue.addBulk(entries);
-    }
+    let first = 0;
+    await transfer(this.#connection, async (link) => {
+      if (!(await link.exists(data)) && !this.#isOver)
+        await link
+          .multi()
+          .del(data)
+          .rpush(data, ...parts)
+          .expire(data, KEEP_SECONDS)
+          .exec();
+      for (; first < batches.length && !this.#isOver; first += CHUNK)
+        await this.#enqueue(link, batches.slice(first, first + CHUNK));
+    });
+  }
+
+  /** One transaction, so that no crash leaves a job without its expiry. BullMQ ignores an id that it holds. */
+  async #enqueue(link: Redis, batches: readonly Job[][]): Promise<void> {
+    const entries = batches.map((jobs) => {
+      const jobId = `job-${sha256(this.#fingerprint, JSON.stringify(jobs)).slice(0, 32)}`;
+      this.#queued.set(jobId, jobs);
+      const data = { release, study: this.#fingerprint, jobs } as Message;
+      return { name: "study", data, opts: { ...JOB_OPTIONS, jobId } };
+    });
+    await link.multi({ pipeline: false });
+    const queue = this.#queueOn(link, { skipVersionCheck: true });
+    await queue.addBulk(entries);
+    await expireQueue(
+      link,
+      queue,
+      entries.map(({ opts }) => opts.jobId),
+    );
+    const refusal = (await link.exec())?.find(([error]) => error)?.[0];
+    await queue.close();
+    if (refusal) throw refusal;
   }
 
   /** Records the next reports, waiting a little unless they are an earlier run's. Says if there were any. */
@@ -140,46 +167,49 @@ class Submission {
   async #investigate(): Promise<void> {
     if (performance.now() - this.#quietSince < QUIET_MS) return;
     this.#quietSince = performance.now();
-    const { redis, address, warn } = this.#connection;
+    const { redis } = this.#connection;
     const isEmpty = (await this.#queue.getJobCountByTypes("waiting", "active")) === 0;
     if (isEmpty || !(await redis.exists(this.#keys.data))) await this.#submit();
 
     const since = (await serverSeconds(redis)) - MISSED_HEARTBEATS * HEARTBEAT_SECONDS;
     const releases = await redis.zrangebyscore(WORKERS_KEY, since, "+inf");
     const hasWorkers = releases.includes(release);
-    if (this.#hadWorkers && !hasWorkers) {
-      const others = releases.length > 0 ? ` (those of ${releases.join(", ")} refuse its jobs)` : "";
-      const fault = `no worker of crossfolio ${release} is connected to ${address}${others}`;
-      warn(
-        "no-workers",
-        `${fault}: the study waits until you start one with "crossfolio worker --queue URL"`,
-      );
-    }
+    if (this.#hadWorkers && !hasWorkers) await this.#explainSilence(releases);
     this.#hadWorkers = hasWorkers;
+  }
+
+  /** Workers also fall silent when Redis takes no writes, as when it is full. */
+  async #explainSilence(releases: readonly string[]): Promise<void> {
+    const { redis, address, warn } = this.#connection;
+    const answer = await redis.set(`${PREFIX}:probe`, "", "PX", 1).catch((error: unknown) => error);
+    if (isRefusal(answer))
+      return warn(
+        "queue-refused",
+        `${describeRefusal(address, answer)}: the study waits until that is put right`,
+      );
+    const others = releases.length > 0 ? ` (those of ${releases.join(", ")} refuse its jobs)` : "";
+    const fault = `no worker of crossfolio ${release} is connected to ${address}${others}`;
+    warn("no-workers", `${fault}: the study waits until you start one with "crossfolio worker --queue URL"`);
   }
 }
 
 /**
  * A `runner` that hands the jobs to the workers of a Redis server (see `serveQueue`), with a bit-identical
  * result. It needs the packages bullmq and ioredis.
- * @param url - `redis://[:password@]host[:port][/database]`, or `rediss://` for TLS.
+ * @param url - `redis://[[user]:password@]host[:port][/database]`, or `rediss://` for TLS.
  * @example await rasCscv(universe, { runner: studyFolder("results", redisQueue("redis://10.0.0.5")) });
  */
 export function redisQueue(url: string, options: QueueOptions = {}): Runner {
-  checkQueue("redisQueue", url, options);
+  const server = checkQueue("redisQueue", url, options);
   return async (assignment) => {
-    const connection = await connect(url, options);
+    const connection = await connect(server, options);
     const submission = new Submission(connection, assignment);
     let isFinished = false;
     try {
       await untilAborted(assignment.signal, submission.run());
       isFinished = true;
     } catch (error) {
-      if ((error as Error)?.name !== "ReplyError") throw error;
-      // A refused transaction keeps its reason among the errors of its commands.
-      const { message } = (error as { previousErrors?: Error[] }).previousErrors?.[0] ?? (error as Error);
-      const fault = `Redis at ${connection.address} refused a command (${message})`;
-      throw new CrossfolioError("queue-refused", `${fault}: put that right and run the study again`);
+      throw codedRefusal(connection.address, error);
     } finally {
       await disconnect(connection.redis, submission.withdraw(!isFinished));
     }

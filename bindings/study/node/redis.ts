@@ -1,47 +1,13 @@
-/** The connection to Redis, and what a study and its workers agree on there. */
+/** The connection to Redis: how it is made, and what its losses and refusals mean. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
-import { checkChoice, checkOptions, checkText, fieldsOf, invalidOption, listOf } from "../../data/checks.ts";
+import { checkOptions } from "../../data/checks.ts";
 import type { WarningCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import release from "../generated/release.ts";
 import { checkCallback } from "../progress.ts";
 import type { QueueOptions } from "./options.ts";
-import { checkJob } from "./wire.ts";
-
-export const PREFIX = "crossfolio";
-/** Each release has a queue of its own, so that workers of another never take its jobs. */
-export const QUEUE_NAME = release;
-/** Releases, each scored by the second at which one of its workers last reported. */
-export const WORKERS_KEY = `${PREFIX}:workers`;
-export const HEARTBEAT_SECONDS = 2;
-/** What an abandoned study leaves behind expires a week after its last job. */
-export const KEEP_SECONDS = 7 * 86_400;
-
-/** A list that holds the description and then the values, and a stream of what workers report. */
-export const studyKeys = (fingerprint: string): { data: string; reports: string } => ({
-  data: `${PREFIX}:study:${release}:${fingerprint}:data`,
-  reports: `${PREFIX}:study:${release}:${fingerprint}:reports`,
-});
-
-function checkFingerprint(name: string, value: unknown): string {
-  if (/^[0-9a-f]{64}$/.test(checkText(name, value))) return value as string;
-  throw invalidOption(name, "a fingerprint", value);
-}
-
-const checkMessage = fieldsOf({
-  release: (name, value) => checkChoice(name, value, [release]),
-  study: checkFingerprint,
-  jobs: listOf(checkJob, 1),
-});
-export type Message = ReturnType<typeof checkMessage>;
-
-export function isMessage(value: unknown): value is Message {
-  try {
-    return Boolean(checkMessage("a message", value));
-  } catch {
-    return false;
-  }
-}
+import { serverSeconds } from "./protocol.ts";
+import { type Server, serverOf } from "./url.ts";
 
 export interface Connection {
   bullmq: Pick<typeof import("bullmq"), "Queue" | "Worker" | "UnrecoverableError">;
@@ -51,88 +17,153 @@ export interface Connection {
   warn(code: WarningCode, message: string): void;
 }
 
+const OLDEST_REDIS = "6.2";
 const CONNECT_TIMEOUT_MS = 5000;
 const RETRY_MS = 500;
 /** How long to wait for Redis when tidying up. */
 const FAREWELL_MS = 3000;
+/** A warning is given again only if its cause has been away for this long. */
+const EPISODE_MS = 60_000;
+/** Redis hangs up on what is over its size limits, so a transfer cut off this often is not bad luck. */
+const TRANSFER_ATTEMPTS = 6;
 
-/** Checks the arguments of a queue function. The URL may hold a password, so no message repeats it. */
+/** Checks the arguments of a queue function. */
 export function checkQueue(
   owner: string,
   url: string,
   options: QueueOptions,
   more: readonly string[] = [],
-): void {
-  const parts = URL.canParse(url) ? new URL(url) : undefined;
-  if (!parts?.hostname || !/^rediss?:$/.test(parts.protocol)) {
-    const form = "redis://[:password@]host[:port][/database], or rediss:// for TLS";
-    throw new CrossfolioError(
-      "option",
-      `the queue must be a URL such as ${form}; percent-encode the password`,
-    );
-  }
+): Server {
+  const server = serverOf(url);
   checkOptions(owner, options, ["onWarning", ...more]);
   checkCallback("onWarning", options.onWarning);
+  return server;
 }
 
 async function loadPeers(): Promise<[Connection["bullmq"], { Redis: typeof Redis }]> {
   try {
-    return await Promise.all([import("bullmq"), import("ioredis")]);
+    return [await import("bullmq"), await import("ioredis")];
   } catch (cause) {
-    if ((cause as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw cause;
-    throw new CrossfolioError(
-      "queue-missing",
-      "a queue needs two more packages: npm install bullmq ioredis",
-      { cause },
-    );
+    const remedy = "npm install bullmq ioredis, and leave them out of any bundle";
+    throw new CrossfolioError("queue-missing", `a queue needs two more packages: ${remedy}`, { cause });
   }
 }
 
-/** Fails if Redis cannot be reached now. A connection that is lost later is reported, and retried for ever. */
-export async function connect(url: string, { onWarning }: QueueOptions): Promise<Connection> {
+/** Whether Redis itself answered with this error. */
+export const isRefusal = (error: unknown): error is Error => (error as Error)?.name === "ReplyError";
+
+/** Only the text of an error is ever kept: ioredis attaches the failed command, password and all. */
+function reasonOf(error: Error & { previousErrors?: Error[]; code?: string }): string {
+  // A refused transaction keeps its reason among the errors of its commands.
+  const text = (error.previousErrors?.[0] ?? error).message || String(error.code);
+  // The place in a script tells a user nothing, and quoted arguments may be the password.
+  return text.replace(/( script: \w+, on @|, with args beginning with).*/s, "");
+}
+
+export const describeRefusal = (address: string, refusal: Error): string =>
+  `Redis at ${address} refused a command (${reasonOf(refusal)})`;
+
+/** A refusal as a coded error. Any other error stays as it is. */
+export function codedRefusal(address: string, error: unknown): unknown {
+  if (!isRefusal(error)) return error;
+  return new CrossfolioError(
+    "queue-refused",
+    `${describeRefusal(address, error)}: put that right and start again`,
+  );
+}
+
+function warner({ onWarning }: QueueOptions): Connection["warn"] {
+  const lastMet = new Map<string, number>();
+  return (code, message) => {
+    const now = performance.now();
+    for (const [known, time] of lastMet) if (now - time > EPISODE_MS) lastMet.delete(known);
+    const isRepeat = lastMet.has(message);
+    lastMet.set(message, now);
+    if (isRepeat) return;
+    if (onWarning) onWarning({ code, message });
+    else process.emitWarning(message, { code });
+  };
+}
+
+/** Fails if Redis cannot be used now. A connection that is lost later is reported, and retried for ever. */
+export async function connect({ address, options }: Server, queueOptions: QueueOptions): Promise<Connection> {
   const [bullmq, { Redis }] = await loadPeers();
-  const { protocol, host } = new URL(url);
-  const address = `${protocol}//${host}`;
-  const warn: Connection["warn"] = (code, message) =>
-    onWarning ? onWarning({ code, message }) : process.emitWarning(message, { code });
-  const redis = new Redis(url, {
+  const redis = new Redis({
+    ...options,
     lazyConnect: true,
+    // The first check is ours: that of ioredis lets a user without INFO pass, whom BullMQ then fails.
+    enableReadyCheck: false,
     maxRetriesPerRequest: null,
     retryStrategy: () => RETRY_MS,
   });
-
-  // Only the text of an error is kept: ioredis attaches the failed command, password and all.
-  let trouble: string | undefined;
-  redis.on("error", (error) => {
-    trouble ??= error.message || (error as NodeJS.ErrnoException).code;
-  });
-  await within(CONNECT_TIMEOUT_MS, redis.connect());
-  if (redis.status !== "ready" || trouble) {
+  let trouble: Error | undefined;
+  const note = (error: Error): void => {
+    trouble ??= error;
+  };
+  redis.on("error", note);
+  const greeting = redis.connect().then(() => redis.info("server"));
+  const info = await within(CONNECT_TIMEOUT_MS, greeting.catch(note));
+  if (!info || trouble) {
     redis.disconnect();
-    const fault = `cannot use Redis at ${address} (${trouble ?? "no answer"})`;
+    const reason = trouble ? reasonOf(trouble) : "no answer";
+    if (isRefusal(trouble) && /'info'/i.test(reason)) throw codedRefusal(address, trouble);
+    const remedy = "check that it runs, and the address and password";
+    throw new CrossfolioError("queue-unreachable", `cannot use Redis at ${address} (${reason}): ${remedy}`);
+  }
+  const version = info.match(/redis_version:([\d.]+)/)?.[1] ?? OLDEST_REDIS;
+  if (version.localeCompare(OLDEST_REDIS, "en", { numeric: true }) < 0) {
+    redis.disconnect();
     throw new CrossfolioError(
-      "queue-unreachable",
-      `${fault}: check that it runs, and the address and password`,
+      "queue-refused",
+      `Redis at ${address} is ${version}: use ${OLDEST_REDIS} or later`,
     );
   }
+  // After a restart, commands wait until Redis has loaded its data.
+  redis.options.enableReadyCheck = true;
 
-  const reportLoss = (): void => {
-    warn("queue-disconnected", `lost Redis at ${address}: waiting for it to come back`);
-    redis.once("ready", () => redis.once("reconnecting", reportLoss));
-  };
-  redis.once("reconnecting", reportLoss);
+  const warn = warner(queueOptions);
+  redis.on("reconnecting", () =>
+    warn("queue-disconnected", `lost Redis at ${address}: waiting for it to come back`),
+  );
   return { bullmq, redis, address, warn };
 }
 
-/** Waits for `work` to end, well or badly, but no longer than `ms`. */
-function within(ms: number, work: Promise<unknown>): Promise<void> {
+/**
+ * Moves a study over a connection of its own, and starts again if that is lost. The shared connection would
+ * resend half a transaction, and would resend for ever what Redis hangs up on.
+ * @param work - Must be safe to repeat.
+ */
+export async function transfer<Result>(
+  { redis, address }: Connection,
+  work: (link: Redis) => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 0; attempt < TRANSFER_ATTEMPTS; attempt++) {
+    // This waits while Redis is away, so an outage uses up no attempts.
+    await serverSeconds(redis);
+    const link = redis.duplicate({ retryStrategy: null }).on("error", () => {});
+    const hangUp = (): void => link.disconnect();
+    redis.once("end", hangUp);
+    try {
+      await link.connect();
+      return await work(link);
+    } catch (error) {
+      if (isRefusal(error) && !/Protocol error/.test(reasonOf(error))) throw error;
+    } finally {
+      redis.off("end", hangUp);
+      hangUp();
+    }
+    await sleep(RETRY_MS);
+  }
+  const fault = `Redis at ${address} hung up on the study's data ${TRANSFER_ATTEMPTS} times`;
+  const limits = "proto-max-bulk-len, client-query-buffer-limit, client-output-buffer-limit and maxclients";
+  throw new CrossfolioError("queue-refused", `${fault}: check the network, and its limits ${limits}`);
+}
+
+/** Waits for `work`, but no longer than `ms`. Gives its result, if it had one by then. */
+function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms);
-    const end = (): void => {
-      clearTimeout(timer);
-      resolve();
-    };
-    work.then(end, end);
+    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
   });
 }
 
@@ -141,6 +172,3 @@ export async function disconnect(redis: Redis, lastCommands: Promise<unknown>): 
   await within(redis.status === "ready" ? FAREWELL_MS : 0, lastCommands);
   redis.disconnect();
 }
-
-/** The server's clock is the one that all machines share. */
-export const serverSeconds = async (redis: Redis): Promise<number> => Number((await redis.time())[0]);

@@ -1,19 +1,17 @@
 /** A worker: takes jobs from the queue and computes them in threads, which leaves this one free to renew locks. */
 import { once } from "node:events";
-import type { Redis } from "ioredis";
+import type { Worker } from "bullmq";
 import { checkInteger } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import release from "../generated/release.ts";
 import type { Job, Study } from "../jobs.ts";
+import { untilAborted } from "../pause.ts";
 import { coreCount, MAX_WORKERS, Threads } from "../pool.ts";
 import { checkCallback, checkControls } from "../progress.ts";
 import { splitCount } from "../splits.ts";
 import type { QueueOptions } from "./options.ts";
 import {
-  type Connection,
-  checkQueue,
-  connect,
-  disconnect,
+  expireQueue,
   HEARTBEAT_SECONDS,
   isMessage,
   KEEP_SECONDS,
@@ -23,11 +21,21 @@ import {
   serverSeconds,
   studyKeys,
   WORKERS_KEY,
+} from "./protocol.ts";
+import {
+  type Connection,
+  checkQueue,
+  codedRefusal,
+  connect,
+  describeRefusal,
+  disconnect,
+  isRefusal,
+  transfer,
 } from "./redis.ts";
 import { fingerprintOf, unpackStudy } from "./wire.ts";
 
 export interface ServeOptions extends QueueOptions {
-  /** Threads. Default: one a core. */
+  /** Threads. Default: one for each core that the process may use. */
   workers?: number;
   /** Ends the service. Jobs in hand go back to the queue. */
   signal?: AbortSignal;
@@ -47,8 +55,10 @@ const REPORT_SCRIPT = `
   redis.call("XADD", KEYS[2], "*", ARGV[2], ARGV[3])
   redis.call("EXPIRE", KEYS[2], ARGV[1])`;
 
-async function download(redis: Redis, fingerprint: string): Promise<Study | undefined> {
-  const [description, ...values] = await redis.lrangeBuffer(studyKeys(fingerprint).data, 0, -1);
+async function download(connection: Connection, fingerprint: string): Promise<Study | undefined> {
+  const [description, ...values] = await transfer(connection, (link) =>
+    link.lrangeBuffer(studyKeys(fingerprint).data, 0, -1),
+  );
   if (!description) return undefined;
   const packed = { description: description.toString(), values };
   if (fingerprintOf(packed) !== fingerprint) throw new Error("its data in Redis is damaged");
@@ -56,11 +66,11 @@ async function download(redis: Redis, fingerprint: string): Promise<Study | unde
 }
 
 /** Downloads each study once. Gives `undefined` for one that has ended or was withdrawn. */
-function studyCache(redis: Redis): (fingerprint: string) => Promise<Study | undefined> {
+function studyCache(connection: Connection): (fingerprint: string) => Promise<Study | undefined> {
   const studies = new Map<string, Promise<Study | undefined>>();
   return async (fingerprint) => {
-    const isLive = await redis.exists(studyKeys(fingerprint).data);
-    const pending = isLive ? (studies.get(fingerprint) ?? download(redis, fingerprint)) : undefined;
+    const isLive = await connection.redis.exists(studyKeys(fingerprint).data);
+    const pending = isLive ? (studies.get(fingerprint) ?? download(connection, fingerprint)) : undefined;
     // A Map keeps the order of insertion, so the least recently used comes first.
     studies.delete(fingerprint);
     if (pending) studies.set(fingerprint, pending);
@@ -83,11 +93,12 @@ function checkJobs({ portfolios, strategies, blocks }: Study, jobs: readonly Job
 
 /** Returns the function that handles one message of the queue. */
 function handlerOf(
-  { bullmq, redis, warn }: Connection,
+  connection: Connection,
   threads: Threads,
   { signal, onProgress }: ServeOptions,
-): (message: unknown) => Promise<void> {
-  const studyOf = studyCache(redis);
+): (job: { id?: string; data: unknown }) => Promise<void> {
+  const { bullmq, redis, warn } = connection;
+  const studyOf = studyCache(connection);
   let done = 0;
 
   const reportOn = async ({
@@ -100,7 +111,8 @@ function handlerOf(
       checkJobs(study, jobs);
       return ["outcomes", await threads.compute(study, jobs)];
     } catch (error) {
-      if (signal?.aborted) throw error;
+      // Neither is a fault of the study, so the job goes back to the queue.
+      if (signal?.aborted || isRefusal(error)) throw error;
       const code = error instanceof CrossfolioError ? error.code : "worker-failed";
       const message = `a worker could not run the study: ${(error as Error).message}`;
       warn(code, message);
@@ -108,9 +120,9 @@ function handlerOf(
     }
   };
 
-  return async (message) => {
+  return async ({ id, data: message }) => {
     if (!isMessage(message)) {
-      const refusal = `refused a job that is not one of crossfolio ${release}`;
+      const refusal = `refused job ${id}, which is not one of crossfolio ${release}`;
       warn("job-refused", refusal);
       throw new bullmq.UnrecoverableError(refusal);
     }
@@ -124,8 +136,7 @@ function handlerOf(
   };
 }
 
-async function reportPresence(redis: Redis): Promise<void> {
-  if (redis.status !== "ready") return;
+async function reportPresence({ redis }: Connection): Promise<void> {
   const now = await serverSeconds(redis);
   await redis
     .multi()
@@ -135,37 +146,70 @@ async function reportPresence(redis: Redis): Promise<void> {
 }
 
 /**
+ * BullMQ backs off only from a lost connection, and repeats a refused command at once. So a refusal pauses the
+ * worker until a heartbeat gets through. Returns the function that ends the heartbeat.
+ */
+function supervise(connection: Connection, worker: Worker): () => void {
+  const { redis, address, warn } = connection;
+  const pauseOn = (error: unknown): void => {
+    if (!isRefusal(error)) return;
+    void worker.pause(true);
+    warn("queue-refused", `${describeRefusal(address, error)}: the worker waits until that is put right`);
+  };
+  const expire = (job?: { id?: string }): Promise<unknown> =>
+    expireQueue(redis, worker, job?.id ? [job.id] : []).catch(pauseOn);
+  worker.on("error", pauseOn);
+  worker.on("failed", (_, error) => pauseOn(error));
+  worker.on("active", expire).on("failed", expire);
+
+  const beat = async (): Promise<void> => {
+    if (redis.status !== "ready") return;
+    await expire();
+    await reportPresence(connection);
+    if (worker.isPaused() && !worker.closing) await worker.resume();
+  };
+  const heartbeat = setInterval(() => beat().catch(pauseOn), 1000 * HEARTBEAT_SECONDS);
+  return () => clearInterval(heartbeat);
+}
+
+/**
  * Works on the studies that `redisQueue` submits to a Redis server, until the signal fires; then it resolves.
- * It needs no files: each study's data comes through Redis, once. It rejects if Redis cannot be reached at the
- * start, and waits for it to come back if it is lost later.
+ * It needs no files: each study's data comes through Redis, once. It rejects if Redis cannot be used at the
+ * start. Later it waits while Redis is away or refuses commands.
  * @example await serveQueue("redis://10.0.0.5", { signal: AbortSignal.timeout(3_600_000) });
  */
 export async function serveQueue(url: string, options: ServeOptions = {}): Promise<void> {
-  checkQueue("serveQueue", url, options, ["workers", "signal", "onReady", "onProgress"]);
+  const server = checkQueue("serveQueue", url, options, ["workers", "signal", "onReady", "onProgress"]);
   checkControls(options);
   const { signal = new AbortController().signal, onReady } = options;
   checkCallback("onReady", onReady);
   const workers = checkInteger("workers", options.workers ?? coreCount(), 1, MAX_WORKERS);
-  const connection = await connect(url, options);
-  const { bullmq, redis, address, warn } = connection;
+  const connection = await connect(server, options);
+  const { bullmq, redis, address } = connection;
+  await untilAborted(signal, reportPresence(connection)).catch((error) => {
+    if (!isRefusal(error)) return;
+    redis.disconnect();
+    throw codedRefusal(address, error);
+  });
 
   const threads = new Threads(workers);
-  const handle = handlerOf(connection, threads, options);
   // One job more than threads, so that none waits for Redis between two.
   const settings = { connection: redis, prefix: PREFIX, concurrency: workers + 1, ...STALLING };
-  const worker = new bullmq.Worker(QUEUE_NAME, ({ data }) => handle(data), settings);
-  // A lost connection has a warning of its own.
-  const reportRefusal = ({ name, message }: Error): void => {
-    if (name === "ReplyError") warn("queue-refused", `Redis at ${address} refused a command (${message})`);
-  };
-  worker.on("error", reportRefusal);
-  const heartbeat = setInterval(() => reportPresence(redis).catch(reportRefusal), 1000 * HEARTBEAT_SECONDS);
+  // Connecting has checked the server. Should BullMQ's own check be refused, it would never recover.
+  const worker = new bullmq.Worker(QUEUE_NAME, handlerOf(connection, threads, options), {
+    ...settings,
+    skipVersionCheck: true,
+  });
+  const endHeartbeat = supervise(connection, worker);
   try {
-    await reportPresence(redis).catch(reportRefusal);
     onReady?.({ address, release, workers });
     if (!signal.aborted) await once(signal, "abort");
   } finally {
-    clearInterval(heartbeat);
-    await disconnect(redis, Promise.all([worker.close(redis.status !== "ready"), threads.close()]));
+    endHeartbeat();
+    const closing = Promise.all([worker.close(redis.status !== "ready"), threads.close()]);
+    await disconnect(
+      redis,
+      closing.then(() => expireQueue(redis, worker)),
+    );
   }
 }

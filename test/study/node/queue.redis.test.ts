@@ -4,50 +4,14 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Queue } from "bullmq";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import release from "../../../bindings/study/generated/release.ts";
 import { rasCscv } from "../../../bindings/study/index.ts";
 import { redisQueue, serveQueue, studyFolder } from "../../../bindings/study/node/index.ts";
 import { expectRefusal } from "../expect.ts";
-import { market } from "../market.ts";
+import { eventually, local, options, serve, submit, universe } from "./parties.ts";
 import { programCommand, scratchFolder, start } from "./processes.ts";
 import { PASSWORD, startRedis } from "./redis.ts";
-
-const universe = market(12, 900);
-const options = {
-  sizes: [3, 5],
-  portfolios: 3,
-  strategies: ["min-variance", { kind: "lstm-nn-sc-i", width: 16, epochs: 20 }],
-};
-const local = await rasCscv(universe, options);
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });
-
-/** Serves in this process until stopped, or until the test ends. */
-function serve(url, more) {
-  const controller = new AbortController();
-  const worker = { done: 0, warnings: [] };
-  const serving = serveQueue(url, {
-    workers: 1,
-    signal: controller.signal,
-    onProgress: (progress) => Object.assign(worker, progress),
-    onWarning: ({ code }) => worker.warnings.push(code),
-    ...more,
-  });
-  worker.stop = () => {
-    controller.abort();
-    return serving;
-  };
-  onTestFinished(worker.stop);
-  return worker;
-}
-
-function submit(url, changes) {
-  const study = { done: 0, warnings: [] };
-  const runner = redisQueue(url, { onWarning: (warning) => study.warnings.push(warning) });
-  const onProgress = (progress) => Object.assign(study, progress);
-  study.result = rasCscv(universe, { ...options, runner, onProgress, ...changes });
-  return study;
-}
 
 const studyKeys = async (client) => (await client.keys("*")).filter((key) => /:study:|:job-/.test(key));
 
@@ -206,14 +170,7 @@ test("a study and a worker can be stopped while Redis is away", async () => {
 test("a package installed without bullmq says how to get it", async () => {
   const { url } = await startRedis();
   const cwd = scratchFolder();
-  const packages = [
-    "@assemblyscript/loader",
-    "workerpool",
-    "write-file-atomic",
-    "signal-exit",
-    "imurmurhash",
-  ];
-  for (const path of ["dist", "package.json", ...packages.map((name) => `node_modules/${name}`)]) {
+  for (const path of ["dist", "package.json"]) {
     cpSync(path, join(cwd, path), { recursive: true });
   }
   const script = `import { serveQueue } from "crossfolio/study/node"; await serveQueue("${url}");`;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { Redis } from "ioredis";
 import { onTestFinished } from "vitest";
 import { scratchFolder, start } from "./processes.ts";
@@ -37,5 +37,28 @@ export async function startRedis(appendonly = "no") {
   const url = `redis://:${PASSWORD}@127.0.0.1:${settings.port}`;
   const client = new Redis(url, { maxRetriesPerRequest: null }).on("error", () => {});
   onTestFinished(() => client.disconnect());
-  return { url, client, boot, kill: () => server.kill() };
+  return { url, port: settings.port, client, boot, kill: () => server.kill() };
+}
+
+/** Puts `listener` on loopback in front of a server. `isCut` sees each chunk from a client, and may hang up. */
+export async function relay(listener, event, port, isCut = () => false) {
+  const sockets = [];
+  listener.on(event, (socket) => {
+    const upstream = connect(port, "127.0.0.1");
+    const hangUp = () => [socket, upstream].map((end) => end.destroy());
+    for (const end of [socket, upstream]) sockets.push(end.on("error", hangUp).on("close", hangUp));
+    socket.on("data", (chunk) => {
+      if (!isCut(chunk)) return upstream.write(chunk);
+      // The server gets half, and the client the replies to that.
+      upstream.end(chunk.subarray(0, chunk.length / 2));
+      socket.pause();
+    });
+    upstream.pipe(socket);
+  });
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    for (const socket of sockets) socket.destroy();
+    listener.close();
+  });
+  return listener.address().port;
 }
