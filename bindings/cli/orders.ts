@@ -2,19 +2,14 @@
 import { readKeyed } from "../csv/keyed.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames } from "../data/errors.ts";
-import { type Shares, wholeShares } from "../portfolios/shares.ts";
+import { wholeShares } from "../portfolios/shares.ts";
+import { money } from "../views/format.ts";
+import type { Orders } from "../views/outcome.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import { checkNames } from "./limits.ts";
 import type { Markets } from "./markets.ts";
-import { fixed } from "./output.ts";
 import { type Log, usageError } from "./terminal.ts";
-
-export interface Orders extends Shares {
-  prices: Float64Array;
-  /** Of the prices. */
-  date?: string;
-}
 
 function readHoldings(
   path: string,
@@ -29,7 +24,7 @@ function readHoldings(
     const holdings = assets.map((asset) => shares[asset] ?? 0);
     const worth = holdings.reduce((total, count, i) => total + count * lastRow[i], 0);
     log.note(
-      `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${fixed(worth, 2)}`,
+      `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(worth)}`,
     );
     return holdings;
   });

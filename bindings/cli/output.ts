@@ -1,44 +1,38 @@
 /** Results on standard output: as tables to read, as JSON, or as CSV. */
 import type { Cell } from "../csv/write.ts";
+import { type Grid, present, type View } from "../views/view.ts";
 import type { Flags } from "./flags.ts";
 import { CONTROLS, plain, usageError } from "./terminal.ts";
 
-/** A header row and the rows below it. The first column is a name, and the rest are figures. */
-export type Grid = Cell[][];
+/** A header row and the rows below it, with every digit. */
+export type Records = Cell[][];
 
 /** One result in each format. Only the chosen one is built. */
-export interface Views {
+export interface Formats {
   /** Paragraphs and tables. */
   table(): (string | Grid)[];
   json(): object;
-  csv(): Grid;
+  csv(): Records;
 }
 
-const MISSING = "-";
 const LINE_WIDTH = 100;
 /** The time that cli-table3 takes grows with the square of the rows, so long tables go through it in pieces. */
 const ROWS_AT_ONCE = 50;
 
-export function fixed(value: number | null | undefined, digits: number): string {
-  if (value === null || value === undefined || Number.isNaN(value)) return MISSING;
-  return value.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
-}
+/** A view in the terminal's order: the verdict comes last, where the eye rests. Warnings go to standard error. */
+export const paragraphsOf = ({ settings, sections, verdict }: View): (string | Grid)[] =>
+  present<string | Grid>([
+    settings.join(" "),
+    ...sections.flatMap(({ grid, notes }) => [grid, present(notes).join(" ")]),
+    ...verdict,
+  ]);
 
-export function signed(value: number | null | undefined, digits: number): string {
-  return fixed(value, digits).replace(/^(?=\d.*[1-9]|[1-9])/, "+");
-}
-
-export function percent(share: number | null | undefined, digits = 2): string {
-  const figure = fixed(share && 100 * share, digits);
-  return figure === MISSING ? figure : `${figure}%`;
-}
-
-const cleaned = (grid: Grid): Grid =>
-  grid.map((row) => row.map((cell) => (typeof cell === "string" ? plain(cell) : cell)));
+const cleaned = (records: Records): Records =>
+  records.map((row) => row.map((cell) => (typeof cell === "string" ? plain(cell) : cell)));
 
 async function drawTable(grid: Grid): Promise<string> {
   const { default: Table } = await import("cli-table3");
-  const [head, ...rows] = cleaned(grid).map((row) => row.map((cell) => String(cell ?? "")));
+  const [head, ...rows] = grid.map((row) => row.map(plain));
   const draw = (
     part: string[][],
     colWidths: (number | null)[],
@@ -70,8 +64,8 @@ const BORDERS = { ...Object.fromEntries(EDGES.split(" ").map((edge) => [edge, ""
 const wrap = (text: string): string =>
   plain(text).replace(new RegExp(`(?=.{${LINE_WIDTH + 1}})(.{1,${LINE_WIDTH}}) `, "gy"), "$1\n");
 
-export async function toCsv(grid: Grid): Promise<string> {
-  return (await import("../csv/write.ts")).writeCsv(cleaned(grid));
+export async function toCsv(records: Records): Promise<string> {
+  return (await import("../csv/write.ts")).writeCsv(cleaned(records));
 }
 
 function toJson(result: object): string {
@@ -85,13 +79,13 @@ function toJson(result: object): string {
 export function printerFor({
   json,
   format = json ? "json" : "table",
-}: Flags): (views: Views) => Promise<void> {
+}: Flags): (formats: Formats) => Promise<void> {
   if (json && format !== "json") throw usageError(`--json and --format ${format} conflict: give one`);
-  const render = async (views: Views): Promise<string> => {
-    if (format === "json") return toJson(views.json());
-    if (format === "csv") return toCsv(views.csv());
-    const parts = views.table().map((part) => (typeof part === "string" ? wrap(part) : drawTable(part)));
+  const render = async (formats: Formats): Promise<string> => {
+    if (format === "json") return toJson(formats.json());
+    if (format === "csv") return toCsv(formats.csv());
+    const parts = formats.table().map((part) => (typeof part === "string" ? wrap(part) : drawTable(part)));
     return `${(await Promise.all(parts)).join("\n\n")}\n`;
   };
-  return async (views) => void process.stdout.write(await render(views));
+  return async (formats) => void process.stdout.write(await render(formats));
 }

@@ -3,10 +3,10 @@ import { resolveRiskFree } from "../backtest/risk-free.ts";
 import { readTable } from "../csv/read.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { percent } from "../views/format.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import { type Markets, riskFreeOf, yearLength } from "./markets.ts";
-import { percent } from "./output.ts";
 import { type Log, usageError } from "./terminal.ts";
 
 function readColumn(text: string, { riskFreeColumn, dateOrder, decimal }: Flags): CsvTable {

@@ -79,9 +79,4 @@ export class Log {
       warnNow({ code, message });
     }
   }
-
-  /** All that was said so far, as sentences. */
-  get lines(): string[] {
-    return [...this.notes, ...this.warnings.map(({ message }) => message)];
-  }
 }

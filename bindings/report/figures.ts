@@ -1,15 +1,19 @@
 /** Charts and tables from plain data. */
 import * as Plot from "@observablehq/plot";
 import { checkChoice, checkOptions } from "../data/checks.ts";
+import { decimalsOf, fixed } from "../views/format.ts";
+import type { Grid } from "../views/view.ts";
 import { lineChart } from "./charts.ts";
-import { card, element, table } from "./elements.ts";
-import { significant } from "./format.ts";
+import { card, element } from "./elements.ts";
+import { numberTick } from "./format.ts";
 import { colourOf, drawRows } from "./plot.ts";
-import type { BoxSeries, Figure, LineSeries } from "./types.ts";
+import { table } from "./table.ts";
+import type { BoxSeries, Figure, FigureTable, LineSeries } from "./types.ts";
 
 const FIELDS = ["title", "caption", "xLabel", "yLabel", "xScale", "lines", "boxes", "table"];
 /** Up to this many points, each is a measurement that deserves a dot. */
 const MOST_DOTTED = 25;
+const MOST_DECIMALS = 12;
 
 export function figureCard(document: Document, figure: Figure): Element {
   checkOptions("a figure", figure, FIELDS);
@@ -22,8 +26,26 @@ export function figureCard(document: Document, figure: Figure): Element {
   ];
   if (!figure.table) return card(document, { title, caption }, ...charts);
   const drawing = charts.length > 0 && element(document, "div.drawing", ...charts);
-  const pair = element(document, "div.beside", drawing, table(document, figure.table));
+  const pair = element(document, "div.beside", drawing, table(document, gridOfTable(figure.table)));
   return card(document, { title, caption, isWide: true }, pair);
+}
+
+/** The decimals that give the largest of a column four significant digits, and the smallest two. */
+function decimalsFor(values: readonly number[]): number {
+  const sizes = values.map(Math.abs).filter((size) => size > 0 && size < Infinity);
+  const toShow = (digits: number, size: number): number => digits - 1 - Math.floor(Math.log10(size));
+  if (sizes.length === 0) return 0;
+  const wanted = Math.max(toShow(4, Math.max(...sizes)), toShow(2, Math.min(...sizes)));
+  return decimalsOf(values, Math.min(wanted, MOST_DECIMALS));
+}
+
+function gridOfTable({ columns, rows }: FigureTable): Grid {
+  const decimals = columns.map((_, column) =>
+    decimalsFor(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")),
+  );
+  const show = (cell: string | number | null, column: number): string =>
+    typeof cell === "string" ? cell : fixed(cell, decimals[column]);
+  return [[...columns], ...rows.map((row) => row.map(show))];
 }
 
 function linesChart(
@@ -36,7 +58,7 @@ function linesChart(
   const dots = curves
     .filter(({ points }) => points.length <= MOST_DOTTED)
     .map(({ points, colour }) => Plot.dot(points, { fill: colour, r: 3 }));
-  const y = { label: yLabel ?? null, nice: true, tickFormat: significant };
+  const y = { label: yLabel ?? null, nice: true, tickFormat: numberTick };
   return lineChart(document, curves, { x, y, marginLeft: 54, marginRight: 24, insetLeft: 6, marks: dots });
 }
 

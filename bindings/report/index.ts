@@ -1,5 +1,9 @@
 /** `crossfolio/report`: results as the text of one HTML page, which holds no script and fetches nothing. */
 import { checkOptions, invalidOption } from "../data/checks.ts";
+import type { Warning } from "../data/errors.ts";
+import { backtestView } from "../views/backtest.ts";
+import { portfolioView } from "../views/portfolio.ts";
+import { studyView } from "../views/study.ts";
 import { backtestCards } from "./backtest.ts";
 import { figureCard } from "./figures.ts";
 import { optimizeCards } from "./optimize.ts";
@@ -9,23 +13,40 @@ import type { BacktestReport, FiguresReport, OptimizeReport, StudyReport } from 
 
 export type * from "./types.ts";
 
+const SHARED_FIELDS = ["options", "warnings", "notes", "footnotes"];
+const PORTFOLIO_FIELDS = [
+  "strategy",
+  "assets",
+  "portfolio",
+  "returns",
+  "frontier",
+  "curve",
+  "orders",
+  "datasets",
+];
+
+function checkWarnings<Report extends { warnings?: readonly Warning[] }>(report: Report): Report {
+  const { warnings = [] } = report;
+  if (Array.isArray(warnings) && warnings.every((warning) => typeof warning?.message === "string"))
+    return report;
+  throw invalidOption("warnings", "a list of { code, message }", warnings);
+}
+
 /**
- * A page with a portfolio's allocation, its place against the frontier, and its dataset weights if it has any.
+ * A page with a portfolio's holdings and figures, its orders and dataset weights if it has any, and its place against the frontier.
  * @example optimizeReport({ strategy: "max-sharpe", assets: returns.assets, portfolio: maxSharpe(returns) });
  */
 export function optimizeReport(report: OptimizeReport): string {
-  checkOptions("optimizeReport", report, [
-    "strategy",
-    "assets",
-    "portfolio",
-    "frontier",
-    "datasets",
-    "notes",
-  ]);
-  const { strategy, portfolio, notes } = report;
+  checkOptions("optimizeReport", report, [...PORTFOLIO_FIELDS, ...SHARED_FIELDS]);
+  const { strategy, assets, portfolio, returns } = checkWarnings(report);
   if (typeof strategy !== "string") throw invalidOption("strategy", "a name", strategy);
   if (!portfolio?.weights) throw invalidOption("portfolio", "the result of an optimizer", portfolio);
-  return page(`Portfolio: ${strategy}`, notes, (document) => optimizeCards(document, report));
+  const count = portfolio.weights.length;
+  if (assets?.length !== count) throw invalidOption("assets", `${count} names`, assets);
+  if (returns !== undefined && returns?.assets?.length !== count)
+    throw invalidOption("returns", `a table of ${count} assets`, returns);
+  const view = portfolioView(report);
+  return page(view, report, (document) => optimizeCards(document, view, report));
 }
 
 /**
@@ -33,11 +54,14 @@ export function optimizeReport(report: OptimizeReport): string {
  * @example backtestReport({ results: [backtest(returns, { strategy: "min-variance", periods: 250 })] });
  */
 export function backtestReport(report: BacktestReport): string {
-  checkOptions("backtestReport", report, ["results", "datasets", "notes"]);
-  const { results, notes } = report;
+  checkOptions("backtestReport", report, ["results", "strategies", "datasets", ...SHARED_FIELDS]);
+  const { results } = checkWarnings(report);
   if (!Array.isArray(results) || results.length === 0 || !results.every((result) => result?.benchmark))
     throw invalidOption("results", "a list of one or more backtests", results);
-  return page("Backtest against 1/N", notes, (document) => backtestCards(document, report));
+  if (results.some(({ returns }) => returns.length !== results[0].returns.length))
+    throw invalidOption("results", "backtests of the same periods", results);
+  const view = backtestView(report);
+  return page(view, report, (document) => backtestCards(document, view, report));
 }
 
 /**
@@ -46,10 +70,11 @@ export function backtestReport(report: BacktestReport): string {
  * @example studyReport({ study: await rasCscv(universe, { sizes: [5], portfolios: 20 }) });
  */
 export function studyReport(report: StudyReport): string {
-  checkOptions("studyReport", report, ["study", "notes"]);
-  const { study, notes } = report;
+  checkOptions("studyReport", report, ["study", "strategies", ...SHARED_FIELDS]);
+  const { study } = checkWarnings(report);
   if (!study?.conclusions) throw invalidOption("study", "the awaited result of cscv or rasCscv", study);
-  return page("Study: which strategies beat 1/N?", notes, (document) => studyCards(document, report));
+  const view = studyView(report);
+  return page(view, report, (document) => studyCards(document, view, report));
 }
 
 /**
@@ -57,9 +82,9 @@ export function studyReport(report: StudyReport): string {
  * @example figuresReport({ title: "Trials", figures: [{ title: "SSR", boxes: [{ name: "pool", samples: [1, 2, 4] }] }] });
  */
 export function figuresReport(report: FiguresReport): string {
-  checkOptions("figuresReport", report, ["title", "figures", "notes"]);
-  const { title, figures, notes } = report;
+  checkOptions("figuresReport", report, ["title", "figures", "notes", "footnotes"]);
+  const { title, figures } = report;
   if (typeof title !== "string") throw invalidOption("title", "text", title);
   if (!Array.isArray(figures)) throw invalidOption("figures", "a list", figures);
-  return page(title, notes, (document) => figures.map((figure) => figureCard(document, figure)));
+  return page({ title }, report, (document) => figures.map((figure) => figureCard(document, figure)));
 }

@@ -3,20 +3,29 @@ import { parseHTML } from "linkedom";
 import { invalidOption } from "../data/checks.ts";
 import { element, list } from "./elements.ts";
 import { STYLE } from "./style.ts";
+import type { Report } from "./types.ts";
 
 /** Whatever a page came to hold, it could neither run a script nor reach the network. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 export function page(
-  title: string,
-  notes: readonly string[] = [],
+  { title, settings = [] }: { title: string; settings?: readonly string[] },
+  { notes = [], footnotes = [] }: Report,
   cardsIn: (document: Document) => Element[],
 ): string {
   if (!Array.isArray(notes)) throw invalidOption("notes", "a list of lines", notes);
+  if (!Array.isArray(footnotes)) throw invalidOption("footnotes", "a list of lines", footnotes);
   const { document } = parseHTML("<!doctype html><html></html>");
   const heading = element(document, "h1", title);
-  const header = element(document, "header", heading, ...list(document, "notes", notes));
+  const header = element(
+    document,
+    "header",
+    heading,
+    list(document, "settings", settings),
+    list(document, "notes", notes),
+  );
   const main = element(document, "main.grid", ...cardsIn(document));
+  const footer = element(document, "footer", list(document, "notes", footnotes), "Made with crossfolio.");
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -29,7 +38,7 @@ export function page(
 <body>
 ${header.outerHTML}
 ${main.outerHTML}
-<footer>Made with crossfolio.</footer>
+${footer.outerHTML}
 </body>
 </html>
 `;

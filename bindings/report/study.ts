@@ -1,10 +1,14 @@
-/** A study: its findings, its table, and for each strategy how in-sample results carried over. */
+/** A study's view, with how each strategy's in-sample results carried over. */
 import * as Plot from "@observablehq/plot";
 import { fitLine } from "../study/statistics.ts";
-import type { Line, Point as Run, StrategyResult } from "../study/types.ts";
+import type { Line, Point as Run, StrategyResult, StudyResult } from "../study/types.ts";
+import { sentence } from "../views/settings.ts";
+import { labelOf, standingOf } from "../views/study.ts";
+import { EQUAL, present, type View } from "../views/view.ts";
 import { baseline } from "./charts.ts";
-import { card, headline, legend, list, table, warningList } from "./elements.ts";
-import { percent, ratio, signed, whole } from "./format.ts";
+import { card, legend, list } from "./elements.ts";
+import { countTick, numberTick } from "./format.ts";
+import { viewCards } from "./layout.ts";
 import { colourOf, draw, GREY } from "./plot.ts";
 import { type Point, sample } from "./thin.ts";
 import type { StudyReport } from "./types.ts";
@@ -17,58 +21,38 @@ const LEAST_MARGIN = 0.02;
 
 type Range = [low: number, high: number];
 
-const nameOf = ({ strategy, leaking }: StrategyResult): string =>
-  `${strategy === "equal" ? "1/N" : strategy}${leaking ? " (saw the test data)" : ""}`;
+const HOW_TO_READ = [
+  "A dot is one run: its Sharpe ratio on the training blocks lies across, and that on the test blocks up. " +
+    "Below the dashed diagonal it did worse out of sample than in.",
+  "Grey dots are those of 1/N on the same portfolios. A cloud above the grey one beat 1/N. " +
+    "A cloud to the right of it, and no higher, is overfitted.",
+  "Thick lines fit all of a strategy's runs, and thin ones those of one portfolio. Each is drawn only over its own dots.",
+];
 
-export function studyCards(document: Document, { study }: StudyReport): Element[] {
-  const { results, portfolios, splits } = study;
-  const [benchmark] = results;
-  const sharpes = results.flatMap(({ points }) => soundPoints(sample(points, MOST_DOTS)).flat());
-  const slopes = results.flatMap(slopesOf);
-  // Shared ranges let the eye compare one strategy's chart with the next.
-  const [sharpeRange, slopeRange] = [rangeOf(sharpes, 0.002), rangeOf(slopes, 0.01)];
-  return [
-    ...warningList(document, study.warnings),
-    headline(document, {
-      "Probability of overfitting": percent(study.pbo),
-      Portfolios: whole(portfolios.length),
-      "Splits of each": whole(splits.length),
-      "Assets drawn from": whole(study.assetsUsed),
-    }),
-    card(document, { title: "Findings", isWide: true }, ...list(document, "findings", study.conclusions)),
-    summaryCard(document, results),
-    ...results.flatMap((result) => [
-      scatterCard(document, result, benchmark, sharpeRange),
-      ...(portfolios.length > 1 ? [slopesCard(document, result, benchmark, slopeRange)] : []),
-    ]),
-  ];
+export function studyCards(document: Document, view: View, { study }: StudyReport): Element[] {
+  const [equal, ...rivals] = study.results;
+  // One range lets the eye compare one strategy's slopes with the next.
+  const slopeRange = rangeOf(study.results.flatMap(slopesOf), 0.01);
+  const charts = (rivals.length > 0 ? rivals : [equal]).flatMap((result, i) => {
+    const colour = result === equal ? GREY : colourOf(i);
+    return [
+      scatterCard(document, result, colour, study),
+      study.portfolios.length > 1 && slopesCard(document, result, colour, equal, slopeRange),
+    ];
+  });
+  const guide = card(
+    document,
+    { title: "How to read the charts", isWide: true },
+    list(document, "findings", HOW_TO_READ),
+  );
+  return viewCards(document, view, { trailing: [guide, ...charts] });
 }
 
-function summaryCard(document: Document, results: readonly StrategyResult[]): Element {
-  const columns = [
-    "Strategy",
-    "Sharpe in",
-    "Sharpe out",
-    "Gap to 1/N",
-    "Beat 1/N",
-    "Volatility",
-    "Median slope",
-    "Diverged",
-  ];
-  const rows = results.map((result, index) => [
-    nameOf(result),
-    ratio(result.inSampleSharpe),
-    ratio(result.outOfSampleSharpe),
-    ...(index === 0 ? ["", ""] : [signed(result.sharpeGap), percent(result.winRate)]),
-    percent(result.outOfSampleVolatility),
-    ratio(result.medianSlope),
-    whole(result.diverged),
-  ]);
-  const caption =
-    `Yearly figures, averaged over ${whole(results[0].runs)} runs. ` +
-    "The gap, the share of runs won and the volatility are out of sample.";
-  return card(document, { title: "Strategies", caption, isWide: true }, table(document, { columns, rows }));
-}
+const keysOf = (document: Document, result: StrategyResult, colour: string, equal: StrategyResult): Element =>
+  legend(
+    document,
+    present([{ name: labelOf(result), colour }, result !== equal && { name: EQUAL, colour: GREY }]),
+  );
 
 const soundPoints = (runs: readonly Run[]): Point[] =>
   runs.flatMap(({ inSample, outOfSample, diverged }): Point[] =>
@@ -94,7 +78,7 @@ function segment(line: Line | null, points: readonly Point[], style: Plot.LineOp
   return Plot.line(ends, style);
 }
 
-function portfolioLines({ points, slopes }: StrategyResult): Plot.Markish[] {
+function portfolioLines({ points, slopes }: StrategyResult, colour: string): Plot.Markish[] {
   const splits = points.length / slopes.length;
   return sample([...slopes.keys()], MOST_PORTFOLIO_LINES).map((portfolio) => {
     const own = soundPoints(points.slice(portfolio * splits, (portfolio + 1) * splits));
@@ -102,47 +86,62 @@ function portfolioLines({ points, slopes }: StrategyResult): Plot.Markish[] {
       own.map(([x]) => x),
       own.map(([, y]) => y),
     );
-    return segment(line, own, { stroke: colourOf(0), strokeWidth: 0.8, strokeOpacity: 0.5 });
+    return segment(line, own, { stroke: colour, strokeWidth: 0.7, strokeOpacity: 0.4 });
   });
 }
 
 function scatterCard(
   document: Document,
   result: StrategyResult,
-  benchmark: StrategyResult,
-  range: Range,
+  colour: string,
+  { results: [equal], conclusions }: StudyResult,
 ): Element {
-  const points = soundPoints(result.points);
-  const dots = sample(points, MOST_DOTS);
-  const isBenchmark = result === benchmark;
+  const clouds = [...new Set([equal, result])].map((strategy) => {
+    const points = soundPoints(strategy.points);
+    return {
+      line: strategy.line,
+      points,
+      dots: sample(points, MOST_DOTS),
+      fill: strategy === result ? colour : GREY,
+    };
+  });
+  const range = rangeOf(
+    clouds.flatMap(({ dots }) => dots.flat()),
+    0.002,
+  );
+  const axis = { domain: range, round: true, tickFormat: numberTick };
   const chart = draw(document, {
     clip: true,
-    x: { label: "Sharpe ratio in sample", domain: range, round: true },
-    y: { label: "Sharpe ratio out of sample", domain: range, round: true },
+    x: { label: "Sharpe ratio in sample", ...axis },
+    y: { label: "Sharpe ratio out of sample", ...axis },
     marks: [
       baseline(0),
-      Plot.dot(dots, { r: 2, fill: colourOf(0), fillOpacity: dots.length > 50 ? 0.3 : 0.8 }),
-      ...portfolioLines(result),
-      isBenchmark
-        ? null
-        : segment(benchmark.line, points, { stroke: GREY, strokeWidth: 2, strokeDasharray: "4 3" }),
-      segment(result.line, points, { stroke: colourOf(1), strokeWidth: 2.5 }),
+      Plot.line(
+        range.map((end) => [end, end]),
+        { strokeWidth: 1, strokeOpacity: 0.45, strokeDasharray: "4 4" },
+      ),
+      portfolioLines(result, colour),
+      clouds.map(({ dots, fill }) =>
+        Plot.dot(dots, { r: 2.4, fill, fillOpacity: dots.length > 100 ? 0.6 : 0.85 }),
+      ),
+      clouds.map(({ line, points, fill }) => segment(line, points, { stroke: fill, strokeWidth: 3 })),
     ],
   });
-  const keys = legend(document, [
-    { name: "runs, with fits by portfolio", colour: colourOf(0) },
-    { name: "fit to all runs", colour: colourOf(1) },
-    ...(isBenchmark ? [] : [{ name: "fit for 1/N", colour: GREY }]),
-  ]);
-  const shown = dots.length < points.length ? `${dots.length} of ${whole(points.length)}` : points.length;
-  const caption = `${shown} runs are drawn. The fit to all has a slope of ${ratio(result.line?.slope)}.`;
-  return card(document, { title: `${nameOf(result)}: in and out of sample`, caption }, keys, chart);
+  const { dots, points } = clouds[clouds.length - 1];
+  const caption = present([
+    sentence(standingOf(result, equal)),
+    conclusions.find((conclusion) => conclusion.startsWith(`${result.strategy} `)),
+    dots.length < points.length && `${dots.length} of the runs are drawn.`,
+  ]).join(" ");
+  const title = `${labelOf(result)}: in and out of sample`;
+  return card(document, { title, caption }, keysOf(document, result, colour, equal), chart);
 }
 
 function slopesCard(
   document: Document,
   result: StrategyResult,
-  benchmark: StrategyResult,
+  colour: string,
+  equal: StrategyResult,
   range: Range,
 ): Element {
   const [low, high] = range;
@@ -154,27 +153,26 @@ function slopesCard(
     return Array.from(counts, (count, bin) => [low + bin * width, count]);
   };
   const bars = { x1: ([x]: Point) => x, x2: ([x]: Point) => x + width, y: ([, count]: Point) => count };
-  const isBenchmark = result === benchmark;
   const chart = draw(document, {
-    x: { label: "Slope of out of sample on in sample", domain: range, round: true },
-    y: {
-      label: "Portfolios",
-      round: true,
-      nice: true,
-      tickFormat: (y) => (Number.isInteger(y) ? whole(y) : ""),
-    },
+    x: { label: "Slope of out of sample on in sample", domain: range, round: true, tickFormat: numberTick },
+    y: { label: "Portfolios", round: true, nice: true, tickFormat: countTick },
     marks: [
-      Plot.rectY(histogram(result), { ...bars, fill: colourOf(0), insetRight: 1 }),
-      isBenchmark
+      Plot.rectY(histogram(result), { ...bars, fill: colour, insetRight: 1 }),
+      result === equal
         ? null
-        : Plot.line([[low, 0], ...histogram(benchmark), [high, 0]], { curve: "step-after", stroke: GREY }),
+        : Plot.line([[low, 0], ...histogram(equal), [high, 0]], {
+            curve: "step-after",
+            stroke: GREY,
+            strokeWidth: 2,
+          }),
       baseline(0),
     ],
   });
-  const keys = legend(document, [
-    { name: nameOf(result), colour: colourOf(0) },
-    ...(isBenchmark ? [] : [{ name: "1/N", colour: GREY }]),
-  ]);
-  const caption = `One slope a portfolio, with a median of ${ratio(result.medianSlope)}. End bars hold outliers.`;
-  return card(document, { title: `${nameOf(result)}: slopes`, caption }, keys, chart);
+  const caption = "The slopes of the thin lines, one a portfolio. The end bars hold any outliers.";
+  return card(
+    document,
+    { title: `${labelOf(result)}: slopes`, caption },
+    keysOf(document, result, colour, equal),
+    chart,
+  );
 }

@@ -40,35 +40,48 @@ export function sample<Item>(items: readonly Item[], most: number): Item[] {
   );
 }
 
-/** The positions of the values that are not zero, the largest in size first. */
-export function rankBySize(values: ArrayLike<number>): number[] {
-  return Array.from(values, (_, i) => i)
-    .filter((i) => values[i] !== 0)
-    .sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));
+/** One column of weights over time, or the sum of several. */
+export interface Layer {
+  column?: number;
+  /** Over each bucket of rows. */
+  means: number[];
+  /** Over all rows. */
+  mean: number;
+  last: number;
 }
 
-export interface Layers {
-  /** The table's column behind each layer. A further layer, if there is one, sums all the others. */
-  columns: number[];
-  /** The first row of each bucket, and each layer's mean over it. */
-  buckets: { row: number; means: Float64Array }[];
-}
-
-/** Reduces weights over time to the `most` columns of the largest mean size, and the rest. */
-export function layersOf(weights: Table, most: number): Layers {
+/**
+ * Reduces weights over time to the `most` columns of the largest mean size, and the sum of the rest.
+ * Where all columns fit, they keep their order, so that they stand alike in every chart.
+ */
+export function layersOf(
+  weights: Table,
+  most: number,
+): { largest: Layer[]; rest?: Layer; restCount: number } {
   const { values, assets } = weights;
+  const rows = rowCount(weights);
   const sizes = new Float64Array(assets.length);
   for (let at = 0; at < values.length; at++) sizes[at % assets.length] += Math.abs(values[at]);
-  const ranked = assets.length <= most ? assets.map((_, column) => column) : rankBySize(sizes);
-  const columns = ranked.slice(0, most);
-  const layerOf = new Int32Array(assets.length).fill(columns.length);
-  for (const [layer, column] of columns.entries()) layerOf[column] = layer;
-
-  const buckets = bucketsOf(rowCount(weights)).map(([start, end]) => {
-    const sums = new Float64Array(most + 1);
-    for (let at = start * assets.length; at < end * assets.length; at++)
-      sums[layerOf[at % assets.length]] += values[at];
-    return { row: start, means: sums.slice(0, ranked.length).map((sum) => sum / (end - start)) };
-  });
-  return { columns, buckets };
+  const all = [...assets.keys()];
+  const ranked =
+    all.length <= most ? all : all.filter((i) => sizes[i] > 0).sort((a, b) => sizes[b] - sizes[a]);
+  const layerOf = (columns: readonly number[]): Layer => {
+    const meanOver = ([start, end]: [number, number]): number => {
+      let total = 0;
+      for (let row = start; row < end; row++)
+        for (const i of columns) total += values[row * assets.length + i];
+      return total / (end - start);
+    };
+    return {
+      means: bucketsOf(rows).map(meanOver),
+      mean: meanOver([0, rows]),
+      last: meanOver([rows - 1, rows]),
+    };
+  };
+  const others = ranked.slice(most);
+  return {
+    largest: ranked.slice(0, most).map((column) => ({ column, ...layerOf([column]) })),
+    rest: others.length > 0 ? layerOf(others) : undefined,
+    restCount: others.length,
+  };
 }

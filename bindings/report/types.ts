@@ -1,42 +1,31 @@
 /** What each kind of report is made from. All text is plain: markup in it is shown, not obeyed. */
-import type { Backtest } from "../backtest/types.ts";
 import type { Portfolio } from "../portfolios/types.ts";
-import type { Allocation } from "../strategies/allocate.ts";
-import type { StudyResult } from "../study/types.ts";
+import type { BacktestOutcome } from "../views/backtest.ts";
+import type { PortfolioOutcome } from "../views/outcome.ts";
+import type { StudyOutcome } from "../views/study.ts";
 
-interface Report {
-  /** Lines under the heading, such as what data was read. */
+export interface Report {
+  /** Lines under the heading. */
   notes?: readonly string[];
+  /** Lines at the foot, such as what data was read. */
+  footnotes?: readonly string[];
 }
 
-export interface OptimizeReport extends Report {
-  strategy: string;
-  /** In the order of the portfolio's weights. */
-  assets: readonly string[];
-  portfolio: Allocation;
-  /** From `efficientFrontier`, on the same rows. */
-  frontier?: readonly Portfolio[];
-  /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
-  datasets?: readonly string[];
+export interface OptimizeReport extends Report, PortfolioOutcome {
+  /** Further points of the frontier, which are drawn but not listed. About 60 give its true shape. */
+  curve?: readonly Portfolio[];
 }
 
-export interface BacktestReport extends Report {
-  /** Strategies on the same periods. The first one's benchmark is drawn as 1/N. */
-  results: readonly Backtest[];
-  /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
-  datasets?: readonly string[];
-}
+export interface BacktestReport extends Report, BacktestOutcome {}
 
-export interface StudyReport extends Report {
-  study: StudyResult;
-}
+export interface StudyReport extends Report, StudyOutcome {}
 
 export interface FiguresReport extends Report {
   title: string;
   figures: readonly Figure[];
 }
 
-/** Numbers are shown to four significant digits, and `null` as a dash. Pass text for another format. */
+/** A column's numbers share their decimals, and `null` is a dash. Pass text for another format. */
 export interface FigureTable {
   columns: readonly string[];
   rows: readonly (readonly (string | number | null)[])[];

@@ -2,8 +2,12 @@
 
 import { listNames } from "../../bindings/data/errors.ts";
 import { backtestCards } from "../../bindings/report/backtest.ts";
-import { element, list, table } from "../../bindings/report/elements.ts";
+import { element, list } from "../../bindings/report/elements.ts";
 import { optimizeCards } from "../../bindings/report/optimize.ts";
+import { table } from "../../bindings/report/table.ts";
+import { backtestView } from "../../bindings/views/backtest.ts";
+import { portfolioView } from "../../bindings/views/portfolio.ts";
+import { present } from "../../bindings/views/view.ts";
 import type { Attempt, Race, Results, Upload } from "./messages.ts";
 
 /** What passes through the search for dataset weights is defined no more sharply than this. */
@@ -14,13 +18,13 @@ const faultView = (message: string): Element => element(document, "p.fault wide"
 export function resultsView(strategy: string, { value, fault }: Attempt<Results>): Element[] {
   if (!value) return [faultView(fault)];
   const { assets, datasets, portfolio, frontier, backtest } = value;
-  // The backtest draws the dataset weights over time, which says more than today's alone.
-  const today = backtest.value ? { ...portfolio, datasetWeights: undefined } : portfolio;
+  const today = { strategy, assets, portfolio, curve: frontier, datasets };
+  const past = backtest.value && { results: [backtest.value], datasets };
   return [
     ...pairingView(value),
-    ...optimizeCards(document, { strategy, assets, portfolio: today, frontier, datasets }),
-    ...(backtest.value
-      ? backtestCards(document, { results: [backtest.value], datasets })
+    ...optimizeCards(document, portfolioView(today), today),
+    ...(past
+      ? backtestCards(document, backtestView(past), past)
       : [faultView(`No backtest: ${backtest.fault}`)]),
   ];
 }
@@ -31,7 +35,7 @@ function pairingView({ assets, datasets, portfolio }: Results): Element[] {
     const pairs = columns.flatMap((name, i) => (name === assets[i] ? [] : `${name} for ${assets[i]}`));
     return pairs.length === 0 ? [] : `From ${datasets?.[source + 1]}: ${listNames(pairs)}.`;
   });
-  return list(document, "notes wide", lines);
+  return present([list(document, "notes wide", lines)]);
 }
 
 export function fileView({ file }: Upload, status: Attempt<string> | undefined, remove: () => void): Element {
@@ -50,10 +54,10 @@ export function raceView({ value, fault }: Attempt<Race>): Element[] {
   const { wasmMs, referenceMs, gap } = value;
   const short = (figure: number): number => Number(figure.toPrecision(3));
   const rows = [
-    ["WebAssembly", short(wasmMs)],
-    ["Reference", short(referenceMs)],
+    ["WebAssembly", String(short(wasmMs))],
+    ["Reference", String(short(referenceMs))],
   ];
   const verdict = gap <= AGREEMENT ? "They agree" : "They disagree";
   const summary = `${short(referenceMs / wasmMs)} times as fast. ${verdict}: weights differ by at most ${gap.toExponential(0)}.`;
-  return [table(document, { columns: ["Backtest", "ms"], rows }), element(document, "p", summary)];
+  return [table(document, [["Backtest", "ms"], ...rows]), element(document, "p", summary)];
 }

@@ -150,11 +150,19 @@ test("a saved network gives the same weights again", () => {
 
 test("the report holds what was read, also where there is no frontier", () => {
   succeeds("optimize target.csv --strategy min-variance-short --report page.html");
-  expect(read("page.html")).toMatch(/399 daily returns[\s\S]*<svg/);
+  expect(read("page.html")).toMatch(/Holdings[\s\S]*399 daily returns/);
 });
 
 test("sources that no strategy uses are named in a warning", () => {
   const { weights, warnings } = json("optimize target.csv --source source.csv --strategy hrp");
   expect(weights).toEqual(json("optimize target.csv --strategy hrp").weights);
   expect(warnings).toMatchObject([{ code: "unused-sources" }]);
+});
+
+test("JSON keeps the sample's figures apart from a model's forecast", () => {
+  const line = `${textbook} --strategy min-variance --max-weight 50%`;
+  const { inSample, forecast, volatility } = json(`${line} --half-life 1`);
+  expect(inSample.volatility).toBeCloseTo(Math.sqrt(0.25 * 0.04 + 0.25 * 0.01), 12);
+  expect(forecast.volatility).toBe(volatility);
+  expect(json(line)).not.toHaveProperty("forecast");
 });

@@ -18,8 +18,11 @@ test("a sample takes from every split, and nothing twice", () => {
 
 test("layers rank short positions by size, and sum the rest", () => {
   const values = Float64Array.of(0.1, -0.7, 1.4, 0.2, 0.3, -0.5, 1.2, 0);
-  const { columns, buckets } = layersOf({ values, assets: ["A", "B", "C", "D"] }, 2);
-  expect(columns).toEqual([2, 1]);
-  expectClose(buckets[0].means, [1.4, -0.7, 0.3]);
-  expectClose(buckets[1].means, [1.2, -0.5, 0.3]);
+  const { largest, rest, restCount } = layersOf({ values, assets: ["A", "B", "C", "D"] }, 2);
+  expect(largest.map(({ column }) => column)).toEqual([2, 1]);
+  expectClose(
+    [...largest, rest].flatMap(({ means }) => means),
+    [1.4, 1.2, -0.7, -0.5, 0.3, 0.3],
+  );
+  expectClose([largest[0].mean, largest[0].last, restCount], [1.3, 1.2, 2]);
 });

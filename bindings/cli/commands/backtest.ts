@@ -5,6 +5,8 @@ import { usesSources } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
+import { backtestFormats, weightRecords } from "../formats/backtest.ts";
+import { datasetsOf } from "../formats/datasets.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor, toCsv } from "../output.ts";
 import { readRates } from "../rates.ts";
@@ -19,8 +21,6 @@ import {
   type Spec,
 } from "../strategies.ts";
 import { about, Log, usageError } from "../terminal.ts";
-import { backtestViews, describeTrading, weightsGrid } from "../views/backtest.ts";
-import { datasetsOf } from "../views/datasets.ts";
 
 function usualKinds({ source = [] }: Flags): Kind[] {
   if (source.length === 0) return ["max-sharpe"];
@@ -64,7 +64,6 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     periodsPerYear,
   };
 
-  const notes = [...log.lines, describeTrading(flags)];
   const results = specs.map(({ kind }, at): Backtest => {
     const sources = usesSources(kind) ? markets.sources : [];
     const result = about(kind, () => backtest(target, { ...terms, strategy: strategies[at], sources }));
@@ -72,9 +71,17 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     return result;
   });
 
-  await print(backtestViews(results, flags, log));
-  if (flags.saveWeights !== undefined) await writeFile(flags.saveWeights, await toCsv(weightsGrid(results)));
+  const outcome = {
+    results,
+    options: terms,
+    strategies: specs,
+    datasets: datasetsOf(flags),
+    warnings: log.warnings,
+  };
+  await print(backtestFormats(outcome));
+  if (flags.saveWeights !== undefined)
+    await writeFile(flags.saveWeights, await toCsv(weightRecords(results)));
   if (flags.report === undefined) return;
   const { backtestReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, backtestReport({ results, datasets: datasetsOf(flags), notes }));
+  await writeFile(flags.report, backtestReport({ ...outcome, footnotes: log.notes }));
 }

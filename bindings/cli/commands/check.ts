@@ -41,8 +41,8 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
         ["Quantity", "Largest gap", "Tolerance", "Verdict"],
         ...checks.map(({ quantity, gap, tolerance, verdict }) => [
           quantity,
-          gap?.toExponential(1),
-          tolerance?.toExponential(0),
+          gap?.toExponential(1) ?? "",
+          tolerance?.toExponential(0) ?? "",
           verdict,
         ]),
       ],

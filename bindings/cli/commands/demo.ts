@@ -3,8 +3,9 @@ import { IS_INFORMATIVE, SELECTION_MOMENTS, selectionMarkets } from "../../data/
 import { maxSharpe } from "../../portfolios/optimize.ts";
 import { allocate, transfer } from "../../strategies/allocate.ts";
 import { datasetName } from "../../transfer/datasets.ts";
+import { fixed, percent } from "../../views/format.ts";
 import type { Flags } from "../flags.ts";
-import { fixed, percent, printerFor } from "../output.ts";
+import { printerFor } from "../output.ts";
 
 const RIVALS = ["max-sharpe", "pool", "transfer-equal", "equal"] as const;
 

@@ -10,13 +10,13 @@ import { allocate } from "../../strategies/allocate.ts";
 import { usesSources, withDefaults } from "../../strategies/table.ts";
 import { readFile, writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
+import { datasetsOf } from "../formats/datasets.ts";
+import { portfolioFormats } from "../formats/portfolio.ts";
 import { readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
-import { datasetsOf } from "../views/datasets.ts";
-import { portfolioViews } from "../views/portfolio.ts";
 
 const POINTS_IN_REPORT = 60;
 
@@ -98,25 +98,22 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const frontier = flags.frontier
     ? efficientFrontier(used, { ...limits, points: flags.frontier })
     : undefined;
-  const charted = flags.report === undefined ? undefined : (frontier ?? frontierForReport(used, limits, log));
-  const notes = log.lines;
   log.warn(portfolio.warnings);
 
-  const orders = order?.(portfolio.weights);
-  await print(
-    portfolioViews({ name, returns: used, portfolio, frontier, orders, groups: limits.groups }, flags, log),
-  );
+  const outcome = {
+    strategy: name,
+    assets: target.assets,
+    portfolio,
+    returns: used,
+    options: { ...(builtIn ?? spec), ...terms },
+    frontier,
+    orders: order?.(portfolio.weights),
+    datasets: datasetsOf(flags),
+    warnings: log.warnings,
+  };
+  await print(portfolioFormats(outcome));
   if (flags.report === undefined) return;
   const { optimizeReport } = await import("../../report/index.ts");
-  await writeFile(
-    flags.report,
-    optimizeReport({
-      strategy: name,
-      assets: target.assets,
-      portfolio,
-      frontier: charted,
-      datasets: datasetsOf(flags),
-      notes,
-    }),
-  );
+  const curve = frontierForReport(used, limits, log);
+  await writeFile(flags.report, optimizeReport({ ...outcome, curve, footnotes: log.notes }));
 }

@@ -6,13 +6,13 @@ import { CLASSICAL_STRATEGIES } from "../../study/lineup.ts";
 import type { RasCscvOptions, StudyResult } from "../../study/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
+import { studyFormats } from "../formats/study.ts";
 import { interruption } from "../interrupt.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
 import { progressBar } from "../progress.ts";
 import { BENCHMARK, checkFlags, chooseKinds, readSpecs } from "../strategies.ts";
 import { Log, say, warnNow } from "../terminal.ts";
-import { studyViews } from "../views/study.ts";
 
 async function runnerOf(
   { out, queue }: Flags,
@@ -70,11 +70,11 @@ export async function run(given: Flags, files: string[]): Promise<void> {
     process.exitCode = signal.reason;
     return;
   }
-  const notes = log.lines;
   log.warn(study.warnings);
 
-  await print(studyViews(study, log));
+  const outcome = { study, options: { window, sourceCount, seed }, strategies, warnings: log.warnings };
+  await print(studyFormats(outcome));
   if (flags.report === undefined) return;
   const { studyReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, studyReport({ study, notes }));
+  await writeFile(flags.report, studyReport({ ...outcome, footnotes: log.notes }));
 }

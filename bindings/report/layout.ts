@@ -1,0 +1,66 @@
+/** Lays out a view, with the charts that go with it. */
+import type { Warning } from "../data/errors.ts";
+import { type Optional, present, type Section, type View } from "../views/view.ts";
+import { card, element, list } from "./elements.ts";
+import { barsOf, isLong, table } from "./table.ts";
+
+/** What fits half a page. */
+const MOST_NARROW_COLUMNS = 5;
+
+export interface Charts {
+  /** Those that follow the first table. */
+  leading?: Optional<Element>[];
+  /** Those that follow all but the long tables. */
+  trailing?: Optional<Element>[];
+}
+
+export const warningList = (document: Document, warnings: readonly Warning[]): Optional<Element> =>
+  warnings.length &&
+  element(
+    document,
+    "ul.warnings wide",
+    ...warnings.map(({ message }) =>
+      element(document, "li", element(document, "strong", "Warning: "), message),
+    ),
+  );
+
+function headline(document: Document, figures: View["headline"]): Optional<Element> {
+  const items = Object.entries(figures).map(([label, value]) =>
+    element(document, "div", element(document, "dt", label), element(document, "dd", value)),
+  );
+  return items.length && element(document, "dl.headline wide", ...items);
+}
+
+const runsLong = ({ grid }: Section): boolean => grid !== undefined && isLong(grid);
+
+function sectionCard(document: Document, section: Section): Element {
+  const { title, grid, bars } = section;
+  const notes = present(section.notes).join(" ");
+  const isWide = runsLong(section) || (grid?.[0].length ?? 0) > MOST_NARROW_COLUMNS;
+  const figures = grid && table(document, grid, bars && barsOf(document, bars));
+  // Under a long table, its totals would be out of sight.
+  if (runsLong(section)) return card(document, { title, isWide, caption: notes }, figures);
+  return card(document, { title, isWide }, figures, notes && element(document, "p.caption", notes));
+}
+
+/** Everything of a view but its title and settings. The verdict comes first, and long tables last. */
+export function viewCards(
+  document: Document,
+  view: View,
+  { leading = [], trailing = [] }: Charts,
+): Element[] {
+  const cardsOf = (sections: Section[]): Element[] =>
+    sections.map((section) => sectionCard(document, section));
+  const [first, ...others] = cardsOf(view.sections.filter((section) => !runsLong(section)));
+  const verdict = list(document, "findings", view.verdict);
+  return present([
+    warningList(document, view.warnings),
+    headline(document, view.headline),
+    verdict && card(document, { title: "Verdict", isWide: true }, verdict),
+    first,
+    ...leading,
+    ...others,
+    ...trailing,
+    ...cardsOf(view.sections.filter(runsLong)),
+  ]);
+}

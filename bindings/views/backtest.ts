@@ -1,0 +1,160 @@
+/** The view of backtests over the same periods, beside 1/N. */
+import type { Backtest, BacktestOptions, Track } from "../backtest/types.ts";
+import { counted } from "../csv/wording.ts";
+import type { Warning } from "../data/errors.ts";
+import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import { deflatedSharpe } from "../study/deflated.ts";
+import { datasetTable } from "./datasets.ts";
+import { fixed, percent, signed } from "./format.ts";
+import { describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
+import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
+
+export interface BacktestOutcome {
+  /** Strategies on the same periods. The first one's benchmark is shown as 1/N. */
+  results: readonly Backtest[];
+  /** What they shared of the options of `backtest`. Without them, nothing is said of costs or rebalancing. */
+  options?: Partial<BacktestOptions>;
+  /** The strategies as they were given, so that their limits and estimators can be listed. */
+  strategies?: readonly { kind: string; name?: string }[];
+  /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
+  datasets?: readonly string[];
+  /** Beside the backtests' own, such as those of reading the files. */
+  warnings?: readonly Warning[];
+}
+
+/** A row of the ranking. 1/N has a track, but no backtest against itself. */
+export interface Entry {
+  name: string;
+  track: Track;
+  result?: Backtest;
+}
+
+/** The standard errors hold for large samples: over two periods they are even 0. */
+const FEWEST_TO_JUDGE = 12;
+
+const isBenchmark = ({ strategy, returns, benchmark }: Backtest): boolean =>
+  strategy === "equal" && returns.every((value, t) => value === benchmark.returns[t]);
+
+/** The strategies in the order given, each under a name of its own, and then 1/N. */
+export function entriesOf({ results }: BacktestOutcome): Entry[] {
+  const uses = new Map<string, number>();
+  const rivals = results
+    .filter((result) => !isBenchmark(result))
+    .map((result) => {
+      const use = (uses.get(result.strategy) ?? 0) + 1;
+      uses.set(result.strategy, use);
+      return { name: use > 1 ? `${result.strategy} (${use})` : result.strategy, track: result, result };
+    });
+  return [...rivals, { name: EQUAL, track: results[0].benchmark }];
+}
+
+const canJudge = ({ results }: BacktestOutcome): boolean => results[0].returns.length >= FEWEST_TO_JUDGE;
+
+function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Section {
+  const isYearly = entries.every(({ track }) => track.metrics.yearly);
+  return {
+    title: "Out of sample",
+    grid: gridOf(entries, {
+      Strategy: ({ name }) => name,
+      SSR: ({ track }) => fixed(track.metrics.sharpe, 4),
+      "Gap to 1/N": ({ result }) => (result ? signed(result.gap.sharpe, 4) : ""),
+      "Std. error": canJudge(outcome) && (({ result }) => (result ? fixed(result.gap.standardError, 4) : "")),
+      "Yearly Sharpe": isYearly && (({ track }) => fixed(track.metrics.yearly?.sharpe, 2)),
+      "Yearly growth": isYearly && (({ track }) => percent(track.metrics.yearly?.growth)),
+      Drawdown: ({ track }) => percent(track.metrics.maxDrawdown),
+      Turnover: ({ track }) => percent(track.turnover),
+    }),
+    notes: ["Ranked by SSR, the Sharpe ratio out of sample. It, its gap and the turnover are per period."],
+  };
+}
+
+function returnsSection(_: BacktestOutcome, entries: readonly Entry[]): Section {
+  const isYearly = entries.every(({ track }) => track.metrics.yearly);
+  const rate = ({ track: { metrics } }: Entry, key: "mean" | "volatility"): string =>
+    isYearly ? percent(metrics.yearly?.[key]) : percent(metrics[key], 4);
+  const label = (measure: string): string => `${measure}, ${isYearly ? "yearly" : "per period"}`;
+  return {
+    title: "Return and risk",
+    grid: gridOf(entries, {
+      Strategy: ({ name }) => name,
+      "Total return": ({ track }) => percent(track.metrics.totalReturn),
+      [label("Mean")]: (entry) => rate(entry, "mean"),
+      [label("Volatility")]: (entry) => rate(entry, "volatility"),
+    }),
+  };
+}
+
+const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[]): Optional<Section>[] =>
+  entries.map(
+    ({ name, result }) =>
+      result?.meanDatasetWeights && {
+        title: `Mean dataset weights of ${name}`,
+        ...datasetTable(`Mean weight in ${name}`, result.meanDatasetWeights, datasets),
+      },
+  );
+
+/** Each gets the entries in ranked order. */
+const SECTIONS: ((
+  outcome: BacktestOutcome,
+  entries: readonly Entry[],
+) => Optional<Section> | Optional<Section>[])[] = [rankingSection, returnsSection, datasetSections];
+
+function judgeGaps(entries: readonly Entry[]): Optional<string> {
+  const clear = entries.map(({ name, result }) => {
+    const isClear = result && Math.abs(result.gap.sharpe) > 2 * result.gap.standardError;
+    return isClear && `${name} (${result.gap.sharpe > 0 ? "above" : "below"})`;
+  });
+  const sides = present(clear).join(", ");
+  if (sides) return `More than two standard errors from 1/N in these periods: ${sides}.`;
+  return entries.length > 1 && "No gap to 1/N exceeds two standard errors, so chance could explain them all.";
+}
+
+function judgeBest(entries: readonly Entry[]): string {
+  const { best, probability } = deflatedSharpe(
+    Object.fromEntries(entries.map(({ name, track }) => [name, track.excessReturns])),
+  );
+  return (
+    `The highest SSR is that of ${best}. Its deflated Sharpe ratio is ${fixed(probability, 2)}: the confidence ` +
+    `that its Sharpe ratio exceeds what luck alone gives the best of ${entries.length}. That is no test against 1/N.`
+  );
+}
+
+/** A warning that does not concern all the strategies says which one it does. */
+function warningsOf(results: readonly Backtest[]): Warning[] {
+  const isShared = (message: string): boolean =>
+    results.every(({ warnings }) => warnings.some((warning) => warning.message === message));
+  return results.flatMap(({ strategy, warnings }) =>
+    warnings.map(({ code, message }) => ({
+      code,
+      message: isShared(message) ? message : `${strategy}: ${message}`,
+    })),
+  );
+}
+
+/** Such as "no costs", if the options are known. */
+export const describeCost = ({ options }: BacktestOutcome): string | undefined =>
+  options && describeOptions({ cost: options.cost ?? 0 }, undefined);
+
+function settingsOf({ results: [{ returns, dates }], options, strategies = [] }: BacktestOutcome): string[] {
+  const year = checkPeriodsPerYear(options?.periodsPerYear, dates);
+  const { rebalanceEvery = 1, window = Infinity, cost = 0, ...others } = options ?? {};
+  return present([
+    `${counted(returns.length, "period")} out of sample${spanOf(dates)}.`,
+    options && sentence(describeOptions({ rebalanceEvery, window, cost, ...others }, year)),
+    ...describeStrategies(strategies, { window }, year),
+  ]);
+}
+
+export function backtestView(outcome: BacktestOutcome): View {
+  const ranked = entriesOf(outcome).sort((a, b) => b.track.metrics.sharpe - a.track.metrics.sharpe);
+  return {
+    title: "Backtest against 1/N",
+    settings: settingsOf(outcome),
+    headline: {},
+    sections: present(SECTIONS.flatMap((section) => section(outcome, ranked))),
+    verdict: canJudge(outcome)
+      ? present([judgeGaps(ranked), judgeBest(ranked)])
+      : ["These periods are too few to tell skill from chance."],
+    warnings: mergeWarnings(outcome.warnings, warningsOf(outcome.results)),
+  };
+}

@@ -1,0 +1,33 @@
+/** Numbers as text: the same in every locale and every interface, and a dash if missing. */
+
+type Figure = number | null | undefined;
+
+const MISSING = "-";
+const MOST_DECIMALS = 8;
+
+export function fixed(value: Figure, decimals: number): string {
+  if (value === null || value === undefined || Number.isNaN(value)) return MISSING;
+  return value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
+}
+
+export const signed = (value: Figure, decimals: number): string =>
+  fixed(value, decimals).replace(/^(?=\d.*[1-9]|[1-9])/, "+");
+
+export function percent(share: Figure, decimals = 2): string {
+  const figure = fixed(share && 100 * share, decimals);
+  return figure === MISSING ? figure : `${figure}%`;
+}
+
+export const money = (sum: Figure): string => fixed(sum, 2);
+
+/** A setting, without the zeros that only a column needs: 5%, 0.125%. */
+export const givenPercent = (share: number): string => `${Number((100 * share).toPrecision(6))}%`;
+
+/** The fewest decimals, up to `most`, that show all of a column's values in full. */
+export function decimalsOf(values: readonly number[], most = MOST_DECIMALS): number {
+  const isShown = (value: number, decimals: number): boolean =>
+    !(Math.abs(Number(value.toFixed(decimals)) - value) > 1e-12 * Math.abs(value));
+  let decimals = 0;
+  while (decimals < most && !values.every((value) => isShown(value, decimals))) decimals++;
+  return decimals;
+}

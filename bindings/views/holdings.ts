@@ -1,0 +1,70 @@
+/** A portfolio's weights, and the orders that reach them. */
+import { counted } from "../csv/wording.ts";
+import { decimalsOf, fixed, money, percent } from "./format.ts";
+import type { Orders, PortfolioOutcome } from "./outcome.ts";
+import { type Columns, gridOf, present, type Section } from "./view.ts";
+
+/** With more assets than this, those that are neither held nor traded are only counted. */
+const LONGEST_FULL_LIST = 20;
+/** Prices that were adjusted for dividends have as many decimals as a double. */
+const MOST_PRICE_DECIMALS = 4;
+
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+const startsFromHoldings = ({ shares, trades }: Orders): boolean =>
+  shares.some((count, i) => count !== trades[i]);
+
+function orderColumns(orders: Orders, shown: readonly number[]): Columns<number> {
+  const { prices, shares, trades, weights } = orders;
+  const column = (values: ArrayLike<number>): number[] => shown.map((i) => values[i]);
+  const isPenny = column(prices).some((price) => price < 0.01);
+  const priceDecimals = decimalsOf(column(prices), isPenny ? undefined : MOST_PRICE_DECIMALS);
+  const [shareDecimals, tradeDecimals] = [shares, trades].map((counts) => decimalsOf(column(counts)));
+  const tradeOf = (count: number): string =>
+    count === 0 ? "" : `${count > 0 ? "buy" : "sell"} ${fixed(Math.abs(count), tradeDecimals)}`;
+  return {
+    Achieved: (i) => percent(weights[i]),
+    Price: (i) => fixed(prices[i], priceDecimals),
+    Shares: (i) => fixed(shares[i], shareDecimals),
+    Value: (i) => money(shares[i] && shares[i] * prices[i]),
+    Trade: startsFromHoldings(orders) && ((i) => tradeOf(trades[i])),
+  };
+}
+
+function describeOrders({ trades, prices, cash, date }: Orders): string {
+  const values = Array.from(trades, (count, i) => count && count * prices[i]);
+  const side = (noun: string, sign: number): string => {
+    const own = values.filter((value) => Math.sign(value) === sign);
+    return own.length > 0 ? `${counted(own.length, noun)} for ${money(sign * sum(own))}` : "";
+  };
+  const sides = present([side("purchase", 1), side("sale", -1)]).join(" and ") || "no trades";
+  return `At the prices of ${date ?? "the last row"}: ${sides}, and ${money(cash)} is left in cash.`;
+}
+
+function describeSides(weights: Float64Array): string | undefined {
+  const [long, short] = [1, -1].map((sign) => [...weights].filter((weight) => Math.sign(weight) === sign));
+  if (short.length === 0) return undefined;
+  const side = (own: number[]): string => `${percent(Math.abs(sum(own)))} in ${counted(own.length, "asset")}`;
+  return `Long ${side(long)}, and short ${side(short)}.`;
+}
+
+export function holdingsSection({ assets, portfolio: { weights }, orders }: PortfolioOutcome): Section {
+  const shown = [...assets.keys()]
+    .filter((i) => assets.length <= LONGEST_FULL_LIST || weights[i] || orders?.trades[i] || orders?.shares[i])
+    .sort((a, b) => weights[b] - weights[a]);
+  const hidden = assets.length - shown.length;
+  return {
+    title: orders ? "Holdings and orders" : "Holdings",
+    grid: gridOf(shown, {
+      Asset: (i) => assets[i],
+      Weight: (i) => percent(weights[i]),
+      ...(orders && orderColumns(orders, shown)),
+    }),
+    bars: shown.map((i) => weights[i]),
+    notes: [
+      hidden && `Not held: ${counted(hidden, "other asset")}.`,
+      describeSides(weights),
+      orders && describeOrders(orders),
+    ],
+  };
+}

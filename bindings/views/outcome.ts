@@ -1,0 +1,88 @@
+/** What the view of a portfolio is made from, and the figures that follow from it. */
+import { measure } from "../backtest/metrics.ts";
+import type { Warning } from "../data/errors.ts";
+import { rowCount, type Table } from "../data/table.ts";
+import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import type { Shares } from "../portfolios/shares.ts";
+import type { Group, Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { Allocation } from "../strategies/allocate.ts";
+
+/** The result of `wholeShares`, with the prices that it was given. */
+export interface Orders extends Shares {
+  prices: ArrayLike<number>;
+  /** Of the prices. */
+  date?: string;
+}
+
+export interface PortfolioOutcome {
+  strategy: string;
+  /** In the order of the portfolio's weights. */
+  assets: readonly string[];
+  portfolio: Allocation;
+  /** The rows that it was fitted on. Without them, no figure is called in sample. */
+  returns?: Table;
+  /** What the optimizer or the strategy was given: limits, the estimator, the risk-free rate. */
+  options?: PortfolioOptions;
+  /** From `efficientFrontier`, on the same rows. */
+  frontier?: readonly Portfolio[];
+  orders?: Orders;
+  /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
+  datasets?: readonly string[];
+  /** Beside the portfolio's own, such as those of reading its files. */
+  warnings?: readonly Warning[];
+}
+
+export type Figures = Pick<Portfolio, keyof Performance | "yearly">;
+
+export interface Assessment {
+  /** What the weights gave on the rows that they were fitted on. */
+  inSample?: Figures;
+  /** What the optimizer's model expects of them, unless that model is the sample itself. */
+  forecast?: Figures;
+}
+
+/** Sums in another order differ by far less, and any other estimator by far more. */
+const SAME_FIGURE = 1e-7;
+
+export const periodsPerYearOf = ({ options, returns }: PortfolioOutcome): number | undefined =>
+  checkPeriodsPerYear(options?.periodsPerYear, returns?.dates);
+
+function figuresOf({ mean, volatility, sharpe, yearly }: Figures): Figures {
+  return { mean, volatility, sharpe, ...(yearly && { yearly: figuresOf(yearly) }) };
+}
+
+/** What is not invested earns the risk-free rate, and a missing return counts as 0. */
+function returnsOf(weights: Float64Array, rows: Table, riskFree: number): Float64Array {
+  const held = [...weights.keys()].filter((i) => weights[i] !== 0);
+  const interest = riskFree * held.reduce((cash, i) => cash - weights[i], 1);
+  return new Float64Array(rowCount(rows)).map((_, row) => {
+    let total = interest;
+    for (const i of held) total += weights[i] * (rows.values[row * weights.length + i] || 0);
+    return total;
+  });
+}
+
+/** Tells a forecast by its figures and not by the options, so that no new kind of model can pass for the sample. */
+export function assess(outcome: PortfolioOutcome): Assessment {
+  const { portfolio, returns, options: { riskFree = 0 } = {} } = outcome;
+  const modelled = figuresOf(portfolio);
+  if (!returns) return { forecast: modelled };
+  const series = returnsOf(portfolio.weights, returns, riskFree);
+  const excess = series.map((value) => value - riskFree);
+  const inSample = figuresOf(measure(series, excess, periodsPerYearOf(outcome)));
+  const gap = Math.hypot(inSample.mean - modelled.mean, inSample.volatility - modelled.volatility);
+  const isSample = gap <= SAME_FIGURE * Math.hypot(inSample.mean, inSample.volatility);
+  return isSample ? { inSample: modelled } : { inSample, forecast: modelled };
+}
+
+export function groupWeights({
+  assets,
+  portfolio,
+  options,
+}: PortfolioOutcome): (Omit<Group, "assets"> & { weight: number })[] | undefined {
+  const columnOf = new Map<string | number, number>(assets.map((asset, column) => [asset, column]));
+  return options?.groups?.map(({ assets: members, ...limits }) => {
+    const columns = new Set(members.map((member) => columnOf.get(member) ?? Number(member)));
+    return { ...limits, weight: [...columns].reduce((sum, i) => sum + (portfolio.weights[i] ?? 0), 0) };
+  });
+}

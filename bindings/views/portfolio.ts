@@ -1,0 +1,148 @@
+/** The view of one portfolio, and of the frontier beside it. */
+import { counted } from "../csv/wording.ts";
+import { rowCount } from "../data/table.ts";
+import type { Performance, Portfolio } from "../portfolios/types.ts";
+import { datasetTable } from "./datasets.ts";
+import { fixed, percent } from "./format.ts";
+import { holdingsSection } from "./holdings.ts";
+import {
+  type Assessment,
+  assess,
+  type Figures,
+  groupWeights,
+  type PortfolioOutcome,
+  periodsPerYearOf,
+} from "./outcome.ts";
+import { describeOptions, sentence, spanOf } from "./settings.ts";
+import {
+  type Columns,
+  gridOf,
+  mergeWarnings,
+  type Optional,
+  present,
+  type Section,
+  type View,
+} from "./view.ts";
+
+/** A figure's label, and how it is shown yearly and per period. */
+const MEASURES: Record<keyof Performance, { label: string; show(value: number, isYearly: boolean): string }> =
+  {
+    mean: { label: "Mean return", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
+    volatility: { label: "Volatility", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
+    sharpe: { label: "Sharpe ratio", show: (value, isYearly) => fixed(value, isYearly ? 2 : 4) },
+  };
+const KEYS = Object.keys(MEASURES) as (keyof Performance)[];
+
+const heldIn = ({ weights }: Portfolio): number => weights.filter(Boolean).length;
+
+/** What the optimizer's own figures are, and so those of its frontier. */
+export const basisOf = ({ inSample, forecast }: Assessment): string =>
+  forecast ? (inSample ? "forecast" : "as estimated") : "in sample";
+
+export const unitOf = ({ yearly }: Pick<Portfolio, "yearly">): string => (yearly ? "yearly" : "per period");
+
+function groupsSection(outcome: PortfolioOutcome): Optional<Section> {
+  const groups = groupWeights(outcome);
+  return (
+    groups?.length && {
+      title: "Groups",
+      grid: gridOf(groups, {
+        Group: ({ name }, index) => name ?? `group ${index}`,
+        Weight: ({ weight }) => percent(weight),
+        Least: ({ min }) => percent(min),
+        Most: ({ max }) => percent(max),
+      }),
+      bars: groups.map(({ weight }) => weight),
+    }
+  );
+}
+
+function datasetsSection({ portfolio, datasets }: PortfolioOutcome): Optional<Section> {
+  const { datasetWeights, block, objective } = portfolio;
+  return (
+    datasetWeights && {
+      title: "Dataset weights",
+      ...datasetTable("Weight", datasetWeights, datasets),
+      notes: [
+        `Mean Sharpe ratio over validation blocks of ${block} rows: ${fixed(objective, 4)} per period.`,
+      ],
+    }
+  );
+}
+
+function figuresSection(title: string, figures: Figures, note: string): Section {
+  const { yearly } = figures;
+  const grid = gridOf(KEYS, {
+    [title]: (key) => MEASURES[key].label,
+    "Per period": (key) => MEASURES[key].show(figures[key], false),
+    Yearly: yearly && ((key) => MEASURES[key].show(yearly[key], true)),
+  });
+  return { title, grid, notes: [note] };
+}
+
+const inSampleSection = (_: PortfolioOutcome, { inSample }: Assessment): Optional<Section> =>
+  inSample &&
+  figuresSection(
+    "In sample",
+    inSample,
+    "What these weights gave on the rows that chose them, which flatters them.",
+  );
+
+const forecastSection = (_: PortfolioOutcome, { inSample, forecast }: Assessment): Optional<Section> =>
+  forecast &&
+  figuresSection(
+    inSample ? "Forecast" : "As estimated",
+    forecast,
+    "What the optimizer's model expects of these weights.",
+  );
+
+function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment): Optional<Section> {
+  if (!frontier?.length) return undefined;
+  const measures = KEYS.map((key) => [
+    MEASURES[key].label,
+    (point: Portfolio) => MEASURES[key].show((point.yearly ?? point)[key], point.yearly !== undefined),
+  ]);
+  return {
+    title: "Points of the frontier",
+    grid: gridOf(frontier, {
+      [`Frontier, ${unitOf(frontier[0])}, ${basisOf(assessment)}`]: (_, row) => String(row + 1),
+      ...(Object.fromEntries(measures) as Columns<Portfolio>),
+      "Assets held": (point) => String(heldIn(point)),
+    }),
+  };
+}
+
+const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section>)[] = [
+  holdingsSection,
+  groupsSection,
+  datasetsSection,
+  inSampleSection,
+  forecastSection,
+  frontierSection,
+];
+
+function headlineOf({ portfolio, assets }: PortfolioOutcome, assessment: Assessment): View["headline"] {
+  const figures = assessment.inSample ?? portfolio;
+  const basis = `${unitOf(figures)}, ${assessment.inSample ? "in sample" : "as estimated"}`;
+  const measures = KEYS.map((key) => [
+    `${MEASURES[key].label}, ${basis}`,
+    MEASURES[key].show((figures.yearly ?? figures)[key], figures.yearly !== undefined),
+  ]);
+  return { ...Object.fromEntries(measures), [`Assets held, of ${assets.length}`]: String(heldIn(portfolio)) };
+}
+
+export function portfolioView(outcome: PortfolioOutcome): View {
+  const { strategy, portfolio, returns, options = {} } = outcome;
+  const assessment = assess(outcome);
+  return {
+    title: `Portfolio: ${strategy}`,
+    settings: present([
+      returns && `${strategy}, on ${counted(rowCount(returns), "period")}${spanOf(returns.dates)}.`,
+      sentence(describeOptions(options, periodsPerYearOf(outcome))),
+    ]),
+    headline: headlineOf(outcome, assessment),
+    sections: present(SECTIONS.map((section) => section(outcome, assessment))),
+    verdict: [],
+    warnings: mergeWarnings(outcome.warnings, portfolio.warnings),
+  };
+}

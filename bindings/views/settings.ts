@@ -1,0 +1,102 @@
+/** Options in words. Rates are yearly wherever the length of a year is known. */
+import { counted } from "../csv/wording.ts";
+import type { Bound, Estimator } from "../portfolios/types.ts";
+import { givenPercent } from "./format.ts";
+import { type Optional, present } from "./view.ts";
+
+/** Periods a year, if known. */
+type Year = number | undefined;
+
+const rate = (perPeriod: number, year: Year): string =>
+  year ? `${givenPercent(perPeriod * year)} a year` : `${givenPercent(perPeriod)} a period`;
+
+const deviation = (perPeriod: number, year: Year): string => rate(perPeriod / Math.sqrt(year ?? 1), year);
+
+/** One share, or the range of those that are given by asset. */
+function shares(given: Bound): string {
+  if (typeof given === "number") return givenPercent(given);
+  const values: number[] = given instanceof Map ? [...given.values()] : Object.values(given);
+  const ends = new Set([Math.min(...values), Math.max(...values)].map(givenPercent));
+  return `${[...ends].join(" to ").replace(/Infinity%/g, "∞")} by asset`;
+}
+
+function bounds([low, high]: readonly [Bound, Bound]): string {
+  const sides = [
+    low !== -Infinity && `at least ${shares(low)}`,
+    high !== Infinity && `at most ${shares(high)}`,
+  ];
+  return `each weight ${present(sides).join(" and ") || "unbounded"}`;
+}
+
+function estimator(given: Estimator): string {
+  const { kind, halfLife } = typeof given === "string" ? { kind: given, halfLife: undefined } : given;
+  return `the ${kind} estimator${halfLife ? ` with a half-life of ${counted(halfLife, "row")}` : ""}`;
+}
+
+const kindOf = (strategy: string | { kind: string }): string =>
+  typeof strategy === "string" ? strategy : strategy.kind;
+
+/** A phrase for each option, or `null` for one that is no setting. Any other is shown by its name and value. */
+const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) | null> = {
+  kind: null,
+  name: null,
+  strategy: null,
+  sources: null,
+  periods: null,
+  periodsPerYear: null,
+  assumeValid: null,
+
+  rebalanceEvery: (step: number | string) =>
+    `rebalanced every ${typeof step === "string" ? step : step === 1 ? "period" : `${step} periods`}`,
+  window: (rows: number) => (rows < Infinity ? `a window of ${counted(rows, "row")}` : "an expanding window"),
+  cost: (share: number) => (share ? `a cost of ${givenPercent(share)} of each trade` : "no costs"),
+  lag: (rows: number) => rows && `a lag of ${counted(rows, "row")}`,
+  sameDaySources: (isOn: boolean) => isOn && "sources of the same day (a look-ahead if they close later)",
+  riskFree: (given: number | object, year) =>
+    typeof given === "number"
+      ? given && `a risk-free rate of ${rate(given, year)}`
+      : "risk-free rates by date",
+
+  bounds,
+  groups: ({ length }: readonly unknown[]) => length && `limits on ${counted(length, "group")}`,
+  estimator,
+  mean: (target: number, year) => `a target mean of ${rate(target, year)}`,
+  volatility: (target: number, year) => `a target volatility of ${deviation(target, year)}`,
+  block: (rows: number) => `validation blocks of ${counted(rows, "row")}`,
+  candidates: (list: { kind: string }[]) => list.length && `the candidates ${list.map(kindOf).join(" and ")}`,
+};
+
+function plainPhrase(option: string, value: unknown): string {
+  const name = option.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return typeof value === "object" ? `given ${name}` : `${name} ${value}`;
+}
+
+/** Lists the options that are set, such as "each weight at least 0% and at most 5%, the oas estimator". */
+export function describeOptions(options: object, periodsPerYear: Year): string {
+  const phrases = Object.entries(options).map(([option, value]) => {
+    if (value === undefined) return undefined;
+    return option in PHRASES ? PHRASES[option]?.(value as never, periodsPerYear) : plainPhrase(option, value);
+  });
+  return present(phrases).join(", ");
+}
+
+export const sentence = (text: string): string => text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+/** A sentence for each set of strategies that have the same options, beyond those that all share. */
+export function describeStrategies(
+  specs: readonly { kind: string; name?: string }[],
+  shared: object,
+  periodsPerYear: Year,
+): string[] {
+  const takers = new Map<string, string[]>();
+  for (const spec of specs) {
+    const own = Object.entries(spec).filter(([option, value]) => Reflect.get(shared, option) !== value);
+    const options = describeOptions(Object.fromEntries(own), periodsPerYear);
+    if (options) takers.set(options, [...(takers.get(options) ?? []), spec.name ?? spec.kind]);
+  }
+  return Array.from(takers, ([options, names]) => `For ${names.join(", ")}: ${options}.`);
+}
+
+/** Such as ", 2020-01-02 to 2021-12-31". */
+export const spanOf = (dates: readonly string[] | undefined): string =>
+  dates ? `, ${dates[0]} to ${dates.at(-1)}` : "";
