@@ -67,7 +67,7 @@ function decideByTransfer(spec: AnySpec, decision: Decision): TransferPortfolio 
 /**
  * A portfolio for the target that borrows from related markets. It mixes each dataset's max-Sharpe
  * allocation with the weights that would have scored best on the target's later blocks (Algorithm 1
- * of "Portfolio Optimization via Transfer Learning"). `mean`, `volatility` and `sharpe` are in sample.
+ * of "Portfolio Optimization via Transfer Learning"). `mean`, `volatility` and `sharpe` are the estimator's.
  * @param sources - Each with as many assets as the target, of any length, and dated if the target is.
  * @throws CrossfolioError for datasets that cannot be paired, or too few shared rows.
  * @example transfer(hongKong, [shanghai], { bounds: [0, 0.4] }).datasetWeights; // the target's share first

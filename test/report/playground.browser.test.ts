@@ -17,7 +17,7 @@ afterAll(() => Promise.all([browser.close(), server.close()]));
 
 let page: Page;
 const settled = () => page.waitForSelector("main[aria-busy=false]");
-const weights = () => page.locator("main details td:last-child").allTextContents();
+const weights = () => page.locator("section:has(h2:text-is('Holdings')) td:last-child").allTextContents();
 
 async function drop(role, name, content) {
   await page.setInputFiles(`#${role}`, { name, mimeType: "text/csv", buffer: Buffer.from(content) });
