@@ -1,5 +1,5 @@
 /** The core module's exports. `bindings/wasm/core.ts` gives their types as TypeScript sees them. */
-export { assess, checkLimits, fitOnce, fitWindows, projectAll } from "./allocators/fit";
+export { assess, checkLimits, fitOnce, fitWindow, project, projector } from "./allocators/fit";
 export { frontierAllocator, frontierCorners, frontierPoints } from "./allocators/frontier";
 export { hrpAllocator } from "./allocators/hrp";
 export { maxSharpeAllocator, meanVarianceAllocator } from "./allocators/optimizer";

@@ -10,6 +10,7 @@ export { moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minVariance } from "./portfolios/optimize.ts";
 export { type Shares, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
+export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";
 export {
   type AllocateOptions,
   type Allocation,

@@ -1,6 +1,6 @@
 /** The entry points that run an allocator. */
-import { Doubles, doubles, Ints, zeros } from "../linalg/arrays";
-import { absoluteDot, copy, dot } from "../linalg/vector";
+import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { absoluteDot, copy, dot, fill } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { Limits } from "../solver/limits";
@@ -26,41 +26,45 @@ export function assess(out: Doubles, model: Model, weights: Doubles, knownVarian
   out[1] = variance > ZERO_VARIANCE * grossRisk * grossRisk ? variance : 0;
 }
 
-/** Writes the mean, variance, residual and number of constant assets, then n weights and n marks of constant assets. */
-export function fitOnce(out: Doubles, allocator: Allocator, model: Model, riskFree: f64): Status {
-  const weights = out.from(4);
+/** The doubles of a solution. After its n weights come the columns of the constant assets. */
+enum Field {
+  Mean,
+  Variance,
+  PrimalResidual,
+  DualResidual,
+  Iterations,
+  Constants,
+  Weights,
+}
+
+/** Writes a solution but for its mean and variance. The weights that `out` holds from the last call are the start. */
+function solve(out: Doubles, allocator: Allocator, model: Model, riskFree: f64): Status {
+  const weights = out.from(Field.Weights);
   const status = allocator.allocate(weights, model, riskFree);
-  if (!isFailure(status)) assess(out, model, weights, allocator.variance);
-  out[2] = allocator.residual;
-  out[3] = f64(model.constants);
-  for (let i = 0; i < model.n; i++) weights[model.n + i] = f64(model.isConstant[i]);
+  out[Field.Mean] = out[Field.Variance] = out[Field.PrimalResidual] = out[Field.Iterations] = NaN;
+  out[Field.DualResidual] = allocator.residual;
+  out[Field.Constants] = f64(model.constants);
+  for (let i = 0, k = 0; k < model.constants; i++) if (model.isConstant[i]) weights[model.n + k++] = f64(i);
   return status;
 }
 
-/**
- * Fits each window (a start and an end row) in turn, each from the answer before it. Stops at a failure.
- * Writes the weights, the statuses, and in how many windows each asset was constant.
- */
-export function fitWindows(
-  weights: Doubles,
-  statuses: Ints,
-  timesConstant: Ints,
+export function fitOnce(out: Doubles, allocator: Allocator, model: Model, riskFree: f64): Status {
+  const status = solve(out, allocator, model, riskFree);
+  if (!isFailure(status)) assess(out, model, out.from(Field.Weights), allocator.variance);
+  return status;
+}
+
+/** Fits the rows from `start` to `end`. */
+export function fitWindow(
+  out: Doubles,
   allocator: Allocator,
   model: ReturnsModel,
-  windows: Ints,
-  riskFree: Doubles,
-  count: i32,
-): void {
-  const n = model.n;
-  for (let i = 0; i < n; i++) timesConstant[i] = 0;
-  for (let k = 0; k < count; k++) {
-    const row = weights.from(k * n);
-    if (k > 0) copy(row, row.from(-n), n);
-    model.select(windows[2 * k], windows[2 * k + 1]);
-    statuses[k] = allocator.allocate(row, model, riskFree[k]);
-    if (isFailure(statuses[k])) return;
-    for (let i = 0; i < n && model.constants > 0; i++) timesConstant[i] += model.isConstant[i];
-  }
+  start: i32,
+  end: i32,
+  riskFree: f64,
+): Status {
+  model.select(start, end);
+  return solve(out, allocator, model, riskFree);
 }
 
 /** Returns whether any weights meet the limits. If not, marks the rows that conflict. */
@@ -71,24 +75,37 @@ export function checkLimits(conflict: Doubles, limits: Limits): bool {
   return isFeasible;
 }
 
-/** Moves each of `count` portfolios to the nearest that meets the limits. */
-export function projectAll(weights: Doubles, count: i32, limits: Limits): Status {
-  const n = limits.n;
-  const region = new Region(limits, new Starts(n, limits.rows)).use(limits);
-  const point = doubles(n);
-  let status = Status.Solved;
-  let last = -1;
-  for (let k = 0; k < count; k++) {
-    const row = weights.from(k * n);
-    if (region.contains(row)) continue;
-    // 1/N asks for the same point at every decision.
-    let isRepeat = status === Status.Projected && k === last + 1;
-    for (let i = 0; i < n && isRepeat; i++) isRepeat = row[i] === point[i];
-    copy(point, row, n);
-    if (isRepeat) copy(row, row.from(-n), n);
-    else region.project(row, point);
-    last = k;
-    status = Status.Projected;
+/** Remembers its last projection, as 1/N asks for the same one at every decision. */
+@final
+class Projector {
+  readonly region: Region;
+  readonly point: Doubles;
+  readonly nearest: Doubles;
+
+  constructor(readonly limits: Limits) {
+    const point = doubles(limits.n);
+    fill(point, NaN, limits.n);
+    this.region = new Region(limits, new Starts(limits.n, limits.rows)).use(limits);
+    this.point = point;
+    this.nearest = doubles(limits.n);
   }
-  return isFailure(region.status) ? region.status : status;
+}
+
+export function projector(limits: Limits): Projector {
+  return new Projector(limits);
+}
+
+/** Moves `weights` to the nearest that meet the limits. */
+export function project(projector: Projector, weights: Doubles): Status {
+  const n = projector.limits.n;
+  const region = projector.region;
+  if (region.contains(weights)) return Status.Solved;
+  let isRepeat = true;
+  for (let i = 0; i < n && isRepeat; i++) isRepeat = weights[i] === projector.point[i];
+  if (!isRepeat) {
+    copy(projector.point, weights, n);
+    region.project(projector.nearest, weights);
+  }
+  copy(weights, projector.nearest, n);
+  return isFailure(region.status) ? region.status : Status.Projected;
 }

@@ -173,7 +173,7 @@ export function returnsModel(
   return model;
 }
 
-/** A model for `fitWindows` to move along the rows. */
+/** A model for `fitWindow` to move along the rows. */
 export function slidingModel(data: Doubles, n: i32, estimator: Estimator, prefersMatrix: bool): ReturnsModel {
   return new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, true);
 }

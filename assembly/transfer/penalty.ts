@@ -50,10 +50,10 @@ class PenaltyTransfer extends Optimizer {
   private readonly x: Doubles;
   private best: f64 = 0;
 
-  /** `anchors` holds the source's allocation for each call of `allocate`, in order. */
+  /** `anchor` holds the source's allocation whenever `allocate` is called. */
   constructor(
     limits: Limits,
-    private anchors: Doubles,
+    private readonly anchor: Doubles,
     penalty: f64,
   ) {
     super(limits, TANGENCY);
@@ -66,8 +66,7 @@ class PenaltyTransfer extends Optimizer {
   allocate(weights: Doubles, model: Model, riskFree: f64): Status {
     this.objective.model = model;
     this.objective.excess = this.excess;
-    this.objective.anchor = this.anchors;
-    this.anchors = this.anchors.from(model.n);
+    this.objective.anchor = this.anchor;
     return super.allocate(weights, model, riskFree);
   }
 
@@ -104,6 +103,6 @@ class PenaltyTransfer extends Optimizer {
   }
 }
 
-export function penaltyAllocator(limits: Limits, anchors: Doubles, penalty: f64): Allocator {
-  return new PenaltyTransfer(limits, anchors, penalty);
+export function penaltyAllocator(limits: Limits, anchor: Doubles, penalty: f64): Allocator {
+  return new PenaltyTransfer(limits, anchor, penalty);
 }

@@ -3,7 +3,7 @@ import { deriveSeed, Random } from "../../bindings/data/random.ts";
 import { sliceRows } from "../../bindings/data/table.ts";
 import { checkNetwork } from "../../bindings/network/configurations.ts";
 import { drawParameters } from "../../bindings/network/fit.ts";
-import { layersOf, parameterCount } from "../../bindings/network/kernels.ts";
+import { layersOf, parameterCount } from "../../bindings/wasm/network.ts";
 import { trainNetwork } from "../../dist/network/index.js";
 import { largestGap, race } from "../harness.ts";
 import { factorMarket } from "../markets.ts";

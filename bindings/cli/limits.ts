@@ -4,7 +4,7 @@ import { findLabel } from "../csv/labels.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { counted } from "../csv/wording.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import type { Bound, Group, LimitOptions } from "../portfolios/types.ts";
+import type { Bound, Group, LimitOptions } from "../problem/terms.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import { calling, type Log, usageError } from "./terminal.ts";

@@ -2,8 +2,8 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { deriveSeed, Random } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
+import { type LayerShape, LiveNetwork, layersOf, networkModule } from "../wasm/network.ts";
 import { checkNetwork, type NetworkSpec } from "./configurations.ts";
-import { type LayerShape, LiveNetwork, layersOf, networkModule } from "./kernels.ts";
 
 /** Months as rows of the returns. Each has a full window before it. */
 export interface Split {

@@ -1,5 +1,5 @@
 /** `crossfolio/network`: neural portfolio strategies, in a WebAssembly module of their own. */
-import { networkModule } from "./kernels.ts";
+import { networkModule } from "../wasm/network.ts";
 
 export { type Configuration, NETWORKS, type NetworkName, type NetworkSpec } from "./configurations.ts";
 export { type Allocation, Network, trainNetwork } from "./model.ts";

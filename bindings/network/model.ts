@@ -8,10 +8,10 @@ import {
   sliceRows,
   toTable,
 } from "../data/table.ts";
+import { LiveNetwork, networkModule } from "../wasm/network.ts";
 import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { type NetworkState, readNetwork, writeNetwork } from "./file.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
-import { LiveNetwork, networkModule } from "./kernels.ts";
 
 /** What a network would hold next. */
 export interface Allocation {

@@ -2,9 +2,9 @@ import { checkInteger, checkOptions } from "../data/checks.ts";
 import { listNames, type Warning } from "../data/errors.ts";
 import type { Plan, Planner, Schedule } from "../data/schedule.ts";
 import { rowName, type Span, sliceRows, type Table } from "../data/table.ts";
+import { LiveNetwork, networkModule } from "../wasm/network.ts";
 import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
-import { LiveNetwork, networkModule } from "./kernels.ts";
 
 export interface NetworkStrategyOptions {
   /** Rows from one training to the next. Default 63, a quarter: three new samples. */

@@ -1,23 +1,10 @@
 import { checkChoice, checkOptions, checkPositive, invalidOption } from "../data/checks.ts";
 import { expm1 } from "../data/elementary.ts";
-import type { Address } from "../wasm/boundary.ts";
-import type { CoreJob } from "../wasm/core.ts";
-import type { Estimator, EstimatorName } from "./types.ts";
+import { type CheckedEstimator, ESTIMATOR_NAMES } from "../wasm/estimators.ts";
+import type { Estimator } from "./types.ts";
 
-export interface CheckedEstimator {
-  kind: EstimatorName;
-  /** What each row weighs beside the next newer one: 1, except for `exponential`. */
-  decay: number;
-}
+export { type CheckedEstimator, ESTIMATOR_NAMES };
 
-const ESTIMATORS: Record<EstimatorName, (kernels: CoreJob["kernels"], decay: number) => Address> = {
-  sample: (kernels) => kernels.weightedEstimator(1),
-  "ledoit-wolf": (kernels) => kernels.ledoitWolfEstimator(),
-  oas: (kernels) => kernels.oasEstimator(),
-  exponential: (kernels, decay) => kernels.weightedEstimator(decay),
-};
-
-export const ESTIMATOR_NAMES = Object.keys(ESTIMATORS) as readonly EstimatorName[];
 const DEFAULT_HALF_LIFE = 60;
 const SAMPLE: CheckedEstimator = { kind: "sample", decay: 1 };
 
@@ -31,6 +18,3 @@ export function checkEstimator(estimator: Estimator | undefined): CheckedEstimat
   if (halfLife < 1) throw invalidOption("halfLife", "at least 1 period", halfLife);
   return { kind, decay: 1 / (1 + expm1(Math.LN2 / halfLife)) };
 }
-
-export const loadEstimator = (job: CoreJob, { kind, decay }: CheckedEstimator): Address =>
-  ESTIMATORS[kind](job.kernels, decay);

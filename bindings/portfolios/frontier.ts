@@ -1,12 +1,13 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import type { Returns } from "../data/table.ts";
-import type { Address } from "../wasm/boundary.ts";
-import { type CoreJob, core, Status } from "../wasm/core.ts";
-import { fitInJob } from "./fit.ts";
+import { core } from "../wasm/core.ts";
+import { Frontier } from "../wasm/solver.ts";
+import { isFailure, Status } from "../wasm/status.ts";
+import { portfolioOf } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
-import { loadLimits, loadModel } from "./load.ts";
-import { caveatOf, failureOf, isFailure, toPortfolio } from "./outcome.ts";
+import { loadModel } from "./load.ts";
+import { caveatOf, failureOf, toPortfolio } from "./outcome.ts";
 import type { Moments, Portfolio, PortfolioOptions } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
@@ -19,6 +20,8 @@ export interface FrontierOptions extends PortfolioOptions {
   volatilities?: ArrayLike<number>;
 }
 
+/** Each point is an object of some hundred bytes, however few its assets. */
+const MAX_POINTS = 100_000;
 const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities"];
 
 /**
@@ -33,16 +36,14 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
   const given = checkTargets(options, n);
   const isMean = options.volatilities === undefined;
   return core.run((job) => {
-    const frontier = job.kernels.frontierAllocator(loadLimits(job, setting.limits), -Infinity, true);
-    const lowest = fitInJob(job, frontier, loadModel(job, input, setting, true), setting);
+    const frontier = new Frontier(job, setting.problem);
+    const lowest = portfolioOf(
+      frontier.solve(loadModel(job, input, setting, true), setting.riskFree),
+      setting,
+    );
     const shared = lowest.warnings.filter(({ code }) => code === "constant-asset");
-    const targets = given ?? spread(cornerMeans(job, frontier, lowest, assets), options.points);
-    const count = targets.length;
-    const [out, outcomes] = [job.reserve(Float64Array, count * n), job.reserve(Float64Array, 3 * count)];
-    job.kernels.frontierPoints(frontier, n, job.put(Float64Array, targets), count, isMean, out, outcomes);
-    return targets.map((target, k) => {
-      const [status, mean, variance] = [0, 1, 2].map((field) => job.read(outcomes, 3 * k + field));
-      const weights = job.take(out + k * n * Float64Array.BYTES_PER_ELEMENT, n);
+    const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
+    return frontier.points(targets, isMean).map(({ status, weights, mean, variance }, k) => {
       if (isFailure(status)) throw failureOf(status, weights, assets);
       if (status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
         const reach = isMean
@@ -50,12 +51,21 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
           : `the least volatility is ${Math.sqrt(variance)}`;
         throw new CrossfolioError(
           "unreachable",
-          `the target ${target} is out of reach: within the limits ${reach} per period`,
+          `the target ${targets[k]} is out of reach: within the limits ${reach} per period`,
         );
       }
       return toPortfolio(weights, mean, variance, setting, [...shared, ...caveatOf(status)]);
     });
   });
+}
+
+function checkCount(points: number, assets: number): void {
+  if (points > MAX_POINTS)
+    throw new CrossfolioError(
+      "too-large",
+      `${points} points exceed the limit of ${MAX_POINTS}: ask for fewer`,
+    );
+  checkSize(assets, assets * points);
 }
 
 /** The targets, where the caller lists them. */
@@ -66,34 +76,27 @@ function checkTargets(
   if ([points, means, volatilities].filter((choice) => choice !== undefined).length > 1) {
     throw new CrossfolioError("option", "efficientFrontier takes only one of points, means and volatilities");
   }
-  if (points !== undefined) checkSize(assets, assets * checkInteger("points", points, 1));
+  if (points !== undefined) checkCount(checkInteger("points", points, 1), assets);
   const list = means ?? volatilities;
   if (list === undefined) return undefined;
   const [name, check] = means
     ? (["means", checkFinite] as const)
     : (["volatilities", checkNonNegative] as const);
   if (typeof list.length !== "number") throw invalidOption(name, "a list of numbers", list);
-  checkSize(assets, assets * list.length);
+  checkCount(list.length, assets);
   return Array.from(list, (target) => check(`each of ${name}`, target));
 }
 
-function cornerMeans(
-  job: CoreJob,
-  frontier: Address,
-  lowest: Portfolio,
-  assets: readonly string[] | undefined,
-): number[] {
-  const count = job.kernels.frontierCorners(frontier, 0, 0);
-  if (count === -Status.endlessLeverage) {
+function cornerMeans(frontier: Frontier, assets: readonly string[] | undefined): number[] {
+  const { status, means } = frontier.corners();
+  if (status === Status.endlessLeverage) {
     throw new CrossfolioError(
       "unbounded",
       "with infinite bounds the frontier has no top: give means or volatilities, or finite bounds",
     );
   }
-  if (count < 0) throw failureOf(-count, lowest.weights, assets);
-  const means = job.reserve(Float64Array, count);
-  job.kernels.frontierCorners(frontier, means, count);
-  return Array.from(job.take(means, count));
+  if (isFailure(status)) throw failureOf(status, frontier.solution.weights, assets);
+  return means;
 }
 
 function spread(corners: number[], points: number | undefined): number[] {

@@ -3,23 +3,17 @@ import { evenFrequencyOf } from "../data/calendar.ts";
 import { checkFinite, checkOptions, checkPositive, checkSize } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { assetName, checkValues, copyValues, type Returns, type Shape, shapeOf } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
+import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
 import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
-import { type Limits, resolveLimits } from "./limits.ts";
 import type { Moments, PortfolioOptions } from "./types.ts";
 
-export const PORTFOLIO_OPTIONS = [
-  "riskFree",
-  "bounds",
-  "groups",
-  "estimator",
-  "assumeValid",
-  "periodsPerYear",
-];
+export const PORTFOLIO_OPTIONS = ["riskFree", "estimator", "assumeValid", "periodsPerYear", ...TERM_NAMES];
 
 /** The checked options of one call, and the shape of its data. Moments have no rows. */
 export interface Setting {
   shape: Shape;
-  limits: Limits;
+  problem: Problem;
   estimator: CheckedEstimator;
   riskFree: number;
   periodsPerYear: number | undefined;
@@ -54,7 +48,7 @@ export function checkSetting(
   const shape = isMoments(input) ? shapeOfMoments(input) : shapeOf(input);
   return {
     shape,
-    limits: resolveLimits(options, shape.columns, shape.assets),
+    problem: resolveProblem(options, shape),
     estimator: checkEstimator(options.estimator),
     riskFree: checkFinite("riskFree", options.riskFree ?? 0),
     periodsPerYear: checkPeriodsPerYear(options.periodsPerYear, shape.dates),

@@ -10,6 +10,7 @@ import {
   type Table,
 } from "../data/table.ts";
 import { core } from "../wasm/core.ts";
+import { extendSummary, type Summary } from "../wasm/model.ts";
 import { checkSetting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import type { EstimatedMoments, Estimator } from "./types.ts";
@@ -22,17 +23,12 @@ import type { EstimatedMoments, Estimator } from "./types.ts";
  */
 export function moments(returns: Returns, options: { estimator?: Estimator } = {}): EstimatedMoments {
   const setting = checkSetting("moments", returns, options, ["estimator"]);
-  const { columns: n, assets } = setting.shape;
-  return core.run((job) => {
-    const model = loadModel(job, returns, setting, true);
-    const mean = job.reserve(Float64Array, n + 1);
-    const covariance = job.kernels.extractMoments(mean, model);
-    const shrinkage = job.read(mean, n);
-    const estimate: EstimatedMoments = { mean: job.take(mean, n), covariance: job.take(covariance, n * n) };
-    if (assets) estimate.assets = assets;
-    if (!Number.isNaN(shrinkage)) estimate.shrinkage = shrinkage;
-    return estimate;
-  });
+  const { assets } = setting.shape;
+  const { mean, covariance, shrinkage } = core.run((job) => loadModel(job, returns, setting, true).extract());
+  const estimate: EstimatedMoments = { mean, covariance };
+  if (assets) estimate.assets = assets;
+  if (!Number.isNaN(shrinkage)) estimate.shrinkage = shrinkage;
+  return estimate;
 }
 
 /** Rows wait until there are this many, as a batch costs far less than its rows would one by one. */
@@ -46,10 +42,8 @@ const BATCH_ROWS = 128;
 export class RunningMoments {
   readonly #n: number;
   readonly #assets: readonly string[] | undefined;
-  /** The summary of `#summarized` rows: their mean, and their products about it. */
-  #mean: Float64Array;
-  #products: Float64Array;
-  #summarized = 0;
+  /** Of all rows but those that wait in `#batch`. */
+  #summary: Summary;
   readonly #batch: Float64Array;
   #waiting = 0;
 
@@ -58,14 +52,17 @@ export class RunningMoments {
     this.#assets = Array.isArray(assets) ? [...columnsByName(assets, "assets").keys()] : undefined;
     this.#n = checkInteger("the number of assets", this.#assets?.length ?? assets, 1);
     checkSize(this.#n, 0);
-    this.#mean = new Float64Array(this.#n);
-    this.#products = new Float64Array(this.#n * this.#n);
+    this.#summary = {
+      count: 0,
+      mean: new Float64Array(this.#n),
+      products: new Float64Array(this.#n * this.#n),
+    };
     this.#batch = new Float64Array(BATCH_ROWS * this.#n);
   }
 
   /** The number of rows so far. */
   get count(): number {
-    return this.#summarized + this.#waiting;
+    return this.#summary.count + this.#waiting;
   }
 
   /** Adds one or more rows. If any is refused, none is added. */
@@ -83,7 +80,7 @@ export class RunningMoments {
         : this.#batch.subarray(this.#waiting * n, (this.#waiting + count) * n);
     copyValues(ordered, n, values, "rows");
     checkValues(values, { rows: count, columns, assets: this.#assets ?? assets, dates }, "rows");
-    if (count > BATCH_ROWS) this.#absorb(count, values);
+    if (count > BATCH_ROWS) this.#summary = extendSummary(this.#summary, values);
     else this.#waiting += count;
     return this;
   }
@@ -96,7 +93,7 @@ export class RunningMoments {
     if (stranger !== undefined)
       throw new CrossfolioError("unknown-asset", `other has ${stranger} where this has another asset`);
     other.#flush();
-    if (other.count > 0) this.#absorb(other.count, other.#mean, other.#products);
+    if (other.count > 0) this.#summary = extendSummary(this.#summary, other.#summary);
     return this;
   }
 
@@ -106,9 +103,9 @@ export class RunningMoments {
     if (count < 2)
       throw new CrossfolioError("too-short", `a covariance needs at least 2 rows, but there are ${count}`);
     this.#flush();
-    const covariance = new Float64Array(this.#products);
+    const covariance = new Float64Array(this.#summary.products);
     for (let i = 0; i < covariance.length; i++) covariance[i] /= count - 1;
-    return { mean: this.#mean.slice(), covariance, ...(this.#assets && { assets: this.#assets }) };
+    return { mean: this.#summary.mean.slice(), covariance, ...(this.#assets && { assets: this.#assets }) };
   }
 
   #checkWidth(name: string, width: number): void {
@@ -126,28 +123,8 @@ export class RunningMoments {
   }
 
   #flush(): void {
-    if (this.#waiting > 0) this.#absorb(this.#waiting, this.#batch.subarray(0, this.#waiting * this.#n));
+    if (this.#waiting > 0)
+      this.#summary = extendSummary(this.#summary, this.#batch.subarray(0, this.#waiting * this.#n));
     this.#waiting = 0;
-  }
-
-  #absorb(count: number, rowsOrMean: Float64Array, products?: Float64Array): void {
-    const n = this.#n;
-    core.run((job) => {
-      const [mean, own, added] = [this.#mean, this.#products, rowsOrMean].map((values) =>
-        job.put(Float64Array, values),
-      );
-      job.kernels.updateSummary(
-        n,
-        this.#summarized,
-        mean,
-        own,
-        count,
-        added,
-        products ? job.put(Float64Array, products) : 0,
-      );
-      this.#mean = job.take(mean, n);
-      this.#products = job.take(own, n * n);
-    });
-    this.#summarized += count;
   }
 }

@@ -1,6 +1,6 @@
 import { checkPositive } from "../data/checks.ts";
 import type { Returns } from "../data/table.ts";
-import { fitOnce, maxSharpeRule, meanVarianceRule } from "./fit.ts";
+import { fitOnce } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
 import type { Moments, OptimalPortfolio, PortfolioOptions } from "./types.ts";
 
@@ -14,7 +14,7 @@ const MEAN_VARIANCE_OPTIONS = [...PORTFOLIO_OPTIONS, "riskAversion"];
  * @example maxSharpe({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [1/3, 2/3]
  */
 export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
-  return fitOnce(input, checkSetting("maxSharpe", input, options), maxSharpeRule);
+  return fitOnce(input, checkSetting("maxSharpe", input, options), { kind: "max-sharpe" });
 }
 
 /**
@@ -24,7 +24,7 @@ export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = 
  * @example minVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [0.2, 0.8]
  */
 export function minVariance(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
-  return fitOnce(input, checkSetting("minVariance", input, options), meanVarianceRule(Infinity));
+  return fitOnce(input, checkSetting("minVariance", input, options), { kind: "min-variance" });
 }
 
 /**
@@ -37,6 +37,9 @@ export function meanVariance(
   input: Returns | Moments,
   options: PortfolioOptions & { riskAversion: number },
 ): OptimalPortfolio {
-  const rule = meanVarianceRule(checkPositive("riskAversion", options?.riskAversion));
+  const rule = {
+    kind: "mean-variance",
+    riskAversion: checkPositive("riskAversion", options?.riskAversion),
+  } as const;
   return fitOnce(input, checkSetting("meanVariance", input, options, MEAN_VARIANCE_OPTIONS), rule);
 }

@@ -2,7 +2,7 @@
 import type { ErrorCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { assetName } from "../data/table.ts";
-import { Status } from "../wasm/core.ts";
+import { Status } from "../wasm/status.ts";
 import type { Performance, Portfolio } from "./types.ts";
 
 const NO_POSITIVE_MEAN: Warning = {
@@ -10,7 +10,7 @@ const NO_POSITIVE_MEAN: Warning = {
   message: "nothing beats the risk-free rate, so the best Sharpe ratio is not positive",
 };
 
-const CAVEATS: Record<number, readonly Warning[]> = {
+const CAVEATS: Partial<Record<Status, readonly Warning[]>> = {
   [Status.noPositiveMean]: [NO_POSITIVE_MEAN],
   [Status.noPositiveMeanSearched]: [
     NO_POSITIVE_MEAN,
@@ -43,7 +43,7 @@ const CAVEATS: Record<number, readonly Warning[]> = {
 const placed = (message: string, place: string): string => (place ? `${message} (${place})` : message);
 
 /** What to say of a fit that gave weights, if anything. */
-export function caveatOf(status: number, place = ""): Warning[] {
+export function caveatOf(status: Status, place = ""): Warning[] {
   return CAVEATS[status]?.map(({ code, message }) => ({ code, message: placed(message, place) })) ?? [];
 }
 
@@ -52,11 +52,9 @@ export function constantWarning(names: readonly string[], place = ""): Warning {
   return { code: "constant-asset", message: placed(message, place) };
 }
 
-export const isFailure = (status: number): boolean => status >= Status.allConstant;
-
 /** Explains a failed fit. `weights` is where it stopped. */
 export function failureOf(
-  status: number,
+  status: Status,
   weights: Float64Array,
   assets: readonly string[] | undefined,
   place = "",

@@ -1,4 +1,6 @@
 import type { Warning } from "../data/errors.ts";
+import type { Terms } from "../problem/terms.ts";
+import type { EstimatorName } from "../wasm/estimators.ts";
 
 /** Expected returns and their covariance, per period. */
 export interface Moments {
@@ -15,32 +17,13 @@ export interface EstimatedMoments extends Moments {
   shrinkage?: number;
 }
 
-export type EstimatorName = "sample" | "ledoit-wolf" | "oas" | "exponential";
+export type { EstimatorName };
 
 /** How to estimate the covariance; the mean is always the plain average. `halfLife` is in periods (default 60). */
 export type Estimator =
   EstimatorName | { kind: EstimatorName; halfLife?: undefined } | { kind: "exponential"; halfLife?: number };
 
-/** One number for all assets, one number an asset, or a record by name (others keep the default). */
-export type Bound =
-  number | ArrayLike<number> | Readonly<Record<string, number>> | ReadonlyMap<string, number>;
-
-/** A limit on the total weight of some assets, such as a sector. Groups may overlap. */
-export interface Group {
-  name?: string;
-  /** Names, or column numbers counted from 0. */
-  assets: readonly (string | number)[];
-  min?: number;
-  max?: number;
-}
-
-export interface LimitOptions {
-  /** The least and the most weight of each asset. Default `[0, 1]`; negative and infinite bounds allow short sales. */
-  bounds?: readonly [low: Bound, high: Bound];
-  groups?: readonly Group[];
-}
-
-export interface PortfolioOptions extends LimitOptions {
+export interface PortfolioOptions extends Terms {
   /** Per period, like the returns. Default 0. */
   riskFree?: number;
   /** Default `"sample"`. For returns only. */

@@ -3,8 +3,8 @@ import { CrossfolioError, type Warning } from "../data/errors.ts";
 import type { Window } from "../data/schedule.ts";
 import { rowName, type Table } from "../data/table.ts";
 import type { CheckedEstimator } from "../portfolios/estimators.ts";
-import { caveatOf, constantWarning, failureOf, isFailure } from "../portfolios/outcome.ts";
-import { MAX_LEVERAGE, Status } from "../wasm/core.ts";
+import { caveatOf, constantWarning, failureOf } from "../portfolios/outcome.ts";
+import { isFailure, MAX_LEVERAGE, Status } from "../wasm/status.ts";
 import { largest, vector } from "./algebra.ts";
 import { estimate, isFiniteModel, type Model } from "./moments.ts";
 import type { Fit, Rule } from "./optimizers.ts";
@@ -54,7 +54,7 @@ export function sampleOf(table: Table, window: Window, rule: Rule, riskFree: num
 /** @param dataset - Names the rows in messages. */
 export function fitSamples(samples: Iterable<Sample>, { region, estimator }: Fitting, dataset: string): Fits {
   const allocations: Float64Array[] = [];
-  const statuses: number[] = [];
+  const statuses: Status[] = [];
   const constant = new Set<string>();
   for (const { rows, rule, riskFree, isFold, lastRow } of samples) {
     const { values, assets } = rows;

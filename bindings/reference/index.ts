@@ -16,7 +16,7 @@ import {
   PORTFOLIO_OPTIONS,
   type Setting,
 } from "../portfolios/inputs.ts";
-import { caveatOf, constantWarning, failureOf, isFailure, toPortfolio } from "../portfolios/outcome.ts";
+import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
 import type {
   EstimatedMoments,
   Estimator,
@@ -31,6 +31,7 @@ import {
   type TransferPortfolio,
   type ValidationObjective,
 } from "../strategies/decision.ts";
+import { isFailure } from "../wasm/status.ts";
 import { dot, mix } from "./algebra.ts";
 import { fitModel } from "./fit.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf, varianceOf } from "./moments.ts";
@@ -59,7 +60,7 @@ function readModel(input: Returns | Moments, { shape, estimator, assumeValid }: 
 
 function optimize(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
   const { assets } = setting.shape;
-  const region = regionOf(setting.limits);
+  const region = regionOf(setting.problem);
   const model = readModel(input, setting);
   const { weights, status, residual = Number.NaN } = fitModel(model, rule, region, setting.riskFree);
   if (isFailure(status)) throw failureOf(status, weights, assets);

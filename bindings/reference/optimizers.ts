@@ -1,5 +1,5 @@
 /** The allocation of one dataset, (5), and its relatives. */
-import { Status } from "../wasm/core.ts";
+import { Status } from "../wasm/status.ts";
 import { dot, largest, multiply, normalize, unit, vector } from "./algebra.ts";
 import { highestPeak, MARGIN, type Objective, type Peak } from "./ascent.ts";
 import { type Model, varianceOf } from "./moments.ts";
@@ -13,8 +13,8 @@ const SURELY_POSITIVE = 1e-12;
 /** The tangency condition holds within this share of its terms. */
 const TANGENT = 1e-14;
 const MOST_SECANTS = 200;
-/** The most that one secant step changes the appetite by. */
-const LEAP = 16;
+/** The most that one secant step changes the risk tolerance by. */
+const LARGEST_STEP = 16;
 /** How many of the best single assets a search that is not concave starts from. */
 const BEST_ASSETS = 8;
 /** A gain this many times the largest outweighs all others. */
@@ -29,7 +29,7 @@ export interface Problem {
 
 export interface Fit {
   weights: Float64Array;
-  status: number;
+  status: Status;
   /** The largest violation of the optimality conditions, where the rule has them. */
   residual?: number;
 }
@@ -84,16 +84,16 @@ function tangencyOnCone({ model, excess, region }: Problem): Fit {
 }
 
 /**
- * The maximum of t·μᵀx - xᵀΣx / 2 runs along the frontier as the appetite t grows, and has the best ratio
+ * The maximum of t·μᵀx - xᵀΣx / 2 runs along the frontier as the risk tolerance t grows, and has the best ratio
  * where t · mean = variance. That gap is piecewise linear in t, so secants find its root exactly.
  */
 function tangencyOnFrontier({ model, excess, region }: Problem): Fit {
   const polytope = new Polytope(region);
   let [below, above] = [0, Infinity];
-  let last = { appetite: 0, gap: 0 };
-  let appetite = largest(model.risk) ** 2 / largest(excess);
+  let last = { tolerance: 0, gap: 0 };
+  let tolerance = largest(model.risk) ** 2 / largest(excess);
   for (let step = 0; step < MOST_SECANTS; step++) {
-    const gain = excess.map((mean) => appetite * mean);
+    const gain = excess.map((mean) => tolerance * mean);
     const residual = polytope.maximize(gain, model.covariance);
     const x = polytope.point;
     const variance = varianceOf(model, x, RISKLESS);
@@ -102,12 +102,15 @@ function tangencyOnFrontier({ model, excess, region }: Problem): Fit {
     const miss = Math.abs(gap) / (dot(sizes, gain.map(Math.abs)) + dot(sizes, model.risk) ** 2);
     if (gap > 0 && variance === 0) return { weights: x, status: Status.riskless };
     if (miss <= TANGENT && variance > 0) return proved(x, Math.max(residual, miss));
-    if (gap > 0) above = appetite;
-    else below = appetite;
-    const secant = appetite - (gap * (appetite - last.appetite)) / (gap - last.gap);
-    last = { appetite, gap };
-    const [least, most] = [Math.max(below, appetite / LEAP), Math.min(above, appetite * LEAP)];
-    appetite = secant > least && secant < most ? secant : Math.sqrt(least * most);
+    if (gap > 0) above = tolerance;
+    else below = tolerance;
+    const secant = tolerance - (gap * (tolerance - last.tolerance)) / (gap - last.gap);
+    last = { tolerance, gap };
+    const [least, most] = [
+      Math.max(below, tolerance / LARGEST_STEP),
+      Math.min(above, tolerance * LARGEST_STEP),
+    ];
+    tolerance = secant > least && secant < most ? secant : Math.sqrt(least * most);
   }
   return proved(polytope.point, Infinity);
 }

@@ -1,6 +1,7 @@
 /** The weights that a fit may choose from. */
-import { boundOf, conflictError, type Limits } from "../portfolios/limits.ts";
-import { MAX_LEVERAGE } from "../wasm/core.ts";
+import { conflictError } from "../problem/conflict.ts";
+import { entryOf, type Problem } from "../problem/problem.ts";
+import { MAX_LEVERAGE } from "../wasm/status.ts";
 import { dot, vector } from "./algebra.ts";
 import { Polytope, type Region, type Row } from "./polytope.ts";
 
@@ -20,18 +21,14 @@ export const isSimplex = ({ low, high, rows }: Region): boolean =>
   rows.length === 1 && low.every((least, i) => least === 0 && (high[i] >= 1 || high[i] === 0));
 
 /** Infinite bounds become very wide ones: an answer that reaches them has no finite optimum. */
-export function regionOf({ count: n, low, high, groups }: Limits): Region {
-  const rows = groups.map(({ columns, min, max }) => {
-    const coefficients = new Float64Array(n);
-    for (const column of columns) coefficients[column] = 1;
-    return { coefficients, min, max };
-  });
+export function regionOf(problem: Problem): Region {
+  const { count: n, low, high, rows } = problem;
   const region = {
-    low: vector(n, (i) => Math.max(boundOf(low, i), -MAX_LEVERAGE)),
-    high: vector(n, (i) => Math.min(boundOf(high, i), MAX_LEVERAGE)),
-    rows: [budget(n), ...rows],
+    low: vector(n, (i) => Math.max(entryOf(low, i), -MAX_LEVERAGE)),
+    high: vector(n, (i) => Math.min(entryOf(high, i), MAX_LEVERAGE)),
+    rows: [{ ...budget(n), ...problem.budget }, ...rows],
   };
-  if (groups.length > 0 && !new Polytope(region).isFeasible) throw conflictError(groups);
+  if (rows.length > 0 && !new Polytope(region).isFeasible) throw conflictError(problem, rows);
   return region;
 }
 

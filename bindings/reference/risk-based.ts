@@ -1,5 +1,5 @@
 /** Allocations that use the covariance alone. They know no limits, so they are projected onto them. */
-import { Status } from "../wasm/core.ts";
+import { Status } from "../wasm/status.ts";
 import { cholesky, dot, multiply, normalize, substitute, vector } from "./algebra.ts";
 import { type Model, varianceOf } from "./moments.ts";
 import { type Fit, type Problem, RISKLESS } from "./optimizers.ts";

@@ -1,9 +1,10 @@
 /** The built-in strategies. Their names, options and defaults are those of the product's table. */
 import { CrossfolioError } from "../data/errors.ts";
 import type { Plan, Schedule } from "../data/schedule.ts";
+import { shapeOf } from "../data/table.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
-import { resolveLimits } from "../portfolios/limits.ts";
 import { caveatOf } from "../portfolios/outcome.ts";
+import { resolveProblem } from "../problem/terms.ts";
 import { equalWeights, randomWeights } from "../strategies/naive.ts";
 import { candidatesOf, scheduleFor, withDefaults } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
@@ -23,9 +24,9 @@ import {
 } from "./transfer.ts";
 import { bestDatasetWeights } from "./validation.ts";
 
-function fittingOf(spec: AnySpec, { target: { assets } }: Schedule): Fitting {
+function fittingOf(spec: AnySpec, { target }: Schedule): Fitting {
   return {
-    region: regionOf(resolveLimits(spec, assets.length, assets)),
+    region: regionOf(resolveProblem(spec, shapeOf(target, "target", 0))),
     estimator: checkEstimator(spec.estimator),
   };
 }

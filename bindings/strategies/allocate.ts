@@ -2,11 +2,12 @@
 import { checkOptions } from "../data/checks.ts";
 import type { Plan } from "../data/schedule.ts";
 import { type Returns, sliceRows } from "../data/table.ts";
-import { fitOnce, maxSharpeRule } from "../portfolios/fit.ts";
+import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { toPortfolio } from "../portfolios/outcome.ts";
 import type { OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
+import { termsOf } from "../problem/terms.ts";
 import { objectiveOf, planTransfer, type Validation } from "../transfer/forward.ts";
 import { core } from "../wasm/core.ts";
 import {
@@ -33,21 +34,15 @@ export interface AllocateOptions {
 export type Allocation = Portfolio & Partial<OptimalPortfolio & TransferPortfolio>;
 
 const validationFor = (spec: AnySpec, { schedule }: Decision): Validation =>
-  validationOf(spec, fittingOf(spec, schedule.target, maxSharpeRule));
+  validationOf(spec, fittingOf(spec, schedule.target, { kind: "max-sharpe" }));
 
 /** Scores a plan's only weights on the target's rows that it saw. */
 function assess({ weights, warnings }: Plan, decision: Decision, spec: AnySpec | undefined): Portfolio {
   const { target, windows } = decision.schedule;
   const rows = sliceRows({ values: target.values, assets: target.assets }, windows[0].start, windows[0].end);
   const setting = checkSetting("allocate", rows, { estimator: spec?.estimator });
-  return core.run((job) => {
-    const out = job.reserve(Float64Array, 2);
-    job.kernels.assess(out, loadModel(job, rows, setting, false), job.put(Float64Array, weights), Number.NaN);
-    return toPortfolio(weights, job.read(out, 0), job.read(out, 1), decision, [
-      ...decision.warnings,
-      ...warnings,
-    ]);
-  });
+  const { mean, variance } = core.run((job) => loadModel(job, rows, setting, false).assess(weights));
+  return toPortfolio(weights, mean, variance, decision, [...decision.warnings, ...warnings]);
 }
 
 function decideByTransfer(spec: AnySpec, decision: Decision): TransferPortfolio {
@@ -108,9 +103,14 @@ export function allocate(target: Returns, options: AllocateOptions): Allocation 
   if (spec?.kind === "transfer") return decideByTransfer(spec, decision);
   const rule = spec && ruleOf(spec);
   if (!rule) return { ...assess(planWeights(options.strategy, schedule), decision, spec), pairing };
-  const { bounds, groups, estimator } = withDefaults(spec);
+  const terms = termsOf(withDefaults(spec));
   const rows = sliceRows(schedule.target, schedule.windows[0].start, schedule.windows[0].end);
-  const setting = checkSetting("allocate", rows, { bounds, groups, estimator, riskFree, periodsPerYear });
+  const setting = checkSetting("allocate", rows, {
+    ...terms,
+    estimator: spec.estimator,
+    riskFree,
+    periodsPerYear,
+  });
   const { residual, ...portfolio } = fitOnce(rows, setting, rule);
   return Number.isNaN(residual) ? portfolio : { ...portfolio, residual };
 }

@@ -5,11 +5,14 @@ import type { Schedule } from "../data/schedule.ts";
 import { type Returns, rowCount } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import { LIMIT_NAMES, type LimitOptions } from "../problem/terms.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import { checkStrategy, scheduleFor } from "./table.ts";
 import type { AnySpec, ValidationOptions } from "./types.ts";
 
-export type TransferOptions = Omit<PortfolioOptions, "assumeValid"> & ValidationOptions;
+export type TransferOptions = Pick<PortfolioOptions, "riskFree" | "estimator" | "periodsPerYear"> &
+  LimitOptions &
+  ValidationOptions;
 
 export interface TransferPortfolio extends Portfolio {
   /** The share of the target, of each source, and of each further candidate. They sum to 1. */
@@ -72,8 +75,7 @@ export function checkTransfer(
     "block",
     "candidates",
     "riskFree",
-    "bounds",
-    "groups",
+    ...LIMIT_NAMES,
     "estimator",
     "periodsPerYear",
   ]);

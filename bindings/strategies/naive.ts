@@ -1,10 +1,11 @@
 /** Strategies that look at no returns. */
 import { deriveSeed, Random } from "../data/random.ts";
 import type { Plan, Schedule } from "../data/schedule.ts";
-import type { Limits } from "../portfolios/limits.ts";
-import { loadLimits } from "../portfolios/load.ts";
-import { caveatOf, failureOf, isFailure } from "../portfolios/outcome.ts";
+import { caveatOf, failureOf } from "../portfolios/outcome.ts";
+import { isPlain, type Problem } from "../problem/problem.ts";
 import { core } from "../wasm/core.ts";
+import { Projector } from "../wasm/solver.ts";
+import { isFailure, Status } from "../wasm/status.ts";
 
 export function equalWeights({ target, windows }: Schedule): Float64Array {
   const n = target.assets.length;
@@ -28,12 +29,16 @@ export function randomWeights({ target, windows }: Schedule, seed: number): Floa
 }
 
 /** Moves each decision's weights to the nearest that meet the limits. */
-export function withinLimits(weights: Float64Array, limits: Limits): Plan {
-  if (limits.low === 0 && limits.high === 1 && limits.groups.length === 0) return { weights, warnings: [] };
+export function withinLimits(weights: Float64Array, problem: Problem): Plan {
+  if (isPlain(problem)) return { weights, warnings: [] };
   return core.run((job) => {
-    const address = job.put(Float64Array, weights);
-    const status = job.kernels.projectAll(address, weights.length / limits.count, loadLimits(job, limits));
-    if (isFailure(status)) throw failureOf(status, weights, undefined);
-    return { weights: job.take(address, weights.length), warnings: caveatOf(status) };
+    const projector = new Projector(job, problem);
+    let caveat: Status = Status.solved;
+    for (let at = 0; at < weights.length; at += problem.count) {
+      const status = projector.project(weights.subarray(at, at + problem.count));
+      if (isFailure(status)) throw failureOf(status, weights, undefined);
+      if (status !== Status.solved) caveat = status;
+    }
+    return { weights, warnings: caveatOf(caveat) };
   });
 }

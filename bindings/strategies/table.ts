@@ -10,12 +10,14 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { type Plan, ratesOver, type Schedule } from "../data/schedule.ts";
-import type { Table } from "../data/table.ts";
+import { shapeOf, type Table } from "../data/table.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
-import { type Fitting, fitWindows, maxSharpeRule, meanVarianceRule, type Rule } from "../portfolios/fit.ts";
-import { type Limits, resolveLimits } from "../portfolios/limits.ts";
+import { type Fitting, fitWindows } from "../portfolios/fitter.ts";
+import type { Problem } from "../problem/problem.ts";
+import { givenTerms, LIMIT_NAMES, resolveProblem, termsOf } from "../problem/terms.ts";
 import { planEqualTransfer, planPenaltyTransfer, planPool } from "../transfer/baselines.ts";
 import { planTransfer, type Validation } from "../transfer/forward.ts";
+import type { Rule } from "../wasm/solver.ts";
 import { equalWeights, randomWeights, withinLimits } from "./naive.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
 
@@ -32,7 +34,7 @@ interface Definition {
   plan(spec: Spec, schedule: Schedule): Plan;
 }
 
-const LIMITED: readonly Option[] = ["bounds", "groups"];
+const LIMITED: readonly Option[] = LIMIT_NAMES;
 const FITTED: readonly Option[] = [...LIMITED, "estimator", "window"];
 
 function naive(
@@ -42,7 +44,7 @@ function naive(
   return {
     options: [...LIMITED, ...(Object.keys(defaults) as Option[])],
     defaults,
-    plan: (spec, schedule) => withinLimits(weigh(schedule, spec), limitsOf(spec, schedule.target)),
+    plan: (spec, schedule) => withinLimits(weigh(schedule, spec), problemOf(spec, schedule.target)),
   };
 }
 
@@ -69,35 +71,28 @@ function borrowing(
     options: [...FITTED, ...options],
     defaults,
     usesSources: true,
-    plan: (spec, schedule) => plan(schedule, fittingOf(spec, schedule.target, maxSharpeRule), spec),
+    plan: (spec, schedule) => plan(schedule, fittingOf(spec, schedule.target, { kind: "max-sharpe" }), spec),
   };
 }
 
-const leastVariance = (): Rule => meanVarianceRule(Infinity);
-const utility = (spec: Spec): Rule => meanVarianceRule(spec.riskAversion);
+const leastVariance = (): Rule => ({ kind: "min-variance" });
+const utility = ({ riskAversion }: Spec): Rule => ({ kind: "mean-variance", riskAversion });
 
 const STRATEGIES: Record<StrategyKind, Definition> = {
   equal: naive(equalWeights),
   random: naive((schedule, { seed }) => randomWeights(schedule, seed), { seed: 1 }),
-  "max-sharpe": fitted(() => maxSharpeRule),
+  "max-sharpe": fitted(() => ({ kind: "max-sharpe" })),
   "min-variance": fitted(leastVariance),
   "mean-variance": fitted(utility, ["riskAversion"], { riskAversion: 10 }),
   "min-variance-short": fitted(leastVariance, [], { bounds: [-Infinity, Infinity] }),
   "mean-variance-short": fitted(utility, ["riskAversion"], { riskAversion: 10, bounds: [-1, 1] }),
-  "target-mean": fitted(
-    ({ mean }) =>
-      (job, limits) =>
-        job.kernels.frontierAllocator(limits, mean, true),
-    ["mean"],
-  ),
+  "target-mean": fitted(({ mean }) => ({ kind: "target-mean", mean }), ["mean"]),
   "target-volatility": fitted(
-    ({ volatility }) =>
-      (job, limits) =>
-        job.kernels.frontierAllocator(limits, volatility, false),
+    ({ volatility }) => ({ kind: "target-volatility", volatility }),
     ["volatility"],
   ),
-  "risk-parity": fitted(() => (job, limits) => job.kernels.riskParityAllocator(limits)),
-  hrp: fitted(() => (job, limits) => job.kernels.hrpAllocator(limits)),
+  "risk-parity": fitted(() => ({ kind: "risk-parity" })),
+  hrp: fitted(() => ({ kind: "hrp" })),
   transfer: borrowing(
     (schedule, fitting, spec) => planTransfer(schedule, validationOf(spec, fitting)),
     ["block", "candidates"],
@@ -158,25 +153,27 @@ export function withDefaults(spec: AnySpec): Spec {
 }
 
 /** The further candidates of a transfer spec, under its limits and estimator, so that any mix meets those limits. */
-export function candidatesOf({ candidates = [], bounds = [0, 1], groups, estimator }: AnySpec): AnySpec[] {
+export function candidatesOf(transfer: AnySpec): AnySpec[] {
+  const { candidates = [], estimator } = transfer;
   if (!Array.isArray(candidates)) throw invalidOption("candidates", "a list of strategies", candidates);
   return candidates.map((candidate) => {
     const spec = checkStrategy(candidate);
-    if (usesSources(spec.kind) || spec.bounds || spec.groups) {
+    if (usesSources(spec.kind) || givenTerms(spec).length > 0) {
       const rule = "a candidate is fitted on the target alone, under the limits of transfer itself";
       throw new CrossfolioError("option", `${spec.kind} cannot be a candidate as given: ${rule}`);
     }
     const inherited = optionsOf(spec.kind).includes("estimator")
       ? { estimator: spec.estimator ?? estimator }
       : {};
-    return { ...spec, bounds, groups, ...inherited };
+    return { ...spec, bounds: [0, 1], ...termsOf(transfer), ...inherited };
   });
 }
 
-const limitsOf = (spec: AnySpec, { assets }: Table): Limits => resolveLimits(spec, assets.length, assets);
+const problemOf = (spec: AnySpec, target: Table): Problem =>
+  resolveProblem(spec, shapeOf(target, "target", 0));
 
 export function fittingOf(spec: AnySpec, target: Table, rule: Rule): Fitting {
-  return { rule, limits: limitsOf(spec, target), estimator: checkEstimator(spec.estimator) };
+  return { rule, problem: problemOf(spec, target), estimator: checkEstimator(spec.estimator) };
 }
 
 export function validationOf(spec: AnySpec, fitting: Fitting): Validation {

@@ -1,6 +1,7 @@
 import type { Planner } from "../data/schedule.ts";
 import type { Table } from "../data/table.ts";
-import type { Estimator, LimitOptions } from "../portfolios/types.ts";
+import type { Estimator } from "../portfolios/types.ts";
+import type { LimitOptions } from "../problem/terms.ts";
 
 interface CommonOptions extends LimitOptions {
   /** What results call it. Default: its kind. */

@@ -4,6 +4,7 @@ import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
+import { restrictTerms } from "../problem/restrict.ts";
 import { planWeights } from "../strategies/plan.ts";
 import { optionsOf } from "../strategies/table.ts";
 import type { AnySpec, StrategySpec } from "../strategies/types.ts";
@@ -16,7 +17,6 @@ import {
   type RollingStrategy,
   type Study,
 } from "./jobs.ts";
-import { cutLimits } from "./limits.ts";
 import { tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import { rowsOf, tableOf } from "./universe.ts";
@@ -57,7 +57,7 @@ export function rollingWeights(
   months: readonly Span[],
 ): Float64Array | null {
   const { window, ...options } = strategy;
-  const spec: AnySpec = cutLimits(options, target.assets);
+  const spec: AnySpec = restrictTerms(options, target.assets);
   if (optionsOf(spec.kind).includes("seed")) spec.seed = deriveSeed(draw.seed, spec.seed ?? 1);
   const drawn = draw.sources.slice(0, spec.kind === "transfer-penalty" ? 1 : undefined);
   const sources = needsSources(strategy)

@@ -1,9 +1,9 @@
 /** Random portfolios, tried on their first and last month so that a fault in the options shows before work starts. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { deriveSeed, Random } from "../data/random.ts";
+import { speaksOfAssets } from "../problem/restrict.ts";
 import { rollingWeights, scoredMonths } from "./compute.ts";
 import { type Draw, isTrained, needsSources, type StudiedStrategy, type Study } from "./jobs.ts";
-import { limitsDependOnAssets } from "./limits.ts";
 import { pauser } from "./pause.ts";
 import { tableOf } from "./universe.ts";
 
@@ -76,7 +76,7 @@ export async function drawPortfolios(
   const { strategies, universe } = setting;
   const hasSources = strategies.some(needsSources);
   for (const size of sizes) checkRoom(setting, size, hasSources);
-  const choosy = strategies.filter((strategy) => !isTrained(strategy) && limitsDependOnAssets(strategy));
+  const choosy = strategies.filter((strategy) => !isTrained(strategy) && speaksOfAssets(strategy));
   const pause = pauser(signal);
   const draws: Draw[] = [];
   let rejected = 0;

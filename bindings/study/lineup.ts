@@ -2,10 +2,10 @@
 import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkNetwork, type NetworkSpec } from "../network/configurations.ts";
+import { nameTerms } from "../problem/restrict.ts";
 import { checkStrategy, looksLikeNetwork, usesSources } from "../strategies/table.ts";
 import type { AnySpec, StrategyName } from "../strategies/types.ts";
 import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
-import { nameLimits } from "./limits.ts";
 import type { FitFunction, StudyStrategy } from "./types.ts";
 import type { Market } from "./universe.ts";
 
@@ -56,7 +56,7 @@ function checkStudied(
   }
   const spec = checkStrategy(given as AnySpec);
   return structuredClone({
-    ...nameLimits(spec, market),
+    ...nameTerms(spec, market.names, market.leftOut),
     name: spec.name ?? spec.kind,
     window: checkInteger("window", given.window ?? (usesSources(spec.kind) ? TRANSFER_WINDOW : window), 2),
   });

@@ -2,8 +2,9 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { type Plan, ratesOver, type Schedule } from "../data/schedule.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import { type Fitting, fitWindows, type Rule } from "../portfolios/fit.ts";
-import { clampToBounds } from "../portfolios/limits.ts";
+import { Fitter, type Fitting, fitWindows } from "../portfolios/fitter.ts";
+import { clampToBounds } from "../problem/problem.ts";
+import { core } from "../wasm/core.ts";
 import { datasetName } from "./datasets.ts";
 import { sourceWindow } from "./folds.ts";
 
@@ -29,7 +30,7 @@ export function planEqualTransfer(schedule: Schedule, fitting: Fitting): Plan {
     (_, at) => plans.reduce((total, plan) => total + plan.weights[at], 0) / plans.length,
   );
   return {
-    weights: clampToBounds(weights, fitting.limits),
+    weights: clampToBounds(weights, fitting.problem),
     warnings: plans.flatMap((plan) => plan.warnings),
   };
 }
@@ -42,11 +43,19 @@ export function planPenaltyTransfer(schedule: Schedule, fitting: Fitting, penalt
       `transfer-penalty takes exactly one source, got ${schedule.sources.length}`,
     );
   }
-  const anchors = fitDataset(schedule, 1, fitting);
-  const rule: Rule = (job, limits) =>
-    job.kernels.penaltyAllocator(limits, job.put(Float64Array, anchors.weights), penalty);
-  const { weights, warnings } = fitDataset(schedule, 0, { ...fitting, rule });
-  return { weights, warnings: [...warnings, ...anchors.warnings] };
+  const { target, sources, windows } = schedule;
+  const [sourceWindows, rates] = [windowsOf(schedule, 1), ratesOver(schedule.riskFree, windows)];
+  const weights = new Float64Array(windows.length * target.assets.length);
+  return core.run((job) => {
+    const source = new Fitter(job, sources[0], fitting, sourceWindows, datasetName(1));
+    const rule = { kind: "transfer-penalty", penalty, anchor: source.solution.weights } as const;
+    const own = new Fitter(job, target, { ...fitting, rule }, windows, datasetName(0));
+    windows.forEach((window, k) => {
+      source.fit(sourceWindows[k], rates[k]);
+      weights.set(own.fit(window, rates[k]), k * target.assets.length);
+    });
+    return { weights, warnings: [...own.warnings(), ...source.warnings()] };
+  });
 }
 
 /** One fit on the rows of all datasets. They are stacked in order of time, so that each window stays one run of rows. */

@@ -2,10 +2,10 @@
 import { checkSize } from "../data/checks.ts";
 import type { Warning } from "../data/errors.ts";
 import { type Plan, type Planner, ratesOver, type Schedule, type Window } from "../data/schedule.ts";
-import { type Fitting, fitWindows } from "../portfolios/fit.ts";
-import { clampToBounds } from "../portfolios/limits.ts";
-import type { Address } from "../wasm/boundary.ts";
-import { type CoreJob, core } from "../wasm/core.ts";
+import { type Fitting, fitWindows } from "../portfolios/fitter.ts";
+import { clampToBounds } from "../problem/problem.ts";
+import type { Doubles, Ints } from "../wasm/boundary.ts";
+import { type BlocksHandle, type CoreJob, core } from "../wasm/core.ts";
 import { datasetName } from "./datasets.ts";
 import { type Blocks, blocksOf, foldsOf, sourceFolds } from "./folds.ts";
 
@@ -100,7 +100,7 @@ function loadCandidates(
   job: CoreJob,
   { target }: Schedule,
   candidates: Candidates,
-): Record<"blocks" | "decisions" | "fits" | "rates", Address> {
+): { blocks: BlocksHandle; decisions: Ints; fits: Ints; rates: Doubles } {
   const longest = candidates.blocks.reduce((most, { length }) => Math.max(most, length), 0);
   const [rows, allocations] = [
     job.put(Float64Array, target.values),
@@ -135,7 +135,7 @@ export function planTransfer(schedule: Schedule, validation: Validation): Transf
     );
     job.kernels.mixDatasets(weights, mixes, objectives, blocks, decisions, count, fits, rates);
     return {
-      weights: clampToBounds(job.take(weights, count * n), validation.fitting.limits),
+      weights: clampToBounds(job.take(weights, count * n), validation.fitting.problem),
       datasetWeights: { values: job.take(mixes, count * names.length), assets: names },
       objective: job.read(objectives, count - 1),
       block: candidates.blocks[count - 1].length,

@@ -4,7 +4,8 @@ import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { Shares } from "../portfolios/shares.ts";
-import type { Group, Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { Group } from "../problem/terms.ts";
 import type { Allocation } from "../strategies/allocate.ts";
 
 /** The result of `wholeShares`, with the prices that it was given. */

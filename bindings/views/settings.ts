@@ -1,6 +1,7 @@
 /** Options in words. Rates are yearly wherever the length of a year is known. */
 import { counted } from "../csv/wording.ts";
-import type { Bound, Estimator } from "../portfolios/types.ts";
+import type { Estimator } from "../portfolios/types.ts";
+import type { Bound } from "../problem/terms.ts";
 import { givenPercent } from "./format.ts";
 import { type Optional, present } from "./view.ts";
 

@@ -1,13 +1,24 @@
-/** The only code that touches WebAssembly memory. Callers see addresses for the length of one job. */
+/** Memory and instances. Addresses never leave this folder: other code holds a job only to hand it back. */
 import { instantiateSync } from "@assemblyscript/loader";
 import { CrossfolioError } from "../data/errors.ts";
 
-/** A byte offset into a module's memory, valid until its job ends. */
-export type Address = number;
+declare const kind: unique symbol;
+
+/** The address of a `Kind` in a module's memory, valid until its job ends. */
+export type Handle<Kind> = number & { readonly [kind]: Kind };
+export type Doubles = Handle<Float64Array>;
+export type Floats = Handle<Float32Array>;
+export type Ints = Handle<Int32Array>;
+
+/** Stands for an array that is absent. */
+export const NONE = 0 as Doubles;
+
+/** The same array, starting at `index`. */
+export const advance = (array: Doubles, index: number): Doubles => (array + 8 * index) as Doubles;
 
 interface ArenaExports {
   memory: WebAssembly.Memory;
-  reserve(bytes: number): Address;
+  reserve(bytes: number): number;
   release(): void;
 }
 
@@ -17,6 +28,13 @@ interface NumbersType<Array extends Numbers> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
+/** The kind of array, whatever its buffer. */
+type Plain<Array> = Array extends Float64Array
+  ? Float64Array
+  : Array extends Float32Array
+    ? Float32Array
+    : Int32Array;
+
 /** Memory never shrinks, so an instance that has grown past this is dropped when its job ends. */
 const RETAINED_BYTES = 512 * 2 ** 20;
 
@@ -25,38 +43,64 @@ export class Job<Exports> {
   readonly kernels: Exports & ArenaExports;
   /** All of memory. Kept between jobs, as asking for `memory.buffer` costs as much as a small solve. */
   #doubles = new Float64Array(0);
+  #shared: Map<Float64Array, Doubles> | undefined;
 
   constructor(kernels: Exports & ArenaExports) {
     this.kernels = kernels;
   }
 
   /** Uninitialised room for `count` numbers. */
-  reserve(type: NumbersType<Numbers>, count: number): Address {
-    return this.kernels.reserve(count * type.BYTES_PER_ELEMENT) >>> 0;
+  reserve<Array extends Numbers>(type: NumbersType<Array>, count: number): Handle<Plain<Array>> {
+    return (this.kernels.reserve(count * type.BYTES_PER_ELEMENT) >>> 0) as Handle<Plain<Array>>;
   }
 
   /** Copies numbers in. */
-  put(type: NumbersType<Numbers>, values: ArrayLike<number>): Address {
+  put<Array extends Numbers>(type: NumbersType<Array>, values: ArrayLike<number>): Handle<Plain<Array>> {
     const address = this.reserve(type, values.length);
-    if (type === Float64Array) this.#memory().set(values, address / 8);
+    if ((type as NumbersType<Numbers>) === Float64Array) this.write(address as Doubles, values);
     else this.view(type, address, values.length).set(values);
     return address;
   }
 
+  /** Copies doubles in once a job, however often they are asked for. Kernels must only read them. */
+  share(values: Float64Array): Doubles {
+    this.#shared ??= new Map();
+    const address = this.#shared.get(values) ?? this.put(Float64Array, values);
+    this.#shared.set(values, address);
+    return address;
+  }
+
+  /** Copies doubles into room that is reserved already. */
+  write(address: Doubles, values: ArrayLike<number>): void {
+    this.#memory().set(values, address >>> 3);
+  }
+
+  /** Fills `out`. A loop, as a view to copy from would have to be allocated. */
+  readInto(out: Float64Array, address: Doubles): void {
+    const [memory, start] = [this.#memory(), address >>> 3];
+    for (let i = 0; i < out.length; i++) out[i] = memory[start + i];
+  }
+
   /** Copies doubles out. */
-  take(address: Address, count: number): Float64Array {
+  take(address: Doubles, count: number): Float64Array {
     const start = address >>> 3;
     return this.#memory().slice(start, start + count);
   }
 
   /** Reads one double of an array. */
-  read(address: Address, index: number): number {
+  read(address: Doubles, index: number): number {
     return this.#memory()[(address >>> 3) + index];
   }
 
   /** A window on memory. Use it at once: the next reservation or kernel call may detach it. */
-  view<Array extends Numbers>(type: NumbersType<Array>, address: Address, count: number): Array {
+  view<Array extends Numbers>(type: NumbersType<Array>, address: Handle<Plain<Array>>, count: number): Array {
     return new type(this.#memory().buffer, address >>> 0, count);
+  }
+
+  /** Every address handed out so far becomes invalid. */
+  release(): void {
+    this.kernels.release();
+    this.#shared = undefined;
   }
 
   get byteLength(): number {
@@ -74,7 +118,8 @@ export class Job<Exports> {
 export class KernelModule<Exports> {
   readonly #base64: string;
   #module: WebAssembly.Module | undefined;
-  #idle: Job<Exports> | undefined;
+  /** As many as jobs have been nested. */
+  #idle: Job<Exports>[] = [];
 
   constructor(base64: string) {
     this.#base64 = base64;
@@ -83,14 +128,13 @@ export class KernelModule<Exports> {
   /** Gets ready now rather than on first use, from a precompiled module if one is given. */
   init(module?: WebAssembly.Module): void {
     const compiled = module ?? this.#compile();
-    this.#idle = instantiate(compiled);
+    this.#idle = [instantiate(compiled)];
     this.#module = compiled;
   }
 
   /** Runs `work`, then releases all that it reserved, on failure too. A nested job gets its own instance. */
   run<Result>(work: (job: Job<Exports>) => Result): Result {
-    const job = this.#idle ?? instantiate<Exports>(this.#compile());
-    this.#idle = undefined;
+    const job = this.#idle.pop() ?? instantiate<Exports>(this.#compile());
     try {
       return work(job);
     } catch (cause) {
@@ -102,8 +146,8 @@ export class KernelModule<Exports> {
         { cause },
       );
     } finally {
-      job.kernels.release();
-      if (job.byteLength <= RETAINED_BYTES) this.#idle = job;
+      job.release();
+      if (job.byteLength <= RETAINED_BYTES) this.#idle.push(job);
     }
   }
 

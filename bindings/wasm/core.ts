@@ -1,110 +1,104 @@
 /** The core module as TypeScript sees it. Each kernel is documented where `assembly/index.ts` finds it. */
-import { type Address, type Job, KernelModule } from "./boundary.ts";
+import { type Doubles, type Handle, type Ints, type Job, KernelModule } from "./boundary.ts";
 import base64 from "./generated/core.ts";
+import type { Status } from "./status.ts";
 
-/** Mirrors `assembly/solver/status.ts`. */
-export const Status = {
-  solved: 0,
-  noPositiveMean: 1,
-  noPositiveMeanSearched: 2,
-  projected: 3,
-  belowFrontier: 4,
-  aboveFrontier: 5,
-  allConstant: 6,
-  riskless: 7,
-  endlessLeverage: 8,
-  infeasible: 9,
-  noConvergence: 10,
-  notFinite: 11,
-} as const;
-
-/** Mirrors `assembly/solver/limits.ts`. */
-export const MAX_LEVERAGE = 1e6;
+export type EstimatorHandle = Handle<"estimator">;
+export type ModelHandle = Handle<"model">;
+export type LimitsHandle = Handle<"limits">;
+export type AllocatorHandle = Handle<"allocator">;
+export type ProjectorHandle = Handle<"projector">;
+export type BlocksHandle = Handle<"blocks">;
 
 type Flag = boolean | number;
 
 interface Kernels {
-  weightedEstimator(decay: number): Address;
-  ledoitWolfEstimator(): Address;
-  oasEstimator(): Address;
+  weightedEstimator(decay: number): EstimatorHandle;
+  ledoitWolfEstimator(): EstimatorHandle;
+  oasEstimator(): EstimatorHandle;
 
-  givenModel(mean: Address, covariance: Address, n: number): Address;
-  returnsModel(data: Address, count: number, n: number, estimator: Address, prefersMatrix: Flag): Address;
-  slidingModel(data: Address, n: number, estimator: Address, prefersMatrix: Flag): Address;
-  isFiniteModel(model: Address): Flag;
-  findFaultyPair(model: Address): number;
-  findIndefiniteAsset(model: Address): number;
-  extractMoments(out: Address, model: Address): Address;
+  givenModel(mean: Doubles, covariance: Doubles, n: number): ModelHandle;
+  returnsModel(
+    data: Doubles,
+    count: number,
+    n: number,
+    estimator: EstimatorHandle,
+    prefersMatrix: Flag,
+  ): ModelHandle;
+  slidingModel(data: Doubles, n: number, estimator: EstimatorHandle, prefersMatrix: Flag): ModelHandle;
+  isFiniteModel(model: ModelHandle): Flag;
+  findFaultyPair(model: ModelHandle): number;
+  findIndefiniteAsset(model: ModelHandle): number;
+  extractMoments(out: Doubles, model: ModelHandle): Doubles;
   updateSummary(
     n: number,
     count: number,
-    mean: Address,
-    products: Address,
+    mean: Doubles,
+    products: Doubles,
     added: number,
-    rowsOrMean: Address,
-    addedProducts: Address,
+    rowsOrMean: Doubles,
+    addedProducts: Doubles,
   ): void;
 
-  packedLimits(packed: Address, n: number, rows: number): Address;
-  checkLimits(conflict: Address, limits: Address): Flag;
-  projectAll(weights: Address, count: number, limits: Address): number;
+  packedLimits(packed: Doubles, n: number, rows: number): LimitsHandle;
+  checkLimits(conflict: Doubles, limits: LimitsHandle): Flag;
+  projector(limits: LimitsHandle): ProjectorHandle;
+  project(projector: ProjectorHandle, weights: Doubles): Status;
 
-  maxSharpeAllocator(limits: Address): Address;
-  meanVarianceAllocator(limits: Address, appetite: number): Address;
-  frontierAllocator(limits: Address, target: number, isMean: Flag): Address;
-  riskParityAllocator(limits: Address): Address;
-  hrpAllocator(limits: Address): Address;
-  penaltyAllocator(limits: Address, anchors: Address, penalty: number): Address;
+  maxSharpeAllocator(limits: LimitsHandle): AllocatorHandle;
+  meanVarianceAllocator(limits: LimitsHandle, riskTolerance: number): AllocatorHandle;
+  frontierAllocator(limits: LimitsHandle, target: number, isMean: Flag): AllocatorHandle;
+  riskParityAllocator(limits: LimitsHandle): AllocatorHandle;
+  hrpAllocator(limits: LimitsHandle): AllocatorHandle;
+  penaltyAllocator(limits: LimitsHandle, anchor: Doubles, penalty: number): AllocatorHandle;
 
-  assess(out: Address, model: Address, weights: Address, knownVariance: number): void;
-  fitOnce(out: Address, allocator: Address, model: Address, riskFree: number): number;
-  fitWindows(
-    weights: Address,
-    statuses: Address,
-    timesConstant: Address,
-    allocator: Address,
-    model: Address,
-    windows: Address,
-    riskFree: Address,
-    count: number,
-  ): void;
-  frontierCorners(frontier: Address, means: Address, room: number): number;
+  assess(out: Doubles, model: ModelHandle, weights: Doubles, knownVariance: number): void;
+  fitOnce(out: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
+  fitWindow(
+    out: Doubles,
+    allocator: AllocatorHandle,
+    model: ModelHandle,
+    start: number,
+    end: number,
+    riskFree: number,
+  ): Status;
+  frontierCorners(frontier: AllocatorHandle, means: Doubles, room: number): number;
   frontierPoints(
-    frontier: Address,
+    frontier: AllocatorHandle,
     n: number,
-    targets: Address,
+    targets: Doubles,
     count: number,
     isMean: Flag,
-    weights: Address,
-    outcomes: Address,
+    weights: Doubles,
+    outcomes: Doubles,
   ): void;
 
   validationBlocks(
-    target: Address,
+    target: Doubles,
     n: number,
-    allocations: Address,
+    allocations: Doubles,
     candidates: number,
     longest: number,
-  ): Address;
+  ): BlocksHandle;
   blockMomentsLength(candidates: number, count: number): number;
-  measureBlocks(moments: Address, blocks: Address, decision: Address, fits: Address, riskFree: Address): void;
+  measureBlocks(moments: Doubles, blocks: BlocksHandle, decision: Ints, fits: Ints, riskFree: Doubles): void;
   evaluateBlocks(
-    gradient: Address,
-    w: Address,
-    moments: Address,
+    gradient: Doubles,
+    w: Doubles,
+    moments: Doubles,
     blocks: number,
     candidates: number,
-    spare: Address,
+    spare: Doubles,
   ): number;
   mixDatasets(
-    weights: Address,
-    datasetWeights: Address,
-    objectives: Address,
-    blocks: Address,
-    decisions: Address,
+    weights: Doubles,
+    datasetWeights: Doubles,
+    objectives: Doubles,
+    blocks: BlocksHandle,
+    decisions: Ints,
     count: number,
-    fits: Address,
-    riskFree: Address,
+    fits: Ints,
+    riskFree: Doubles,
   ): void;
 }
 

@@ -6,6 +6,7 @@ import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
+import { termsOf } from "../../problem/terms.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { usesSources, withDefaults } from "../../strategies/table.ts";
 import { readFile, writeFile } from "../files.ts";
@@ -90,8 +91,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   // A built-in strategy cuts its own window, and its sources' with it.
   const portfolio = allocate(builtIn ? target : used, { strategy, sources, ...terms });
   const limits = {
-    bounds: builtIn?.bounds,
-    groups: builtIn?.groups,
+    ...termsOf(builtIn ?? {}),
     estimator: builtIn?.estimator,
     ...terms,
   };

@@ -2,21 +2,23 @@
 import { CrossfolioError } from "../data/errors.ts";
 import type { Random } from "../data/random.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import { type Address, type Job, KernelModule } from "../wasm/boundary.ts";
-import base64 from "../wasm/generated/network.ts";
-import { NETWORKS, type NetworkSpec } from "./configurations.ts";
+import { NETWORKS, type NetworkSpec } from "../network/configurations.ts";
+import { type Doubles, type Floats, type Handle, type Ints, type Job, KernelModule } from "./boundary.ts";
+import base64 from "./generated/network.ts";
+
+type NetworkHandle = Handle<"network">;
 
 /** The exports of `assembly/network/index.ts`. */
 interface Kernels {
-  createNetwork(isLstm: boolean, assets: number, window: number, width: number, batch: number): Address;
-  setObjective(network: Address, longOnly: boolean, isSharpe: boolean, penalty: number): void;
-  setReturns(network: Address, returns: Address, rows: number): void;
-  setParameters(network: Address, from: Address): void;
-  getParameters(network: Address, to: Address): void;
-  getGradient(network: Address, to: Address): void;
-  trainEpoch(network: Address, months: Address, count: number): number;
-  meanLoss(network: Address, months: Address, count: number): number;
-  predict(network: Address, months: Address, count: number, weights: Address): void;
+  createNetwork(isLstm: boolean, assets: number, window: number, width: number, batch: number): NetworkHandle;
+  setObjective(network: NetworkHandle, longOnly: boolean, isSharpe: boolean, penalty: number): void;
+  setReturns(network: NetworkHandle, returns: Doubles, rows: number): void;
+  setParameters(network: NetworkHandle, from: Floats): void;
+  getParameters(network: NetworkHandle, to: Floats): void;
+  getGradient(network: NetworkHandle, to: Floats): void;
+  trainEpoch(network: NetworkHandle, months: Ints, count: number): number;
+  meanLoss(network: NetworkHandle, months: Ints, count: number): number;
+  predict(network: NetworkHandle, months: Ints, count: number, weights: Doubles): void;
 }
 
 /** In a list of parameters, a layer is a row of biases and then a row for each input. */
@@ -48,7 +50,7 @@ export const parameterCount = (spec: Required<NetworkSpec>, assets: number): num
 
 /** Months as the kernels take them: pairs of rows. Each needs a full window before its start. */
 interface Samples {
-  address: Address;
+  address: Ints;
   count: number;
 }
 
@@ -56,9 +58,9 @@ export class LiveNetwork {
   readonly spec: Required<NetworkSpec>;
   readonly assets: number;
   readonly #job: Job<Kernels>;
-  readonly #network: Address;
+  readonly #network: NetworkHandle;
   /** A list of parameters, through which they enter and leave the kernels' padded matrices. */
-  readonly #stored: Address;
+  readonly #stored: Floats;
 
   /** @param mostSamples - No call will pass more months than this; fewer than a batch save memory. */
   constructor(job: Job<Kernels>, spec: Required<NetworkSpec>, returns: Table, mostSamples = BATCH) {

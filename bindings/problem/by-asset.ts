@@ -1,0 +1,76 @@
+/** Values and lists that speak of assets by name or by position, turned into columns. */
+import { checkFinite, invalidOption } from "../data/checks.ts";
+import { CrossfolioError, describe, listNames } from "../data/errors.ts";
+import { assetName, columnsByName } from "../data/table.ts";
+import type { Problem } from "./problem.ts";
+
+/** One number an asset, in their order, or a record or `Map` by name. */
+export type ByAsset = ArrayLike<number> | Readonly<Record<string, number>> | ReadonlyMap<string, number>;
+
+/** A name, or a column counted from 0. */
+export type Member = string | number;
+
+type Assets = Pick<Problem, "count" | "assets">;
+
+export const isByAsset = (value: unknown): value is ByAsset => typeof value === "object" && value !== null;
+
+export const isList = (values: unknown): values is ArrayLike<number> =>
+  Array.isArray(values) || ArrayBuffer.isView(values);
+
+export const entriesOf = (values: ByAsset): [string, number][] =>
+  values instanceof Map ? [...values] : Object.entries(values);
+
+/** A limit may be infinite. */
+export function checkLimit(name: string, value: unknown): number {
+  if (typeof value === "number" && !Number.isNaN(value)) return value + 0;
+  throw invalidOption(name, "a number", value);
+}
+
+/** Returns the function that finds a member's column. `owner` is the option that names it. */
+export function columnFinder(owner: string, { count, assets }: Assets): (member: unknown) => number {
+  let columns: Map<string, number> | undefined;
+  return (member) => {
+    if (typeof member === "number" && Number.isInteger(member) && member >= 0 && member < count)
+      return member;
+    columns ??= columnsByName(assets ?? []);
+    const column = columns.get(member as string);
+    if (column !== undefined) return column;
+    const known = assets
+      ? `the assets are ${listNames(assets)}`
+      : `the ${count} assets have no names, so go by position`;
+    throw new CrossfolioError("unknown-asset", `${describe(member)} in ${owner} is not an asset: ${known}`);
+  };
+}
+
+/**
+ * One checked number for each column.
+ * @param fallback - For the assets that a record leaves out.
+ */
+export function resolveByAsset(
+  name: string,
+  given: ByAsset,
+  universe: Assets,
+  fallback = 0,
+  check: (name: string, value: unknown) => number = checkFinite,
+): Float64Array {
+  const { count, assets } = universe;
+  if (!isByAsset(given)) throw invalidOption(name, "one number an asset, in a list or by name", given);
+  const values = new Float64Array(count).fill(fallback);
+  // Adding 0 turns -0 into 0, which would otherwise show up among the weights.
+  if (isList(given)) {
+    if (given.length !== count)
+      throw invalidOption(name, `one number for each of the ${count} assets`, given);
+    let i = 0;
+    try {
+      for (; i < count; i++) values[i] = check(name, given[i]) + 0;
+    } catch {
+      // Naming every entry beforehand would cost more than a small solve.
+      check(`${name} of ${assetName(assets, i)}`, given[i]);
+    }
+    return values;
+  }
+  const columnOf = columnFinder(name, universe);
+  for (const [asset, value] of entriesOf(given))
+    values[columnOf(asset)] = check(`${name} of ${asset}`, value) + 0;
+  return values;
+}

@@ -1,0 +1,95 @@
+/** What a mandate comes to once it is checked: plain numbers by column, which all other code passes along whole. */
+
+/** Infinite where there is no limit. */
+export interface Range {
+  min: number;
+  max: number;
+}
+
+/** Limits coefficientsᵀw. A group's coefficients are 0 or 1. */
+export interface Row extends Range {
+  kind: "group" | "exposure";
+  name: string;
+  coefficients: Float64Array;
+}
+
+/** One number for all assets, or one for each. */
+export type Column = number | Float64Array;
+
+export const entryOf = (values: Column, column: number): number =>
+  typeof values === "number" ? values : values[column];
+
+export const totalOf = (values: Column, count: number): number =>
+  typeof values === "number" ? values * count : values.reduce((total, value) => total + value, 0);
+
+/** Rates are per period. A limit that was not given is infinite. */
+export interface Problem {
+  count: number;
+  assets: readonly string[] | undefined;
+  low: Column;
+  high: Column;
+  /** On Σw. */
+  budget: Range;
+  /** The groups, then the exposures. */
+  rows: readonly Row[];
+  /** On Σ|w|. */
+  maxLeverage: number;
+  /** Absent in a backtest, where each decision brings its own. */
+  current: Float64Array | undefined;
+  /** What trading each asset takes from the mean: its rate, spread over `horizon`. */
+  costs: Float64Array | undefined;
+  horizon: number;
+  /** On Σ|w - current|. */
+  maxTurnover: number;
+  expectedReturns: Float64Array | undefined;
+  /** On the mean with cash, net of costs. */
+  minMean: number;
+  /** Weights by column, or a return for each row. */
+  benchmark: { weights: Float64Array } | { returns: Float64Array } | undefined;
+  maxTrackingError: number;
+  maxAssets: number;
+  /** 0 if any size will do. */
+  minPosition: number;
+  maxNodes: number | undefined;
+}
+
+const FULLY_INVESTED: Range = { min: 1, max: 1 };
+const NO_ROWS: readonly Row[] = [];
+
+/** Long only and fully invested, and nothing more. */
+export function plainProblem(count: number, assets?: readonly string[]): Problem {
+  return {
+    count,
+    assets,
+    low: 0,
+    high: 1,
+    budget: FULLY_INVESTED,
+    rows: NO_ROWS,
+    maxLeverage: Infinity,
+    current: undefined,
+    costs: undefined,
+    horizon: 1,
+    maxTurnover: Infinity,
+    expectedReturns: undefined,
+    minMean: -Infinity,
+    benchmark: undefined,
+    maxTrackingError: Infinity,
+    maxAssets: Infinity,
+    minPosition: 0,
+    maxNodes: undefined,
+  };
+}
+
+/** Whether no term has changed anything, so that any long-only weights that sum to 1 will do. */
+export function isPlain(problem: Problem): boolean {
+  const plain = plainProblem(problem.count, problem.assets);
+  return (Object.keys(plain) as (keyof Problem)[]).every((field) => problem[field] === plain[field]);
+}
+
+/** Rounding can leave a mix of portfolios a last digit past a bound that each of them meets. In place. */
+export function clampToBounds(weights: Float64Array, { count, low, high }: Problem): Float64Array {
+  for (let at = 0; at < weights.length; at++) {
+    weights[at] = Math.min(Math.max(weights[at], entryOf(low, at % count)), entryOf(high, at % count));
+  }
+  return weights;
+}

@@ -1,0 +1,51 @@
+/** The one table of a mandate's terms. Optimizers, strategies, studies and flags all read it. */
+import type { Shape } from "../data/table.ts";
+import type { Definition } from "./definition.ts";
+import { type Problem, plainProblem } from "./problem.ts";
+import { HOLDINGS, type HoldingsOptions } from "./terms/holdings.ts";
+import { LIMITS, type LimitOptions } from "./terms/limits.ts";
+import { MEAN, type MeanOptions } from "./terms/mean.ts";
+import { TRACKING, type TrackingOptions } from "./terms/tracking.ts";
+import { TRADING, type TradingOptions } from "./terms/trading.ts";
+
+export type { ByAsset } from "./by-asset.ts";
+export type { Bound, Exposure, Group, LimitOptions } from "./terms/limits.ts";
+export type { Benchmark } from "./terms/tracking.ts";
+
+/** What a portfolio must meet, and what its trades cost. Terms mix freely. */
+export interface Terms extends LimitOptions, TradingOptions, MeanOptions, TrackingOptions, HoldingsOptions {}
+
+export type TermName = keyof Terms;
+
+export const TERMS: Readonly<Record<TermName, Definition<unknown, Terms>>> = {
+  ...LIMITS,
+  ...TRADING,
+  ...MEAN,
+  ...TRACKING,
+  ...HOLDINGS,
+};
+
+export const TERM_NAMES = Object.keys(TERMS) as readonly TermName[];
+
+/** The terms that any strategy can take, since weights can be moved onto them, or mixed within them. */
+export const LIMIT_NAMES = Object.keys(LIMITS) as readonly (keyof LimitOptions)[];
+
+export const givenTerms = (options: Terms): TermName[] =>
+  TERM_NAMES.filter((name) => options[name] !== undefined);
+
+/** The terms among other options. */
+export const termsOf = (options: Terms): Terms =>
+  Object.fromEntries(givenTerms(options).map((name) => [name, options[name]]));
+
+/**
+ * Checks the terms among `options` against the data, and refuses those that plainly conflict.
+ * @param interval - In a backtest or study, the periods between decisions.
+ */
+export function resolveProblem(options: Terms, shape: Shape, interval?: number): Problem {
+  const problem = plainProblem(shape.columns, shape.assets);
+  const given = givenTerms(options);
+  const context = { terms: options, shape, interval };
+  for (const name of given) TERMS[name].resolve(options[name], problem, context);
+  for (const name of given) TERMS[name].check?.(problem);
+  return problem;
+}

@@ -1,0 +1,65 @@
+/** Risk measured against a benchmark. */
+import { checkFinite, checkNonNegative, checkOptions, invalidOption } from "../../data/checks.ts";
+import { CrossfolioError } from "../../data/errors.ts";
+import { rowName, type Shape } from "../../data/table.ts";
+import { type ByAsset, entriesOf, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
+import { type Definitions, lacks } from "../definition.ts";
+
+/** Weights by asset (others are 0), or a series with a return for each row of the data. */
+export type Benchmark = ByAsset | { returns: ArrayLike<number> };
+
+export interface TrackingOptions {
+  /** Adds `trackingError` to the result: the standard deviation of the portfolio's return less the benchmark's. */
+  benchmark?: Benchmark;
+  /** The most that the tracking error may be, per period. */
+  maxTrackingError?: number;
+}
+
+/** An asset may be called "returns", but its weight is then a number. */
+export const isSeries = (benchmark: Benchmark): benchmark is { returns: ArrayLike<number> } =>
+  isByAsset((benchmark as { returns?: unknown })?.returns);
+
+function resolveSeries(benchmark: { returns: ArrayLike<number> }, { rows, dates }: Shape): Float64Array {
+  checkOptions("a benchmark series", benchmark, ["returns"]);
+  const { returns } = benchmark;
+  if (rows === 0) {
+    const remedy = "pass the assets' returns, or give the benchmark as weights";
+    throw new CrossfolioError("option", `a benchmark series cannot be set against moments: ${remedy}`);
+  }
+  if (!isList(returns) || returns.length !== rows)
+    throw invalidOption("the benchmark's returns", `one number for each of the ${rows} rows`, returns);
+  return Float64Array.from(returns, (value, row) =>
+    Number.isFinite(value) ? value : checkFinite(`the benchmark's return at ${rowName(dates, row)}`, value),
+  );
+}
+
+const sumOf = (weights: ByAsset): number =>
+  entriesOf(weights).reduce((total, [, weight]) => total + weight, 0);
+
+export const TRACKING: Definitions<TrackingOptions> = {
+  benchmark: {
+    flag: { kind: "benchmark", help: "a CSV file with asset,weight, or with the benchmark's own history" },
+    resolve(benchmark, problem, { shape }) {
+      problem.benchmark = isSeries(benchmark)
+        ? { returns: resolveSeries(benchmark, shape) }
+        : { weights: resolveByAsset("benchmark", benchmark, problem) };
+    },
+    /** As in an index that loses members, those that remain share their weight. */
+    mapAssets(benchmark, { values }) {
+      if (isSeries(benchmark) || !isByAsset(benchmark)) return benchmark;
+      const kept = values(benchmark);
+      const scale = sumOf(benchmark) / sumOf(kept);
+      if (entriesOf(kept).length === entriesOf(benchmark).length || !(scale > 0 && scale < Infinity))
+        return kept;
+      return Object.fromEntries(entriesOf(kept).map(([asset, weight]) => [asset, scale * weight]));
+    },
+  },
+
+  maxTrackingError: {
+    flag: { kind: "yearly-volatility", help: "the most yearly volatility against the benchmark" },
+    resolve(most, problem, { terms }) {
+      if (terms.benchmark === undefined) throw lacks("maxTrackingError", "benchmark");
+      problem.maxTrackingError = most === Infinity ? most : checkNonNegative("maxTrackingError", most);
+    },
+  },
+};

@@ -1,0 +1,21 @@
+import type { CoreJob, EstimatorHandle } from "./core.ts";
+
+export type EstimatorName = "sample" | "ledoit-wolf" | "oas" | "exponential";
+
+export interface CheckedEstimator {
+  kind: EstimatorName;
+  /** What each row weighs beside the next newer one: 1, except for `exponential`. */
+  decay: number;
+}
+
+const ESTIMATORS: Record<EstimatorName, (kernels: CoreJob["kernels"], decay: number) => EstimatorHandle> = {
+  sample: (kernels) => kernels.weightedEstimator(1),
+  "ledoit-wolf": (kernels) => kernels.ledoitWolfEstimator(),
+  oas: (kernels) => kernels.oasEstimator(),
+  exponential: (kernels, decay) => kernels.weightedEstimator(decay),
+};
+
+export const ESTIMATOR_NAMES = Object.keys(ESTIMATORS) as readonly EstimatorName[];
+
+export const loadEstimator = (job: CoreJob, { kind, decay }: CheckedEstimator): EstimatorHandle =>
+  ESTIMATORS[kind](job.kernels, decay);

@@ -1,0 +1,103 @@
+/** Means and covariances inside a job. */
+import { copyValues, type Returns, type Shape, type Table } from "../data/table.ts";
+import { advance, NONE } from "./boundary.ts";
+import { type CoreJob, core, type ModelHandle } from "./core.ts";
+import { type CheckedEstimator, loadEstimator } from "./estimators.ts";
+
+export class Model {
+  readonly handle: ModelHandle;
+  readonly #job: CoreJob;
+  readonly #n: number;
+
+  private constructor(job: CoreJob, handle: ModelHandle, n: number) {
+    this.handle = handle;
+    this.#job = job;
+    this.#n = n;
+  }
+
+  /** @param needsMatrix - Whether all of the covariance will be asked for. If not, it may never be formed. */
+  static ofReturns(
+    job: CoreJob,
+    returns: Returns,
+    { rows, columns }: Shape,
+    estimator: CheckedEstimator,
+    needsMatrix: boolean,
+  ): Model {
+    const data = job.reserve(Float64Array, rows * columns);
+    copyValues(returns, columns, job.view(Float64Array, data, rows * columns));
+    const handle = job.kernels.returnsModel(data, rows, columns, loadEstimator(job, estimator), needsMatrix);
+    return new Model(job, handle, columns);
+  }
+
+  /** @param write - Writes the n means, and then the n x n covariance. */
+  static ofMoments(job: CoreJob, n: number, write: (out: Float64Array) => void): Model {
+    const data = job.reserve(Float64Array, n + n * n);
+    write(job.view(Float64Array, data, n + n * n));
+    return new Model(job, job.kernels.givenModel(data, advance(data, n), n), n);
+  }
+
+  /**
+   * A model for `Solver.solveWindow` to move along the rows. A job's models share one copy of a table.
+   * @param keepsMatrix - Whether to keep running moments, or else to work from each window's rows.
+   */
+  static sliding(job: CoreJob, table: Table, estimator: CheckedEstimator, keepsMatrix: boolean): Model {
+    const n = table.assets.length;
+    const data = job.share(table.values);
+    return new Model(job, job.kernels.slidingModel(data, n, loadEstimator(job, estimator), keepsMatrix), n);
+  }
+
+  /** Whether every mean and variance is. One NaN or infinity among the returns shows up here. */
+  isFinite(): boolean {
+    return Boolean(this.#job.kernels.isFiniteModel(this.handle));
+  }
+
+  /** Two assets whose covariance is not finite, not symmetric, or beyond a correlation of ±1. */
+  findFaultyPair(): [number, number] | undefined {
+    const at = this.#job.kernels.findFaultyPair(this.handle);
+    return at < 0 ? undefined : [Math.floor(at / this.#n), at % this.#n];
+  }
+
+  /** The first asset with which the covariance stops being positive semidefinite. */
+  findIndefiniteAsset(): number | undefined {
+    const asset = this.#job.kernels.findIndefiniteAsset(this.handle);
+    return asset < 0 ? undefined : asset;
+  }
+
+  assess(weights: Float64Array): { mean: number; variance: number } {
+    const job = this.#job;
+    const out = job.reserve(Float64Array, 2);
+    job.kernels.assess(out, this.handle, job.put(Float64Array, weights), Number.NaN);
+    return { mean: job.read(out, 0), variance: job.read(out, 1) };
+  }
+
+  /** Copies the moments out, which spends the model. `shrinkage` is NaN for an estimator that has none. */
+  extract(): { mean: Float64Array; covariance: Float64Array; shrinkage: number } {
+    const [job, n] = [this.#job, this.#n];
+    const mean = job.reserve(Float64Array, n + 1);
+    const covariance = job.kernels.extractMoments(mean, this.handle);
+    return { mean: job.take(mean, n), covariance: job.take(covariance, n * n), shrinkage: job.read(mean, n) };
+  }
+}
+
+/** All that a mean and a covariance need to know of some rows. */
+export interface Summary {
+  count: number;
+  mean: Float64Array;
+  /** Assets x assets, about the mean. */
+  products: Float64Array;
+}
+
+/** The summary with further rows (row-major), or with the rows of another summary. */
+export function extendSummary(summary: Summary, added: Float64Array | Summary): Summary {
+  const n = summary.mean.length;
+  const isRows = added instanceof Float64Array;
+  const count = isRows ? added.length / n : added.count;
+  return core.run((job) => {
+    const mean = job.put(Float64Array, summary.mean);
+    const products = job.put(Float64Array, summary.products);
+    const rowsOrMean = job.put(Float64Array, isRows ? added : added.mean);
+    const addedProducts = isRows ? NONE : job.put(Float64Array, added.products);
+    job.kernels.updateSummary(n, summary.count, mean, products, count, rowsOrMean, addedProducts);
+    return { count: summary.count + count, mean: job.take(mean, n), products: job.take(products, n * n) };
+  });
+}
