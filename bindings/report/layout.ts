@@ -1,6 +1,6 @@
 /** Lays out a view, with the charts that go with it. */
 import type { Warning } from "../data/errors.ts";
-import { type Optional, present, type Section, type View } from "../views/view.ts";
+import { type Grid, type Optional, present, type Section, type View } from "../views/view.ts";
 import { card, element, list } from "./elements.ts";
 import { barsOf, isLong, table } from "./table.ts";
 
@@ -33,11 +33,17 @@ function headline(document: Document, figures: View["headline"]): Optional<Eleme
 
 const runsLong = ({ grid }: Section): boolean => grid !== undefined && isLong(grid);
 
+/** The terminal needs the title as the first heading, where a card would say it twice. */
+const withoutTitle = ([[first, ...headings], ...rows]: Grid, title: string): Grid => [
+  [first === title ? "" : first, ...headings],
+  ...rows,
+];
+
 function sectionCard(document: Document, section: Section): Element {
   const { title, grid, bars } = section;
   const notes = present(section.notes).join(" ");
   const isWide = runsLong(section) || (grid?.[0].length ?? 0) > MOST_NARROW_COLUMNS;
-  const figures = grid && table(document, grid, bars && barsOf(document, bars));
+  const figures = grid && table(document, withoutTitle(grid, title), bars && barsOf(document, bars));
   // Under a long table, its totals would be out of sight.
   if (runsLong(section)) return card(document, { title, isWide, caption: notes }, figures);
   return card(document, { title, isWide }, figures, notes && element(document, "p.caption", notes));

@@ -64,23 +64,26 @@ const CHARTS = `
 const TABLES = `
 /* A shade at the right edge, which a cover hides once there is no more to scroll to. */
 .scroller { margin-top: 6px; overflow: auto hidden; background: linear-gradient(var(--card) 0 0) right / 24px 110% no-repeat local,
-  linear-gradient(to left, var(--grey), transparent) right / 14px 100% no-repeat; }
+  linear-gradient(to left, #8886, transparent) right / 16px 100% no-repeat; }
 table { width: 100%; border-spacing: 0; font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 0 6px 14px; text-align: right; white-space: nowrap; }
 th { color: var(--soft); font-size: 13px; font-weight: 500; white-space: normal; overflow-wrap: normal; vertical-align: bottom; }
 td { border-top: 1px solid var(--line); }
 tr > :first-child { position: sticky; left: 0; z-index: 1; padding-inline: 0 6px; background: var(--card); text-align: left; white-space: normal; }
 td:first-child span { display: block; width: max-content; max-width: min(24em, 40cqw); }
+/* Where a table scrolls, a sale must not pass for a purchase. */
+table:has(.buy, .sell) tr > :last-child { position: sticky; right: 0; background: var(--card); }
 .buy { color: var(--buy); }
 .sell { color: var(--sell); }
 .drawn { width: 35%; padding-left: 6px; }
 td:first-child:has(+ .drawn) { width: 1%; }
 .drawn:nth-last-child(2) { width: 60%; }
+.scroller .drawn + :last-child { min-width: 8em; }
 .drawn i { display: block; position: relative; border-top: 10px solid var(--colour-0); border-radius: 2px; }
 .drawn .short { border-color: var(--colour-3); }
 .newspaper { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 10px 28px; align-items: start; }
 .newspaper td { padding-block: 3px; font-size: 13px; }
-.newspaper td:first-child span { max-width: 8em; }
+.newspaper td:first-child span { max-width: 7.5em; }
 .timelines .drawn { width: 100%; padding-block: 2px; }
 .timelines td { padding-block: 2px; }
 .timelines td:first-child span { max-width: 28cqw; }
@@ -99,7 +102,10 @@ const PHONE = `
 @media screen and (max-width: 760px) {
   .grid { gap: 10px; }
   .grid > * { flex-basis: 100%; }
-  .headline, .newspaper { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 10px; }
+  .headline, .newspaper { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+  .headline { gap: 10px; }
+  .newspaper .drawn { display: none; }
+  table { font-size: 13px; }
   th, td { padding-left: 10px; }
   .timelines table { font-size: 12px; }
 }`;
@@ -118,10 +124,11 @@ const PRINT = `
   .card, .headline div { padding: 8px 12px; break-inside: avoid; }
   .card:has(tr:nth-child(40)) { break-inside: auto; }
   tr { break-inside: avoid; }
-  tr > :first-child { position: static; }
-  td:first-child span { max-width: 24cqw; }
+  th, td { position: static !important; }
+  td:first-child span { max-width: 32cqw; }
   .scroller { overflow: visible; background: none; }
   .newspaper { column-gap: 14px; }
+  .newspaper td { padding-block: 1px; }
   .timelines svg { height: 18px; }
   .axis { font-size: 8px; }
 }`;
