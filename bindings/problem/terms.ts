@@ -30,8 +30,13 @@ export const TERM_NAMES = Object.keys(TERMS) as readonly TermName[];
 /** The terms that any strategy can take, since weights can be moved onto them, or mixed within them. */
 export const LIMIT_NAMES = Object.keys(LIMITS) as readonly (keyof LimitOptions)[];
 
-export const givenTerms = (options: Terms): TermName[] =>
-  TERM_NAMES.filter((name) => options[name] !== undefined);
+const IS_TERM = new Set<string>(TERM_NAMES);
+
+export function givenTerms(options: Terms): TermName[] {
+  // Looking for every term would slow the smallest solve by a tenth. An instance of a class may have getters.
+  const names = Object.getPrototypeOf(options) === Object.prototype ? Object.keys(options) : TERM_NAMES;
+  return (names as TermName[]).filter((name) => IS_TERM.has(name) && options[name] !== undefined);
+}
 
 /** The terms among other options. */
 export const termsOf = (options: Terms): Terms =>

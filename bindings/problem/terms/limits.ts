@@ -143,7 +143,7 @@ export const LIMITS: Definitions<LimitOptions> = {
         for (const member of assets) coefficients[columnOf(member)] = 1;
         return coefficients;
       });
-      problem.rows = [...problem.rows, ...rows];
+      problem.rows = [...rows, ...problem.rows];
     },
     check: checkRows("group"),
     mapAssets: (groups, { members }) =>
