@@ -1,0 +1,43 @@
+/** A problem's limits on several assets at once, all in one form, for code that measures or names them. */
+import type { Problem, Range } from "./problem.ts";
+
+/** Limits Σ coefficientsᵢ·wᵢ, or else Σ|wᵢ - kinksᵢ|. */
+export interface Limit extends Range {
+  kind: "budget" | "group" | "exposure" | "leverage" | "turnover";
+  name: string;
+  coefficients?: Float64Array;
+  kinks?: Float64Array;
+}
+
+/** The budget, the rows, and then leverage and turnover where they are limited. */
+export function limitsOf({ count, budget, rows, maxLeverage, current, maxTurnover }: Problem): Limit[] {
+  const limits: Limit[] = [
+    { kind: "budget", name: "budget", coefficients: new Float64Array(count).fill(1), ...budget },
+    ...rows,
+  ];
+  if (maxLeverage < Infinity)
+    limits.push({
+      kind: "leverage",
+      name: "leverage",
+      kinks: new Float64Array(count),
+      min: -Infinity,
+      max: maxLeverage,
+    });
+  if (current && maxTurnover < Infinity)
+    limits.push({ kind: "turnover", name: "turnover", kinks: current, min: -Infinity, max: maxTurnover });
+  return limits;
+}
+
+/** What one asset adds to a limit's level at that weight. */
+export const partOf = ({ coefficients, kinks }: Limit, column: number, weight: number): number =>
+  kinks ? Math.abs(weight - kinks[column]) : weight * (coefficients as Float64Array)[column];
+
+export function levelOf(limit: Limit, weights: Float64Array): number {
+  let level = 0;
+  for (let i = 0; i < weights.length; i++) level += partOf(limit, i, weights[i]);
+  return level;
+}
+
+/** The most that a whole unit of weight can move the level. Tolerances are shares of it. */
+export const unitOf = ({ coefficients }: Limit): number =>
+  coefficients?.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
