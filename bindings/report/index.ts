@@ -1,15 +1,18 @@
 /** `crossfolio/report`: results as the text of one HTML page, which holds no script and fetches nothing. */
+import { parseHTML } from "linkedom";
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import type { Warning } from "../data/errors.ts";
 import { backtestView } from "../views/backtest.ts";
+import { frontierView } from "../views/frontier.ts";
 import { portfolioView } from "../views/portfolio.ts";
 import { studyView } from "../views/study.ts";
 import { backtestCards } from "./backtest.ts";
 import { figureCard } from "./figures.ts";
-import { optimizeCards } from "./optimize.ts";
-import { page } from "./page.ts";
+import { frontierCard } from "./frontier.ts";
+import { viewCards } from "./layout.ts";
+import { pageText } from "./page.ts";
 import { studyCards } from "./study.ts";
-import type { BacktestReport, FiguresReport, OptimizeReport, StudyReport } from "./types.ts";
+import type { BacktestReport, FiguresReport, OptimizeReport, Report, StudyReport } from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -25,7 +28,20 @@ const PORTFOLIO_FIELDS = [
   "datasets",
 ];
 
-function checkWarnings<Report extends { warnings?: readonly Warning[] }>(report: Report): Report {
+/** Builds the cards in a document that needs no browser. */
+function page(
+  heading: Parameters<typeof pageText>[1],
+  report: Report,
+  cardsIn: (document: Document) => Element[],
+): string {
+  for (const name of ["notes", "footnotes"] as const) {
+    if (!Array.isArray(report[name] ?? [])) throw invalidOption(name, "a list of lines", report[name]);
+  }
+  const { document } = parseHTML("<!doctype html><html></html>");
+  return pageText(document, heading, report, cardsIn(document));
+}
+
+function checkWarnings<Given extends { warnings?: readonly Warning[] }>(report: Given): Given {
   const { warnings = [] } = report;
   if (Array.isArray(warnings) && warnings.every((warning) => typeof warning?.message === "string"))
     return report;
@@ -33,7 +49,7 @@ function checkWarnings<Report extends { warnings?: readonly Warning[] }>(report:
 }
 
 /**
- * A page with a portfolio's holdings and figures, its orders and dataset weights if it has any, and its place against the frontier.
+ * A page with a portfolio's holdings, orders and figures, and its place against the frontier.
  * @example optimizeReport({ strategy: "max-sharpe", assets: returns.assets, portfolio: maxSharpe(returns) });
  */
 export function optimizeReport(report: OptimizeReport): string {
@@ -46,7 +62,10 @@ export function optimizeReport(report: OptimizeReport): string {
   if (returns !== undefined && returns?.assets?.length !== count)
     throw invalidOption("returns", `a table of ${count} assets`, returns);
   const view = portfolioView(report);
-  return page(view, report, (document) => optimizeCards(document, view, report));
+  const frontier = frontierView(report, report.curve);
+  return page(view, report, (document) =>
+    viewCards(document, view, { leading: [frontier && frontierCard(document, frontier)] }),
+  );
 }
 
 /**

@@ -1,6 +1,4 @@
-/** Turns cards into the text of a page, in a document that needs no browser. */
-import { parseHTML } from "linkedom";
-import { invalidOption } from "../data/checks.ts";
+/** Turns cards into the text of a page. */
 import { element, list } from "./elements.ts";
 import { STYLE } from "./style.ts";
 import type { Report } from "./types.ts";
@@ -8,14 +6,12 @@ import type { Report } from "./types.ts";
 /** Whatever a page came to hold, it could neither run a script nor reach the network. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
-export function page(
+export function pageText(
+  document: Document,
   { title, settings = [] }: { title: string; settings?: readonly string[] },
   { notes = [], footnotes = [] }: Report,
-  cardsIn: (document: Document) => Element[],
+  cards: readonly Element[],
 ): string {
-  if (!Array.isArray(notes)) throw invalidOption("notes", "a list of lines", notes);
-  if (!Array.isArray(footnotes)) throw invalidOption("footnotes", "a list of lines", footnotes);
-  const { document } = parseHTML("<!doctype html><html></html>");
   const heading = element(document, "h1", title);
   const header = element(
     document,
@@ -24,7 +20,7 @@ export function page(
     list(document, "settings", settings),
     list(document, "notes", notes),
   );
-  const main = element(document, "main.grid", ...cardsIn(document));
+  const main = element(document, "main.grid", ...cards);
   const footer = element(document, "footer", list(document, "notes", footnotes), "Made with crossfolio.");
   return `<!doctype html>
 <html lang="en">

@@ -3,9 +3,11 @@
 import { listNames } from "../../bindings/data/errors.ts";
 import { backtestCards } from "../../bindings/report/backtest.ts";
 import { element, list } from "../../bindings/report/elements.ts";
-import { optimizeCards } from "../../bindings/report/optimize.ts";
+import { frontierCard } from "../../bindings/report/frontier.ts";
+import { viewCards } from "../../bindings/report/layout.ts";
 import { table } from "../../bindings/report/table.ts";
 import { backtestView } from "../../bindings/views/backtest.ts";
+import { frontierView } from "../../bindings/views/frontier.ts";
 import { portfolioView } from "../../bindings/views/portfolio.ts";
 import { present } from "../../bindings/views/view.ts";
 import type { Attempt, Race, Results, Upload } from "./messages.ts";
@@ -18,11 +20,12 @@ const faultView = (message: string): Element => element(document, "p.fault wide"
 export function resultsView(strategy: string, { value, fault }: Attempt<Results>): Element[] {
   if (!value) return [faultView(fault)];
   const { assets, datasets, portfolio, frontier, backtest } = value;
-  const today = { strategy, assets, portfolio, curve: frontier, datasets };
+  const today = { strategy, assets, portfolio, datasets };
+  const chart = frontierView(today, frontier);
   const past = backtest.value && { results: [backtest.value], datasets };
   return [
     ...pairingView(value),
-    ...optimizeCards(document, portfolioView(today), today),
+    ...viewCards(document, portfolioView(today), { leading: [chart && frontierCard(document, chart)] }),
     ...(past
       ? backtestCards(document, backtestView(past), past)
       : [faultView(`No backtest: ${backtest.fault}`)]),

@@ -148,9 +148,9 @@ test("a saved network gives the same weights again", () => {
   fails("optimize target.csv --strategy ff-nn-i --window 20", 2, /--network-window/);
 });
 
-test("the report holds what was read, also where there is no frontier", () => {
+test("the report holds what was read, and a frontier also where that has no top", () => {
   succeeds("optimize target.csv --strategy min-variance-short --report page.html");
-  expect(read("page.html")).toMatch(/Holdings[\s\S]*399 daily returns/);
+  expect(read("page.html")).toMatch(/Efficient frontier[\s\S]*399 daily returns/);
 });
 
 test("sources that no strategy uses are named in a warning", () => {

@@ -7,6 +7,7 @@ import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
 import { termsOf } from "../../problem/terms.ts";
+import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { usesSources, withDefaults } from "../../strategies/table.ts";
 import { readFile, writeFile } from "../files.ts";
@@ -18,8 +19,6 @@ import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
-
-const POINTS_IN_REPORT = 60;
 
 function lastRows(table: Table, window: number | undefined): Table {
   const rows = rowCount(table);
@@ -52,10 +51,15 @@ async function decideByNetwork(
   return { name, plan: () => ({ weights, warnings: [] }) };
 }
 
-/** A page is still worth having where the frontier does not exist, as with infinite bounds. */
-function frontierForReport(returns: Table, options: PortfolioOptions, log: Log): Portfolio[] | undefined {
+/** A page is still worth having where the frontier does not exist. */
+function frontierForReport(
+  returns: Table,
+  options: PortfolioOptions,
+  portfolio: Portfolio,
+  log: Log,
+): Portfolio[] | undefined {
   try {
-    return efficientFrontier(returns, { ...options, points: POINTS_IN_REPORT });
+    return traceCurve(returns, options, portfolio);
   } catch (error) {
     if (!(error instanceof CrossfolioError)) throw error;
     log.note(`The report has no frontier: ${error.message}`);
@@ -114,6 +118,6 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   await print(portfolioFormats(outcome));
   if (flags.report === undefined) return;
   const { optimizeReport } = await import("../../report/index.ts");
-  const curve = frontierForReport(used, limits, log);
+  const curve = frontierForReport(used, limits, portfolio, log);
   await writeFile(flags.report, optimizeReport({ ...outcome, curve, footnotes: log.notes }));
 }

@@ -1,0 +1,23 @@
+/** Traces the frontier finely enough to be drawn. */
+import { CrossfolioError } from "../data/errors.ts";
+import type { Table } from "../data/table.ts";
+import { efficientFrontier } from "../portfolios/frontier.ts";
+import { minVariance } from "../portfolios/optimize.ts";
+import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+
+const POINTS = 60;
+
+/** With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`. */
+export function traceCurve(returns: Table, options: PortfolioOptions, portfolio: Portfolio): Portfolio[] {
+  try {
+    return efficientFrontier(returns, { ...options, points: POINTS });
+  } catch (error) {
+    if (!(error instanceof CrossfolioError) || error.code !== "unbounded") throw error;
+  }
+  const lowest = minVariance(returns, options);
+  const reach = 2 * Math.max(portfolio.volatility, lowest.volatility) - lowest.volatility;
+  // The curve is steepest at its foot, where the steps are therefore shortest.
+  const shares = Array.from({ length: POINTS }, (_, k) => (k + 1) / POINTS);
+  const volatilities = shares.map((share) => lowest.volatility + reach * share * share);
+  return [lowest, ...efficientFrontier(returns, { ...options, volatilities })];
+}

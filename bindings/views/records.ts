@@ -1,0 +1,20 @@
+/** A portfolio as the rows of a CSV file, with every digit. */
+import type { Cell } from "../csv/write.ts";
+import type { PortfolioOutcome } from "./outcome.ts";
+
+export function portfolioRecords({ assets, portfolio, frontier, orders }: PortfolioOutcome): Cell[][] {
+  if (frontier) {
+    return [
+      ["mean", "volatility", "sharpe", ...assets],
+      ...frontier.map(({ mean, volatility, sharpe, weights }) => [mean, volatility, sharpe, ...weights]),
+    ];
+  }
+  const columns = {
+    weight: portfolio.weights,
+    ...(orders && { price: orders.prices, shares: orders.shares, trade: orders.trades }),
+  };
+  return [
+    ["asset", ...Object.keys(columns)],
+    ...assets.map((asset, i) => [asset, ...Object.values(columns).map((column) => column[i])]),
+  ];
+}
