@@ -6,6 +6,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { ratioOf, yearlyOf } from "../portfolios/outcome.ts";
 import type { Performance } from "../portfolios/types.ts";
 import { excessOver, type RiskFree, resolveRiskFree } from "./risk-free.ts";
+import { errorOfMean, type SamplingError } from "./sampling-error.ts";
 
 /** Of simple returns, per period. Standard deviations divide by n - 1. */
 export interface Metrics extends Performance {
@@ -103,12 +104,11 @@ function asColumn(series: ArrayLike<number>): Table {
 }
 
 /** The Sharpe ratio of one series less that of another over the same periods, per period. */
-export interface SharpeGap {
+export interface SharpeGap extends SamplingError {
   sharpe: number;
-  /** By the delta method. It allows for fat tails and for the two series' correlation, but not for autocorrelation. */
-  standardError: number;
 }
 
+/** By the delta method, the gap errs as the mean of each period's influence on it does. */
 export function sharpeGap(excess: Float64Array, benchmarkExcess: Float64Array): SharpeGap {
   const influence = new Float64Array(excess.length);
   const addInfluence = (series: Float64Array, sign: number): number => {
@@ -123,7 +123,7 @@ export function sharpeGap(excess: Float64Array, benchmarkExcess: Float64Array): 
     return sharpe;
   };
   const sharpe = addInfluence(excess, 1) - addInfluence(benchmarkExcess, -1);
-  // Two values always lie equally far from their mean, which would pass for certainty.
-  const deviation = excess.length > 2 ? meanAndDeviation(influence).deviation : Number.NaN;
-  return { sharpe, standardError: deviation / Math.sqrt(excess.length) };
+  const { mean } = meanAndDeviation(influence);
+  for (let t = 0; t < influence.length; t++) influence[t] -= mean;
+  return { sharpe, ...errorOfMean(influence) };
 }
