@@ -29,7 +29,7 @@ export interface Entry {
   result?: Backtest;
 }
 
-/** The standard errors hold for large samples: over two periods they are even 0. */
+/** Under this, the margin is too many standard errors wide for them to be worth showing. */
 const FEWEST_TO_JUDGE = 12;
 
 const isBenchmark = ({ strategy, returns, benchmark }: Backtest): boolean =>
@@ -101,12 +101,12 @@ const SECTIONS: ((
 
 function judgeGaps(entries: readonly Entry[]): Optional<string> {
   const clear = entries.map(({ name, result }) => {
-    const isClear = result && Math.abs(result.gap.sharpe) > 2 * result.gap.standardError;
+    const isClear = result && Math.abs(result.gap.sharpe) > result.gap.margin;
     return isClear && `${name} (${result.gap.sharpe > 0 ? "above" : "below"})`;
   });
   const sides = present(clear).join(", ");
-  if (sides) return `More than two standard errors from 1/N in these periods: ${sides}.`;
-  return entries.length > 1 && "No gap to 1/N exceeds two standard errors, so chance could explain them all.";
+  if (sides) return `Apart from 1/N at 95% confidence in these periods: ${sides}.`;
+  return entries.length > 1 && "No gap to 1/N exceeds its 95% margin, so chance could explain them all.";
 }
 
 function judgeBest(entries: readonly Entry[]): string {
