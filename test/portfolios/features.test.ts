@@ -22,17 +22,16 @@ describe("against scikit-learn, pandas and SciPy", () => {
     expectClose(covariance, expected[estimator].covariance, 1e-17);
   });
 
-  test.each(["ledoit-wolf", "oas"])(
-    "%s of few rows gives the same optimum without forming the matrix",
-    (estimator) => {
-      const rows = randomRows(31, 301, 8);
-      const limits = { bounds: [0.001, 0.05] };
-      expectClose(
-        maxSharpe(rows, { ...limits, estimator }).weights,
-        maxSharpe(moments(rows, { estimator }), limits).weights,
-      );
-    },
-  );
+  // The optimum that Clarabel finds on scikit-learn's covariance of these rows.
+  test.each([
+    ["ledoit-wolf", 1.685186436882296, 0.001996658561841893],
+    ["oas", 1.6782697347859974, 0.0020187156134008673],
+  ])("%s of few rows, whose matrix is never formed", (estimator, sharpe, volatility) => {
+    const best = maxSharpe(randomRows(31, 301, 8), { bounds: [0.001, 0.05], estimator });
+    expect(best.sharpe).toBeCloseTo(sharpe, 9);
+    expect(best.volatility).toBeCloseTo(volatility, 10);
+    expect(best.weights.filter((weight) => weight > 0.001)).toHaveLength(55);
+  });
 
   test("exponential", () => {
     expectClose(
@@ -135,6 +134,11 @@ describe("efficientFrontier", () => {
       const { weights } = efficientFrontier(rows, { bounds: [-1, 1] }).at(-1);
       expect([...weights].sort((a, b) => a - b)).toEqual([-1, -1, -1, 1, 1, 1, 1]);
     }
+  });
+
+  test("too many points are refused at once", () => {
+    expectError(() => efficientFrontier(B, { points: 3e7 }), "too-large", /30000000 points/);
+    expectError(() => efficientFrontier(B, { means: { length: 3e7 } }), "too-large", /30000000 points/);
   });
 
   test("targets off the frontier", () => {
