@@ -6,11 +6,12 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { CrossfolioError } from "../data/errors.ts";
 import { type Flags, flagName } from "./flags.ts";
+import { termFiles } from "./term-flags.ts";
 import { about, usageError } from "./terminal.ts";
 
 export const STANDARD_INPUT = "-";
 
-const INPUT_FLAGS = ["source", "bounds", "groups", "holdings", "riskFreeFile", "loadNetwork"] as const;
+const INPUT_FLAGS = ["source", "holdings", "riskFreeFile", "loadNetwork"] as const;
 /** The ending keeps `--report a.csv b.csv`, with the page's name forgotten, from destroying a.csv. */
 const OUTPUT_ENDINGS = { report: ".html", saveNetwork: ".json", saveWeights: ".csv" } as const;
 
@@ -77,7 +78,7 @@ function statOf(path: string): Stats | undefined {
 
 /** Refuses, before any work, an output that cannot be written or that would replace an input. */
 export function checkPaths(files: readonly string[], flags: Flags): void {
-  const inputs = [...files, ...INPUT_FLAGS.flatMap((key) => flags[key] ?? [])];
+  const inputs = [...files, ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []), ...termFiles(flags)];
   if (inputs.filter((path) => path === STANDARD_INPUT).length > 1) {
     throw usageError("standard input can be read only once: give - for one file");
   }

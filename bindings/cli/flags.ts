@@ -1,10 +1,11 @@
 /** The flags that several commands share, and what commander makes of them all. */
-import { Option } from "commander";
 import type { BacktestOptions } from "../backtest/types.ts";
 import type { ReadOptions, ReturnsOptions } from "../csv/types.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
+import { flag } from "./option.ts";
+import type { TermFlags } from "./term-flags.ts";
 import { flagOf } from "./terminal.ts";
 import * as values from "./values.ts";
 
@@ -14,6 +15,7 @@ export const RATE_UNITS = ["yearly", "yearly-percent", "period", "period-percent
 export interface Flags
   extends Omit<ReadOptions, "name" | "column">,
     ReturnsOptions,
+    TermFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
     Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources" | "periodsPerYear"> {
   column?: string[];
@@ -30,13 +32,6 @@ export interface Flags
   riskFreeFile?: string;
   riskFreeColumn?: string;
   riskFreeUnit?: (typeof RATE_UNITS)[number];
-  minWeight?: number;
-  maxWeight?: number;
-  bounds?: string;
-  groups?: string;
-  groupColumn?: string;
-  groupMin?: values.GroupLimit[];
-  groupMax?: values.GroupLimit[];
   networkWindow?: number;
   retrainEvery?: number;
   saveNetwork?: string;
@@ -61,17 +56,6 @@ export interface Flags
 }
 
 export const flagName: (key: keyof Flags) => string = flagOf;
-
-/** @param accepts - A parser, or the words to choose from. */
-export function flag<Value>(
-  usage: string,
-  description: string,
-  accepts?: readonly string[] | ((text: string, earlier: Value) => Value),
-): Option {
-  const option = new Option(usage, description);
-  if (accepts === undefined) return option;
-  return typeof accepts === "function" ? option.argParser(accepts) : option.choices(accepts);
-}
 
 export const READING = [
   flag("--input <kind>", "what the files hold; default prices", ["prices", "returns", "percent"]),
@@ -116,16 +100,6 @@ export const FITTING = [
   ),
   flag("--penalty <x>", "the pull to the source (transfer-penalty) or to 1/N (networks)", values.amount),
   flag("--seed <n>", "fixes all that is random; default 1", values.whole(0)),
-];
-
-export const LIMITS = [
-  flag("--min-weight <weight>", "of every asset; negative allows short sales", values.share),
-  flag("--max-weight <weight>", "of every asset, such as 0.4 or 40%", values.share),
-  flag("--bounds <file>", "limits of single assets: a CSV file with asset,min,max"),
-  flag("--groups <file>", "each asset's group: a CSV file such as ticker,sector"),
-  flag("--group-column <name>", "the column of that file that holds the groups"),
-  flag("--group-min <[name=]weight>", "of every group, or of one", values.repeated(values.groupLimit)),
-  flag("--group-max <[name=]weight>", "likewise; repeat for more", values.repeated(values.groupLimit)),
 ];
 
 export const NETWORK = [

@@ -1,118 +1,192 @@
-/** Bounds and groups, from flags and files. */
-import { readGroups, readKeyed } from "../csv/keyed.ts";
+/** Bounds, groups and exposures, from flags and files. */
+import { numberColumns, readGroups, readKeyed } from "../csv/keyed.ts";
 import { findLabel } from "../csv/labels.ts";
-import type { CsvTable } from "../csv/types.ts";
 import { counted } from "../csv/wording.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import type { Bound, Group, LimitOptions } from "../problem/terms.ts";
+import type { Bound, Exposure, Group, LimitOptions, Terms } from "../problem/terms.ts";
+import { type ByName, checkNames, forAssets, type Reading } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
-import type { Flags } from "./flags.ts";
+import { flagName } from "./flags.ts";
 import { calling, type Log, usageError } from "./terminal.ts";
 
 type Bounds = NonNullable<LimitOptions["bounds"]>;
-type ByName = Record<string, number>;
-
-/** Refuses names that are not in the data, as a misspelt one would lose its limit or its shares in silence. */
-export function checkNames(names: readonly string[], assets: readonly string[]): void {
-  const known = new Set(assets);
-  const unknown = names.filter((name) => !known.has(name));
-  if (unknown.length === 0) return;
-  throw new CrossfolioError(
-    "unknown-asset",
-    `the data has no ${listNames(unknown)}; it has ${listNames(assets)}`,
-  );
-}
+type Family = "group" | "exposure";
 
 /** Without short sales no weight exceeds 1, so a cap of 5 limits nothing: it is a slip for 5%. */
-function checkCap(cap: number, what: string): void {
-  if (cap > 1 && cap < Infinity) throw usageError(`${what} is ${cap}, which limits nothing: write ${cap}%`);
+function checkCap(cap: number | undefined, what: string, most = 1): void {
+  if (cap !== undefined && cap > most && cap < Infinity)
+    throw usageError(`${what} is ${cap}, which limits nothing: write ${cap}%`);
 }
 
 const lowestOf = (bound: Bound): number =>
   typeof bound === "number" ? bound : Math.min(...Object.values(bound as ByName));
 
-export function checkCaps({ bounds: [low, high] = [0, 1], groups = [] }: LimitOptions): void {
-  if (lowestOf(low) < 0) return;
+export function checkCaps(terms: Terms, log: Log): void {
+  const { bounds: [low, high] = [0, 1], groups = [], budget = 1, maxLeverage, maxTurnover } = terms;
+  const total = typeof budget === "number" ? budget : budget[1];
+  if (lowestOf(low) < 0 || total > 1) return;
   if (typeof high === "number") checkCap(high, "--max-weight");
   else for (const [asset, cap] of Object.entries(high)) checkCap(cap, `the cap on ${asset}`);
-  for (const { name, max = 1 } of groups) checkCap(max, `the cap on ${name}`);
+  for (const { name, max } of groups) checkCap(max, `the cap on ${name}`);
+  checkCap(maxTurnover, "--max-turnover", 2);
+  if (maxLeverage !== undefined && maxLeverage > total)
+    log.note("--max-leverage allows no short sales by itself: add a negative --min-weight");
 }
 
-/** Returns a function that lays the flags, and then the file, over a strategy's own bounds. */
-export async function readBounds(flags: Flags, target: CsvTable): Promise<(own?: Bounds) => Bounds> {
-  const { assets, droppedAssets = [] } = target;
-  const parse = (text: string): Record<"min" | "max", ByName> => {
-    const listed = readKeyed(text, ["min", "max"], { decimal: flags.decimal });
-    checkNames(Object.keys({ ...listed.min, ...listed.max }), [...assets, ...droppedAssets]);
-    return listed;
+/** Returns a function that lays the flags, and then the files, over a strategy's own bounds. All files apply. */
+export async function readBounds(
+  paths: readonly string[],
+  reading: Reading,
+): Promise<(own?: Bounds) => Bounds> {
+  const { flags, markets } = reading;
+  const files: Record<"min" | "max", ByName>[] = [];
+  for (const path of paths) {
+    const parse = (text: string): Record<"min" | "max", ByName> => {
+      const listed = readKeyed(text, ["min", "max"], { decimal: flags.decimal });
+      checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
+      return listed;
+    };
+    files.push(await readFile(path, parse));
+  }
+  const overlay = (rest: number, side: "min" | "max", tightest: typeof Math.min): Bound => {
+    if (files.length === 0) return rest;
+    const entries = markets.target.assets.map((asset) => {
+      const listed = files.flatMap((file) => file[side][asset] ?? []);
+      return [asset, listed.length > 0 ? tightest(...listed) : rest];
+    });
+    return Object.fromEntries(entries);
   };
-  const listed = flags.bounds === undefined ? undefined : await readFile(flags.bounds, parse);
-  const overlay = (rest: Bound, byName: ByName | undefined): Bound =>
-    byName ? Object.fromEntries(assets.map((asset) => [asset, byName[asset] ?? rest])) : rest;
   return ([low, high] = [0, 1]) => [
-    overlay(flags.minWeight ?? low, listed?.min),
-    overlay(flags.maxWeight ?? high, listed?.max),
+    overlay(flags.minWeight ?? (low as number), "min", Math.max),
+    overlay(flags.maxWeight ?? (high as number), "max", Math.min),
   ];
 }
 
-/** The limit of each group: its own, or else the one for all. */
-function limitsOf(given: Flags["groupMax"] = [], names: readonly string[]): (number | undefined)[] {
-  const forAll = given.findLast(({ name }) => name === undefined)?.weight;
-  const limits = names.map(() => forAll);
-  for (const { name, weight } of given) {
-    if (name === undefined) continue;
-    const at = findLabel(names, name);
-    if (at < 0) {
-      throw new CrossfolioError(
-        "unknown-group",
-        `no asset of the data is in ${name}; the groups are ${names.join(", ")}`,
-      );
+/** One side's limit for each of `names`: its own, or else the one for all. */
+function sideOf(
+  family: Family,
+  side: "Min" | "Max",
+  names: readonly string[],
+  { flags }: Reading,
+): (number | undefined)[] {
+  const key = `${family}${side}` as const;
+  const given = new Map<string | undefined, number>();
+  for (const { name, limit } of flags[key] ?? []) {
+    const known = name === undefined ? undefined : names[findLabel(names, name)];
+    if (name !== undefined && known === undefined) {
+      const list = [...new Set(names)].join(", ");
+      throw family === "group"
+        ? new CrossfolioError("unknown-group", `no asset of the data is in ${name}; the groups are ${list}`)
+        : new CrossfolioError("unknown-column", `no column of loadings is named ${name}; there are ${list}`);
     }
-    limits[at] = weight;
+    if ((given.get(known) ?? limit) !== limit)
+      throw usageError(
+        `${flagName(key)} gives ${known ?? `every ${family}`} both ${given.get(known)} and ${limit}: keep one`,
+      );
+    given.set(known, limit);
   }
-  return limits;
+  // Two groupings may each have a group of one name, in any spelling.
+  return names.map((name) => given.get(names[findLabel(names, name)]) ?? given.get(undefined));
+}
+
+/** Gives each item the limits that the flags set for its name, and drops those that get none. */
+function withLimits<Item extends { name: string }>(
+  family: Family,
+  items: readonly Item[],
+  reading: Reading,
+): Item[] {
+  const names = items.map(({ name }) => name);
+  const [mins, maxes] = [sideOf(family, "Min", names, reading), sideOf(family, "Max", names, reading)];
+  return items
+    .map((item, at) => ({ ...item, min: mins[at], max: maxes[at] }))
+    .filter(({ min, max }) => (min ?? max) !== undefined);
+}
+
+function checkPairing(family: Family, paths: readonly string[], { flags }: Reading): void {
+  const [file, min, max] = [`--${family}s`, `--${family}-min`, `--${family}-max`];
+  if (paths.length === 0) {
+    const others = family === "group" ? `${min}, ${max} and --group-column` : `${min} and ${max}`;
+    throw usageError(`${others} need a file of ${family}s: add ${file}`);
+  }
+  if (!flags[`${family}Min`] && !flags[`${family}Max`])
+    throw usageError(`${file} limits nothing alone: add ${max} or ${min}`);
+}
+
+type Grouping = ReturnType<typeof readGroups> & { path: string };
+
+/** Every `--group-column` must be in some file. A file that has none of them gives its own choice. */
+async function readGroupings(paths: readonly string[], columns: readonly string[]): Promise<Grouping[]> {
+  const groupings: Grouping[] = [];
+  const unfound = new Set(columns);
+  for (const path of new Set(paths)) {
+    await readFile(path, (text) => {
+      const read = (column?: string): void => {
+        groupings.push({ ...calling("column", "groupColumn", () => readGroups(text, { column })), path });
+      };
+      for (const column of new Set(columns)) {
+        try {
+          read(column);
+          unfound.delete(column);
+        } catch (error) {
+          const isLastChance = path === [...new Set(paths)].at(-1) && unfound.has(column);
+          if (isLastChance || (error as CrossfolioError).code !== "unknown-column") throw error;
+        }
+      }
+      if (groupings.at(-1)?.path !== path) read();
+    });
+  }
+  return groupings;
 }
 
 /** A file of groups may list more assets than the data has, as one file serves many portfolios. */
-export async function readGroupLimits(
-  flags: Flags,
-  { assets }: CsvTable,
-  log: Log,
-): Promise<Group[] | undefined> {
-  const { groups: path, groupColumn, groupMin, groupMax } = flags;
-  if (path === undefined) {
-    if ((groupColumn ?? groupMin ?? groupMax) === undefined) return undefined;
-    throw usageError("--group-min, --group-max and --group-column need a file of groups: add --groups");
-  }
-  if (!groupMin && !groupMax)
-    throw usageError("--groups limits nothing alone: add --group-max or --group-min");
+function groupsInData(
+  { groups: listed, column, path }: Grouping,
+  { markets, log }: Reading,
+): Grouping["groups"] {
+  const { assets } = markets.target;
   const known = new Set(assets);
-  const listed = await readFile(path, (text) =>
-    calling("column", "groupColumn", () => readGroups(text, { column: groupColumn })),
-  );
-  const groups = listed.groups
+  const groups = listed
     .map(({ name, assets: members }) => ({ name, assets: members.filter((asset) => known.has(asset)) }))
     .filter((group) => group.assets.length > 0);
-  if (groups.length === 0) {
+  if (groups.length === 0)
     throw new CrossfolioError(
       "unknown-asset",
       `${labelOf(path)} names none of the assets (${listNames(assets)})`,
     );
-  }
-  const names = groups.map(({ name }) => name);
-  log.note(
-    `Groups ${labelOf(path)}: ${counted(names.length, "group")} (${listNames(names)}), from column ${listed.column}`,
-  );
+  const names = listNames(groups.map(({ name }) => name));
+  log.note(`Groups ${labelOf(path)}: ${counted(groups.length, "group")} (${names}), from column ${column}`);
   const grouped = new Set(groups.flatMap((group) => group.assets));
   const free = assets.filter((asset) => !grouped.has(asset));
-  if (free.length > 0) {
+  if (free.length > 0)
     log.warn(
       [{ code: "ungrouped", message: `no group, and so no group's limit, holds ${listNames(free)}` }],
       labelOf(path),
     );
-  }
-  const [mins, maxes] = [groupMin, groupMax].map((given) => limitsOf(given, names));
-  return groups
-    .map((group, at) => ({ ...group, min: mins[at], max: maxes[at] }))
-    .filter(({ min, max }) => (min ?? max) !== undefined);
+  return groups;
+}
+
+export async function readGroupLimits(paths: readonly string[], reading: Reading): Promise<Group[]> {
+  checkPairing("group", paths, reading);
+  const groupings = await readGroupings(paths, reading.flags.groupColumn ?? []);
+  const all = groupings.flatMap((grouping) =>
+    groupsInData(grouping, reading).map((group) => ({ ...group, grouping })),
+  );
+  return withLimits("group", all, reading).map(({ grouping, ...group }) => {
+    const twin = all.find((other) => other.name === group.name && other.grouping !== grouping)?.grouping;
+    const source = twin?.column === grouping.column ? labelOf(grouping.path) : grouping.column;
+    return twin ? { ...group, name: `${group.name} (${source})` } : group;
+  });
+}
+
+export async function readExposures(paths: readonly string[], reading: Reading): Promise<Exposure[]> {
+  checkPairing("exposure", paths, reading);
+  const columns: { name: string; path: string; text: string }[] = [];
+  for (const path of new Set(paths))
+    columns.push(
+      ...(await readFile(path, (text) => numberColumns(text).map((name) => ({ name, path, text })))),
+    );
+  return withLimits("exposure", columns, reading).map(({ path, text, ...limits }) => ({
+    ...limits,
+    loadings: forAssets(text, path, limits.name, reading),
+  }));
 }

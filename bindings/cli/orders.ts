@@ -5,22 +5,21 @@ import { listNames } from "../data/errors.ts";
 import { wholeShares } from "../portfolios/shares.ts";
 import { money } from "../views/format.ts";
 import type { Orders } from "../views/outcome.ts";
+import { checkNames } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
-import { checkNames } from "./limits.ts";
 import type { Markets } from "./markets.ts";
 import { type Log, usageError } from "./terminal.ts";
 
-function readHoldings(
-  path: string,
-  { decimal }: Flags,
-  { target: { assets }, lastRow }: Markets,
-  log: Log,
-): Promise<number[]> {
+function readHoldings(path: string, { decimal }: Flags, markets: Markets, log: Log): Promise<number[]> {
+  const {
+    target: { assets },
+    lastRow,
+  } = markets;
   return readFile(path, (text) => {
     const { shares } = readKeyed(text, ["shares"], { decimal });
     const held = Object.keys(shares).filter((asset) => shares[asset] !== 0);
-    checkNames(held, assets);
+    checkNames(held, markets);
     const holdings = assets.map((asset) => shares[asset] ?? 0);
     const worth = holdings.reduce((total, count, i) => total + count * lastRow[i], 0);
     log.note(

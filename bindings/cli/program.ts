@@ -1,9 +1,12 @@
 /** The commands, their flags and their help. A command's own modules load only when it runs. */
 import { createRequire } from "node:module";
 import { Command, type Option } from "commander";
+import { TERM_NAMES } from "../problem/terms.ts";
 import { STRATEGY_NAMES } from "../strategies/table.ts";
 import * as shared from "./flags.ts";
-import { type Flags, flag, RATE_UNITS } from "./flags.ts";
+import { type Flags, RATE_UNITS } from "./flags.ts";
+import { flag } from "./option.ts";
+import { termFlags } from "./term-flags.ts";
 import { say } from "./terminal.ts";
 import * as values from "./values.ts";
 
@@ -24,6 +27,9 @@ const STRATEGIES = `${STRATEGY_NAMES.join(", ")}, or a network such as lstm-nn-s
 const strategyFlag = (description: string): Option =>
   flag("--strategy <name>", `${STRATEGIES}. ${description}`, values.listOf(values.word));
 const windowFlag = (description: string): Option => flag("--window <rows>", description, values.whole(2));
+
+/** A backtest or study passes its own drifted weights. */
+const RUNNING_TERMS = termFlags(TERM_NAMES.filter((name) => name !== "current"));
 
 const COMMANDS: Record<string, Definition> = {
   demo: {
@@ -49,7 +55,7 @@ const COMMANDS: Record<string, Definition> = {
         windowFlag("fit on the last rows only"),
         ...shared.FITTING,
       ],
-      Limits: shared.LIMITS,
+      Mandate: termFlags(TERM_NAMES),
       Orders: [
         flag("--cash <sum>", "turn the weights into whole shares at the last prices", values.amount),
         flag("--holdings <file>", "shares held now, to list the trades: a CSV file with asset,shares"),
@@ -82,7 +88,7 @@ const COMMANDS: Record<string, Definition> = {
         flag("--periods <n>", "how many of the last rows to score", values.whole(2)).makeOptionMandatory(),
         windowFlag("fit on a rolling window; by default it expands"),
         flag("--rebalance <when>", "week, month or a number of rows; default 1", values.rebalancing),
-        flag("--cost <rate>", "paid on the value of each trade, such as 0.001, 0.1% or 10bp", values.rate),
+        flag("--cost <rate>", "paid on the value of each trade, such as 0.001, 0.1% or 10bp", values.cost),
         flag("--lag <rows>", "between a decision and its trades; default 0", values.whole(0)),
       ],
       Strategy: [
@@ -95,7 +101,7 @@ const COMMANDS: Record<string, Definition> = {
         flag("--risk-free-column <name>", "default: its only column, or RF"),
         ...shared.FITTING,
       ],
-      Limits: shared.LIMITS,
+      Mandate: RUNNING_TERMS,
       Networks: [
         ...shared.NETWORK,
         flag("--retrain-every <rows>", "from one training to the next; default 63", values.whole(1)),
@@ -146,7 +152,7 @@ const COMMANDS: Record<string, Definition> = {
         flag("--queue <url>", "run the jobs on the workers of a Redis server: redis://host:port"),
       ],
       Strategy: [strategyFlag("Repeat for more. Default: six classical ones"), ...shared.FITTING],
-      Limits: shared.LIMITS,
+      Mandate: RUNNING_TERMS,
       Networks: shared.NETWORK,
       Reading: shared.READING,
       Output: [...shared.FORMATS, shared.REPORT],

@@ -1,6 +1,7 @@
 /** Gives each chosen strategy the flags that it takes, and refuses a flag that none takes. */
 import { checkNetwork, isNetwork, type NetworkName, type NetworkSpec } from "../network/configurations.ts";
 import type { Estimator } from "../portfolios/types.ts";
+import { TERM_NAMES } from "../problem/terms.ts";
 import {
   checkStrategy,
   isBuiltIn,
@@ -11,9 +12,11 @@ import {
 } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
 import { type Flags, flagName } from "./flags.ts";
-import { checkCaps, readBounds, readGroupLimits } from "./limits.ts";
+import { checkCaps } from "./limits.ts";
 import { type Markets, yearLength } from "./markets.ts";
+import { flagKeysOf } from "./term-flags.ts";
 import { type Log, usageError } from "./terminal.ts";
+import { readTerms } from "./terms.ts";
 
 type Key = keyof Flags;
 export type Kind = StrategyKind | NetworkName;
@@ -26,8 +29,7 @@ export const BENCHMARK = "equal";
 
 /** The flags behind each option of the built-in strategies. Any other option has the flag of its own name. */
 const FLAGS_OF_OPTION: Record<string, Key[]> = {
-  bounds: ["minWeight", "maxWeight", "bounds"],
-  groups: ["groups", "groupColumn", "groupMin", "groupMax"],
+  ...Object.fromEntries(TERM_NAMES.map((name) => [name, flagKeysOf(name)])),
   estimator: ["estimator", "halfLife"],
   mean: ["targetMean"],
   volatility: ["targetVolatility"],
@@ -47,7 +49,7 @@ const NETWORK_FLAGS: Key[] = [
   "saveNetwork",
 ];
 /** A candidate gets these from transfer itself. */
-const INHERITED = ["bounds", "groups", "estimator", "window", "candidates"];
+const INHERITED = [...TERM_NAMES, "estimator", "window", "candidates"];
 
 const flagsOfOption = (option: string): Key[] => FLAGS_OF_OPTION[option] ?? [option as Key];
 const candidateOptions = (kind: string): string[] =>
@@ -136,26 +138,25 @@ export async function readSpecs(
   log: Log,
 ): Promise<Spec[]> {
   const { targetMean, targetVolatility } = flags;
-  const boundsOver = await readBounds(flags, markets.target);
+  const termsOver = await readTerms({ flags, markets, log });
   const settings: Record<string, unknown> = {
     ...flags,
-    groups: await readGroupLimits(flags, markets.target, log),
     estimator: estimatorOf(flags),
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),
   };
   const specOf = (kind: StrategyKind, options: readonly string[]): StrategySpec => {
     const spec: AnySpec = { kind };
+    const given: Record<string, unknown> = { ...settings, ...termsOver(withDefaults(spec)) };
     for (const option of options) {
       const keys = flagsOfOption(option);
-      if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: settings[option] });
+      if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: given[option] });
       else if (option === "mean" || option === "volatility")
         throw usageError(`${kind} needs ${flagName(keys[0])}`);
     }
-    if ("bounds" in spec) spec.bounds = boundsOver(withDefaults({ kind }).bounds);
     if ("candidates" in spec)
       spec.candidates = flags.candidate?.map((name) => specOf(name as StrategyKind, candidateOptions(name)));
-    checkCaps(withDefaults(spec));
+    checkCaps(withDefaults(spec), log);
     return checkStrategy(spec) as StrategySpec;
   };
   return kinds.map((kind) => (isNetwork(kind) ? networkOf(kind, flags) : specOf(kind, optionsOf(kind))));

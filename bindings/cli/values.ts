@@ -3,10 +3,15 @@ import { InvalidArgumentError } from "commander";
 
 type Parser<Value> = (text: string) => Value;
 
-/** A limit for the group of that name, or for every group. */
-export interface GroupLimit {
+/** A limit for the group or exposure of that name, or for every one. */
+export interface NamedLimit {
   name?: string;
-  weight: number;
+  limit: number;
+}
+
+export interface Range {
+  low: number;
+  high: number;
 }
 
 const NUMBER = /^(?<digits>[-+]?(?:\d+\.?\d*|\.\d+))(?:e(?<power>[-+]?\d{1,2}))?\s*(?<unit>%|bps?)?$/i;
@@ -45,9 +50,30 @@ export const share: Parser<number> = (text) =>
 export const rate: Parser<number> = (text) =>
   Math.abs(Number(text)) >= 1 ? refuse(`a fraction, or add a percent sign: ${text}%`) : share(text);
 
-export const groupLimit: Parser<GroupLimit> = (text) => {
+/** Traders quote costs in basis points, so that is what a bare 10 is a slip for. */
+export const cost: Parser<number> = (text) =>
+  Math.abs(Number(text)) >= 1 ? refuse(`a fraction, or add a unit: ${text}bp`) : share(text);
+
+/** What does not look like a number is a path. */
+export const costOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? cost(text) : text);
+
+/** A share that may exceed 1, as leverage does, but not tenfold: a bare 160 is a slip for 160%. */
+export const weight: Parser<number> = (text) =>
+  Math.abs(Number(text)) >= 10 ? refuse(`a fraction, or add a percent sign: ${text}%`) : share(text);
+
+export const range: Parser<Range> = (text) => {
+  // 0,98 is also how much of the world writes 0.98.
+  if (/^\s*-?\d+,\d{2,}\s*$/.test(text))
+    refuse("a number with a point, such as 0.98, or a range, such as 0,98%");
+  const [low, high = low, ...more] = text.split(",").map(weight);
+  return more.length === 0 && low <= high
+    ? { low, high }
+    : refuse("one number, or the lower and then the higher");
+};
+
+export const namedLimit: Parser<NamedLimit> = (text) => {
   const at = text.lastIndexOf("=");
-  return { name: at < 0 ? undefined : text.slice(0, at).trim(), weight: share(text.slice(at + 1)) };
+  return { name: at < 0 ? undefined : text.slice(0, at).trim(), limit: share(text.slice(at + 1)) };
 };
 
 export const word: Parser<string> = (text) => text.trim().toLowerCase();

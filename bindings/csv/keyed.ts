@@ -162,6 +162,25 @@ export function readKeyed<Column extends string>(
   return Object.fromEntries(records);
 }
 
+/** The labels of the columns of numbers in a file that `readKeyed` can read. */
+export function numberColumns(text: string): string[] {
+  const listing = readListing(text, [], (cells) => cells.slice(1).some(isNumber));
+  const holdsNumbers = numbersIn(listing);
+  const key = findKey(listing.labels, Math.max(0, holdsNumbers.indexOf(false)));
+  const labels = listing.labels.filter((label, at) => holdsNumbers[at] && at !== key && label !== "");
+  if (labels.length > 0) return labels;
+  throw new CrossfolioError("header", "no column of numbers has a label: add a first row such as asset,beta");
+}
+
+/** Whether each column holds numbers. */
+const numbersIn = ({ labels, rows }: Listing): boolean[] =>
+  labels.map((_, column) =>
+    holdsForMost(
+      rows.map(({ cells }) => cells[column]).filter((cell) => !isMissing(cell)),
+      isNumber,
+    ),
+  );
+
 /** Total is also a company, so the last row goes only if it adds up. */
 function withoutTotal(rows: Row[], key: number, columns: readonly number[], decimal: Decimal): Row[] {
   const above = rows.slice(0, -1);
@@ -175,16 +194,9 @@ function withoutTotal(rows: Row[], key: number, columns: readonly number[], deci
 }
 
 /** The column of names, and the position of each wanted column, or -1. */
-function placeColumns(
-  { labels, rows }: Listing,
-  wanted: readonly string[],
-): { key: number; positions: number[] } {
-  const holdsNumbers = labels.map((_, column) =>
-    holdsForMost(
-      rows.map(({ cells }) => cells[column]).filter((cell) => !isMissing(cell)),
-      isNumber,
-    ),
-  );
+function placeColumns(listing: Listing, wanted: readonly string[]): { key: number; positions: number[] } {
+  const { labels } = listing;
+  const holdsNumbers = numbersIn(listing);
   const positions = wanted.map((label) => findLabel(labels, label));
   const key = findKey(
     labels,

@@ -1,0 +1,81 @@
+/** The flags of a mandate's terms, made from their definitions. `terms.ts` reads what they are given. */
+import type { Option } from "commander";
+import type { FlagKind } from "../problem/definition.ts";
+import { TERMS, type TermName } from "../problem/terms.ts";
+import { flag } from "./option.ts";
+import { flagOf } from "./terminal.ts";
+import * as values from "./values.ts";
+
+/** Each term's own flag, as its kind parses it, and the flags that go with some kinds. */
+export type TermFlags = { [Name in TermName]?: unknown } & {
+  minWeight?: number;
+  maxWeight?: number;
+  groupColumn?: string[];
+  groupMin?: values.NamedLimit[];
+  groupMax?: values.NamedLimit[];
+  exposureMin?: values.NamedLimit[];
+  exposureMax?: values.NamedLimit[];
+};
+
+type Make = (long: string, help: string) => Option[];
+
+const taking =
+  (value: string, parse?: (text: string) => unknown): Make =>
+  (long, help) => [flag(`${long} <${value}>`, help, parse)];
+
+const files = (long: string, help: string): Option =>
+  flag(`${long} <file>`, `${help}; repeat for more`, values.repeated(String));
+
+const namedLimits = values.repeated(values.namedLimit);
+
+const FLAGS: Record<FlagKind, Make> = {
+  count: taking("n", values.whole(1)),
+  number: taking("x", values.positive),
+  weight: taking("weight", values.weight),
+  range: taking("[low,]high", values.range),
+  "yearly-mean": taking("rate", values.rate),
+  "yearly-volatility": taking("rate", values.rate),
+  weights: taking("file"),
+  costs: taking("rate|file", values.costOrFile),
+  "yearly-means": taking("file"),
+  benchmark: taking("file"),
+  bounds: (long, help) => [
+    flag("--min-weight <weight>", "of every asset; negative allows short sales", values.share),
+    flag("--max-weight <weight>", "of every asset, such as 0.4 or 40%", values.share),
+    files(long, help),
+  ],
+  groups: (long, help) => [
+    files(long, help),
+    flag(
+      "--group-column <name>",
+      "a column of those files that holds groups; repeat for more",
+      values.repeated(String),
+    ),
+    flag("--group-min <[name=]weight>", "of every group, or of one", namedLimits),
+    flag("--group-max <[name=]weight>", "likewise; repeat for more", namedLimits),
+  ],
+  exposures: (long, help) => [
+    files(long, help),
+    flag(
+      "--exposure-min <[name=]x>",
+      "of every column of loadings, or of one, such as beta=0.9",
+      namedLimits,
+    ),
+    flag("--exposure-max <[name=]x>", "likewise; repeat for more", namedLimits),
+  ],
+};
+
+const optionsOf = (name: TermName): Option[] =>
+  FLAGS[TERMS[name].flag.kind](flagOf(name), TERMS[name].flag.help);
+
+export const termFlags = (names: readonly TermName[]): Option[] => names.flatMap(optionsOf);
+
+/** The keys under which commander stores a term's flags. */
+export const flagKeysOf = (name: TermName): (keyof TermFlags)[] =>
+  optionsOf(name).map((option) => option.attributeName() as keyof TermFlags);
+
+/** The paths among what the terms' flags were given. */
+export const termFiles = (flags: TermFlags): string[] =>
+  (Object.keys(TERMS) as TermName[])
+    .flatMap((name) => flags[name])
+    .filter((given) => typeof given === "string");

@@ -1,0 +1,67 @@
+/** Turns the flags of a mandate into the library's terms. Yearly rates become rates per period. */
+import { CrossfolioError } from "../data/errors.ts";
+import type { FlagKind } from "../problem/definition.ts";
+import { restrictTerms } from "../problem/restrict.ts";
+import { TERM_NAMES, TERMS, type TermName, type Terms } from "../problem/terms.ts";
+import { readBenchmark } from "./benchmark.ts";
+import { type ByName, forAssets, listedAssets, parseWeights, type Reading } from "./by-asset.ts";
+import { labelOf, readFile } from "./files.ts";
+import { readBounds, readExposures, readGroupLimits } from "./limits.ts";
+import { yearLength } from "./markets.ts";
+import { flagKeysOf } from "./term-flags.ts";
+import type { Range } from "./values.ts";
+
+/** Gives the term's value, or the function that makes it from a strategy's own default. */
+type Reader = (given: never, reading: Reading, name: TermName) => unknown;
+
+/** Rates are small in practice, so a file in which most are 1 or more has left out its percent signs. */
+function checkRates(rates: ByName, path: string): ByName {
+  const sizes = Object.values(rates).map(Math.abs);
+  if (2 * sizes.filter((size) => size >= 1).length <= sizes.length) return rates;
+  const fix = "write fractions, such as 0.05, or add percent signs";
+  throw new CrossfolioError("number", `${labelOf(path)}: most of its rates are 100% or more: ${fix}`);
+}
+
+const asGiven = (given: number): number => given;
+
+const READERS: Record<FlagKind, Reader> = {
+  count: asGiven,
+  number: asGiven,
+  weight: asGiven,
+  range: ({ low, high }: Range) => (low === high ? low : [low, high]),
+  "yearly-mean": (rate: number, { markets }, name) => rate && rate / yearLength(markets, name),
+  "yearly-volatility": (rate: number, { markets }, name) =>
+    rate && rate / Math.sqrt(yearLength(markets, name)),
+  weights: (path: string, reading) => readFile(path, (text) => parseWeights(text, reading)),
+  costs: async (given: number | string, reading) =>
+    typeof given === "number"
+      ? given
+      : checkRates(forAssets(await readFile(given, String), given, "cost", reading), given),
+  async "yearly-means"(path: string, reading, name) {
+    const year = yearLength(reading.markets, name);
+    const rates = checkRates(await readFile(path, (text) => listedAssets(text, "return", reading)), path);
+    return Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / year]));
+  },
+  benchmark: readBenchmark,
+  bounds: (paths: string[] | undefined, reading) => readBounds(paths ?? [], reading),
+  groups: (paths: string[] | undefined, reading) => readGroupLimits(paths ?? [], reading),
+  exposures: (paths: string[] | undefined, reading) => readExposures(paths ?? [], reading),
+};
+
+/** Reads the files once. Returns the function that gives the terms for a strategy with these defaults. */
+export async function readTerms(reading: Reading): Promise<(defaults: Terms) => Terms> {
+  const { flags, markets } = reading;
+  const read: [TermName, unknown][] = [];
+  for (const name of TERM_NAMES) {
+    if (flagKeysOf(name).every((key) => flags[key] === undefined)) continue;
+    read.push([name, await READERS[TERMS[name].flag.kind](flags[name] as never, reading, name)]);
+  }
+  return (defaults) => {
+    const terms = read.map(([name, value]) => [
+      name,
+      typeof value === "function" ? value(defaults[name]) : value,
+    ]);
+    // Files may name assets that were dropped for their gaps.
+    return restrictTerms(Object.fromEntries(terms), markets.target.assets);
+  };
+}
