@@ -8,7 +8,7 @@ export type { Returns, Table } from "./data/table.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minVariance } from "./portfolios/optimize.ts";
-export { type Shares, wholeShares } from "./portfolios/shares.ts";
+export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
 export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";
 export {

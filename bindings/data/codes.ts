@@ -65,6 +65,8 @@ type SolverWarning =
   | "constant-asset"
   | "no-variance"
   | "projected"
+  | "limit-missed"
+  | "unpriced"
   | "below-frontier"
   | "above-frontier";
 

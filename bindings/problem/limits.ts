@@ -4,6 +4,7 @@ import type { Problem, Range } from "./problem.ts";
 /** Limits Σ coefficientsᵢ·wᵢ, or else Σ|wᵢ - kinksᵢ|. */
 export interface Limit extends Range {
   kind: "budget" | "group" | "exposure" | "leverage" | "turnover";
+  /** That of the group or exposure, or else that of the option. */
   name: string;
   coefficients?: Float64Array;
   kinks?: Float64Array;
@@ -18,13 +19,13 @@ export function limitsOf({ count, budget, rows, maxLeverage, current, maxTurnove
   if (maxLeverage < Infinity)
     limits.push({
       kind: "leverage",
-      name: "leverage",
+      name: "maxLeverage",
       kinks: new Float64Array(count),
       min: -Infinity,
       max: maxLeverage,
     });
   if (current && maxTurnover < Infinity)
-    limits.push({ kind: "turnover", name: "turnover", kinks: current, min: -Infinity, max: maxTurnover });
+    limits.push({ kind: "turnover", name: "maxTurnover", kinks: current, min: -Infinity, max: maxTurnover });
   return limits;
 }
 

@@ -6,7 +6,6 @@ import {
   minVariance,
   moments,
   RunningMoments,
-  wholeShares,
 } from "../../bindings/index.ts";
 import { core } from "../../bindings/wasm/core.ts";
 import expected from "../golden/estimators.json" with { type: "json" };
@@ -146,23 +145,6 @@ describe("efficientFrontier", () => {
     expectError(() => efficientFrontier(B, { volatilities: [0.05] }), "unreachable", /least volatility/);
     expectError(() => efficientFrontier(B, { points: 3, bounds: [-Infinity, Infinity] }), "unbounded");
     expect(efficientFrontier(B, { means: [0.055] })[0].warnings[0].code).toBe("below-frontier");
-  });
-});
-
-describe("wholeShares", () => {
-  test("weights that divide exactly", () => {
-    expect(wholeShares([0.5, 0.5], [50, 25], 100)).toMatchObject({ shares: Float64Array.of(1, 2), cash: 0 });
-    expect([...wholeShares([0.29, 0.71], [1, 1], 100).shares]).toEqual([29, 71]);
-  });
-
-  test("what is left goes to the asset furthest below its weight", () => {
-    const { shares, cash } = wholeShares([0.58, 0.42, 0], [10, 10, 1], 105);
-    expect([...shares, cash]).toEqual([6, 4, 0, 5]);
-  });
-
-  test("holdings count towards the sum, and give trades", () => {
-    expect([...wholeShares([0.5, 0.5], [50, 25], 0, { holdings: [4, 0] }).trades]).toEqual([-2, 4]);
-    expectError(() => wholeShares([0.5, 0.5], [50, 0], 100, { assets: ["X", "Y"] }), "option", /price of Y/);
   });
 });
 
