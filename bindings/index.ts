@@ -6,7 +6,7 @@ export type { ErrorCode, WarningCode } from "./data/codes.ts";
 export { CrossfolioError, type Warning } from "./data/errors.ts";
 export type { Returns, Table } from "./data/table.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
-export { moments, RunningMoments } from "./portfolios/moments.ts";
+export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minVariance } from "./portfolios/optimize.ts";
 export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";

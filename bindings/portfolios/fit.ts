@@ -24,5 +24,5 @@ export function fitOnce(input: Returns | Moments, setting: Setting, rule: Rule):
   return core.run((job) => {
     const solver = new Solver(job, rule, setting.problem);
     return portfolioOf(solver.solve(loadModel(job, input, setting, false), setting.riskFree), setting);
-  });
+  }, setting.checked);
 }

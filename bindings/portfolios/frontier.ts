@@ -56,7 +56,7 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
       }
       return toPortfolio(weights, mean, variance, setting, [...shared, ...caveatOf(status)]);
     });
-  });
+  }, setting.checked);
 }
 
 function checkCount(points: number, assets: number): void {

@@ -5,6 +5,7 @@ import { CrossfolioError, describe } from "../data/errors.ts";
 import { assetName, checkValues, copyValues, type Returns, type Shape, shapeOf } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
+import { checkedMoments } from "./checked.ts";
 import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
 import type { Moments, PortfolioOptions } from "./types.ts";
 
@@ -13,6 +14,8 @@ export const PORTFOLIO_OPTIONS = ["riskFree", "estimator", "assumeValid", "perio
 /** The checked options of one call, and the shape of its data. Moments have no rows. */
 export interface Setting {
   shape: Shape;
+  /** The means and covariance, if they come from `checkMoments`. */
+  checked: Float64Array | undefined;
   problem: Problem;
   estimator: CheckedEstimator;
   riskFree: number;
@@ -45,9 +48,11 @@ export function checkSetting(
       `an estimator needs returns, but ${owner} was given moments: pass it to moments()`,
     );
   }
-  const shape = isMoments(input) ? shapeOfMoments(input) : shapeOf(input);
+  const checked = checkedMoments.get(input);
+  const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input) : shapeOf(input));
   return {
     shape,
+    checked: checked?.values,
     problem: resolveProblem(options, shape),
     estimator: checkEstimator(options.estimator),
     riskFree: checkFinite("riskFree", options.riskFree ?? 0),

@@ -18,6 +18,7 @@ export function loadModel(
   setting: Setting,
   needsMatrix: boolean,
 ): Model {
+  if (setting.checked) return Model.ofShared(job, setting.shape.columns, setting.checked);
   if (isMoments(input)) return loadMoments(job, input, setting);
   const { shape, estimator } = setting;
   const model = Model.ofReturns(job, input, shape, estimator, needsMatrix);

@@ -11,9 +11,10 @@ import {
 } from "../data/table.ts";
 import { core } from "../wasm/core.ts";
 import { extendSummary, type Summary } from "../wasm/model.ts";
-import { checkSetting } from "./inputs.ts";
+import { checkedMoments } from "./checked.ts";
+import { checkSetting, isMoments } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import type { EstimatedMoments, Estimator } from "./types.ts";
+import type { EstimatedMoments, Estimator, Moments } from "./types.ts";
 
 /**
  * The mean and covariance of returns, per period. The sample covariance divides by N - 1, and the
@@ -29,6 +30,36 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
   if (assets) estimate.assets = assets;
   if (!Number.isNaN(shrinkage)) estimate.shrinkage = shrinkage;
   return estimate;
+}
+
+/**
+ * Checks and copies moments once, for many solves, such as one for each account. Any optimizer takes the result,
+ * and in calls that follow one another neither checks nor copies it again. Later changes to `given` do not reach it.
+ * @throws CrossfolioError unless the covariance is finite, symmetric and positive semidefinite.
+ * @example
+ * const market = checkMoments({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] });
+ * [0.6, 0.7].map((cap) => minVariance(market, { bounds: [0, cap] }).weights[1]); // [0.6, 0.7]
+ */
+export function checkMoments(given: Moments): EstimatedMoments {
+  if (!isMoments(given)) throw invalidOption("moments", "{ mean, covariance }", given);
+  const setting = checkSetting("checkMoments", given, {});
+  const n = setting.shape.columns;
+  const assets = setting.shape.assets && Object.freeze([...setting.shape.assets]);
+  const { mean, covariance } = core.run((job) => loadModel(job, given, setting, true).extract());
+  const values = new Float64Array(n + n * n);
+  values.set(mean);
+  values.set(covariance, n);
+  const checked = Object.freeze({
+    get mean(): Float64Array {
+      return values.slice(0, n);
+    },
+    get covariance(): Float64Array {
+      return values.slice(n);
+    },
+    assets,
+  });
+  checkedMoments.set(checked, { shape: { rows: 0, columns: n, assets }, values });
+  return checked;
 }
 
 /** Rows wait until there are this many, as a batch costs far less than its rows would one by one. */

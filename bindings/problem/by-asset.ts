@@ -26,13 +26,22 @@ export function checkLimit(name: string, value: unknown): number {
   throw invalidOption(name, "a number", value);
 }
 
+const columnsOfFrozen = new WeakMap<readonly string[], Map<string, number>>();
+
+/** Indexing 500 names costs as much as a solve, so it is done once for names that cannot change. */
+function columnsOf(assets: readonly string[]): Map<string, number> {
+  const columns = columnsOfFrozen.get(assets) ?? columnsByName(assets);
+  if (Object.isFrozen(assets)) columnsOfFrozen.set(assets, columns);
+  return columns;
+}
+
 /** Returns the function that finds a member's column. `owner` is the option that names it. */
 export function columnFinder(owner: string, { count, assets }: Assets): (member: unknown) => number {
   let columns: Map<string, number> | undefined;
   return (member) => {
     if (typeof member === "number" && Number.isInteger(member) && member >= 0 && member < count)
       return member;
-    columns ??= columnsByName(assets ?? []);
+    columns ??= columnsOf(assets ?? []);
     const column = columns.get(member as string);
     if (column !== undefined) return column;
     const known = assets

@@ -44,9 +44,22 @@ export class Job<Exports> {
   /** All of memory. Kept between jobs, as asking for `memory.buffer` costs as much as a small solve. */
   #doubles = new Float64Array(0);
   #shared: Map<Float64Array, Doubles> | undefined;
+  /** What the last job left at the start of memory. */
+  #resident: Float64Array | undefined;
 
   constructor(kernels: Exports & ArenaExports) {
     this.kernels = kernels;
+  }
+
+  /** A job's first reservation is always at one address, so it may hold `resident` already. */
+  begin(resident: Float64Array | undefined): void {
+    const last = this.#resident;
+    this.#resident = undefined;
+    if (!resident) return;
+    const address = this.reserve(Float64Array, resident.length);
+    if (resident !== last) this.write(address, resident);
+    this.#shared = new Map([[resident, address]]);
+    this.#resident = resident;
   }
 
   /** Uninitialised room for `count` numbers. */
@@ -132,10 +145,14 @@ export class KernelModule<Exports> {
     this.#module = compiled;
   }
 
-  /** Runs `work`, then releases all that it reserved, on failure too. A nested job gets its own instance. */
-  run<Result>(work: (job: Job<Exports>) => Result): Result {
+  /**
+   * Runs `work`, then releases all that it reserved, on failure too. A nested job gets its own instance.
+   * @param resident - Doubles that never change, for `work` to `share`. Jobs in a row with the same copy them once.
+   */
+  run<Result>(work: (job: Job<Exports>) => Result, resident?: Float64Array): Result {
     const job = this.#idle.pop() ?? instantiate<Exports>(this.#compile());
     try {
+      job.begin(resident);
       return work(job);
     } catch (cause) {
       // Kernels trust their input, so the one trap left to them is a refusal of more memory.

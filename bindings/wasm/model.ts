@@ -36,6 +36,12 @@ export class Model {
     return new Model(job, job.kernels.givenModel(data, advance(data, n), n), n);
   }
 
+  /** The same from doubles that are checked already, which the job shares. */
+  static ofShared(job: CoreJob, n: number, values: Float64Array): Model {
+    const data = job.share(values);
+    return new Model(job, job.kernels.givenModel(data, advance(data, n), n), n);
+  }
+
   /**
    * A model for `Solver.solveWindow` to move along the rows. A job's models share one copy of a table.
    * @param keepsMatrix - Whether to keep running moments, or else to work from each window's rows.
