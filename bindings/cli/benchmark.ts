@@ -50,10 +50,10 @@ function onRowsOf(target: Table, series: Table): Float64Array {
 
 export function readBenchmark(path: string, reading: Reading): Promise<Benchmark> {
   const { flags, markets, log } = reading;
-  return readFile(path, (text): Benchmark => {
+  return readFile(path, reading.flags, (text): Benchmark => {
     if (holdsWeights(text, reading)) return parseWeights(text, reading);
-    const { input, dateOrder, decimal, to } = flags;
-    const series = readReturns(text, { input, dateOrder, decimal, to, name: path });
+    const { input, dateOrder, decimal, to, frequency } = flags;
+    const series = readReturns(text, { input, dateOrder, decimal, to, frequency, name: path });
     if (series.assets.length > 1)
       throw new CrossfolioError(
         "ambiguous-column",

@@ -1,13 +1,15 @@
 /** Reads and writes the user's files, with the system's errors put into words. */
+
 import { constants as limits } from "node:buffer";
 import { accessSync, constants, fstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
+import { decodeFile } from "../csv/decode.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { termFiles } from "./term-flags.ts";
-import { about, usageError } from "./terminal.ts";
+import { about, blame, say, usageError } from "./terminal.ts";
 
 export const STANDARD_INPUT = "-";
 
@@ -39,23 +41,28 @@ function checkLength(bytes: number): void {
   if (bytes > limits.MAX_STRING_LENGTH) throw Object.assign(new RangeError(), { code: "TOO_LARGE" });
 }
 
-async function readText(path: string): Promise<string> {
+/** Unpacks gzip here, as zlib is quicker than the streams with which `decodeFile` would. */
+export async function readBytes(path: string): Promise<Uint8Array> {
   try {
     if (path !== STANDARD_INPUT) checkLength(statSync(path).size);
     const stored = path === STANDARD_INPUT ? await buffer(process.stdin) : readFileSync(path);
-    const bytes = /\.gz$/i.test(path)
-      ? gunzipSync(stored, { maxOutputLength: limits.MAX_STRING_LENGTH })
-      : stored;
-    checkLength(bytes.length);
-    return new TextDecoder().decode(bytes);
+    return /\.gz$/i.test(path) ? gunzipSync(stored, { maxOutputLength: limits.MAX_STRING_LENGTH }) : stored;
   } catch (error) {
     throw fileError(labelOf(path), error);
   }
 }
 
-/** Gives the text of a file to `parse`, and puts the file's name before any error. */
-export async function readFile<Result>(path: string, parse: (text: string) => Result): Promise<Result> {
-  const text = await readText(path);
+/** Gives the text of a CSV file, or of a workbook's first sheet, to `parse`, and puts the file's name before any error. */
+export async function readFile<Result>(
+  path: string,
+  { encoding, decimal }: Pick<Flags, "encoding" | "decimal">,
+  parse: (text: string) => Result,
+): Promise<Result> {
+  const bytes = await readBytes(path);
+  const { text, sheet, warnings } = await decodeFile(bytes, { name: path, encoding, decimal }).catch(
+    blame(labelOf(path)),
+  );
+  if (warnings.length > 0) say(`${labelOf(path)}: the first sheet, ${sheet}, was read`);
   return about(labelOf(path), () => parse(text));
 }
 

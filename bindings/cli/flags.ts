@@ -1,6 +1,7 @@
 /** The flags that several commands share, and what commander makes of them all. */
 import type { BacktestOptions } from "../backtest/types.ts";
-import type { ReadOptions, ReturnsOptions } from "../csv/types.ts";
+import type { Reading } from "../csv/prepare.ts";
+import { INPUTS, MISSING_RULES, PERIODS } from "../csv/types.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
@@ -13,12 +14,10 @@ export const RATE_UNITS = ["yearly", "yearly-percent", "period", "period-percent
 
 /** Only what the user gave is set, so that each default has one home, in the library. */
 export interface Flags
-  extends Omit<ReadOptions, "name" | "column">,
-    ReturnsOptions,
+  extends Reading,
     TermFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
-    Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources" | "periodsPerYear"> {
-  column?: string[];
+    Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources"> {
   source?: string[];
   strategy?: string[];
   candidate?: string[];
@@ -58,7 +57,7 @@ export interface Flags
 export const flagName: (key: keyof Flags) => string = flagOf;
 
 export const READING = [
-  flag("--input <kind>", "what the files hold; default prices", ["prices", "returns", "percent"]),
+  flag("--input <kind>", "what the files hold; default prices", INPUTS),
   flag(
     "--column <name>",
     "the price column, or * for every column of numbers; repeat if the files differ",
@@ -66,9 +65,12 @@ export const READING = [
   ),
   flag("--from <date>", "the first date to read: YYYY-MM-DD, YYYY-MM or YYYY"),
   flag("--to <date>", "the last date to read"),
-  flag("--missing <rule>", "what a gap costs", ["drop-rows", "drop-assets"]),
+  flag("--missing <rule>", "what a gap costs; default keep", MISSING_RULES),
+  flag("--frequency <period>", "resample to one row a week or a month", PERIODS),
   flag("--date-order <order>", "how to read 01/02/2024", ["dmy", "mdy", "ymd"]),
   flag("--decimal <mark>", "how to read 1,234", [".", ","]),
+  flag("--encoding <name>", "of text files, such as windows-1252, gbk, shift_jis or utf-16; default utf-8"),
+  flag("--sheet <name>", "of .xlsx workbooks of prices: a name or a position; default the first"),
   flag("--periods-per-year <n>", "default: found from the dates", values.positive),
 ];
 

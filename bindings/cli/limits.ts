@@ -46,7 +46,7 @@ export async function readBounds(
       checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
       return listed;
     };
-    files.push(await readFile(path, parse));
+    files.push(await readFile(path, flags, parse));
   }
   const overlay = (rest: number, side: "min" | "max", tightest: typeof Math.min): Bound => {
     if (files.length === 0) return rest;
@@ -115,11 +115,12 @@ function checkPairing(family: Family, paths: readonly string[], { flags }: Readi
 type Grouping = ReturnType<typeof readGroups> & { path: string };
 
 /** Every `--group-column` must be in some file. A file that has none of them gives its own choice. */
-async function readGroupings(paths: readonly string[], columns: readonly string[]): Promise<Grouping[]> {
+async function readGroupings(paths: readonly string[], flags: Reading["flags"]): Promise<Grouping[]> {
+  const { groupColumn: columns = [] } = flags;
   const groupings: Grouping[] = [];
   const unfound = new Set(columns);
   for (const path of new Set(paths)) {
-    await readFile(path, (text) => {
+    await readFile(path, flags, (text) => {
       const read = (column?: string): void => {
         groupings.push({ ...calling("column", "groupColumn", () => readGroups(text, { column })), path });
       };
@@ -167,7 +168,7 @@ function groupsInData(
 
 export async function readGroupLimits(paths: readonly string[], reading: Reading): Promise<Group[]> {
   checkPairing("group", paths, reading);
-  const groupings = await readGroupings(paths, reading.flags.groupColumn ?? []);
+  const groupings = await readGroupings(paths, reading.flags);
   const all = groupings.flatMap((grouping) =>
     groupsInData(grouping, reading).map((group) => ({ ...group, grouping })),
   );
@@ -183,7 +184,9 @@ export async function readExposures(paths: readonly string[], reading: Reading):
   const columns: { name: string; path: string; text: string }[] = [];
   for (const path of new Set(paths))
     columns.push(
-      ...(await readFile(path, (text) => numberColumns(text).map((name) => ({ name, path, text })))),
+      ...(await readFile(path, reading.flags, (text) =>
+        numberColumns(text).map((name) => ({ name, path, text })),
+      )),
     );
   return withLimits("exposure", columns, reading).map(({ path, text, ...limits }) => ({
     ...limits,

@@ -11,17 +11,17 @@ import type { Flags } from "./flags.ts";
 import type { Markets } from "./markets.ts";
 import { type Log, usageError } from "./terminal.ts";
 
-function readHoldings(path: string, { decimal }: Flags, markets: Markets, log: Log): Promise<number[]> {
+function readHoldings(path: string, flags: Flags, markets: Markets, log: Log): Promise<number[]> {
   const {
     target: { assets },
-    lastRow,
   } = markets;
-  return readFile(path, (text) => {
-    const { shares } = readKeyed(text, ["shares"], { decimal });
+  const { prices } = markets.quotes();
+  return readFile(path, flags, (text) => {
+    const { shares } = readKeyed(text, ["shares"], { decimal: flags.decimal, required: true });
     const held = Object.keys(shares).filter((asset) => shares[asset] !== 0);
     checkNames(held, markets);
     const holdings = assets.map((asset) => shares[asset] ?? 0);
-    const worth = holdings.reduce((total, count, i) => total + count * lastRow[i], 0);
+    const worth = holdings.reduce((total, count, i) => total + count * (prices[i] || 0), 0);
     log.note(
       `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(worth)}`,
     );
@@ -39,9 +39,9 @@ export async function readAccount(
   if (cash === undefined && path === undefined) return undefined;
   const {
     target: { assets, dates, input },
-    lastRow: prices,
   } = markets;
   if (input !== "prices") throw usageError("--cash and --holdings need prices, but the target holds returns");
+  const { prices } = markets.quotes();
   const holdings = path === undefined ? undefined : await readHoldings(path, flags, markets, log);
   return (weights) => ({
     ...wholeShares(weights, prices, cash ?? 0, { holdings, assets }),

@@ -21,7 +21,7 @@ interface Definition {
 
 const TARGET: Definition["files"] = [
   "<target...>",
-  "CSV files of prices, joined by date; .gz works, and - is standard input",
+  "CSV or .xlsx files of prices, joined by date; .gz works, and - is standard input",
 ];
 const STRATEGIES = `${STRATEGY_NAMES.join(", ")}, or a network such as lstm-nn-sc-iv`;
 const strategyFlag = (description: string): Option =>

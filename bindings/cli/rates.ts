@@ -29,7 +29,7 @@ export async function readRates(flags: Flags, markets: Markets, log: Log): Promi
     const units = "yearly (0.04), yearly-percent (4.0), period or period-percent (Kenneth French's RF)";
     throw usageError(`say how ${labelOf(path)} quotes its rates, with --risk-free-unit: ${units}`);
   }
-  return readFile(path, (text) => {
+  return readFile(path, flags, (text) => {
     const { values, assets, dates, hasPercentSigns, warnings } = readColumn(text, flags);
     const year = yearLength(markets, "riskFreeFile");
     const scale =

@@ -35,13 +35,19 @@ export const warnNow = (warning: Warning): void => say(`warning: ${textOf(warnin
 
 export const usageError = (message: string): CrossfolioError => new CrossfolioError("usage", message);
 
-/** Runs `work`, and puts `subject`, such as a file or a strategy, before the message of its error. */
+/** Throws an error again, with `subject`, such as a file or a strategy, before its message. */
+export const blame =
+  (subject: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof CrossfolioError)) throw error;
+    throw new CrossfolioError(error.code, phrase`${subject}: ${error.parts}`);
+  };
+
 export function about<Result>(subject: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof CrossfolioError)) throw error;
-    throw new CrossfolioError(error.code, phrase`${subject}: ${error.parts}`);
+    return blame(subject)(error);
   }
 }
 

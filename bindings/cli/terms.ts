@@ -32,14 +32,17 @@ const READERS: Record<FlagKind, Reader> = {
   "yearly-mean": (rate: number, { markets }, name) => rate && rate / yearLength(markets, name),
   "yearly-volatility": (rate: number, { markets }, name) =>
     rate && rate / Math.sqrt(yearLength(markets, name)),
-  weights: (path: string, reading) => readFile(path, (text) => parseWeights(text, reading)),
+  weights: (path: string, reading) => readFile(path, reading.flags, (text) => parseWeights(text, reading)),
   costs: async (given: number | string, reading) =>
     typeof given === "number"
       ? given
-      : checkRates(forAssets(await readFile(given, String), given, "cost", reading), given),
+      : checkRates(forAssets(await readFile(given, reading.flags, String), given, "cost", reading), given),
   async "yearly-means"(path: string, reading, name) {
     const year = yearLength(reading.markets, name);
-    const rates = checkRates(await readFile(path, (text) => listedAssets(text, "return", reading)), path);
+    const rates = checkRates(
+      await readFile(path, reading.flags, (text) => listedAssets(text, "return", reading)),
+      path,
+    );
     return Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / year]));
   },
   benchmark: readBenchmark,

@@ -6,16 +6,18 @@ import { readCells } from "./cells.ts";
 import type { Selection } from "./columns.ts";
 import { isDate } from "./dates.ts";
 import { type Frame, unreadableDate } from "./frame.ts";
-import { isDateLabel, readName } from "./labels.ts";
-import { isMissing, isNumber, readNumber } from "./numbers.ts";
+import { isDateLabel, isReturnLabel, readName } from "./labels.ts";
+import { isEvent, isLetterCode, isMissing, isNumber, readNumber } from "./numbers.ts";
 import { checkWidth, countLines, forEachRow, isBlank, type Row, type Sheet } from "./sheet.ts";
-import type { Decimal } from "./types.ts";
+import type { Decimal, Input } from "./types.ts";
 import { counted, quoted } from "./wording.ts";
 
 /** A column of text in which the same cells recur: the distinct ones, and the index of each row's. */
 interface Keys {
   distinct: Map<string, number>;
   ofRow: Int32Array;
+  /** Where each distinct cell first stands. */
+  lines: number[];
 }
 
 export interface Body {
@@ -28,15 +30,24 @@ export interface Body {
   warnings: Warning[];
 }
 
-/** Data libraries, Kenneth French's among them, write these for a missing value. */
-const isSentinel = (value: number): boolean => value === -99.99 || value === -999;
+/** Data libraries write these for a missing value. CRSP's could be true in percent, but not as fractions. */
+const SENTINELS = [-99.99, -999];
+const CRSP_SENTINELS = [-44, -55, -66, -77, -88, -99];
 
-function record({ distinct, ofRow }: Keys, row: number, cell: string): void {
-  if (!distinct.has(cell)) distinct.set(cell, distinct.size);
+const keysFor = (rows: number): Keys => ({ distinct: new Map(), ofRow: new Int32Array(rows), lines: [] });
+
+function record({ distinct, ofRow, lines }: Keys, row: number, cell: string, line: number): void {
+  if (!distinct.has(cell)) distinct.set(cell, lines.push(line) - 1);
   ofRow[row] = distinct.get(cell) as number;
 }
 
-export function readBody(sheet: Sheet, frame: Frame, selection: Selection, decimal: Decimal): Body {
+export function readBody(
+  sheet: Sheet,
+  frame: Frame,
+  selection: Selection,
+  decimal: Decimal,
+  input: Input,
+): Body {
   const { dateColumn, labels, firstLine } = frame;
   const { columns, assets, keyColumn } = selection;
   // A row of data has a character a cell at least, so short lines of notes reserve nothing.
@@ -44,8 +55,8 @@ export function readBody(sheet: Sheet, frame: Frame, selection: Selection, decim
   const capacity = Math.min(countLines(sheet) - linesAbove, Math.ceil(sheet.text.length / labels.length));
   checkSize(columns.length, capacity * columns.length);
   const values = new Float64Array(capacity * columns.length);
-  const dates: Keys = { distinct: new Map(), ofRow: new Int32Array(capacity) };
-  const names: Keys = { distinct: new Map(), ofRow: new Int32Array(keyColumn === undefined ? 0 : capacity) };
+  const dates = keysFor(capacity);
+  const names = keysFor(keyColumn === undefined ? 0 : capacity);
   const warnings: Warning[] = [];
   const interlude: Row[] = [];
   const otherDates = findOtherDates(frame, columns);
@@ -54,15 +65,19 @@ export function readBody(sheet: Sheet, frame: Frame, selection: Selection, decim
   let rows = 0;
   let currentLine = 0;
 
+  const isCrsp = input === "returns" && isReturnLabel(selection.column ?? "");
+  const sentinels = isCrsp ? [...SENTINELS, ...CRSP_SENTINELS] : SENTINELS;
   const readOther = (cell: string, index: number): number => {
+    if (input !== "prices" && cell.length < 4 && isLetterCode(cell)) return Number.NaN;
     const value = readNumber(cell, decimal, currentLine, assets[index]);
     if (cell.includes("%")) {
       hasPercentSigns = true;
       if (value) signedValues++;
     }
-    return isSentinel(value) ? Number.NaN : value;
+    return sentinels.includes(value) ? Number.NaN : value;
   };
 
+  const isValue = (cell: string, column: number): boolean => column !== dateColumn && isNumber(cell);
   const isData = (cells: string[], date: string): boolean =>
     dateColumn < 0
       ? columns.some((column) => isNumber(cells[column] ?? "")) || (!isBlank(cells) && cells.every(isMissing))
@@ -81,12 +96,13 @@ export function readBody(sheet: Sheet, frame: Frame, selection: Selection, decim
       return "stop";
     }
     for (const stray of interlude.splice(0)) checkStray(stray, frame, selection, decimal);
+    if (cells.length < labels.length && cells.some(isEvent) && !cells.some(isValue)) return;
     checkWidth(cells, line, labels.length);
     for (const column of otherDates) checkSameDate(date, cells[column].trim(), line);
     currentLine = line;
     readCells(cells, columns, decimal, values, rows * columns.length, readOther);
-    if (dateColumn >= 0) record(dates, rows, date);
-    if (keyColumn !== undefined) record(names, rows, readName(cells[keyColumn]));
+    if (dateColumn >= 0) record(dates, rows, date, line);
+    if (keyColumn !== undefined) record(names, rows, readName(cells[keyColumn]), line);
     rows++;
   });
 

@@ -38,8 +38,8 @@ export function readCells(
     if (at === length && count > 0 && count <= 9) {
       const size = digits / powers[markAt < 0 ? 0 : length - markAt - 1];
       values[offset + index] = first === 0 ? size : -size;
-      // Anything from -99 down may be a code for a missing value.
-      if (first === 0 || size < 99) continue;
+      // Anything from -44 down may be a code for a missing value.
+      if (first === 0 || size < 44) continue;
     }
     values[offset + index] = length === 0 ? Number.NaN : readOther(cell, index);
   }

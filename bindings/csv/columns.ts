@@ -1,4 +1,5 @@
 /** Decides which columns to read, and whose values they hold. */
+
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
 import { columnsByName } from "../data/table.ts";
@@ -13,13 +14,15 @@ import {
   isDateLabel,
   isNameLabel,
   isPriceLabel,
-  isRateLabel,
+  isReturnLabel,
   isTicker,
   type Label,
-  PRICE_LABELS,
+  lettersOf,
+  rankedLabels,
   splitLabel,
 } from "./labels.ts";
-import { findDecimal, isMissing, isNumber, parseNumber } from "./numbers.ts";
+import { findDecimal, isLetterCode, isMissing, isNumber, parseNumber } from "./numbers.ts";
+import { findRate } from "./rate.ts";
 import { forEachRow, holdsForMost, type Sheet } from "./sheet.ts";
 import type { Decimal, ReadOptions } from "./types.ts";
 import { quoted } from "./wording.ts";
@@ -35,19 +38,25 @@ export interface Selection {
   warnings?: Warning[];
 }
 
+/** What the user said of the column to read. */
+interface Wanted {
+  column?: string;
+  holdsReturns: boolean;
+}
+
 const EVERY_COLUMN = "*";
 const CELLS_SAMPLED = 7;
 /** In a long file of two assets half of the rows repeat a date; a slip in a wide file repeats a few. */
 const SHARE_OF_REPEATS = 0.2;
-/** Every asset falls at least this many times further than a rate does. */
-const RATE_CALM = 20;
 
 export function selectValues(
   sheet: Sheet,
   frame: Frame,
   options: ReadOptions,
 ): Selection & { decimal: Decimal } {
-  const { numeric, textual } = sortColumns(frame);
+  const holdsReturns = (options.input ?? "prices") !== "prices";
+  const wanted: Wanted = { column: options.column, holdsReturns };
+  const { numeric, textual } = sortColumns(frame, holdsReturns);
   const keyColumn = frame.owners ? undefined : findKeyColumn(sheet, frame, textual);
   const columns = numeric.filter((column) => column !== keyColumn);
   if (columns.length === 0) {
@@ -56,12 +65,13 @@ export function selectValues(
   const decimal = findDecimal(sheet, frame.firstLine, columns, options.decimal);
   const labels = columns.map((column) => frame.labels[column]);
   if (keyColumn !== undefined) {
-    const at = chooseField(labels, options.column);
+    const [at, ...twins] = chooseField(labels, wanted);
+    if (twins.length > 0) throw ambiguousField(labels);
     return { decimal, keyColumn, columns: [columns[at]], assets: [labels[at]], column: labels[at] };
   }
   const isEveryColumn = options.column === EVERY_COLUMN;
   const pairs = isEveryColumn ? undefined : pairLabels(frame, columns);
-  if (pairs) return { decimal, ...selectField(columns, pairs, options.column) };
+  if (pairs) return { decimal, ...selectField(columns, pairs, wanted) };
 
   const valuesOf = (): number[][] =>
     columns.map((column) => frame.sample.map((cells) => parseNumber(cells[column] ?? "", decimal)));
@@ -69,18 +79,23 @@ export function selectValues(
     !isEveryColumn &&
     (labels.some(isCloseLabel) || labels.every(isPriceLabel) || listsFields(labels, valuesOf));
   if (isOneAsset || (options.column !== undefined && !isEveryColumn)) {
-    const at = chooseField(labels, options.column);
-    const asset = isOneAsset && options.name ? stemOf(options.name) : labels[at];
-    return { decimal, columns: [columns[at]], assets: [asset], column: labels[at] };
+    const chosen = chooseField(labels, wanted);
+    const names = chosen.map((at) => labels[at]);
+    const assets = isOneAsset && options.name && chosen.length === 1 ? [stemOf(options.name)] : names;
+    return { decimal, columns: chosen.map((at) => columns[at]), assets, column: names.join(", ") };
   }
-  return { decimal, ...selectWide(frame, columns, textual, isEveryColumn ? -1 : findRate(labels, valuesOf)) };
+  const rate = isEveryColumn ? -1 : findRate(labels, valuesOf, holdsReturns);
+  return { decimal, ...selectWide(frame, columns, textual, rate) };
 }
 
 export const stemOf = (path: string): string =>
-  path.replace(/^.*[\\/]/, "").replace(/(?:\.(?:csv|tsv|txt|dat))?(?:\.gz)?$/i, "") || path;
+  path.replace(/^.*[\\/]/, "").replace(/(?:\.(?:csv|tsv|txt|dat|xls[xm]))?(?:\.gz)?$/i, "") || path;
 
-/** Sorts the columns by what they hold. Dates and their parts, row numbers and unlabelled blanks are of neither kind. */
-function sortColumns({ labels, dateColumn, sample, firstLine }: Frame): {
+/** Sorts the columns by what they hold. Dates and their parts, times, row numbers and unlabelled blanks are of neither kind. */
+function sortColumns(
+  { labels, dateColumn, timeColumn, sample, firstLine }: Frame,
+  holdsReturns: boolean,
+): {
   numeric: number[];
   textual: number[];
 } {
@@ -90,10 +105,13 @@ function sortColumns({ labels, dateColumn, sample, firstLine }: Frame): {
   const isNumeric = (cell: string): boolean =>
     isNumber(cell) || (/^[-+]?[\d.,]+ ?\p{L}{0,4}$/u.test(cell) && !isDate(cell));
   labels.forEach((label, column) => {
-    if (column === dateColumn) return;
+    if (column === dateColumn || column === timeColumn) return;
     const cells: string[] = [];
+    const mayHaveCodes =
+      (holdsReturns || isReturnLabel(label)) && sample.some((row) => isNumber(row[column] ?? ""));
     for (let row = 0; row < sample.length && cells.length < CELLS_SAMPLED; row++) {
-      if (!isMissing(sample[row][column] ?? "")) cells.push(sample[row][column]);
+      const cell = sample[row][column] ?? "";
+      if (!isMissing(cell) && !(mayHaveCodes && isLetterCode(cell))) cells.push(cell);
     }
     const isFirst = column === 0;
     const isWord = !isTicker(label);
@@ -140,45 +158,53 @@ function findKeyColumn(sheet: Sheet, frame: Frame, textual: readonly number[]): 
   return labels.some(isPriceLabel) ? named.find((column) => textual.includes(column)) : undefined;
 }
 
-function chooseField(labels: readonly string[], wanted?: string): number {
-  const at = findField(labels, wanted);
-  columnsByName(
-    labels.filter((label) => label === labels[at]),
-    "the header",
-  );
-  return at;
+/** The best field, with any others that differ from it only by a number, as `Close.1` does from `Close`. */
+function chooseField(labels: readonly string[], wanted: Wanted): number[] {
+  const best = labels[findField(labels, wanted)];
+  const isTwin = (label: string): boolean =>
+    label === best ||
+    (wanted.column === undefined && /\d/.test(label + best) && lettersOf(label) === lettersOf(best));
+  columnsByName(labels.filter(isTwin), "the header");
+  return labels.flatMap((label, at) => (isTwin(label) ? at : []));
 }
 
-function findField(labels: readonly string[], wanted?: string): number {
-  const choices = listNames([...new Set(labels)]);
-  if (wanted !== undefined) {
-    const at = findLabel(labels, wanted);
+function findField(labels: readonly string[], { column, holdsReturns }: Wanted): number {
+  if (column !== undefined) {
+    const at = findLabel(labels, column);
     if (at >= 0) return at;
     throw new CrossfolioError(
       "unknown-column",
-      phrase`there is no column of numbers named ${quoted(wanted)}: choose one of ${choices} with ${control("column")}`,
+      phrase`there is no column of numbers named ${quoted(column)}: choose one of ${listNames([...new Set(labels)])} with ${control("column")}`,
     );
   }
   if (labels.length === 1) return 0;
-  const best = PRICE_LABELS.map((isPrice) => labels.findIndex(isPrice)).find((at) => at >= 0);
-  if (best !== undefined) return best;
-  throw new CrossfolioError(
-    "ambiguous-column",
-    phrase`the columns ${choices} look like fields of one asset: name the closing price with ${control("column")}, or set ${control("column", EVERY_COLUMN)} if each is an asset`,
-  );
+  const best = rankedLabels(holdsReturns)
+    .map((isWanted) => labels.findIndex(isWanted))
+    .find((at) => at >= 0);
+  if (best === undefined) throw ambiguousField(labels);
+  return best;
 }
+
+const ambiguousField = (labels: readonly string[]): CrossfolioError =>
+  new CrossfolioError(
+    "ambiguous-column",
+    phrase`the columns ${listNames([...new Set(labels)])} look like fields of one asset: name the closing price with ${control("column")}, or set ${control("column", EVERY_COLUMN)} if each is an asset`,
+  );
 
 /** The field and the asset of each column, if the header gives both. */
 function pairLabels({ labels, owners }: Frame, columns: readonly number[]): Label[] | undefined {
   if (owners) return columns.map((column) => ({ field: labels[column], asset: owners[column] }));
   if (!columns.every((column) => splitLabel(labels[column]))) return undefined;
   const pairs = columns.map((column) => splitLabel(labels[column]) as Label);
-  const isFields = columns.some((column) => isCloseLabel(labels[column]));
+  // "Adj Close" and "Close Price" come apart too, but into no asset.
+  const isFields = columns.some(
+    (column, at) => isCloseLabel(labels[column]) && /\p{L}/u.test(pairs[at].asset),
+  );
   return !isFields && pairs.some(({ field }) => isCloseLabel(field)) ? pairs : undefined;
 }
 
 /** Takes one field of each asset. An asset that has no adjusted close is read from its close. */
-function selectField(columns: readonly number[], pairs: readonly Label[], wanted?: string): Selection {
+function selectField(columns: readonly number[], pairs: readonly Label[], wanted: Wanted): Selection {
   const positions = new Map<string, number[]>();
   pairs.forEach(({ asset }, at) => {
     positions.set(asset, [...(positions.get(asset) ?? []), at]);
@@ -193,16 +219,6 @@ function selectField(columns: readonly number[], pairs: readonly Label[], wanted
     assets: chosen.map((at) => pairs[at].asset),
     column: [...new Set(chosen.map((at) => pairs[at].field))].join(", "),
   };
-}
-
-/** The position of a risk-free rate among assets, or -1. RF is also a ticker, but a stock's returns change sign. */
-function findRate(labels: readonly string[], valuesOf: () => number[][]): number {
-  const at = labels.findIndex(isRateLabel);
-  if (at < 0 || labels.length === 1) return -1;
-  if (labels[at].length > 2 || labels.some((label) => /^mkt.?rf$/i.test(label))) return at;
-  const depths = valuesOf().map((values) => Math.min(0, ...values.filter((value) => value < 0)));
-  const isCalm = (depth: number, other: number): boolean => other === at || depth < RATE_CALM * depths[at];
-  return depths.every(isCalm) ? at : -1;
 }
 
 function selectWide({ labels }: Frame, numeric: number[], textual: number[], rate: number): Selection {

@@ -1,5 +1,5 @@
 /** Dates as people write them. A date is the day as written: a time or an offset never shifts it. */
-import { dayNumber } from "../data/calendar.ts";
+import { dateOfDay, dayNumber, daysInMonth, isIsoDate } from "../data/dates.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { monthNamed } from "./month-names.ts";
@@ -13,10 +13,11 @@ const LONGEST_DATE = 64;
 /** Unix's `date` and Java write the year after the time. */
 const TIME = /(?:T|,? +(?:at )?)\d{1,2}:\d\d.*?(?= (?:19|20)\d\d$|$)/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +/i;
-/** Most cells are ISO dates already, and one that is not at the end of its month needs no calendar. */
-const SURE_ISO = /^(?:19|20)\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
+const TIME_OF_DAY = /^\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?| ?[ap]m)(?: ?[-+A-Z][\w:]{0,5})?$/i;
 const YEAR_FIRST = /^(\d{4})[-/. 年년]+(\d\d?)[-/. 月월]+(\d\d?)[.日일]?$/;
 const YEAR_LAST = /^(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d\d|\d{4})\.?$/;
+/** 24-Mar-15 has its year at either end. */
+const AROUND_MONTH = /^\d\d[-/. ]*\p{L}+[-/. ]*\d\d(?!\d)/u;
 const YEAR_AND_MONTH = /^(\d{4})(?:[-/M年](?=\d)|\.(?=\d\d))(\d\d?)月?$/;
 const MONTH_AND_YEAR = /^(\d\d?)[-/](\d{4})$/;
 const QUARTER = /^(?:(\d{4})[- ]?Q([1-4])|Q([1-4])[- ]?(\d{4}))$/;
@@ -28,31 +29,28 @@ const CENTURY_PIVOT = 50;
 /** In days: a day, a week, a month, a quarter and a year. */
 const CALENDAR_STEPS = [1, 7, 30.4, 91.3, 365.25];
 const STEP_TOLERANCE = 0.1;
+/** Two readings whose spans are closer than this differ only by leap days. */
+const SHORTER_SPAN = 0.9;
 
 const twoDigits = (number: number): string => (number < 10 ? `0${number}` : `${number}`);
 
-function daysIn(year: number, month: number): number {
-  if (month !== 2) return 30 + ((month + (month >> 3)) & 1);
-  return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
-}
+const isPlausible = (date: string): boolean => isIsoDate(date) && date > "1600" && date < "2201";
 
 /** A period without a day is dated at its end, when its close and its return are known. */
 function isoDate(yearText: string, month: number, day?: number): string | undefined {
   const written = Number(yearText);
   const year = yearText.length > 2 ? written : written + (written < CENTURY_PIVOT ? 2000 : 1900);
-  if (year < 1600 || year > 2200 || month < 1 || month > 12) return undefined;
-  const last = daysIn(year, month);
-  if (day === 0 || (day ?? last) > last) return undefined;
-  return `${year}-${twoDigits(month)}-${twoDigits(day ?? last)}`;
+  const date = `${year}-${twoDigits(month)}-${twoDigits(day ?? daysInMonth(year, month))}`;
+  return isPlausible(date) ? date : undefined;
 }
 
-const dateAt = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
+const dateAt = (ms: number): string => dateOfDay(Math.floor(ms / DAY_IN_MS));
 
 /** YYYY, a spreadsheet's serial number, YYYYMM, YYYYMMDD with or without a time, or Unix time in seconds or milliseconds. */
 function fromDigits(digits: string): string | undefined {
   const { length } = digits;
   if (length === 4) return isoDate(digits, 12);
-  if (length === 5) return dateAt((Number(digits) - SERIAL_OF_EPOCH) * DAY_IN_MS);
+  if (length === 5) return dateOfDay(Number(digits) - SERIAL_OF_EPOCH);
   if (length === 6) return isoDate(digits.slice(0, 4), Number(digits.slice(4)));
   if (/^(?:\d{8}|(?:19|20)\d{10}(?:\d\d)?)$/.test(digits))
     return isoDate(digits.slice(0, 4), Number(digits.slice(4, 6)), Number(digits.slice(6, 8)));
@@ -60,20 +58,21 @@ function fromDigits(digits: string): string | undefined {
   return length === 12 || length === 13 ? dateAt(Number(digits)) : undefined;
 }
 
-function fromWords(text: string): string | undefined {
+function fromWords(text: string, order: DateOrder): string | undefined {
   const bare = text.replace(WEEKDAY, "").replace(/(?<=\d)(?:st|nd|rd|th|er)\b| de /g, " ");
   const words = bare.match(/\p{L}+/gu) ?? [];
   const numbers = bare.match(/\d+/g) ?? [];
   if (words.length !== 1 || numbers.length === 0 || numbers.length > 2) return undefined;
-  const [year, day] = numbers[0]?.length === 4 ? numbers : numbers.reverse();
+  const isYearFirst = numbers[0]?.length === 4 || (order === "ymd" && AROUND_MONTH.test(bare));
+  const [year, day] = isYearFirst ? numbers : numbers.reverse();
   const month = year?.length === 2 || year?.length === 4 ? monthNamed(words[0] as string) : undefined;
   return month === undefined ? undefined : isoDate(year as string, month, day ? Number(day) : undefined);
 }
 
-/** The ISO date that a cell spells. `order` matters only for dates such as 01/02/2024. */
+/** The ISO date that a cell spells. `order` matters only for dates such as 01/02/2024 and 24-Mar-15. */
 function parseDate(cell: string, order: DateOrder): string | undefined {
   if (cell.length > LONGEST_DATE) return undefined;
-  if (SURE_ISO.test(cell)) return cell;
+  if (isPlausible(cell)) return cell;
   const text = cell.length > 10 ? cell.replace(TIME, "") : cell;
   let parts = YEAR_FIRST.exec(text);
   if (parts) return isoDate(parts[1], Number(parts[2]), Number(parts[3]));
@@ -90,10 +89,12 @@ function parseDate(cell: string, order: DateOrder): string | undefined {
   if (parts) return isoDate(parts[2], Number(parts[1]));
   parts = QUARTER.exec(text);
   if (parts) return isoDate(parts[1] ?? parts[4], 3 * Number(parts[2] ?? parts[3]));
-  return fromWords(text);
+  return fromWords(text, order);
 }
 
 export const isDate = (cell: string): boolean => DATE_ORDERS.some((order) => parseDate(cell, order));
+
+export const isTimeOfDay = (cell: string): boolean => TIME_OF_DAY.test(cell);
 
 /** Whether numbers that may be dates, such as 45366 or 2024, move through time in one direction and at one pace. */
 export function keepsTime(cells: readonly string[]): boolean {
@@ -130,9 +131,15 @@ function spanOf(dates: readonly string[]): number {
   return dayNumber(sorted[sorted.length - 1]) - dayNumber(sorted[0]);
 }
 
+/** How often the dates change between running forwards and backwards. */
+const countTurns = (dates: readonly string[]): number =>
+  dates.filter((date, row) => row > 1 && date > dates[row - 1] !== dates[row - 1] > dates[row - 2]).length;
+
 /** Turns a column of cells, each of which is a date, into ISO dates by the one order that fits them all. */
 export function toIsoDates(cells: readonly string[], given?: DateOrder): string[] {
-  const needsOrder = cells.some((cell) => /^\D*\d\d?[-/. ]+\d\d?[-/. ]+\d\d(?!:)/.test(cell));
+  const needsOrder = cells.some(
+    (cell) => /^\D*\d\d?[-/. ]+\d\d?[-/. ]+\d\d(?!:)/.test(cell) || AROUND_MONTH.test(cell),
+  );
   const orders = given ? [given] : needsOrder ? DATE_ORDERS : DATE_ORDERS.slice(0, 1);
   const attempts = orders.map((order) => ({ order, dates: cells.map((cell) => parseDate(cell, order)) }));
   const fitting = attempts.filter(({ dates }) => !dates.includes(undefined)) as {
@@ -146,13 +153,20 @@ export function toIsoDates(cells: readonly string[], given?: DateOrder): string[
     const fix = given ? phrase`check ${control("dateOrder", given)}` : "write all dates in one way";
     throw new CrossfolioError("date", phrase`${misfits.join(", and ")}: ${fix}`);
   }
-  // Most dates like 28/02/20 fit year-first too, but that reading scatters them over decades.
+  // Most dates like 28/02/20 fit year-first too, but that reading scatters them over decades, or shuffles them.
   const [first, ...others] = fitting;
-  const rivals = others.filter(({ order, dates }) => order !== "ymd" || spanOf(dates) < spanOf(first.dates));
+  const isAsOrderly = (dates: string[]): boolean =>
+    spanOf(dates) < SHORTER_SPAN * spanOf(first.dates) && countTurns(dates) <= countTurns(first.dates);
+  const isPeriodEnds = cells.every((cell) => /^3[01]\D/.test(cell));
+  const rivals = others.filter(
+    ({ order, dates }) => order !== "ymd" || (!isPeriodEnds && isAsOrderly(dates)),
+  );
   for (const rival of rivals) {
     const row = rival.dates.findIndex((date, index) => date !== first.dates[index]);
     if (row < 0) continue;
-    const choices = [first, ...rivals].map(({ order }) => order);
+    const choices = [first, ...rivals.filter(({ dates }) => String(dates) !== String(first.dates))].map(
+      ({ order }) => order,
+    );
     throw new CrossfolioError(
       "ambiguous-dates",
       phrase`${quoted(cells[row])} may be ${first.dates[row]} or ${rival.dates[row]}, and no other date settles it: choose with ${control("dateOrder", ...choices)}`,

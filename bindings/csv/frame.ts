@@ -1,8 +1,8 @@
 /** Finds the table within a sheet: where its rows start, which column dates them, and which rows label them. */
 import { CrossfolioError } from "../data/errors.ts";
-import { isDate, keepsTime } from "./dates.ts";
+import { isDate, isTimeOfDay, keepsTime } from "./dates.ts";
 import { type Header, readHeader } from "./header.ts";
-import { isDateLabel, isTicker, readName } from "./labels.ts";
+import { isDateLabel, isTicker, isTimeLabel, readName } from "./labels.ts";
 import { isMissing, isNumber } from "./numbers.ts";
 import { holdsForMost, type Row } from "./sheet.ts";
 import { quoted } from "./wording.ts";
@@ -11,6 +11,8 @@ export interface Frame extends Header {
   firstLine: number;
   /** -1 if the rows have no dates. */
   dateColumn: number;
+  /** The times of day beside the dates, or -1. */
+  timeColumn: number;
   /** The first rows of data. */
   sample: string[][];
 }
@@ -39,7 +41,10 @@ export function findFrame(head: readonly Row[], column?: string): Frame {
       "the dates run across the header: transpose the table, to one row a date",
     );
   }
-  return { firstLine: head[start].line, dateColumn, sample, ...header };
+  const holdsTimes = (label: string, at: number): boolean =>
+    at !== dateColumn && (isTimeOfDay(sample[0]?.[at] ?? "") || (isTimeLabel(label) && !isTicker(label)));
+  const timeColumn = dateColumn < 0 ? -1 : header.labels.findIndex(holdsTimes);
+  return { firstLine: head[start].line, dateColumn, timeColumn, sample, ...header };
 }
 
 export function unreadableDate(cell: string, line: number): CrossfolioError {
@@ -51,6 +56,7 @@ function findDatedStart(head: readonly Row[]): { start: number; dateColumn: numb
   const voters = head.filter(({ cells }) => cells.length > 1 && cells.some(isNumber)).slice(-VOTERS);
   const width = Math.max(0, ...voters.map(({ cells }) => cells.length));
   let byDigits: ReturnType<typeof findDatedStart>;
+  let doubt: CrossfolioError | undefined;
   for (let dateColumn = 0; dateColumn < width; dateColumn++) {
     const cellOf = ({ cells }: Row): string => cells[dateColumn] ?? "";
     const dated = voters.map(cellOf).filter(isDate);
@@ -65,10 +71,29 @@ function findDatedStart(head: readonly Row[]): { start: number; dateColumn: numb
     const above = head.slice(Math.max(0, start - 2), start).map(cellOf);
     const isUnlabelled = above.at(-1) === "" && !hasFractions(head[start - 1].cells);
     const isPaced = !above.some(isTicker) && keepsTime(dated);
-    const isVouched = dateColumn === 0 && (isUnlabelled || isPaced || dated.every(isCompactDate));
-    if (isVouched || above.some(isDateLabel)) byDigits ??= { start, dateColumn };
+    const isCompact = dated.every(isCompactDate);
+    if (above.some(isDateLabel) || (dateColumn === 0 ? isUnlabelled || isPaced : isPaced && isCompact)) {
+      byDigits ??= { start, dateColumn };
+    } else if (dateColumn === 0 && isCompact) {
+      byDigits = { start, dateColumn };
+      doubt = doubtMonths(voters.map(cellOf), above.at(-1) ?? "");
+    }
   }
+  if (doubt) throw doubt;
   return byDigits;
+}
+
+/** Six digits such as 202403 are also a price, so they must go from month to month to be dates. */
+function doubtMonths(cells: readonly string[], label: string): CrossfolioError | undefined {
+  const months = cells.filter((cell) => /^\d{6}$/.test(cell));
+  const counts = months.map((cell) => 12 * Number(cell.slice(0, 4)) + Number(cell.slice(4)));
+  const steps = counts.slice(1).map((count, row) => Math.abs(count - counts[row]));
+  const isMonthly = months.every(isDate) && holdsForMost(steps, (step) => [0, 1, 3, 12].includes(step));
+  if (months.length === 0 || (isMonthly && !isTicker(label))) return undefined;
+  return new CrossfolioError(
+    "ambiguous-dates",
+    `${quoted(months[0])} in the first column may be a month or a price: label the column Date, or if it is an asset, put a column of dates or another asset before it`,
+  );
 }
 
 /** YYYYMM, YYYYMMDD, or Unix time since 2001. */

@@ -1,8 +1,9 @@
-/** Removes gaps by dropping rows or assets. Nothing is ever filled in. */
-import { CrossfolioError, listNames } from "../data/errors.ts";
+/** Chooses the rows and assets to keep of a table with gaps. Nothing is ever filled in. */
+import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
-import { rowCount, type Table } from "../data/table.ts";
-import type { CsvTable, ReturnsOptions } from "./types.ts";
+import { rowName, type Table } from "../data/table.ts";
+import { type Attendance, takeAttendance } from "./attendance.ts";
+import type { CsvTable, Missing } from "./types.ts";
 import { counted } from "./wording.ts";
 
 /** The rows and columns to keep, and the account of the rest. */
@@ -11,79 +12,103 @@ export interface Kept extends Required<Pick<CsvTable, "lostRows" | "lostTo" | "d
   columns: number[];
 }
 
-/** @param gaps - The number of gaps of each asset. */
-export function dropGaps(
-  table: Table,
-  gaps: Int32Array,
-  missing: ReturnsOptions["missing"],
-  leastRows: number,
-): Kept {
+/** An asset that lacks more of this share of a stretch of this many rows has a frequency of its own. */
+const SPARSE = { share: 1 / 3, rows: 60 };
+/** So has one that comes back this often, each time for a single row. */
+const LONE_VALUES = 3;
+
+/** @param table - Each of its rows holds a value. */
+export function chooseKept(table: Table, gaps: Int32Array, missing: Missing, leastRows: number): Kept {
   const { values, assets } = table;
   const hasGap = (row: number, column: number): boolean => Number.isNaN(values[row * assets.length + column]);
-  const allRows = [...Array(rowCount(table)).keys()];
+  const allRows = [...Array(values.length / assets.length).keys()];
+  let rows = allRows;
   let columns = [...assets.keys()];
-  let droppedAssets: string[] = [];
-  if (missing === "drop-assets" && gaps.some((count) => count > 0)) {
-    const open = tradingRows(allRows, columns, hasGap);
-    const isWhole = columns.map((column) => gaps[column] === 0 || !open.some((row) => hasGap(row, column)));
-    droppedAssets = assets.filter((_, column) => !isWhole[column]);
-    columns = columns.filter((column) => isWhole[column]);
-    if (columns.length === 0) {
-      const fix = phrase`choose a shorter span with ${control("from")} and ${control("to")}, or set ${control("missing", "drop-rows")}`;
-      throw new CrossfolioError("empty", phrase`every asset has a gap: ${fix}`);
-    }
-  }
-
   const gappy = columns.filter((column) => gaps[column] > 0);
-  const blame = new Int32Array(assets.length);
-  let lostRows = 0;
-  const rows = allRows.filter((row) => {
-    const absent = gappy.filter((column) => hasGap(row, column));
-    // A row that is blank for all assets is a holiday: nothing is lost with it.
-    if (absent.length > 0 && (absent.length < columns.length || columns.length === 1)) {
-      lostRows++;
-      for (const column of absent) blame[column]++;
+  let isBlamed = hasGap;
+  if (gappy.length > 0) {
+    const attendance = takeAttendance(table, gappy);
+    if (missing === "drop-rows") {
+      rows = allRows.filter((row) => !gappy.some((column) => hasGap(row, column)));
+      refuseBreaks(table, attendance, rows[0]);
+    } else {
+      rows = attendance.openRows;
+      if (missing === "keep") refuseSparse(table, attendance);
+      else
+        columns = columns.filter((column) => gaps[column] === 0 || !rows.some((row) => hasGap(row, column)));
+      isBlamed = (row, column) =>
+        hasGap(row, column) &&
+        attendance.stretches[column].some(({ start }) => start <= Math.max(row, rows[0]));
     }
-    return absent.length === 0;
-  });
-  const lostTo = gappy
-    .filter((column) => blame[column] > 0)
-    .map((column) => ({ asset: assets[column], rows: blame[column] }))
-    .sort((a, b) => b.rows - a.rows);
-
-  const losses = describeLosses({ lostRows, lostTo });
-  const canDropAssets = missing !== "drop-assets" && lostTo.length < columns.length;
-  const remedy = canDropAssets ? phrase`; to keep the rows, set ${control("missing", "drop-assets")}` : "";
-  if (rows.length < leastRows) {
-    const cause = lostRows > 0 ? phrase` (${losses})${remedy}` : "";
-    throw new CrossfolioError(
-      "too-short",
-      phrase`the table has ${counted(rows.length, "complete row")}, but a return needs ${leastRows}${cause}`,
-    );
   }
-  const warnings: CsvTable["warnings"] = [];
-  if (lostRows > 0) warnings.push({ code: "rows-lost", ...worded(phrase`${losses}${remedy}`) });
-  if (droppedAssets.length > 0)
-    warnings.push({ code: "assets-dropped", message: describeDropped(droppedAssets) });
-  return { rows, columns, lostRows, lostTo, droppedAssets, warnings };
+  if (columns.length === 0) {
+    const fix = phrase`choose a shorter span with ${control("from")} and ${control("to")}, or set ${control("missing", "keep")}`;
+    throw new CrossfolioError("empty", phrase`every asset has a gap: ${fix}`);
+  }
+
+  const [isKeptRow, isKeptColumn] = [new Set(gappy.length > 0 ? rows : []), new Set(columns)];
+  const dropped = gappy.length > 0 ? allRows.filter((row) => !isKeptRow.has(row)) : [];
+  const lostTo = gappy
+    .filter((column) => isKeptColumn.has(column))
+    .map((column) => ({ asset: assets[column], rows: dropped.filter((row) => isBlamed(row, column)).length }))
+    .filter((loss) => loss.rows > 0)
+    .sort((a, b) => b.rows - a.rows);
+  const droppedAssets = assets.filter((_, column) => !isKeptColumn.has(column));
+  const kept = { rows, columns, lostRows: lostTo.length > 0 ? dropped.length : 0, lostTo, droppedAssets };
+  return { ...kept, warnings: reportLosses(kept, missing, leastRows) };
 }
 
-/** The rows on which at least half of the assets then listed have a value, so that a coin's weekends cost no stock. */
-function tradingRows(
-  rows: number[],
-  columns: number[],
-  hasGap: (row: number, column: number) => boolean,
-): number[] {
-  const first = columns.map((column) => rows.findIndex((row) => !hasGap(row, column)));
-  const last = columns.map((column) => rows.findLastIndex((row) => !hasGap(row, column)));
-  return rows.filter((row) => {
-    let present = 0;
-    let absent = 0;
-    for (const column of columns) {
-      if (!hasGap(row, column)) present++;
-      else if (first[column] < row && row < last[column]) absent++;
+function reportLosses(kept: Omit<Kept, "warnings">, missing: Missing, leastRows: number): Warning[] {
+  const { rows, lostRows, droppedAssets } = kept;
+  const losses =
+    missing === "drop-rows"
+      ? phrase`${describeLosses(kept)}; to keep the rows, set ${control("missing", "keep", "drop-assets")}`
+      : phrase`${describeLosses(kept)}: they count as closed days, and returns run across them`;
+  if (rows.length < leastRows) {
+    const found = `the table has ${counted(rows.length, "usable row")}, but a return needs ${leastRows}`;
+    throw new CrossfolioError("too-short", lostRows > 0 ? phrase`${found} (${losses})` : found);
+  }
+  const warnings: Warning[] = lostRows > 0 ? [{ code: "rows-lost", ...worded(losses) }] : [];
+  if (droppedAssets.length > 0)
+    warnings.push({ code: "assets-dropped", message: describeDropped(droppedAssets) });
+  return warnings;
+}
+
+/** Dropping the rows of a break would take them from every other asset, a crash among them perhaps. */
+function refuseBreaks(
+  { assets, dates }: Table,
+  { stretches }: Attendance,
+  firstRow: number | undefined,
+): void {
+  stretches.forEach((own, column) => {
+    const broken = own.find(({ end, isBroken }) => isBroken && end > (firstRow ?? 0));
+    if (!broken) return;
+    const next = own[own.indexOf(broken) + 1];
+    const span = `after ${rowName(dates, broken.end - 1)}${next ? ` until ${rowName(dates, next.start)}` : ""}`;
+    throw new CrossfolioError(
+      "break",
+      phrase`${assets[column]} has no value ${span}, and dropping those rows would take them from all assets: set ${control("missing", "keep", "drop-assets")}`,
+    );
+  });
+}
+
+function refuseSparse({ assets, dates }: Table, { stretches }: Attendance): void {
+  stretches.forEach((own, column) => {
+    const refusal = `${assets[column]} has another frequency than the table`;
+    if (own.length >= LONE_VALUES && own.every(({ start, end }) => end - start === 1)) {
+      const evidence = `${rowName(dates, own[0].start)}, then at ${rowName(dates, own[1].start)}`;
+      throw new CrossfolioError(
+        "frequency",
+        phrase`${refusal} (it has a value at ${evidence}): resample with ${control("frequency", "monthly")}, or set ${control("missing", "drop-assets")}`,
+      );
     }
-    return present > 0 && present >= absent;
+    const sparse = own.find(({ rows, absences }) => rows >= SPARSE.rows && absences > SPARSE.share * rows);
+    if (!sparse) return;
+    const evidence = `it lacks ${sparse.absences} of the ${sparse.rows} rows from ${rowName(dates, sparse.start)}`;
+    throw new CrossfolioError(
+      "frequency",
+      phrase`${refusal} (${evidence}): set ${control("missing", "drop-rows")}, or resample with ${control("frequency", "weekly", "monthly")}`,
+    );
   });
 }
 

@@ -1,7 +1,7 @@
 /** Picks the labels out of the rows above the data, among titles, groups and units. */
 import { CrossfolioError } from "../data/errors.ts";
 import { findLabel, isDateLabel, isPriceLabel } from "./labels.ts";
-import { isMissing } from "./numbers.ts";
+import { isCurrency, isMissing } from "./numbers.ts";
 import { filledWidth, holdsForMost } from "./sheet.ts";
 
 export interface Header {
@@ -49,26 +49,39 @@ export function readHeader(
   const merit = ({ distinct, isAnchored }: Candidate): number => distinct + (isAnchored ? 0.5 : 0);
   const best = candidates.reduce((leader, next) => (merit(next) >= merit(leader) ? next : leader));
   const isPlain = candidates.length === 1 || (best.isAnchored && !repeats(best));
-  return (isPlain ? undefined : readLevels(candidates.slice(-2), column)) ?? { labels: best.cells };
+  return (isPlain ? undefined : readLevels(candidates, column)) ?? { labels: best.cells };
 }
 
 const repeats = ({ names, distinct }: Candidate): boolean => distinct < names.length;
 
-/** Two rows, in either order, that give each column a field and an asset. */
-function readLevels(pair: readonly Candidate[], column?: string): Header | undefined {
+/** Two rows, in either order, that give each column a field and an asset. Others describe the fields, or are titles. */
+function readLevels(rows: readonly Candidate[], column?: string): Header | undefined {
+  const namesEachColumn = (row: Candidate): boolean =>
+    !repeats(row) && rows.every(({ names }) => names.length <= row.distinct);
   const signsOfFields = [
     ({ names }: Candidate) => holdsForMost(names, isPriceLabel),
     ({ names }: Candidate) => names.some(isPriceLabel),
-    ({ names }: Candidate) => column !== undefined && pair.every(repeats) && findLabel(names, column) >= 0,
+    (row: Candidate) =>
+      column !== undefined &&
+      findLabel(row.names, column) >= 0 &&
+      repeats(row) &&
+      !rows.some(namesEachColumn),
   ];
-  const at = signsOfFields.map((sign) => pair.findIndex(sign)).find((index) => index >= 0);
-  if (at === undefined) return undefined;
-  const [fields, owners] = [pair[at], pair[1 - at]];
+  const fields = signsOfFields.map((sign) => rows.slice(-2).findLast(sign)).find(Boolean);
+  if (!fields) return undefined;
+  const width = Math.max(...rows.map(({ cells }) => cells.length));
+  const labels = spreadMerged(fields.cells, width);
+  const columnsToldApart = ({ cells, names }: Candidate): number =>
+    new Set(spreadMerged(cells, width).map((owner, at) => `${owner}\n${labels[at]}`)).size -
+    (names.some(isPriceLabel) || names.every(isCurrency) ? 0.5 : 0);
+  const owners = rows
+    .filter((row) => row !== fields)
+    .reduce((leader, next) => (columnsToldApart(next) >= columnsToldApart(leader) ? next : leader));
   const isOneAsset = owners.distinct === 1 && owners.names.length >= fields.names.length;
   const isCrossed = repeats(fields) || (repeats(owners) && owners.distinct > 1);
   if (!isOneAsset && !isCrossed && !fields.names.every(isPriceLabel)) return undefined;
-  const width = Math.max(fields.cells.length, owners.cells.length);
-  return { labels: spreadMerged(fields.cells, width), owners: spreadMerged(owners.cells, width) };
+  const used = Math.max(fields.cells.length, owners.cells.length);
+  return { labels: labels.slice(0, used), owners: spreadMerged(owners.cells, used) };
 }
 
 /** A merged cell is saved as its text and then blanks. */

@@ -1,7 +1,9 @@
 import { frequencyOf } from "../data/calendar.ts";
 import { checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { control, type Message, phrase } from "../data/message.ts";
 import { columnsByName, layoutOf, rowCount, type Table } from "../data/table.ts";
+import { filledRows } from "./survey.ts";
 import type { CsvTable } from "./types.ts";
 
 /** Checks a table that may have gaps. */
@@ -21,12 +23,23 @@ export function join(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
   if (!Array.isArray(tables) || tables.length === 0)
     throw invalidOption("tables", "a list of one or more", tables);
   for (const [index, table] of tables.entries()) checkTable(table, `table ${index}`);
-  checkCalendars(tables);
+  checkFrequencies(tables);
+  return joinAnyFrequencies(tables);
+}
+
+/** For tables that are resampled next. */
+export function joinAnyFrequencies(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
+  checkAlike(
+    tables,
+    "shape",
+    (table) => (table.dates ? "dated" : `undated with ${rowCount(table)} rows`),
+    "give all dates, or all the same rows",
+  );
   checkUnits(tables);
   const assets = tables.flatMap((table) => table.assets);
   columnsByName(assets, "the joined table");
   const dates: string[] | undefined =
-    tables[0].dates && [...new Set(tables.flatMap((table) => table.dates))].sort();
+    tables[0].dates && [...new Set(tables.flatMap((table) => table.dates ?? []))].sort();
   const rows = dates?.length ?? rowCount(tables[0]);
   checkSize(assets.length, rows * assets.length);
 
@@ -35,7 +48,7 @@ export function join(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
   for (const table of tables) {
     const width = table.assets.length;
     for (let row = 0, from = 0; from < table.values.length; row++) {
-      if (dates && dates[row] !== table.dates[from / width]) continue;
+      if (dates && dates[row] !== table.dates?.[from / width]) continue;
       for (let at = 0; at < width; at++)
         values[row * assets.length + firstColumn + at] = table.values[from++];
     }
@@ -64,19 +77,34 @@ function checkUnits(tables: readonly (Table & Partial<CsvTable>)[]): void {
 }
 
 /** A month's return beside a day's would be a wrong answer that no later check could see. */
-function checkCalendars(tables: readonly Table[]): void {
-  const isDated = tables.every((table) => table.dates);
-  const kindOf = (table: Table): string | undefined => {
-    if (!table.dates) return `undated with ${rowCount(table)} rows`;
-    if (!isDated) return "dated";
+function checkFrequencies(tables: readonly Table[]): void {
+  const frequencyName = (table: Table): string | undefined => {
+    const dates = table.dates && filledRows(table).map((row) => table.dates?.[row] as string);
     // One or two gaps may be holidays, and say little about the frequency.
-    return table.dates.length > 3 ? frequencyOf(table.dates)?.name : undefined;
+    return dates && dates.length > 3 ? frequencyOf(dates)?.name : undefined;
   };
-  const [first, ...others] = tables.filter(kindOf);
-  const odd = others.find((table) => kindOf(table) !== kindOf(first));
+  checkAlike(
+    tables,
+    "frequency",
+    frequencyName,
+    phrase`resample them with ${control("frequency", "weekly", "monthly")}`,
+  );
+}
+
+function checkAlike(
+  tables: readonly Table[],
+  code: "shape" | "frequency",
+  kindOf: (table: Table) => string | undefined,
+  fix: string | Message,
+): void {
+  const [first, ...others] = tables.flatMap((table) => {
+    const kind = kindOf(table);
+    return kind === undefined ? [] : { names: listNames(table.assets), kind };
+  });
+  const odd = others.find(({ kind }) => kind !== first.kind);
   if (!odd) return;
   throw new CrossfolioError(
-    isDated ? "frequency" : "shape",
-    `the table of ${listNames(first.assets)} is ${kindOf(first)}, but that of ${listNames(odd.assets)} is ${kindOf(odd)}: join tables with dates of one frequency`,
+    code,
+    phrase`the table of ${first.names} is ${first.kind}, but that of ${odd.names} is ${odd.kind}: ${fix}`,
   );
 }

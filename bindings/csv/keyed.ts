@@ -1,5 +1,5 @@
 /** Small files with one row a name: sectors, bounds, group limits, holdings. */
-import { checkOptions, invalidOption } from "../data/checks.ts";
+import { checkBoolean, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { findLabel, isCodeLabel, isGroupLabel, isNameLabel, isTicker, readName } from "./labels.ts";
@@ -120,15 +120,17 @@ export function readGroups(
  * Reads a file of names and numbers, such as `asset,min,max` or `ticker,shares`. `5%` is 0.05.
  * @param columns - The labels to read, in any letter case; the file may lack some. If one is asked
  * for and the file has one column of numbers, its label does not matter.
+ * @param options.required - Refuse a blank cell, as one among share counts is not known to mean 0.
  * @returns For each of `columns`, a record from name to number, without the blank cells.
  * @example readKeyed("asset,min,max\nA,,40%", ["min", "max"]); // { min: {}, max: { A: 0.4 } }
  */
 export function readKeyed<Column extends string>(
   text: string,
   columns: readonly Column[],
-  options: { decimal?: Decimal } = {},
+  options: { decimal?: Decimal; required?: boolean } = {},
 ): Record<Column, Record<string, number>> {
-  checkOptions("readKeyed", options, ["decimal"]);
+  checkOptions("readKeyed", options, ["decimal", "required"]);
+  const isRequired = checkBoolean("required", options.required ?? false);
   if (!Array.isArray(columns) || columns.length === 0 || columns.some((label) => typeof label !== "string")) {
     throw invalidOption("columns", "a list of one or more labels", columns);
   }
@@ -144,10 +146,11 @@ export function readKeyed<Column extends string>(
       const cell = row.cells[column];
       const value = readNumber(cell, decimal, row.line, columns[index]);
       // A spreadsheet's failed lookup must not pass for "no limit" or "no shares".
-      if (Number.isNaN(value) && /\p{L}/u.test(cell)) {
+      if (Number.isNaN(value) && ((isRequired && row.cells[key] !== "") || /\p{L}/u.test(cell))) {
+        const fix = isRequired ? "give a number, which may be 0" : "give a number, or leave it blank";
         throw new CrossfolioError(
           "number",
-          `${columns[index]} on line ${row.line} is ${quoted(cell)}: give a number, or leave it blank`,
+          `${columns[index]} of ${row.cells[key]} on line ${row.line} is ${cell ? quoted(cell) : "blank"}: ${fix}`,
         );
       }
       if (Number.isNaN(value)) continue;

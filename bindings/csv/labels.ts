@@ -1,6 +1,10 @@
 /** What the words of a header mean. Each pattern is matched against a label's letters, in lower case. */
 
-const lettersOf = (label: string): string => label.replace(/\P{L}/gu, "").toLowerCase();
+/** Web pages run a label and its footnote together: "Close Close price adjusted for splits". */
+const FOOTNOTE = /(?<=.{5})(?:(?:adjusted)?(?:close|closing)?price)?adjustedfor.*/;
+
+export const lettersOf = (label: string): string =>
+  label.replace(/\P{L}/gu, "").toLowerCase().replace(FOOTNOTE, "");
 
 const matcher =
   (pattern: RegExp) =>
@@ -10,6 +14,7 @@ const matcher =
 export const isDateLabel = matcher(
   /date$|^date|^(?:dat[ao]|datum|fecha|tarih|дата|time(?:stamp)?|unix|(?:trading)?day|week|month|quarter|year|period|yyyymm(?:dd)?|caldt)$|日期|日付|날짜/u,
 );
+export const isTimeLabel = matcher(/^(?:time|hour|(?:uhr)?zeit|heure|hora|session)$|时间|時間|時刻/u);
 export const isCounterLabel = matcher(/^(?:|n|no|nr|t|id|index|row|obs|unnamed)$/);
 /** These name a column of assets even if it holds digits, as Tokyo's and Hong Kong's codes do. */
 export const isCodeLabel = matcher(
@@ -23,12 +28,17 @@ export const isRateLabel = matcher(/^(?:rf|riskfree(?:rate)?)$/);
 const isAdjustedClose = matcher(/^(?:adj(?:usted)?(?:close|price|closeprice)|adjusted|closeadj(?:usted)?)$/);
 const isClose = matcher(/^(?:close(?:last|price)?|closing(?:price)?|pxlast|lastprice)$/);
 /** Some of these are tickers too, so they count only where the file is known to list fields. */
-const isValue = matcher(/^(?:price|last|prc|nav|value|ret|returns?)$/);
+const isValue = matcher(/^(?:price|last|(?:dly|mth)?prc|nav|value)$/);
+export const isReturnLabel = matcher(/^(?:dly|mth|daily|weekly|monthly|simple|total)?ret(?:urns?)?$/);
 
-/** The labels that hold a price, the best first. */
-export const PRICE_LABELS = [isAdjustedClose, isClose, isValue];
+/** The labels that hold a price or a return, the best first. */
+export const rankedLabels = (holdsReturns: boolean): ((label: string) => boolean)[] =>
+  holdsReturns
+    ? [isReturnLabel, isAdjustedClose, isClose, isValue]
+    : [isAdjustedClose, isClose, isValue, isReturnLabel];
 export const isCloseLabel = (label: string): boolean => isAdjustedClose(label) || isClose(label);
-export const isPriceLabel = (label: string): boolean => isCloseLabel(label) || isValue(label);
+export const isPriceLabel = (label: string): boolean =>
+  isCloseLabel(label) || isValue(label) || isReturnLabel(label);
 
 export const isHighLabel = matcher(
   /^(?:high|(?:tages)?hoch|(?:plus)?haut|m[aá]x(?:im[oa])?|massimo|hoog|najwy[zż]szy|макс\p{L}*)$|最高|高値|고가/u,
@@ -58,9 +68,11 @@ export interface Label {
   asset: string;
 }
 
-/** Parts a label such as `Close_AAPL`, `AAPL.Close` or `('Close', 'AAPL')`. */
-export const splitLabel = (label: string): Label | undefined =>
-  (FIELD_FIRST.exec(label) ?? FIELD_LAST.exec(label))?.groups as Label | undefined;
+/** Parts a label such as `Close_AAPL`, `7203.Close` or `('Close', 'AAPL')`. In `4. close` and `Close.1` the number only counts. */
+export function splitLabel(label: string): Label | undefined {
+  const parts = (FIELD_FIRST.exec(label) ?? FIELD_LAST.exec(label))?.groups as Label | undefined;
+  return parts && !/^\(?\d\d?[a-z]?\)?$/.test(parts.asset) ? parts : undefined;
+}
 
 /** The position of the label that the user named: as spelt, or else in any letter case. */
 export function findLabel(labels: readonly string[], wanted: string): number {

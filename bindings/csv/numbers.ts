@@ -7,6 +7,9 @@ import type { Decimal } from "./types.ts";
 import { quoted } from "./wording.ts";
 
 const MISSING = /^(?:|[-–—.?]+|n\.?[/ ]?[ad]\.?|nan|null|none|nil|missing|<na>|#[\p{L}/].*)$/iu;
+/** Tables of prices give events rows of their own: "0.24 Dividend", "4:1 Stock Splits". */
+const EVENT =
+  /^(?=.*\d)[\p{Sc}\d.,:/ ]*(?:cash |stock )?(?:dividend|split|distribution|capital gain)\p{L}*[\p{Sc}\d.,:/ ]*$/iu;
 const CURRENCY =
   /(?:US|HK|NZ|[ACRS])?\p{Sc}|USD|EUR|GB[PXp]|JPY|CHF|CNY|HKD|CAD|AUD|INR|SEK|NOK|DKK|PLN|zł|kr\.?/u;
 const EXPONENT = String.raw`(?:[eE][-+]?\d+)?`;
@@ -41,7 +44,14 @@ export function parseNumber(cell: string, decimal: Decimal): number {
   return isPercent ? value / 100 : value;
 }
 
-export const isMissing = (cell: string): boolean => MISSING.test(cell.trim());
+export const isCurrency = (cell: string): boolean => cell.replace(CURRENCY, "") === "";
+
+export const isEvent = (cell: string): boolean => cell.length < LONGEST_NUMBER && EVENT.test(cell.trim());
+
+export const isMissing = (cell: string): boolean => MISSING.test(cell.trim()) || isEvent(cell);
+
+/** Research databases write a letter for the reason why a return is missing: `C`, `B`, or SAS's `.B`. */
+export const isLetterCode = (cell: string): boolean => /^\s*\.?[A-Z]\s*$/.test(cell);
 
 export const isNumber = (cell: string): boolean =>
   !Number.isNaN(parseNumber(cell, ".")) || !Number.isNaN(parseNumber(cell, ","));

@@ -1,25 +1,35 @@
 import { checkChoice, checkOptions } from "../data/checks.ts";
-import { checkValues, layoutOf, type Table } from "../data/table.ts";
-import { dropGaps, type Kept } from "./gaps.ts";
+import type { Warning } from "../data/errors.ts";
+import { checkValues, layoutOf, rowCount, type Table } from "../data/table.ts";
+import { chooseKept, type Kept } from "./gaps.ts";
 import { checkTable } from "./join.ts";
 import { isRateLabel } from "./labels.ts";
+import { compound, resample, trimPartial } from "./periods.ts";
 import { cutDates } from "./range.ts";
 import { READ_OPTIONS, readTable } from "./read.ts";
-import { survey } from "./survey.ts";
+import { filledRows, type Survey, survey } from "./survey.ts";
 import { findSuspects } from "./suspects.ts";
-import type { CsvTable, ReadOptions, ReturnsOptions } from "./types.ts";
+import {
+  type CsvTable,
+  INPUTS,
+  type Input,
+  MISSING_RULES,
+  PERIODS,
+  type ReadOptions,
+  type ReturnsOptions,
+} from "./types.ts";
 import { checkPrices, checkReturns } from "./units.ts";
 
 /**
- * Turns prices, or returns with gaps, into the simple returns that the optimizers take. Only dates
- * on which all assets have a price are used, and r = p / p(previous such date) - 1.
+ * Turns prices, or returns with gaps, into simple returns. Each runs from the asset's last price on
+ * a row that is kept; from returns, a dropped row is compounded into the next.
  * @param table - NaN marks a gap. Not modified.
- * @returns Fractions per period, each dated at the end of its period.
+ * @returns Fractions per period, each dated at the end of its period. With `missing: "keep"`, NaN where an asset has no price.
  * @throws CrossfolioError `input` if the numbers cannot be what `input` says.
  * @example toReturns({ values: Float64Array.of(100, NaN, 125), assets: ["A"] }).values; // [0.25]
  */
 export function toReturns(table: Table & Partial<CsvTable>, options: ReturnsOptions = {}): CsvTable {
-  checkOptions("toReturns", options, ["input", "missing", "from", "to"]);
+  checkOptions("toReturns", options, ["input", "missing", "frequency", "from", "to"]);
   checkTable(table, "table");
   return convert(cutDates(table, options), options, (length) => new Float64Array(length));
 }
@@ -29,36 +39,36 @@ export function toReturns(table: Table & Partial<CsvTable>, options: ReturnsOpti
  * @example readReturns("Date,A\n2024-01-02,100\n2024-01-03,125").values; // [0.25]
  */
 export function readReturns(text: string, options: ReadOptions & ReturnsOptions = {}): CsvTable {
-  checkOptions("readReturns", options, [...READ_OPTIONS, "input", "missing"]);
-  const { input, missing, ...readOptions } = options;
+  checkOptions("readReturns", options, [...READ_OPTIONS, "missing", "frequency"]);
+  const { missing, frequency, ...readOptions } = options;
   const table = readTable(text, readOptions);
   // Nobody else holds these prices, so the returns can take their place.
-  return convert(table, { input, missing }, (length) => table.values.subarray(0, length));
+  return convert(table, { input: options.input, missing, frequency }, (length) =>
+    table.values.subarray(0, length),
+  );
 }
 
 function convert(
-  table: Table & Partial<CsvTable>,
+  source: Table & Partial<CsvTable>,
   options: ReturnsOptions,
   reserve: (length: number) => Float64Array,
 ): CsvTable {
-  const holdsFractions = table.hasPercentSigns || table.input !== undefined;
-  const { input = holdsFractions ? "returns" : "prices", missing = "drop-rows" } = options;
-  checkChoice("input", input, ["prices", "returns", "percent"]);
-  checkChoice("missing", missing, ["drop-rows", "drop-assets"]);
+  const holdsFractions = source.hasPercentSigns || source.input !== undefined;
+  const { input = holdsFractions ? "returns" : "prices", missing = "drop-rows", frequency } = options;
+  checkChoice("input", input, INPUTS);
+  checkChoice("missing", missing, MISSING_RULES);
+  if (frequency !== undefined) checkChoice("frequency", frequency, PERIODS);
   const isPrices = input === "prices";
-  const unit = input === "percent" && !holdsFractions ? 100 : 1;
+  const unit = holdsFractions && input === "percent" ? "returns" : input;
 
-  const found = survey(table);
-  if (found.least.includes(-Infinity) || found.most.includes(Infinity)) {
-    checkValues(
-      table.values.map((value) => value || 0),
-      layoutOf(table, "table", 1),
-      "table",
-    );
-  }
-  if (isPrices) checkPrices(table, found);
-  const doubts = isPrices ? [] : checkReturns(table, found, unit);
-  const kept = dropGaps(table, found.gaps, missing, isPrices ? 2 : 1);
+  const filled = withoutBlankRows(toFractions(source, unit));
+  const found = survey(filled);
+  const doubts = checkUnits(filled, found, unit, options.input !== undefined);
+  const { table, warnings: partial } = trimPartial(
+    frequency ? resample(filled, frequency, isPrices) : filled,
+    isPrices,
+  );
+  const kept = chooseKept(table, (table === filled ? found : survey(table)).gaps, missing, isPrices ? 2 : 1);
   const { rows, columns, warnings, ...losses } = kept;
 
   const ends = isPrices ? rows.slice(1) : rows;
@@ -68,38 +78,78 @@ function convert(
     assets: columns.map((column) => assets[column]),
     ...(dates && { dates: ends.map((row) => dates[row]) }),
   };
-  if (isPrices) writeChanges(table, kept, returns.values);
-  else writeScaled(table, kept, unit, returns.values);
+  (isPrices ? writeChanges : writeCompounded)(table, kept, returns.values);
   // A rate may rest at zero for years.
-  const isRate = !isPrices && isRateLabel(table.column ?? "");
+  const isRate = !isPrices && isRateLabel(source.column ?? "");
   return {
     ...returns,
     ...losses,
     input,
-    column: table.column,
-    warnings: [...(table.warnings ?? []), ...doubts, ...warnings, ...(isRate ? [] : findSuspects(returns))],
+    column: source.column,
+    baseDate: isPrices ? dates?.[rows[0]] : undefined,
+    warnings: [
+      ...(source.warnings ?? []),
+      ...doubts,
+      ...partial,
+      ...warnings,
+      ...(isRate ? [] : findSuspects(returns)),
+    ],
   };
+}
+
+function toFractions({ values, assets, dates }: Table, unit: Input): Table {
+  if (unit === "percent") return { values: values.map((value) => value / 100), assets, dates };
+  return { values: unit === "gross" ? values.map((value) => value - 1) : values, assets, dates };
+}
+
+function withoutBlankRows(table: Table): Table {
+  const rows = filledRows(table);
+  if (rows.length === rowCount(table)) return table;
+  const { assets, dates } = table;
+  const values = new Float64Array(rows.length * assets.length);
+  for (const [to, row] of rows.entries()) {
+    values.set(table.values.subarray(row * assets.length, (row + 1) * assets.length), to * assets.length);
+  }
+  return { values, assets, dates: dates && rows.map((row) => dates[row]) };
+}
+
+function checkUnits(table: Table, found: Survey, unit: Input, isStated: boolean): Warning[] {
+  if (found.least.includes(-Infinity) || found.most.includes(Infinity)) {
+    checkValues(
+      table.values.map((value) => value || 0),
+      layoutOf(table, "table", 1),
+      "table",
+    );
+  }
+  if (unit !== "prices") return checkReturns(table, found, unit);
+  checkPrices(table, found, isStated);
+  return [];
 }
 
 /** `out` may be the table's own memory: no cell is written before its last use. */
 function writeChanges({ values, assets }: Table, { rows, columns }: Kept, out: Float64Array): void {
+  const last = Float64Array.from(columns, (column) => values[rows[0] * assets.length + column]);
   for (let index = 1, to = 0; index < rows.length; index++) {
-    const before = rows[index - 1] * assets.length;
-    const now = rows[index] * assets.length;
+    const start = rows[index] * assets.length;
     for (let at = 0; at < columns.length; at++) {
-      out[to++] = values[now + columns[at]] / values[before + columns[at]] - 1;
+      const price = values[start + columns[at]];
+      out[to++] = price / last[at] - 1;
+      if (price > 0) last[at] = price;
     }
   }
 }
 
-function writeScaled(
-  { values, assets }: Table,
-  { rows, columns }: Kept,
-  unit: number,
-  out: Float64Array,
-): void {
-  let to = 0;
-  for (const row of rows) {
-    for (let at = 0; at < columns.length; at++) out[to++] = values[row * assets.length + columns[at]] / unit;
+/** As above, `out` may be the table's own memory. */
+function writeCompounded({ values, assets }: Table, { rows, columns }: Kept, out: Float64Array): void {
+  const pending = new Float64Array(columns.length).fill(Number.NaN);
+  for (let row = rows[0], index = 0, to = 0; index < rows.length; row++) {
+    const isKept = row === rows[index];
+    for (let at = 0; at < columns.length; at++) {
+      const value = values[row * assets.length + columns[at]];
+      const total = compound(pending[at], value);
+      if (isKept) out[to++] = total;
+      if (!Number.isNaN(value)) pending[at] = isKept ? Number.NaN : total;
+    }
+    if (isKept) index++;
   }
 }

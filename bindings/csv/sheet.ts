@@ -1,7 +1,9 @@
 /** Text into rows of cells. papaparse splits; this file only tells it the separator. */
+
 import Papa from "papaparse";
 import { checkSize, invalidOption, MAX_ASSETS } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 
 export interface Row {
   cells: string[];
@@ -24,15 +26,24 @@ const MOST_HEAD_LINES = 200;
 /** Long lines make a head of fewer of them, as it is looked at several times. */
 const LEAST_HEAD_LINES = 24;
 const HEAD_CHARACTERS = 32_768;
+const JSON_START = /^\s*(?:\{\s*"|\[\s*[[{])/;
 
 export const isBlank = (cells: readonly string[]): boolean => cells.every((cell) => cell.trim() === "");
 
 export function openSheet(source: string): Sheet {
   if (typeof source !== "string") throw invalidOption("text", "the text of a CSV file", source);
-  const text = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
+  const lines = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
+  // papaparse allows blanks after a closing quote only before a separator or the end of a line.
+  const text = !lines.endsWith("\n") && lines.trimEnd().endsWith('"') ? `${lines}\n` : lines;
   const start = text.slice(0, headLength(text));
   if (start.includes("\0")) {
-    throw new CrossfolioError("csv", "the file is not UTF-8 text: unpack it, or save it as CSV UTF-8");
+    throw new CrossfolioError(
+      "encoding",
+      phrase`the file is not UTF-8 text: unpack it, or read it with ${control("encoding", "utf-16")}`,
+    );
+  }
+  if (JSON_START.test(start)) {
+    throw new CrossfolioError("format", "JSON files are not read: save the table as CSV or as .xlsx");
   }
   const separator = findSeparator(start);
   const rows = split(start, separator);

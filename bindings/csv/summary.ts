@@ -5,7 +5,12 @@ import { describeDropped, describeLosses } from "./gaps.ts";
 import type { CsvTable } from "./types.ts";
 import { counted } from "./wording.ts";
 
-const ORIGINS = { prices: "prices", returns: "returns", percent: "returns in percent" };
+const ORIGINS = {
+  prices: "prices",
+  returns: "returns",
+  percent: "returns in percent",
+  gross: "gross returns",
+};
 
 /**
  * Says what was read: one line for assets, dates, frequency and column, and a second for what gaps

@@ -1,4 +1,4 @@
-import type { Table } from "../data/table.ts";
+import { rowCount, type Table } from "../data/table.ts";
 
 /** What one pass over a table tells of each asset. */
 export interface Survey {
@@ -22,4 +22,17 @@ export function survey({ values, assets }: Table): Survey {
     }
   }
   return { gaps, least, most };
+}
+
+/** The rows that hold any value. A blank one is a holiday or the date of a dividend, and no period. */
+export function filledRows(table: Table): number[] {
+  const { values, assets } = table;
+  const rows: number[] = [];
+  for (let row = 0, count = rowCount(table); row < count; row++) {
+    const end = (row + 1) * assets.length;
+    let at = row * assets.length;
+    while (at < end && Number.isNaN(values[at])) at++;
+    if (at < end) rows.push(row);
+  }
+  return rows;
 }

@@ -7,8 +7,24 @@ export type DateOrder = "dmy" | "mdy" | "ymd";
 /** The mark between the whole part of a number and its fraction. */
 export type Decimal = "." | ",";
 
-/** What the numbers are: prices, returns as fractions (0.01), or returns in percent (1.0). */
-export type Input = "prices" | "returns" | "percent";
+/** What the numbers are: prices, or returns as fractions (0.01), in percent (1.0) or gross (1.01). */
+export type Input = (typeof INPUTS)[number];
+export const INPUTS = ["prices", "returns", "percent", "gross"] as const;
+
+/** What a gap costs: nothing, its row, or its asset. */
+export type Missing = (typeof MISSING_RULES)[number];
+export const MISSING_RULES = ["keep", "drop-rows", "drop-assets"] as const;
+
+/** The periods that rows can be resampled to. */
+export type Period = (typeof PERIODS)[number];
+export const PERIODS = ["weekly", "monthly"] as const;
+
+export interface DecodeOptions extends Pick<ReadOptions, "name" | "decimal"> {
+  /** Of a text file: any label that `TextDecoder` knows. Default UTF-8. */
+  encoding?: string;
+  /** Of a workbook: a name, or a position from 1. Default: the first that holds anything. */
+  sheet?: string | number;
+}
 
 /** The first and last date to keep, as YYYY-MM-DD, YYYY-MM or YYYY. Both ends are included. */
 export interface DateRange {
@@ -25,13 +41,17 @@ export interface ReadOptions extends DateRange {
   dateOrder?: DateOrder;
   /** Default: the one mark that fits the numbers. */
   decimal?: Decimal;
+  /** Chooses between a column of prices and one of returns, where the file has both. */
+  input?: Input;
 }
 
 export interface ReturnsOptions extends DateRange {
   /** Default `"prices"`, unless the numbers carry percent signs. */
   input?: Input;
-  /** Whether a gap costs its row (the default) or its asset. */
-  missing?: "drop-rows" | "drop-assets";
+  /** Default `"drop-rows"`, as optimizers need full tables. `backtest`, `allocate` and studies take `"keep"`. */
+  missing?: Missing;
+  /** Resamples to one row a week or a month: the last price, or the compounded return. */
+  frequency?: Period;
 }
 
 /** A table with the record of how it was read. */
@@ -45,6 +65,8 @@ export interface CsvTable extends Table {
   isAsRead?: boolean;
   /** What the numbers were before `toReturns`. */
   input?: Input;
+  /** The date of the prices from which the first return runs. */
+  baseDate?: string;
   /** How many rows `toReturns` dropped for their gaps. */
   lostRows?: number;
   /** The assets that had no value on those rows, the worst first. */

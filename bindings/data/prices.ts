@@ -17,19 +17,18 @@ export interface PriceColumn {
 /**
  * The columns that gain too much in every period to be returns, and how many columns have values.
  * A column of returns is cleared by its first small value, so this is O(assets) on them.
- * @param unit - What a gain of 100% is in the table.
  */
-export function findPriceColumns(
-  { values, assets, dates }: Table,
-  unit = 1,
-): { prices: PriceColumn[]; filled: number } {
+export function findPriceColumns({ values, assets, dates }: Table): {
+  prices: PriceColumn[];
+  filled: number;
+} {
   const isFine = (frequencyOf(dates)?.periodsPerYear ?? 12) >= 12;
   const prices: PriceColumn[] = [];
   let filled = 0;
   for (let column = 0; column < assets.length; column++) {
     let least = Infinity;
     let count = 0;
-    for (let at = column; at < values.length && least > unit * STEADY_GAIN.many; at += assets.length) {
+    for (let at = column; at < values.length && least > STEADY_GAIN.many; at += assets.length) {
       if (Number.isNaN(values[at])) continue;
       least = Math.min(least, values[at]);
       count++;
@@ -37,7 +36,7 @@ export function findPriceColumns(
     if (count === 0) continue;
     filled++;
     const history = count >= MANY_VALUES && isFine ? "many" : count > 2 ? "few" : "twoOrFewer";
-    if (least > unit * STEADY_GAIN[history]) prices.push({ column, least, count });
+    if (least > STEADY_GAIN[history]) prices.push({ column, least, count });
   }
   return { prices, filled };
 }

@@ -196,7 +196,7 @@ test.each([
   ["Week,A / first,1 / second,2", "date", /first/],
   ["A,B / about 1.5,2.5 / 1,2 / 3,4", "number", /A on line 2/],
   [`Date,A,B / ${ROWS} / 2024-01-16,"1,3`, "csv", /line 4/],
-  ["D\0a\0t\0e\0", "csv", /UTF-8/],
+  ["D\0a\0t\0e\0", "encoding", /UTF-8/],
   [ROWS, "header", /no header/],
   ["Ticker,2024-01-02,2024-01-03 / A,1,2", "header", /transpose/],
   ["Date,A,B", "empty", /no rows/],

@@ -10,7 +10,7 @@ import { termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { usesSources, withDefaults } from "../../strategies/table.ts";
-import { readFile, writeFile } from "../files.ts";
+import { readBytes, writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
@@ -18,7 +18,7 @@ import { readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
-import { Log, usageError } from "../terminal.ts";
+import { about, Log, usageError } from "../terminal.ts";
 
 function lastRows(table: Table, window: number | undefined): Table {
   const rows = rowCount(table);
@@ -38,10 +38,10 @@ async function decideByNetwork(
   log: Log,
 ): Promise<Planner> {
   const { Network, trainNetwork } = await import("../../network/model.ts");
+  const load = (path: string) =>
+    readBytes(path).then((bytes) => about(path, () => Network.load(new TextDecoder().decode(bytes))));
   const network =
-    flags.loadNetwork === undefined
-      ? trainNetwork(returns, spec)
-      : await readFile(flags.loadNetwork, Network.load);
+    flags.loadNetwork === undefined ? trainNetwork(returns, spec) : await load(flags.loadNetwork);
   const { name, window } = network.spec;
   log.note(
     `Network ${name}: trained for ${counted(network.epochs, "epoch")}, decides from the last ${counted(window, "row")}`,

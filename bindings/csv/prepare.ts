@@ -1,0 +1,155 @@
+/** From users' files to a target and its sources. The commands and the playground both go this way. */
+
+import { evenFrequencyOf } from "../data/calendar.ts";
+import { CrossfolioError, listNames } from "../data/errors.ts";
+import { Liveness } from "../data/liveness.ts";
+import { control, partsOf, phrase } from "../data/message.ts";
+import { columnsByName, rowCount, type Table } from "../data/table.ts";
+import { takeAttendance } from "./attendance.ts";
+import { stemOf } from "./columns.ts";
+import { decodeFile } from "./decode.ts";
+import { join, joinAnyFrequencies } from "./join.ts";
+import { isTicker } from "./labels.ts";
+import { readTable } from "./read.ts";
+import { toReturns } from "./returns.ts";
+import { summarize } from "./summary.ts";
+import type { CsvTable, DecodeOptions, ReadOptions, ReturnsOptions } from "./types.ts";
+
+/** All that a user can say about how to read files. */
+export interface Reading extends Omit<DecodeOptions & ReadOptions & ReturnsOptions, "name" | "column"> {
+  /** Files of several vendors call their prices by several names, so each takes the first that it has. */
+  column?: string[];
+  /** If given, it stands for what the dates would tell, and they may be uneven. */
+  periodsPerYear?: number;
+}
+
+export interface MarketFile {
+  name: string | undefined;
+  table: CsvTable;
+  isWorkbook: boolean;
+}
+
+/** Each asset's own last price up to the last open day, and its date. NaN for an asset that is no longer live. */
+export interface Quotes {
+  prices: Float64Array;
+  dates: (string | undefined)[];
+}
+
+export interface Market {
+  returns: CsvTable;
+  /** In the order of `returns`. */
+  quotes(): Quotes;
+  /** The assets, before any were dropped for their gaps. */
+  listed: readonly string[];
+  /** What was read, in a line. The warnings of `returns` tell the rest. */
+  summary: string;
+}
+
+export async function readMarketFile(
+  bytes: Uint8Array,
+  name: string | undefined,
+  reading: Reading,
+): Promise<MarketFile> {
+  const { encoding, column = [], dateOrder, decimal, input, from, to } = reading;
+  const { text, sheet, warnings } = await decodeFile(bytes, {
+    name,
+    encoding,
+    decimal,
+    sheet: reading.sheet,
+  });
+  try {
+    const table = readFirstColumn(text, column, { name, dateOrder, decimal, input, from, to });
+    return {
+      name,
+      table: { ...table, warnings: [...warnings, ...table.warnings] },
+      isWorkbook: sheet !== undefined,
+    };
+  } catch (error) {
+    // A workbook's first sheet may be a cover.
+    if (!(error instanceof CrossfolioError) || warnings.length === 0) throw error;
+    throw new CrossfolioError(error.code, phrase`${error.parts}; ${partsOf(warnings[0])}`);
+  }
+}
+
+function readFirstColumn(
+  text: string,
+  [column, ...others]: readonly string[],
+  options: ReadOptions,
+): CsvTable {
+  try {
+    return readTable(text, { ...options, column });
+  } catch (error) {
+    if (!(error instanceof CrossfolioError) || error.code !== "unknown-column") throw error;
+    if (others.length > 0) return readFirstColumn(text, others, options);
+    throw new CrossfolioError(error.code, phrase`${error.parts}, repeated for files that differ`);
+  }
+}
+
+/** Refuses an option that none of the files can use. */
+export function checkSheetUsed(files: readonly MarketFile[], { sheet }: Reading): void {
+  if (sheet === undefined || files.some(({ isWorkbook }) => isWorkbook)) return;
+  throw new CrossfolioError("option", phrase`${control("sheet")} has no meaning without an .xlsx workbook`);
+}
+
+/** A word that heads the only column of several files is a field, such as Kurs, and the files name the assets. */
+function nameByFile(files: readonly MarketFile[]): CsvTable[] {
+  const words = files.map(({ table: { assets } }) =>
+    assets.length === 1 && !isTicker(assets[0]) ? assets[0] : "",
+  );
+  return files.map(({ name = "-", table }, at) => {
+    const isField = words[at] !== "" && words.indexOf(words[at]) !== words.lastIndexOf(words[at]);
+    return isField ? { ...table, assets: [stemOf(name)], column: table.column ?? words[at] } : table;
+  });
+}
+
+/** Joins files by date, and turns them into returns that keep their gaps, unless `missing` says otherwise. */
+export function toMarket(files: readonly MarketFile[], reading: Reading): Market {
+  const { input, missing = "drop-rows", frequency, periodsPerYear } = reading;
+  const table =
+    files.length === 1 ? files[0].table : (frequency ? joinAnyFrequencies : join)(nameByFile(files));
+  const returns = toReturns({ ...table, warnings: [] }, { input, missing, frequency });
+  const { dates, baseDate } = returns;
+  if (periodsPerYear === undefined) evenFrequencyOf(dates && baseDate ? [baseDate, ...dates] : dates);
+  return {
+    returns,
+    quotes: () => lastQuotes(table, returns),
+    listed: table.assets,
+    summary: summarize({ ...returns, lostRows: 0, droppedAssets: [] }),
+  };
+}
+
+function lastQuotes(table: Table, returns: Table): Quotes {
+  const liveness = new Liveness(returns);
+  const columns = columnsByName(table.assets);
+  const lastOpenRow = takeAttendance(table, [...table.assets.keys()]).openRows.at(-1) ?? 0;
+  const quotes: Quotes = { prices: new Float64Array(returns.assets.length).fill(Number.NaN), dates: [] };
+  returns.assets.forEach((asset, at) => {
+    const priceOn = (row: number): number =>
+      table.values[row * table.assets.length + (columns.get(asset) as number)];
+    let row = lastOpenRow;
+    while (row > 0 && Number.isNaN(priceOn(row))) row--;
+    if (liveness.isLive(at, rowCount(returns) - 1)) quotes.prices[at] = priceOn(row);
+    quotes.dates.push(Number.isNaN(priceOn(row)) ? undefined : table.dates?.[row]);
+  });
+  return quotes;
+}
+
+/** If each file lost other columns to gaps, those that are left would pair up wrongly. */
+export function checkDrops(target: Market, source: Market, name: string): void {
+  const isByName = target.listed.every((asset) => source.listed.includes(asset));
+  const [own, other] = [target, source].map(({ returns: { droppedAssets = [] }, listed }) =>
+    droppedAssets.map((asset) => (isByName ? target.listed : listed).indexOf(asset)).sort(),
+  );
+  if (String(own) === String(other)) return;
+  const fix = phrase`set ${control("missing", "keep")}, or take those columns out of every file`;
+  throw new CrossfolioError(
+    "source-columns",
+    phrase`the target and ${name} lost different assets to gaps: ${fix}`,
+  );
+}
+
+/** How the columns of a source, in the target's order, stand for the target's assets. */
+export function describePairing({ assets: own }: Table, { assets }: Table): string {
+  if (assets.every((asset, column) => asset === own[column])) return "by name";
+  return `by position: ${listNames(own.map((asset, column) => `${asset} with ${assets[column]}`))}`;
+}
