@@ -5,6 +5,8 @@ export type { Backtest, BacktestOptions, Track } from "./backtest/types.ts";
 export type { ErrorCode, WarningCode } from "./data/codes.ts";
 export { CrossfolioError, type Warning } from "./data/errors.ts";
 export type { Returns, Table } from "./data/table.ts";
+export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
+export { blackLitterman } from "./models/black-litterman.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minVariance } from "./portfolios/optimize.ts";

@@ -115,7 +115,7 @@ export class Cholesky {
   }
 }
 
-function rotate(x: Doubles, y: Doubles, cosine: f64, sine: f64, n: i32): void {
+export function rotate(x: Doubles, y: Doubles, cosine: f64, sine: f64, n: i32): void {
   const cosines = f64x2.splat(cosine);
   const sines = f64x2.splat(sine);
   let i = 0;

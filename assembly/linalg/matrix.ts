@@ -1,4 +1,4 @@
-import { Doubles, doubles, NONE } from "./arrays";
+import { Doubles, doubles, NONE, zeros } from "./arrays";
 import { Sparse } from "./sparse";
 import { addScaled, copy, dot, fill, multiplyAdd } from "./vector";
 
@@ -22,6 +22,17 @@ export class Matrix {
     matrix.values = values;
     matrix.stride = size;
     return matrix;
+  }
+
+  /** Zeros, with room for a tile that starts at any entry. */
+  static withMargin(size: i32): Matrix {
+    // An odd number of tiles, so that rows do not compete for the same few cache sets.
+    const side = (padded(size) + TILE) | TILE;
+    return Matrix.over(zeros(side * side), side);
+  }
+
+  clearWithMargin(size: i32): void {
+    this.clearColumns(0, size + TILE);
   }
 
   row(index: i32): Doubles {

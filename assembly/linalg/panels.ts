@@ -21,7 +21,7 @@ function addPair(at: Doubles, index: i32, factor: v128, value: v128): void {
 }
 
 /** out += factor · leftᵀright for one tile. On the diagonal, the lower left quarter is not needed. */
-function addTile(
+export function addTile(
   out: Doubles,
   stride: i32,
   factor: f64,

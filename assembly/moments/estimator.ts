@@ -7,7 +7,7 @@ export class Sample {
   count: i32 = 0;
   /** The rows' weights less their bias, Σw - Σw² / Σw. For equal weights that is N - 1. */
   freedom: f64 = 0;
-  /** Of P. They are set only for an estimator that `shrinks`. */
+  /** Of P. The norm is set only for an estimator that `shrinks`. */
   trace: f64 = 0;
   squaredNorm: f64 = 0;
 
@@ -18,16 +18,20 @@ export class Sample {
   ) {}
 }
 
-/** Every estimate is factor·P + ridge·I, which the solver can use without forming it. This base is the unbiased one. */
+/** Every linear estimate is factor·P + ridge·I, which the solver can use without forming it. This base is the unbiased one. */
 export class Estimator {
   factor: f64 = 0;
   ridge: f64 = 0;
   shrinkage: f64 = NaN;
 
-  /** With each new row, the weight of every older one is multiplied by `decay`. */
+  /**
+   * @param decay - With each new row, the weight of every older one is multiplied by this.
+   * @param taper - The same, for a formula that knows no weights and is given `TaperedRows` in their place.
+   */
   constructor(
     readonly decay: f64,
     readonly shrinks: bool,
+    readonly taper: f64,
   ) {}
 
   fit(sample: Sample): void {
@@ -37,8 +41,8 @@ export class Estimator {
 
 /** (1 - s)·S + s·(trace(S) / n)·I, where S is the covariance with divisor N. */
 export abstract class Shrinkage extends Estimator {
-  constructor() {
-    super(1.0, true);
+  constructor(taper: f64) {
+    super(1.0, true, taper);
   }
 
   /** The shrinkage s, from the mean variance and the sum of the squares of all entries of S. */
@@ -54,5 +58,5 @@ export abstract class Shrinkage extends Estimator {
 }
 
 export function weightedEstimator(decay: f64): Estimator {
-  return new Estimator(decay, false);
+  return new Estimator(decay, false, 1.0);
 }

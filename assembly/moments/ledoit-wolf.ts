@@ -42,6 +42,6 @@ class LedoitWolf extends Shrinkage {
   }
 }
 
-export function ledoitWolfEstimator(): Estimator {
-  return new LedoitWolf();
+export function ledoitWolfEstimator(taper: f64): Estimator {
+  return new LedoitWolf(taper);
 }

@@ -12,6 +12,6 @@ class Oas extends Shrinkage {
   }
 }
 
-export function oasEstimator(): Estimator {
-  return new Oas();
+export function oasEstimator(taper: f64): Estimator {
+  return new Oas(taper);
 }

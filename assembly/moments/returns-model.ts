@@ -4,9 +4,11 @@ import { Panels } from "../linalg/panels";
 import { addScaled, copy, fill, larger, scale, sum } from "../linalg/vector";
 import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
+import { Nonlinear } from "./nonlinear";
 import { squaredNormByRows } from "./row-gram";
 import { addCentredRows, portfolioReturns, summarizeColumns } from "./rows";
 import { Scatter } from "./scatter";
+import { TaperedRows } from "./tapered-rows";
 
 /** Rows that the two halves of a product share while they are in the cache. */
 const PRODUCT_ROWS: i32 = 8;
@@ -25,6 +27,7 @@ export class ReturnsModel extends Model {
   /** Each asset's largest sum of squares since `scatter` was last cleared. */
   private readonly peaks: Doubles;
   private readonly spare: Doubles;
+  private readonly tapered: TaperedRows | null;
   private readonly sample: Sample;
   private readonly panels: Panels = new Panels();
 
@@ -38,6 +41,7 @@ export class ReturnsModel extends Model {
   ) {
     super(mean, n, new Matrix());
     this.sample = new Sample(data, n, mean);
+    this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
     this.peaks = doubles(n);
     this.spare = doubles(max(n, PRODUCT_ROWS));
   }
@@ -49,6 +53,12 @@ export class ReturnsModel extends Model {
     this.start = start;
     this.count = end - start;
     this.isFormed = false;
+    const tapered = this.tapered;
+    if (tapered) this.rows = tapered.taper(this.rows, this.count);
+    if (this.estimator instanceof Nonlinear) {
+      this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
+      return;
+    }
     if (this.needsMatrix()) {
       this.matrix();
       return;
@@ -109,6 +119,20 @@ export class ReturnsModel extends Model {
     block.mirror(first, end);
   }
 
+  /** This estimate is not linear in the products, so it is always formed. */
+  private shrinkNonlinearly(estimator: Nonlinear): void {
+    const n = this.n;
+    if (Nonlinear.worksFromRows(this.count, n)) {
+      summarizeColumns(this.mean, this.spare, this.rows, this.count, n);
+      this.estimate(this.spare, f64(this.count - 1));
+      this.covariance.grow(n, 0, n);
+      this.isFormed = true;
+    }
+    const covariance = this.matrix();
+    estimator.shrink(covariance, this.sample, this.isConstant, this.constants);
+    for (let i = 0; i < n; i++) this.risk[i] = sqrt(larger(0, covariance.row(i)[i]));
+  }
+
   /** Shrinkage needs the norm of all products, which comes cheaper without them only for one short window. */
   private needsMatrix(): bool {
     if (this.prefersMatrix || this.n <= FEW_ASSETS || this.estimator.decay !== 1) return true;
@@ -122,7 +146,7 @@ export class ReturnsModel extends Model {
     sample.rows = this.rows;
     sample.count = this.count;
     sample.freedom = freedom;
-    if (estimator.shrinks) sample.trace = sum(squares, this.n);
+    sample.trace = sum(squares, this.n);
     estimator.fit(sample);
     this.shrinkage = estimator.shrinkage;
     // Constant assets are judged before shrinkage lends them a variance.
@@ -150,7 +174,7 @@ export class ReturnsModel extends Model {
   /** Returns false where the rows that leave cannot be taken out exactly enough. */
   private advance(scatter: Scatter, leaving: i32, entering: i32): bool {
     const n = this.n;
-    if (leaving > 0 && this.estimator.decay !== 1) return false;
+    if (this.estimator.taper !== 1 || (leaving > 0 && this.estimator.decay !== 1)) return false;
     scatter.add(this.rows.from((this.count - entering) * n), entering);
     if (leaving === 0) return true;
     for (let i = 0; i < n; i++) this.peaks[i] = larger(this.peaks[i], scatter.products.row(i)[i]);

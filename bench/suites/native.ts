@@ -13,6 +13,8 @@ const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: un
 const TASKS = {
   "max-sharpe": (returns: Table) => maxSharpe(returns).weights,
   backtest: (returns: Table) => backtest(returns, { strategy: "max-sharpe", periods: 250 }).returns,
+  nonlinear: (returns: Table) =>
+    moments(returns, { estimator: "nonlinear" }).covariance.subarray(0, returns.assets.length),
   covariance: (returns: Table) => moments(returns).covariance.subarray(0, returns.assets.length),
 };
 
@@ -48,4 +50,11 @@ if (python) {
   await raceNative("max-sharpe", "2000x2520, most held", independentMarket(2000, 2520), 2);
   await raceNative("backtest", "20x1000, 250 daily refits", factorMarket(20, 1000), 20);
   await raceNative("covariance", "500x2520", factorMarket(500, 2520));
+  if (stocks) await raceNative("nonlinear", "357 real stocks", stocks, 0.33);
+  for (const [assets, rows] of [
+    [357, 504],
+    [1000, 2520],
+    [1000, 504],
+  ])
+    await raceNative("nonlinear", `${assets}x${rows}`, factorMarket(assets, rows), 0.33);
 } else console.log("(left out: set CROSSFOLIO_PYTHON to a Python that has NumPy, SciPy and threadpoolctl)");

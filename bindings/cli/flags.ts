@@ -90,7 +90,11 @@ export const BLOCK = flag(
 
 export const FITTING = [
   flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
-  flag("--half-life <rows>", "of the exponential estimator; default 60", values.positive),
+  flag(
+    "--half-life <rows>",
+    "halve a row's weight in the covariance every so many rows; exponential's default is 60",
+    values.positive,
+  ),
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
   flag("--target-mean <rate>", "target-mean: the yearly return to reach", values.rate),
   flag("--target-volatility <rate>", "target-volatility: the yearly volatility to stay within", values.rate),

@@ -118,8 +118,8 @@ export function checkTrainingWindow(kinds: readonly string[], { window, networkW
 
 function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
   if (halfLife === undefined) return estimator;
-  if ((estimator ?? "exponential") === "exponential") return { kind: "exponential", halfLife };
-  throw usageError(`--half-life has no meaning for ${estimator}: it is for the exponential estimator`);
+  if (estimator !== "sample") return { kind: estimator ?? "exponential", halfLife };
+  throw usageError("--half-life has no meaning for sample, which weighs all rows alike: use exponential");
 }
 
 function networkOf(kind: NetworkName, flags: Flags): NetworkSpec {

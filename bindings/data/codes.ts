@@ -10,6 +10,7 @@ type DataError =
   | "date"
   | "unknown-asset"
   | "duplicate-asset"
+  | "contradictory-views"
   | "not-symmetric"
   | "not-positive-semidefinite";
 

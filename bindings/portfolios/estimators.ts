@@ -12,8 +12,8 @@ export function checkEstimator(estimator: Estimator | undefined): CheckedEstimat
   if (estimator === undefined) return SAMPLE;
   const spec = typeof estimator === "string" ? { kind: estimator } : estimator;
   const kind = checkChoice("estimator", spec?.kind, ESTIMATOR_NAMES);
-  checkOptions(`the estimator ${kind}`, spec, kind === "exponential" ? ["kind", "halfLife"] : ["kind"]);
-  if (kind !== "exponential") return { kind, decay: 1 };
+  checkOptions(`the estimator ${kind}`, spec, kind === "sample" ? ["kind"] : ["kind", "halfLife"]);
+  if (kind !== "exponential" && spec.halfLife === undefined) return { kind, decay: 1 };
   const halfLife = checkPositive("halfLife", spec.halfLife ?? DEFAULT_HALF_LIFE);
   if (halfLife < 1) throw invalidOption("halfLife", "at least 1 period", halfLife);
   return { kind, decay: 1 / (1 + expm1(Math.LN2 / halfLife)) };

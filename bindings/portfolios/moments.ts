@@ -17,8 +17,8 @@ import { loadModel } from "./load.ts";
 import type { EstimatedMoments, Estimator, Moments } from "./types.ts";
 
 /**
- * The mean and covariance of returns, per period. The sample covariance divides by N - 1, and the
- * shrinkage estimators by N, as scikit-learn's do.
+ * The mean and covariance of returns, per period. `sample` and `nonlinear` divide by N - 1, and
+ * `ledoit-wolf` and `oas` by N, as scikit-learn's do.
  * @returns `covariance` is assets x assets, row-major.
  * @example moments([[0.01, 0.02], [0.03, 0]]).mean; // [0.02, 0.01]
  */

@@ -13,15 +13,20 @@ export interface Moments {
 export interface EstimatedMoments extends Moments {
   mean: Float64Array;
   covariance: Float64Array;
-  /** The weight, from 0 to 1, that a shrinkage estimator gave to the scaled identity matrix. */
+  /** The weight, from 0 to 1, that `ledoit-wolf` or `oas` gave to the scaled identity matrix. */
   shrinkage?: number;
 }
 
 export type { EstimatorName };
 
-/** How to estimate the covariance; the mean is always the plain average. `halfLife` is in periods (default 60). */
+/**
+ * How to estimate the covariance; the mean is always the plain average. With `halfLife`, in periods, older rows
+ * count for less. Only `exponential` has one by default, of 60.
+ */
 export type Estimator =
-  EstimatorName | { kind: EstimatorName; halfLife?: undefined } | { kind: "exponential"; halfLife?: number };
+  | EstimatorName
+  | { kind: EstimatorName; halfLife?: undefined }
+  | { kind: Exclude<EstimatorName, "sample">; halfLife?: number };
 
 export interface PortfolioOptions extends Terms {
   /** Per period, like the returns. Default 0. */

@@ -7,6 +7,7 @@ import { runBacktest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
 import { assetName, copyValues, type Returns } from "../data/table.ts";
+import { type BlackLittermanOptions, checkBeliefs, checkPosterior } from "../models/beliefs.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import {
   checkSetting,
@@ -33,6 +34,7 @@ import {
 } from "../strategies/decision.ts";
 import { isFailure } from "../wasm/status.ts";
 import { dot, mix } from "./algebra.ts";
+import { blend } from "./black-litterman.ts";
 import { fitModel } from "./fit.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf, varianceOf } from "./moments.ts";
 import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
@@ -159,4 +161,13 @@ export function transfer(
  */
 export function backtest(target: Returns, options: BacktestOptions): Backtest {
   return runBacktest(target, options, planStrategy);
+}
+
+/** The market's implied means moved toward some views, as `blackLitterman` of `crossfolio`. */
+export function blackLitterman(input: Returns | Moments, options: BlackLittermanOptions): EstimatedMoments {
+  const { setting, beliefs } = checkBeliefs(input, options);
+  const { shape } = setting;
+  const posterior = blend(readModel(input, setting), beliefs, shape);
+  checkPosterior(posterior);
+  return { ...posterior, ...(shape.assets && { assets: shape.assets }) };
 }

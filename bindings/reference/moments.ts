@@ -3,6 +3,7 @@ import type { Shape } from "../data/table.ts";
 import type { CheckedEstimator } from "../portfolios/estimators.ts";
 import { faultyPairError, indefiniteError } from "../portfolios/inputs.ts";
 import { cholesky, dot, multiply, sum, vector } from "./algebra.ts";
+import { shrinkNonlinearly } from "./nonlinear.ts";
 
 /** A variance under this share of the squared mean is rounding noise. */
 const CONSTANT = 1e-20;
@@ -40,12 +41,34 @@ export function estimate(values: Float64Array, n: number, { kind, decay }: Check
   const shares = new Float64Array(count).fill(1);
   const mean = averageRow(values, n, shares);
   for (let t = count - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
+  if (decay !== 1 && kind !== "exponential")
+    return estimate(taper(values, mean, shares), n, { kind, decay: 1 });
   const centre = decay === 1 ? mean : averageRow(values, n, shares);
   const isShrunk = kind === "ledoit-wolf" || kind === "oas";
   // With equal shares the second divisor is N - 1.
   const divisor = isShrunk ? count : sum(shares) - dot(shares, shares) / sum(shares);
   const model = modelOf(mean, productsAbout(centre, values, shares, divisor));
+  if (kind === "nonlinear" && isFiniteModel(model))
+    return {
+      ...modelOf(mean, shrinkNonlinearly(model.covariance, values, model.isConstant)),
+      isConstant: model.isConstant,
+    };
   return isShrunk ? shrink(model, values, kind) : model;
+}
+
+/** Rows with the same mean, whose distances from it are scaled by the root of their share of the mean weight. */
+function taper(values: Float64Array, mean: Float64Array, shares: Float64Array): Float64Array {
+  const n = mean.length;
+  const meanShare = sum(shares) / shares.length;
+  const scaled = values.map(
+    (value, at) => (value - mean[at % n]) * Math.sqrt(shares[Math.floor(at / n)] / meanShare),
+  );
+  const offset = averageRow(
+    scaled,
+    n,
+    shares.map(() => 1),
+  );
+  return scaled.map((value, at) => value - offset[at % n] + mean[at % n]);
 }
 
 function averageRow(values: Float64Array, n: number, shares: Float64Array): Float64Array {

@@ -14,8 +14,9 @@ type Flag = boolean | number;
 
 interface Kernels {
   weightedEstimator(decay: number): EstimatorHandle;
-  ledoitWolfEstimator(): EstimatorHandle;
-  oasEstimator(): EstimatorHandle;
+  ledoitWolfEstimator(decay: number): EstimatorHandle;
+  oasEstimator(decay: number): EstimatorHandle;
+  nonlinearEstimator(decay: number): EstimatorHandle;
 
   givenModel(mean: Doubles, covariance: Doubles, n: number): ModelHandle;
   returnsModel(
@@ -29,6 +30,16 @@ interface Kernels {
   isFiniteModel(model: ModelHandle): Flag;
   findFaultyPair(model: ModelHandle): number;
   findIndefiniteAsset(model: ModelHandle): number;
+  blendViews(
+    model: ModelHandle,
+    market: Doubles,
+    mixes: Doubles,
+    means: Doubles,
+    confidences: Doubles,
+    count: number,
+    tau: number,
+    riskFree: number,
+  ): number;
   extractMoments(out: Doubles, model: ModelHandle): Doubles;
   updateSummary(
     n: number,

@@ -4,6 +4,15 @@ import { advance, NONE } from "./boundary.ts";
 import { type CoreJob, core, type ModelHandle } from "./core.ts";
 import { type CheckedEstimator, loadEstimator } from "./estimators.ts";
 
+/** What Black and Litterman add to a covariance. */
+export interface Beliefs {
+  /** The market's weights times its risk aversion. */
+  market: Float64Array;
+  views: readonly { weights: Float64Array; mean: number; confidence: number }[];
+  tau: number;
+  riskFree: number;
+}
+
 export class Model {
   readonly handle: ModelHandle;
   readonly #job: CoreJob;
@@ -74,6 +83,31 @@ export class Model {
     const out = job.reserve(Float64Array, 2);
     job.kernels.assess(out, this.handle, job.put(Float64Array, weights), Number.NaN);
     return { mean: job.read(out, 0), variance: job.read(out, 1) };
+  }
+
+  /** Turns the moments into the posterior's, for `extract`. Gives the first view that cannot hold, if one cannot. */
+  blend({ market, views, tau, riskFree }: Beliefs): number | undefined {
+    const job = this.#job;
+    const mixes = job.reserve(Float64Array, views.length * this.#n);
+    for (const [k, { weights }] of views.entries()) job.write(advance(mixes, k * this.#n), weights);
+    const [means, confidences] = (["mean", "confidence"] as const).map((field) =>
+      job.put(
+        Float64Array,
+        views.map((view) => view[field]),
+      ),
+    );
+    const prior = job.put(Float64Array, market);
+    const failed = job.kernels.blendViews(
+      this.handle,
+      prior,
+      mixes,
+      means,
+      confidences,
+      views.length,
+      tau,
+      riskFree,
+    );
+    return failed < 0 ? undefined : failed;
   }
 
   /** Copies the moments out, which spends the model. `shrinkage` is NaN for an estimator that has none. */

@@ -47,7 +47,7 @@ test.each([
   ["study target.csv --cost 0.001", /--cost has no meaning for study.*backtest/],
   ["optimize target.csv --block 20", /--block has no meaning for max-sharpe.*transfer/],
   ["optimize target.csv --strategy ff-nn-i --max-weight 0.5", /--max-weight has no meaning/],
-  ["optimize target.csv --estimator oas --half-life 9", /--half-life has no meaning/],
+  ["optimize target.csv --estimator sample --half-life 9", /--half-life has no meaning/],
   ["optimize target.csv --group-max 0.5", /add --groups/],
   ["optimize target.csv --groups sectors.csv", /add --group-max/],
   ["backtest target.csv --periods 9 --strategy equal --max-weight 0.5", /no meaning for 1\/N/],

@@ -25,6 +25,7 @@ allocate(returns, { strategy: { kind: "transfer", candidates: ["equal", { kind: 
 allocate(returns, { strategy: { kind: "transfer", candidates: ["eqaul"] } });
 
 minVariance(returns, { estimator: { kind: "exponential", halfLife: 20 } });
+minVariance(returns, { estimator: { kind: "nonlinear", halfLife: 20 } });
 // @ts-expect-error A misspelt estimator.
 minVariance(returns, { estimator: "ledoit-wolfe" });
 // @ts-expect-error The sample estimator has no half-life.

@@ -3,7 +3,14 @@ import * as crossfolio from "crossfolio";
 import { readReturns, writeCsv } from "crossfolio/csv";
 import { trainNetwork } from "crossfolio/network";
 
-const ESTIMATORS = ["sample", "ledoit-wolf", "oas", "exponential"];
+const ESTIMATORS = [
+  "sample",
+  "ledoit-wolf",
+  "oas",
+  "exponential",
+  "nonlinear",
+  { kind: "nonlinear", halfLife: 90 },
+];
 const STRATEGIES = [
   "random",
   "max-sharpe",
@@ -54,6 +61,10 @@ export function scenario() {
     maxSharpe: ESTIMATORS.map((estimator) => maxSharpe(wide, { estimator })),
     minVariance: minVariance(wide, { bounds: [0, 0.02] }),
     meanVariance: meanVariance(target, { riskAversion: 5, groups }),
+    views: crossfolio.blackLitterman(target, {
+      marketWeights: { A0: 2, A1: 1 },
+      views: [{ weights: { A2: 1 }, mean: 0.001 }],
+    }),
     frontier: efficientFrontier(target, { points: 10 }),
     transfer: crossfolio.transfer(target, sources),
     backtests: STRATEGIES.map((strategy) =>

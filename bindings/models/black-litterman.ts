@@ -1,0 +1,26 @@
+import type { Returns } from "../data/table.ts";
+import { loadModel } from "../portfolios/load.ts";
+import type { EstimatedMoments, Moments } from "../portfolios/types.ts";
+import { core } from "../wasm/core.ts";
+import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction } from "./beliefs.ts";
+
+/**
+ * The means that make the market's weights optimal, moved toward the investor's views (Black and Litterman, 1992).
+ * In excess returns, with the views' weights as rows of P, their means as q and π = riskAversion·Sw, the mean is
+ * π + G(q - Pπ) and the covariance (1 + τ)S - τGPS, where G = τSPᵀ(τPSPᵀ + Ω)⁻¹ and Ωₖₖ = τpᵀSp(1 - c)/c.
+ * @returns Moments of total returns, per period, for any optimizer. The input's own mean is not used.
+ * @throws CrossfolioError `unknown-asset`, or `contradictory-views` if views of full confidence cannot all hold.
+ * @example maxSharpe(blackLitterman(returns, { marketWeights: { A: 3, B: 1 }, views: [{ weights: { B: 1 }, mean: 0.001 }] }));
+ */
+export function blackLitterman(input: Returns | Moments, options: BlackLittermanOptions): EstimatedMoments {
+  const { setting, beliefs } = checkBeliefs(input, options);
+  const { shape } = setting;
+  const { mean, covariance } = core.run((job) => {
+    const model = loadModel(job, input, setting, true);
+    const failed = model.blend(beliefs);
+    if (failed === undefined) return model.extract();
+    throw contradiction(beliefs, failed, shape, model.assess(beliefs.views[failed].weights).variance === 0);
+  });
+  checkPosterior({ mean, covariance });
+  return { mean, covariance, ...(shape.assets && { assets: shape.assets }) };
+}
