@@ -1,8 +1,20 @@
 /** The core module's exports. `bindings/wasm/core.ts` gives their types as TypeScript sees them. */
-export { assess, checkLimits, fitOnce, fitWindow, project, projector } from "./allocators/fit";
-export { frontierAllocator, frontierCorners, frontierPoints } from "./allocators/frontier";
+export { findConflict, reachOfRow } from "./allocators/conflict";
+export {
+  assess,
+  fitOnce,
+  fitWindow,
+  frontierAllocator,
+  frontierCorners,
+  frontierPoint,
+} from "./allocators/fit";
 export { hrpAllocator } from "./allocators/hrp";
-export { maxSharpeAllocator, meanVarianceAllocator } from "./allocators/optimizer";
+export {
+  maxSharpeAllocator,
+  meanVarianceAllocator,
+  minTrackingErrorAllocator,
+} from "./allocators/mean-variance";
+export { project, projector } from "./allocators/projector";
 export { riskParityAllocator } from "./allocators/risk-parity";
 export { release, reserve } from "./arena";
 export { blendViews } from "./moments/black-litterman";
@@ -14,7 +26,7 @@ export { oasEstimator } from "./moments/oas";
 export { returnsModel, slidingModel } from "./moments/returns-model";
 export { updateSummary } from "./moments/scatter";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
-export { packedLimits } from "./solver/limits";
+export { addRow, newMandate, setBenchmark, setReturns, setTrading } from "./problem/mandate";
 export { evaluateBlocks } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export { blockMomentsLength, measureBlocks, mixDatasets, validationBlocks } from "./transfer/validate";

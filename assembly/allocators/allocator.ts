@@ -1,97 +1,131 @@
-import { Doubles, doubles } from "../linalg/arrays";
-import { clamp, copy, fill, largestMagnitude } from "../linalg/vector";
+import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
+import { absoluteDot, clamp, copy, dot, fill, largestMagnitude, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits, MAX_LEVERAGE } from "../solver/limits";
+import { Limits, MAX_LEVERAGE } from "../problem/limits";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { isFailure, Status } from "../problem/status";
+import { LinearProgram } from "../solver/linear-program";
+import { Problem } from "../solver/problem";
 import { Region } from "../solver/region";
-import { Starts } from "../solver/starts";
-import { isFailure, Status } from "../solver/status";
 
-/** A rule from moments to weights. This base deals with what all rules share: limits and constant assets. */
+/** A rule from moments to weights. This base deals with what all rules share: the mandate, and constant assets. */
 export abstract class Allocator {
-  /** Of the last allocation. A rule that does not know them leaves NaN. */
-  variance: f64 = NaN;
-  residual: f64 = NaN;
-  /** The user's limits, with constant assets pinned. */
-  protected limits: Limits;
-  /** Mean returns less the risk-free rate. */
-  protected readonly excess: Doubles;
-  protected readonly starts: Starts;
+  /** The mandate on today's data, with constant assets pinned. */
+  readonly problem: Problem;
+  protected riskFree: f64 = 0;
   protected readonly spare: Doubles;
-  /** Whether `weights` arrives holding the last answer, and that meets today's limits. */
+  /** Whether the solution arrives holding the last answer. */
   protected isWarm: bool = false;
   private pinned: Limits | null = null;
+  private program: LinearProgram | null = null;
   private projection: Region | null = null;
 
-  constructor(private readonly given: Limits) {
-    this.limits = given;
-    this.excess = doubles(given.n);
-    this.starts = new Starts(given.n, given.rows);
-    this.spare = doubles(given.n);
+  /** A rule that does not `holdCash` leaves out every asset whose returns are constant. */
+  constructor(
+    readonly mandate: Mandate,
+    private readonly holdsCash: bool,
+  ) {
+    const n = mandate.limits.n;
+    const problem = new Problem(mandate.limits, mandate.gain, NONE);
+    if (mandate.benchmark !== NONE) problem.benchmarkProduct = doubles(n);
+    this.problem = problem;
+    this.spare = doubles(n);
   }
 
-  protected abstract choose(weights: Doubles, model: Model): Status;
+  protected abstract choose(solution: Solution, model: Model): Status;
 
-  /** Writes the weights. Pass the last call's weights in, as a start. */
-  allocate(weights: Doubles, model: Model, riskFree: f64): Status {
-    const n = model.n;
-    this.variance = this.residual = NaN;
+  /** Writes the multipliers of the last answer, if the rule has any. */
+  writeMultipliers(_solution: Solution): void {}
+
+  /** Writes the weights, and the figures that come with them. Pass the last call's solution in, as a start. */
+  allocate(solution: Solution, model: Model, riskFree: f64): Status {
+    solution.clear();
     if (!model.isFinite()) return Status.NotFinite;
-    for (let i = 0; i < n; i++) this.excess[i] = model.mean[i] - riskFree;
-    this.limits = this.given;
-    let status = Status.AllConstant;
-    if (model.constants === n) {
-      fill(weights, 1.0 / f64(n), n);
-      this.moveWithinLimits(weights);
-    } else {
-      if (model.constants > 0) this.pinConstants(weights, model);
-      status = this.choose(weights, model);
-    }
-    if (!isFailure(status) && largestMagnitude(weights, n) >= 0.5 * MAX_LEVERAGE)
+    if (model.constants > 0 && this.holdsCash) model.clearCashRisk();
+    this.pose(model, riskFree);
+    if (model.constants > 0) this.pinConstants(solution, model);
+    let status =
+      i32(solution.constants) < model.n ? this.choose(solution, model) : this.spreadEvenly(solution.weights);
+    if (status === Status.Infeasible && solution.constants > 0 && this.loosenPins(solution))
+      status = this.choose(solution, model);
+    if (!isFailure(status) && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
       status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
     return status;
   }
 
   protected region(): Region {
-    if (!this.projection) this.projection = new Region(this.limits, this.starts);
-    return (this.projection as Region).use(this.limits);
+    if (!this.projection) this.projection = new Region(this.problem.limits);
+    return (this.projection as Region).use(this.problem.limits);
   }
 
-  /** For rules that know no limits: moves `weights` to the nearest that meet them. */
+  /** For rules that know no limits: scales weights that sum to 1 to the budget, and moves them to the nearest that meet the rest. */
   protected moveWithinLimits(weights: Doubles): Status {
+    const limits = this.problem.limits;
     const region = this.region();
+    scale(weights, limits.investment, weights, limits.n);
     if (region.contains(weights)) return Status.Solved;
-    copy(this.spare, weights, this.limits.n);
+    copy(this.spare, weights, limits.n);
     region.project(weights, this.spare);
     return isFailure(region.status) ? region.status : Status.Projected;
   }
 
-  /** A suspended stock is not a risk-free one: it gets the weight nearest 0 that the limits allow. */
-  private pinConstants(weights: Doubles, model: Model): void {
-    const given = this.given;
-    const n = given.n;
+  private pose(model: Model, riskFree: f64): void {
+    const problem = this.problem;
+    const benchmark = this.mandate.benchmark;
+    this.riskFree = riskFree;
+    this.mandate.expect(model.mean, riskFree);
+    problem.limits = this.mandate.limits;
+    problem.risk = model.risk;
+    if (benchmark === NONE) return;
+    model.multiply(problem.benchmarkProduct, benchmark);
+    problem.benchmarkVariance = dot(benchmark, problem.benchmarkProduct, model.n);
+    problem.benchmarkRisk = absoluteDot(benchmark, model.risk, model.n);
+    problem.maxTrackingVariance = this.mandate.maxTrackingError * this.mandate.maxTrackingError;
+  }
+
+  private spreadEvenly(weights: Doubles): Status {
+    const n = this.mandate.limits.n;
+    this.problem.limits = this.mandate.limits;
+    fill(weights, 1.0 / f64(n), n);
+    this.moveWithinLimits(weights);
+    return Status.AllConstant;
+  }
+
+  /** A suspended stock is not a risk-free one: it gets the weight nearest 0 that its bounds allow. */
+  private pinConstants(solution: Solution, model: Model): void {
+    const given = this.mandate.limits;
     if (!this.pinned) this.pinned = given.withOwnBounds();
     const pinned = this.pinned as Limits;
+    this.problem.limits = pinned;
+    copy(pinned.low, given.low, given.n);
+    copy(pinned.high, given.high, given.n);
+    for (let i = 0; i < given.n; i++) {
+      if (!model.isConstant[i] || (this.holdsCash && model.isCash(i))) continue;
+      pinned.low[i] = pinned.high[i] = clamp(0, given.low[i], given.high[i]);
+      solution.constantColumns(given.n)[i32(solution.constants++)] = f64(i);
+    }
+  }
+
+  /** Where the other assets cannot meet the limits alone, pins the constant ones at the least weights that do. */
+  private loosenPins(solution: Solution): bool {
+    const given = this.mandate.limits;
+    const pinned = this.pinned as Limits;
+    const columns = solution.constantColumns(given.n);
     const x = this.spare;
-    this.limits = pinned;
-    copy(pinned.low, given.low, n);
-    copy(pinned.high, given.high, n);
-    for (let i = 0; i < n; i++) {
-      if (model.isConstant[i]) pinned.low[i] = pinned.high[i] = clamp(0, given.low[i], given.high[i]);
+    if (!this.program) {
+      this.program = new LinearProgram(given);
+      (this.program as LinearProgram).gain.rates = doubles(given.n);
+      (this.program as LinearProgram).gain.kinks = zeros(given.n);
     }
-    if (!this.starts.find(x, pinned, this.excess)) {
-      // The other assets cannot take up the whole budget, so find the least that the constant ones must.
-      const gain = weights;
-      this.isWarm = false;
-      this.starts.find(x, given, this.excess);
-      for (let i = 0; i < n; i++) {
-        gain[i] = model.isConstant[i] ? (x[i] < pinned.low[i] ? 1 : -1) : 0;
-        if (gain[i] > 0) pinned.low[i] = given.low[i];
-        if (gain[i] < 0) pinned.high[i] = given.high[i];
-      }
-      this.starts.maximize(x, pinned, gain);
-      for (let i = 0; i < n; i++) if (model.isConstant[i]) pinned.low[i] = pinned.high[i] = x[i];
-    }
-    for (let i = 0; i < n; i++) if (model.isConstant[i] && weights[i] !== pinned.low[i]) this.isWarm = false;
+    const program = this.program as LinearProgram;
+    fill(program.gain.rates, 0, given.n);
+    for (let k = 0; k < i32(solution.constants); k++) program.gain.rates[i32(columns[k])] = -1;
+    fill(x, 0, given.n);
+    if (program.maximize(x, given) !== Status.Solved) return false;
+    for (let k = 0; k < i32(solution.constants); k++)
+      pinned.low[i32(columns[k])] = pinned.high[i32(columns[k])] = x[i32(columns[k])];
+    return true;
   }
 }

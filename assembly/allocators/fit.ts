@@ -1,62 +1,57 @@
 /** The entry points that run an allocator. */
-import { Doubles, doubles, zeros } from "../linalg/arrays";
-import { absoluteDot, copy, dot, fill } from "../linalg/vector";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { absoluteDot, addScaled, dot } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
-import { Limits } from "../solver/limits";
-import { Region } from "../solver/region";
-import { Starts } from "../solver/starts";
-import { isFailure, Status } from "../solver/status";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { isFailure, Status } from "../problem/status";
 import { Allocator } from "./allocator";
+import { Frontier, TracedFrontier } from "./frontier";
+import { SolvedFrontier } from "./solved-frontier";
 
 /** A variance under this share of (Σ|x|·risk)² is the rounding of an exact zero. */
 const ZERO_VARIANCE: f64 = 1e-15;
 
-/** Writes the mean and the variance of a portfolio. Pass NaN if the variance is not known yet. */
-export function assess(out: Doubles, model: Model, weights: Doubles, knownVariance: f64): void {
-  const n = model.n;
-  let variance = knownVariance;
+/** xᵀSx. Pass NaN if it is not known yet. */
+function varianceOf(model: Model, x: Doubles, known: f64): f64 {
+  let variance = known;
   if (Number.isNaN(variance)) {
-    const product = doubles(n);
-    model.multiply(product, weights);
-    variance = dot(weights, product, n);
+    const product = doubles(model.n);
+    model.multiply(product, x);
+    variance = dot(x, product, model.n);
   }
-  const grossRisk = absoluteDot(weights, model.risk, n);
-  out[0] = dot(weights, model.mean, n);
-  out[1] = variance > ZERO_VARIANCE * grossRisk * grossRisk ? variance : 0;
+  const grossRisk = absoluteDot(x, model.risk, model.n);
+  return variance > ZERO_VARIANCE * grossRisk * grossRisk ? variance : 0;
 }
 
-/** The doubles of a solution. After its n weights come the columns of the constant assets. */
-enum Field {
-  Mean,
-  Variance,
-  PrimalResidual,
-  DualResidual,
-  Iterations,
-  Constants,
-  Weights,
+/** Writes the mean and the variance of a portfolio. */
+export function assess(out: Doubles, model: Model, weights: Doubles): void {
+  out[0] = dot(weights, model.mean, model.n);
+  out[1] = varianceOf(model, weights, NaN);
 }
 
-/** Writes a solution but for its mean and variance. The weights that `out` holds from the last call are the start. */
-function solve(out: Doubles, allocator: Allocator, model: Model, riskFree: f64): Status {
-  const weights = out.from(Field.Weights);
-  const status = allocator.allocate(weights, model, riskFree);
-  out[Field.Mean] = out[Field.Variance] = out[Field.PrimalResidual] = out[Field.Iterations] = NaN;
-  out[Field.DualResidual] = allocator.residual;
-  out[Field.Constants] = f64(model.constants);
-  for (let i = 0, k = 0; k < model.constants; i++) if (model.isConstant[i]) weights[model.n + k++] = f64(i);
+/** Writes the whole solution. Its first multiplier is NaN where the rule has none. */
+export function fitOnce(solution: Solution, allocator: Allocator, model: Model, riskFree: f64): Status {
+  const status = allocator.allocate(solution, model, riskFree);
+  const mandate = allocator.mandate;
+  const weights = solution.weights;
+  solution.multipliers(model.n)[0] = NaN;
+  if (isFailure(status) && status !== Status.Infeasible) return status;
+  solution.mean = mandate.gain.total(weights, model.n) + riskFree;
+  solution.variance = varianceOf(model, weights, solution.variance);
+  solution.primalResidual = mandate.limits.violation(weights);
+  allocator.writeMultipliers(solution);
+  if (mandate.benchmark === NONE) return status;
+  const active = doubles(model.n);
+  addScaled(active, weights, -1.0, mandate.benchmark, model.n);
+  solution.trackingVariance = varianceOf(model, active, NaN);
   return status;
 }
 
-export function fitOnce(out: Doubles, allocator: Allocator, model: Model, riskFree: f64): Status {
-  const status = solve(out, allocator, model, riskFree);
-  if (!isFailure(status)) assess(out, model, out.from(Field.Weights), allocator.variance);
-  return status;
-}
-
-/** Fits the rows from `start` to `end`. */
+/** Fits the rows from `start` to `end`, and writes only what the solver came upon. Allocates nothing of its own. */
 export function fitWindow(
-  out: Doubles,
+  solution: Solution,
   allocator: Allocator,
   model: ReturnsModel,
   start: i32,
@@ -64,48 +59,31 @@ export function fitWindow(
   riskFree: f64,
 ): Status {
   model.select(start, end);
-  return solve(out, allocator, model, riskFree);
+  return allocator.allocate(solution, model, riskFree);
 }
 
-/** Returns whether any weights meet the limits. If not, marks the rows that conflict. */
-export function checkLimits(conflict: Doubles, limits: Limits): bool {
-  const starts = new Starts(limits.n, limits.rows);
-  const isFeasible = starts.find(doubles(limits.n), limits, zeros(limits.n));
-  copy(conflict, starts.conflict, limits.rows);
-  return isFeasible;
+export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool): Allocator {
+  if (mandate.maxTrackingError === Infinity) return new TracedFrontier(mandate, target, isMean);
+  mandate.limitGain();
+  return new SolvedFrontier(mandate, target, isMean);
 }
 
-/** Remembers its last projection, as 1/N asks for the same one at every decision. */
-@final
-class Projector {
-  readonly region: Region;
-  readonly point: Doubles;
-  readonly nearest: Doubles;
-
-  constructor(readonly limits: Limits) {
-    const point = doubles(limits.n);
-    fill(point, NaN, limits.n);
-    this.region = new Region(limits, new Starts(limits.n, limits.rows)).use(limits);
-    this.point = point;
-    this.nearest = doubles(limits.n);
-  }
+export function frontierCorners(
+  frontier: Frontier,
+  means: Doubles,
+  room: i32,
+  solution: Solution,
+  model: Model,
+): i32 {
+  return frontier.cornerMeans(means, room, solution, model);
 }
 
-export function projector(limits: Limits): Projector {
-  return new Projector(limits);
-}
-
-/** Moves `weights` to the nearest that meet the limits. */
-export function project(projector: Projector, weights: Doubles): Status {
-  const n = projector.limits.n;
-  const region = projector.region;
-  if (region.contains(weights)) return Status.Solved;
-  let isRepeat = true;
-  for (let i = 0; i < n && isRepeat; i++) isRepeat = weights[i] === projector.point[i];
-  if (!isRepeat) {
-    copy(projector.point, weights, n);
-    region.project(projector.nearest, weights);
-  }
-  copy(weights, projector.nearest, n);
-  return isFailure(region.status) ? region.status : Status.Projected;
+export function frontierPoint(
+  solution: Solution,
+  frontier: Frontier,
+  model: Model,
+  target: f64,
+  isMean: bool,
+): Status {
+  return frontier.pointAt(solution, model, target, isMean);
 }

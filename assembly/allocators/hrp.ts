@@ -2,8 +2,9 @@ import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
 import { fill, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits } from "../solver/limits";
-import { Status } from "../solver/status";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
 import { Allocator } from "./allocator";
 
 /**
@@ -24,9 +25,9 @@ class Hrp extends Allocator {
   private readonly age: Ints;
   private readonly ranking: Ranking;
 
-  constructor(limits: Limits) {
-    super(limits);
-    const n = limits.n;
+  constructor(mandate: Mandate) {
+    super(mandate, false);
+    const n = mandate.limits.n;
     this.order = ints(n);
     this.neighbour = ints(n);
     this.closeness = doubles(n);
@@ -37,7 +38,8 @@ class Hrp extends Allocator {
     this.ranking = new Ranking(n);
   }
 
-  protected choose(weights: Doubles, model: Model): Status {
+  protected choose(solution: Solution, model: Model): Status {
+    const weights = solution.weights;
     const count = model.n - model.constants;
     this.spanTree(model);
     const root = this.order[0];
@@ -129,6 +131,6 @@ class Hrp extends Allocator {
   }
 }
 
-export function hrpAllocator(limits: Limits): Allocator {
-  return new Hrp(limits);
+export function hrpAllocator(mandate: Mandate): Allocator {
+  return new Hrp(mandate);
 }

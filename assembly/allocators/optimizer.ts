@@ -1,83 +1,52 @@
-import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, dot, larger } from "../linalg/vector";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { copy, fill } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits } from "../solver/limits";
-import { TANGENCY } from "../solver/problem";
-import { Solver } from "../solver/solver";
-import { Status } from "../solver/status";
-import { pickBestAsset, VertexSearch } from "../solver/vertex-search";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Greedy } from "../solver/greedy";
 import { Allocator } from "./allocator";
 
-/** A mean under this share of its terms may be positive by rounding alone. */
-const SURELY_POSITIVE: f64 = 1e-12;
-
-/** Maximum Sharpe ratio, minimum variance or mean-variance, by the appetite of `Problem`. */
-export class Optimizer extends Allocator {
-  protected readonly solver: Solver = new Solver();
+/** A rule that solves a convex problem, and so can take every term of a mandate. */
+export abstract class Optimizer extends Allocator {
   /** How good each asset is on its own. Never -Infinity, which `Ranking` would leave out. */
-  protected readonly promise: Doubles;
-  private vertexSearch: VertexSearch | null = null;
+  protected readonly scores: Doubles;
+  protected readonly greedy: Greedy;
 
-  constructor(
-    limits: Limits,
-    private readonly appetite: f64,
-  ) {
-    super(limits);
-    this.promise = doubles(limits.n);
+  constructor(mandate: Mandate, holdsCash: bool) {
+    super(mandate, holdsCash);
+    this.scores = doubles(mandate.limits.n);
+    this.greedy = new Greedy(mandate.limits.n, mandate.limits.rows);
   }
 
-  protected choose(weights: Doubles, model: Model): Status {
-    return this.optimize(weights, model, this.appetite);
+  /** Writes `scores`. */
+  protected abstract score(model: Model): void;
+
+  /** Solves `problem` with the bounds that it has now, from the solution's weights, which meet them. */
+  abstract optimize(solution: Solution, model: Model): Status;
+
+  /** What the last `optimize` made least, in the user's units: a volatility, or minus a utility or a ratio. */
+  abstract loss(solution: Solution): f64;
+
+  protected choose(solution: Solution, model: Model): Status {
+    return this.solve(solution, model);
   }
 
-  protected optimize(weights: Doubles, model: Model, appetite: f64): Status {
-    const limits = this.limits;
-    const wantsTangency = appetite === TANGENCY;
-    for (let i = 0; i < limits.n; i++) {
-      const risk = model.risk[i];
-      const promise = wantsTangency ? this.excess[i] / risk : appetite * this.excess[i] - 0.5 * risk * risk;
-      this.promise[i] = model.isConstant[i] ? -f64.MAX_VALUE : larger(promise, -f64.MAX_VALUE);
-    }
-    if (!this.isWarm || (wantsTangency && !this.hasPositiveMean(weights))) {
-      if (!this.starts.find(weights, limits, this.promise)) return Status.Infeasible;
-    }
-    if (wantsTangency && !this.hasPositiveMean(weights)) {
-      this.starts.maximize(weights, limits, this.excess);
-      if (!this.hasPositiveMean(weights)) return this.chooseVertex(weights, model);
-    }
-    const status = this.solver.solve(weights, model, this.excess, limits, appetite, this.promise);
-    this.variance = this.solver.variance;
-    this.residual = this.solver.residual;
-    return status;
+  /** Optimises under the whole mandate. */
+  protected solve(solution: Solution, model: Model): Status {
+    this.score(model);
+    this.start(solution.weights);
+    return this.optimize(solution, model);
   }
 
-  private hasPositiveMean(weights: Doubles): bool {
-    const n = this.limits.n;
-    return dot(weights, this.excess, n) > SURELY_POSITIVE * absoluteDot(weights, this.excess, n);
+  /** Costs and turnover hold most weights where they are, and a tracking limit holds them near the benchmark. */
+  private start(weights: Doubles): void {
+    const mandate = this.mandate;
+    const n = mandate.limits.n;
+    if (mandate.current !== NONE) copy(weights, mandate.current, n);
+    else if (!this.isWarm && mandate.benchmark !== NONE) copy(weights, mandate.benchmark, n);
+    else if (!this.isWarm) fill(weights, 0, n);
+    if (this.isWarm && mandate.current === NONE) this.problem.limits.clamp(weights, weights);
+    else this.greedy.fill(weights, this.problem.limits, this.scores);
   }
-
-  private chooseVertex(weights: Doubles, model: Model): Status {
-    const limits = this.limits;
-    this.residual = 0;
-    if (pickBestAsset(weights, limits, this.promise)) return Status.NoPositiveMean;
-    if (!this.vertexSearch) this.vertexSearch = new VertexSearch(limits.n, limits.rows);
-    (this.vertexSearch as VertexSearch).search(
-      weights,
-      model,
-      this.excess,
-      limits,
-      this.promise,
-      this.starts,
-    );
-    return Status.NoPositiveMeanSearched;
-  }
-}
-
-export function maxSharpeAllocator(limits: Limits): Allocator {
-  return new Optimizer(limits, TANGENCY);
-}
-
-/** Minimises variance / 2 - appetite · mean. */
-export function meanVarianceAllocator(limits: Limits, appetite: f64): Allocator {
-  return new Optimizer(limits, appetite);
 }

@@ -11,9 +11,10 @@ import {
   sum,
 } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { RISKLESS } from "../solver/active-set";
-import { Limits } from "../solver/limits";
-import { Status } from "../solver/status";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { RISKLESS } from "../solver/risk";
 import { Allocator } from "./allocator";
 
 const MOST_STEPS: i32 = 500;
@@ -32,16 +33,18 @@ class RiskParity extends Allocator {
   private readonly direction: Doubles;
   private readonly image: Doubles;
 
-  constructor(limits: Limits) {
-    super(limits);
-    this.product = doubles(limits.n);
-    this.shortfall = doubles(limits.n);
-    this.change = doubles(limits.n);
-    this.direction = doubles(limits.n);
-    this.image = doubles(limits.n);
+  constructor(mandate: Mandate) {
+    super(mandate, false);
+    const n = mandate.limits.n;
+    this.product = doubles(n);
+    this.shortfall = doubles(n);
+    this.change = doubles(n);
+    this.direction = doubles(n);
+    this.image = doubles(n);
   }
 
-  protected choose(weights: Doubles, model: Model): Status {
+  protected choose(solution: Solution, model: Model): Status {
+    const weights = solution.weights;
     const n = model.n;
     model.matrix();
     for (let i = 0; i < n; i++) weights[i] = model.isConstant[i] ? 0 : 1.0 / model.risk[i];
@@ -99,6 +102,6 @@ class RiskParity extends Allocator {
   }
 }
 
-export function riskParityAllocator(limits: Limits): Allocator {
-  return new RiskParity(limits);
+export function riskParityAllocator(mandate: Mandate): Allocator {
+  return new RiskParity(mandate);
 }

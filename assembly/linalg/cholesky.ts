@@ -72,6 +72,7 @@ export class Cholesky {
   /** Overwrites b with R⁻ᵀb. */
   forward(b: Doubles): void {
     for (let i = 0, size = this.size; i < size; i++) {
+      if (b[i] === 0) continue;
       const solved = b[i] * this.inverses[i];
       b[i] = solved;
       addScaled(b.from(i + 1), b.from(i + 1), -solved, this.factor.row(i).from(i + 1), size - i - 1);
@@ -98,14 +99,37 @@ export class Cholesky {
     for (let i = 0; i <= last; i++) this.factor.row(i)[last] = column[i];
   }
 
-  /** Deletes one row and column of H. Givens rotations clear the subdiagonal that this leaves in R. */
+  /** Deletes one row and column of H. */
   remove(index: i32): void {
+    this.deleteColumn(index, index);
+  }
+
+  /**
+   * Deletes variable `index`, which from now on moves so as to keep Σ row·x at 0. Rotations gather its column
+   * of R into the first row, which then takes the rank-one change (Gill, Golub, Murray and Saunders, 1974).
+   */
+  substitute(index: i32, row: Doubles): void {
+    const factor = this.factor;
+    for (let i = index - 1; i >= 0; i--) {
+      const upper = factor.row(i);
+      const lower = factor.row(i + 1);
+      const inverse = 1.0 / sqrt(upper[index] * upper[index] + lower[index] * lower[index]);
+      lower[i] = 0;
+      rotate(upper.from(i), lower.from(i), upper[index] * inverse, lower[index] * inverse, this.size - i);
+    }
+    const first = factor.row(0);
+    addScaled(first, first, -first[index] / row[index], row, this.size);
+    this.deleteColumn(index, 0);
+  }
+
+  /** Deletes a column of R. Givens rotations clear the subdiagonal, which begins at column `first`. */
+  private deleteColumn(index: i32, first: i32): void {
     const size = --this.size;
     for (let i = 0; i <= size; i++) {
       const tail = this.factor.row(i).from(max(index, i - 1));
       copy(tail, tail.from(1), size - max(index, i - 1));
     }
-    for (let i = index; i < size; i++) {
+    for (let i = first; i < size; i++) {
       const upper = this.factor.row(i).from(i);
       const lower = this.factor.row(i + 1).from(i);
       const inverse = 1.0 / sqrt(upper[0] * upper[0] + lower[0] * lower[0]);

@@ -51,10 +51,22 @@ export function sum(x: Doubles, n: i32): f64 {
   return total;
 }
 
+export function absoluteSum(x: Doubles, n: i32): f64 {
+  let lanes = f64x2.splat(0);
+  let i = 0;
+  for (; i + 2 <= n; i += 2) lanes = f64x2.add(lanes, f64x2.abs(x.pair(i)));
+  return i < n ? addLanes(lanes) + abs(x[i]) : addLanes(lanes);
+}
+
 export function largestMagnitude(x: Doubles, n: i32): f64 {
   let largest = 0.0;
   for (let i = 0; i < n; i++) largest = larger(largest, abs(x[i]));
   return largest;
+}
+
+export function areEqual(x: Doubles, y: Doubles, n: i32): bool {
+  for (let i = 0; i < n; i++) if (x[i] !== y[i]) return false;
+  return true;
 }
 
 /** out = x + factor·y. `out` may be either input. */
@@ -63,6 +75,14 @@ export function addScaled(out: Doubles, x: Doubles, factor: f64, y: Doubles, n: 
   let i = 0;
   for (; i + 2 <= n; i += 2) out.setPair(i, multiplyAdd(x.pair(i), factors, y.pair(i)));
   if (i < n) out[i] = x[i] + factor * y[i];
+}
+
+/** out += factor·|x|. */
+export function addAbsolute(out: Doubles, factor: f64, x: Doubles, n: i32): void {
+  const factors = f64x2.splat(factor);
+  let i = 0;
+  for (; i + 2 <= n; i += 2) out.setPair(i, multiplyAdd(out.pair(i), factors, f64x2.abs(x.pair(i))));
+  if (i < n) out[i] += factor * abs(x[i]);
 }
 
 /** out = factor·x. */

@@ -21,6 +21,8 @@ export class Model {
   shrinkage: f64 = NaN;
   /** Whether `matrix` is free of cost. */
   isFormed: bool = true;
+  /** Whether the moments were stated rather than estimated. */
+  isGiven: bool = false;
   protected readonly held: Sparse;
 
   constructor(
@@ -57,6 +59,21 @@ export class Model {
     return Number.isFinite(dot(this.mean, this.mean, this.n) + dot(this.risk, this.risk, this.n));
   }
 
+  /** Whether asset i is constant and pays a rate. A price that never moves is more likely a suspended stock. */
+  isCash(i: i32): bool {
+    return this.isConstant[i] !== 0 && (this.isGiven || this.mean[i] !== 0);
+  }
+
+  /** Takes from cash the variance that a shrinkage estimator lent it. */
+  clearCashRisk(): void {
+    for (let i = 0; i < this.n; i++) if (this.isCash(i) && this.risk[i] > 0) this.matrix();
+    for (let i = 0; i < this.n; i++) {
+      if (!this.isCash(i) || this.risk[i] === 0) continue;
+      for (let j = 0; j < this.n; j++) this.covariance.row(i)[j] = this.covariance.row(j)[i] = 0;
+      this.risk[i] = 0;
+    }
+  }
+
   /** Records asset i's estimated and observed variance. Call it for each asset in order, once its mean is set. */
   setVariance(i: i32, variance: f64, observed: f64): void {
     this.risk[i] = sqrt(larger(0, variance));
@@ -67,6 +84,7 @@ export class Model {
 
 export function givenModel(mean: Doubles, covariance: Doubles, n: i32): Model {
   const model = new Model(mean, n, Matrix.over(covariance, n));
+  model.isGiven = true;
   for (let i = 0; i < n; i++) model.setVariance(i, covariance[i * n + i], covariance[i * n + i]);
   return model;
 }

@@ -1,48 +1,50 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { Sparse } from "../linalg/sparse";
-import { addScaled, clamp, copy, dot, fill, larger, multiplyAdd, scale } from "../linalg/vector";
-import { Face } from "./face";
+import { addScaled, clamp, copy, dot, fill, larger, largestMagnitude } from "../linalg/vector";
+import { SHORTFALL } from "../problem/limits";
+import { Status } from "../problem/status";
+import { Curvature } from "./curvature";
 import { FaceFinder } from "./face-finder";
-import { Problem, TANGENCY } from "./problem";
-import { Status } from "./status";
-import { descentRate, Tableau } from "./tableau";
+import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
+import { Risk } from "./risk";
+import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "./slopes";
+import { Tableau } from "./tableau";
 
-/** Slopes are judged against the size of the terms that they add up. Under this share they are rounding. */
-export const OPTIMALITY: f64 = 2e-13;
-/** Where rounding keeps the solver from `OPTIMALITY`, it settles for this, which still keeps the public promise. */
-const ACCEPTABLE: f64 = 5e-11;
-/** A variance under this share of (Σ|x|·risk)² cannot be told from zero. */
-export const RISKLESS: f64 = 1e-13;
-/** The most that one step changes the appetite by, so that a face without a tangency still gives a finite step. */
-const APPETITE_LEAP: f64 = 1e3;
+/** A gain under this share of its terms may be positive by rounding alone. */
+export const SURELY_POSITIVE: f64 = 1e-12;
+/** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
+const MOST_GROWTH: f64 = 1e3;
 /** Projected gradient takes over once this many steps have not sufficed and this many assets are held. */
-const PATIENCE: i32 = 8;
-const CROWD: i32 = 40;
+const SLOW_ITERATIONS: i32 = 8;
+const MANY_HOLDINGS: i32 = 40;
+/** It ignores rows, so each active one asks for this many holdings more. */
+const HOLDINGS_PER_ROW: i32 = 4;
+/** A full step should reach the optimum of its face. After this many that do not, the factors have lost digits. */
+const STALLED_STEPS: i32 = 3;
+
+enum Phase {
+  /** Phase one: lowers the total by which rows are missed. */
+  Feasibility,
+  /** A linear program in the gain. A ratio needs it until the gain is positive. */
+  Gain,
+  Optimality,
+}
 
 /**
  * The one solver: a primal active-set method. On a face of the limits the optimum is a + t·b, which a
- * Newton step reaches exactly unless a bound stops it first. There, the steepest bound is released.
+ * Newton step reaches exactly unless the ratio test stops it first. There, pricing picks a variable to release.
  */
 @final
 export class ActiveSet {
   readonly tableau: Tableau;
-  readonly face: Face;
-  /** The state at the current point: Sx, the objective's reduced gradient, and the size of its terms. */
-  readonly product: Doubles;
-  readonly slopes: Doubles;
-  readonly sizes: Doubles;
-  mean: f64 = 0;
-  variance: f64 = 0;
-  /** Σ|x|·risk: the volatility if nothing diversified. */
-  grossRisk: f64 = 0;
-  appetite: f64 = 0;
+  readonly lagrangian: Lagrangian;
+  readonly slopes: Slopes;
+  readonly risk: Risk;
+  gain: f64 = 0;
   /** The largest violation of the optimality conditions, as a share of its terms. */
-  residual: f64 = 0;
-  /** The weights for which `product` holds, and whether it was computed afresh rather than updated. */
-  private readonly measured: Doubles;
-  private isFresh: bool = false;
-  private readonly held: Sparse;
-  private readonly changed: Sparse;
+  dualResidual: f64 = NaN;
+  /** Counts on from one call to the next. */
+  iterations: i32 = 0;
+  private phase: Phase = Phase.Feasibility;
   private readonly newton: Doubles;
   private readonly tilt: Doubles;
   private readonly spare: Doubles;
@@ -50,222 +52,250 @@ export class ActiveSet {
 
   constructor(
     readonly problem: Problem,
+    readonly curvature: Curvature,
     private readonly capacity: i32,
   ) {
-    const width = capacity + problem.limits.rows;
-    const tableau = new Tableau(capacity, problem.limits.rows);
-    this.tableau = tableau;
-    this.face = new Face(tableau, problem, capacity);
-    this.product = doubles(width);
-    this.slopes = doubles(width);
-    this.sizes = doubles(width);
-    this.measured = doubles(width);
-    this.held = new Sparse(width);
-    this.changed = new Sparse(width);
-    this.newton = doubles(width);
-    this.tilt = doubles(width);
-    this.spare = doubles(width);
+    const rows = problem.limits.rows;
+    this.tableau = new Tableau(problem, capacity, rows);
+    this.lagrangian = new Lagrangian(rows);
+    this.slopes = new Slopes(problem, capacity, rows);
+    this.risk = new Risk(problem, curvature, capacity);
+    this.newton = doubles(capacity);
+    this.tilt = doubles(capacity);
+    this.spare = doubles(capacity);
   }
 
-  /** Optimises feasible `weights` in place. For `TANGENCY`, their mean must be positive. */
-  solve(weights: Doubles, appetite: f64): Status {
+  /** Optimises `weights` in place. They must meet their bounds, but need not meet the rows. */
+  solve(weights: Doubles, riskTolerance: f64): Status {
     this.start(weights);
-    const status = this.resume(appetite);
+    const status = this.resume(riskTolerance, 0);
     copy(weights, this.tableau.x, this.tableau.n);
     return status;
   }
 
+  start(weights: Doubles): void {
+    this.tableau.load(weights);
+    this.curvature.factorize(this.tableau);
+    this.risk.forget();
+  }
+
   /** Optimises from the current point and face. */
-  resume(appetite: f64): Status {
-    const width = this.tableau.width;
-    let mayLeap = true;
-    let wantsFresh = false;
+  resume(riskTolerance: f64, trackingWeight: f64): Status {
+    const tableau = this.tableau;
+    const limit = 200 + 40 * (tableau.n + tableau.rows);
+    let mayFindFace = riskTolerance !== RISK_NEUTRAL;
     let fullSteps = 0;
-    for (let iteration = 0, limit = 200 + 40 * width; iteration < limit; iteration++) {
-      if (mayLeap && iteration >= PATIENCE && this.held.count >= CROWD) {
-        this.leap(appetite);
-        mayLeap = false;
+    for (let iteration = 0; iteration < limit; iteration++) {
+      if (mayFindFace && iteration >= SLOW_ITERATIONS && this.isCrowded()) {
+        this.findFace(riskTolerance, trackingWeight);
+        mayFindFace = false;
       }
-      this.measure(appetite, wantsFresh);
-      wantsFresh = false;
-      if (appetite === TANGENCY && this.isRiskless()) return Status.Riskless;
-      if (!Number.isFinite(this.variance + this.appetite)) break;
+      this.measure(riskTolerance, trackingWeight);
+      if (!Number.isFinite(this.lagrangian.grossRisk + this.lagrangian.riskTolerance)) break;
+      const isUnbounded = riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero();
+      if (isUnbounded && tableau.admitViolatedRow()) continue;
+      if (isUnbounded) return Status.Riskless;
+
       const tolerance = 4 * iteration < limit ? OPTIMALITY : ACCEPTABLE;
-      const isAtFaceOptimum = this.faceResidual() <= tolerance;
-      if (isAtFaceOptimum) {
+      const isStationary = this.faceResidual() <= tolerance;
+      if (isStationary) {
         // Far into the budget the first violation is taken: Bland's rule, against cycling at a degenerate vertex.
-        const entering = this.findViolation(2 * iteration < limit ? Infinity : tolerance);
-        if (this.residual <= tolerance) {
-          if (this.isFresh) return Status.Solved;
-          wantsFresh = true;
-          continue;
-        }
-        if (this.face.release(entering)) continue;
+        const entering = this.price(2 * iteration < limit ? Infinity : tolerance);
+        if (this.dualResidual > tolerance) {
+          if (this.release(entering)) continue;
+        } else if (this.phase === Phase.Feasibility) return Status.Infeasible;
+        else if (!tableau.admitViolatedRow() && this.isConfirmed()) return this.verdict(riskTolerance);
+        else continue;
       }
-      this.aim(appetite, isAtFaceOptimum);
-      this.advance(this.tableau.longestStep(1.0));
-      // A full step should reach the face's optimum. If several do not, the basis or the factor has lost digits.
-      fullSteps = isAtFaceOptimum || this.tableau.blocker >= 0 ? 0 : fullSteps + 1;
-      if (fullSteps === 3) this.face.factorize();
+      this.aim(riskTolerance, isStationary, tolerance);
+      this.advance(tableau.ratioTest(this.longestStep(riskTolerance)));
+      fullSteps = isStationary || tableau.blocker >= 0 ? 0 : fullSteps + 1;
+      if (fullSteps === STALLED_STEPS) this.curvature.factorize(tableau);
+      if (fullSteps === 2 * STALLED_STEPS) this.restart();
     }
     return Status.NoConvergence;
   }
 
-  isRiskless(): bool {
-    return this.variance <= RISKLESS * this.grossRisk * this.grossRisk;
-  }
-
   /** Moves along the tableau's step, and fixes the variable that blocks it, if any. */
   advance(length: f64): void {
-    this.tableau.move(length);
-    if (this.tableau.blocker >= 0) this.face.fix(this.tableau.blocker);
-    this.tableau.settle();
-  }
-
-  /** Writes R⁻ᵀ times the mean's slope on the face. R⁻¹ times that is b, the move per unit of appetite. */
-  whitenMean(out: Doubles): void {
     const tableau = this.tableau;
-    copy(this.spare, this.problem.mean, tableau.n);
-    fill(this.spare.from(tableau.n), 0, tableau.rows);
-    tableau.reduce(this.spare);
-    this.face.whiten(out, this.spare);
+    const blocker = tableau.blocker;
+    this.iterations++;
+    tableau.move(length);
+    if (blocker >= 0 && tableau.position[blocker] < 0) {
+      const k = tableau.placeOf(blocker);
+      this.curvature.remove(k);
+      tableau.fix(k);
+    } else if (blocker >= 0) {
+      const p = tableau.position[blocker];
+      const k = tableau.choosePivot(p);
+      this.curvature.eliminate(k, tableau.dependence(p));
+      tableau.replaceBasic(p, k);
+    }
+    tableau.settle();
   }
 
-  private start(weights: Doubles): void {
-    this.tableau.load(this.problem.limits, weights);
-    this.face.start();
-    fill(this.measured, 0, this.tableau.n);
-    fill(this.product, 0, this.tableau.n);
-  }
-
-  private leap(appetite: f64): void {
-    if (!this.finder) this.finder = new FaceFinder(this.problem, this.capacity);
-    copy(this.spare, this.tableau.x, this.tableau.n);
-    if ((this.finder as FaceFinder).improve(this.spare, appetite)) this.start(this.spare);
-  }
-
-  private measure(appetite: f64, wantsFresh: bool): void {
+  /** Frees a fixed variable to go downhill. Returns whether the slopes must be measured again. */
+  private release(j: i32): bool {
+    const slopes = this.slopes;
     const tableau = this.tableau;
-    const n = tableau.n;
-    const mean = this.problem.mean;
-    this.updateProduct(wantsFresh);
-    this.measureHoldings();
-    this.appetite = appetite === TANGENCY ? this.variance / this.mean : appetite;
-    addScaled(this.slopes, this.product, -this.appetite, mean, n);
-    writeSizes(this.sizes, this.grossRisk, this.problem.risk, this.appetite, mean, n);
-    for (let j = n; j < tableau.width; j++) this.slopes[j] = this.sizes[j] = 0;
-    tableau.reduce(this.slopes);
-    tableau.reduceSizes(this.sizes);
+    // Only an inverse that has lost its digits leaves a slope on a basic variable.
+    if (tableau.position[j] >= 0) {
+      this.restart();
+      return true;
+    }
+    const x = tableau.x[j];
+    const rises = x === tableau.lowerBound(j) || (slopes.values[j] <= 0 && x < tableau.upperBound(j));
+    slopes.values[j] += rises ? slopes.resistance(j) : -slopes.resistance(j);
+    tableau.release(j, rises);
+    return this.curvature.append(tableau);
   }
 
-  private measureHoldings(): void {
-    const held = this.held;
-    const problem = this.problem;
-    let mean = 0.0;
-    let variance = 0.0;
-    let grossRisk = 0.0;
-    for (let k = 0; k < held.count; k++) {
-      const i = held.indices[k];
-      const weight = held.values[k];
-      mean += weight * problem.mean[i];
-      variance += weight * this.product[i];
-      grossRisk += abs(weight) * problem.risk[i];
-    }
-    this.mean = mean;
-    this.variance = variance;
-    this.grossRisk = grossRisk;
+  /** Writes R⁻ᵀ times the gain's slopes on the face. R⁻¹ times that is b, the move per unit of risk tolerance. */
+  whitenGain(out: Doubles): void {
+    this.tableau.writeFreeSlopes(out, this.problem.gain);
+    this.curvature.forward(out);
   }
 
-  /** Under tight caps most holdings stand still, and only the others' rows of S need reading. */
-  private updateProduct(wantsFresh: bool): void {
-    const n = this.tableau.n;
-    const x = this.tableau.x;
-    this.held.gather(x, n);
-    this.isFresh = wantsFresh || this.held.count <= 2 * (this.face.size + this.tableau.rows);
-    if (this.isFresh) this.problem.covariance.multiply(this.product, this.held, n);
-    else {
-      addScaled(this.measured, x, -1.0, this.measured, n);
-      this.problem.covariance.addRows(this.product, this.changed.gather(this.measured, n), n);
+  /** Chooses the phase, and finds the slopes of its objective. */
+  private measure(riskTolerance: f64, trackingWeight: f64): void {
+    const tableau = this.tableau;
+    const lagrangian = this.lagrangian;
+    const gain = this.problem.gain;
+    this.gain = gain.total(tableau.x, tableau.n);
+    const needsGain =
+      riskTolerance === RISK_NEUTRAL ||
+      (riskTolerance === TANGENCY && !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
+    this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
+    lagrangian.hasRisk = this.phase === Phase.Optimality;
+    lagrangian.trackingWeight = trackingWeight;
+    if (lagrangian.hasRisk) {
+      this.risk.measure(tableau.x, tableau.size + tableau.rows);
+      lagrangian.grossRisk = this.risk.gross;
+      lagrangian.riskTolerance = riskTolerance === TANGENCY ? this.risk.variance / this.gain : riskTolerance;
+    } else {
+      lagrangian.grossRisk = 0;
+      lagrangian.riskTolerance = this.phase === Phase.Gain ? 1 : 0;
     }
-    copy(this.measured, x, n);
+    for (let r = 0; r < tableau.rows; r++) {
+      lagrangian.multipliers[r] = -f64(tableau.excess[r]) * this.problem.limits.row(r).scale;
+      lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]);
+    }
+    this.slopes.measure(lagrangian, this.risk.product, tableau.low, tableau.high);
+    this.slopes.balance(lagrangian, tableau);
   }
 
   private faceResidual(): f64 {
+    const values = this.slopes.values;
+    const sizes = this.slopes.sizes;
     let residual = 0.0;
-    for (let k = 0; k < this.face.size; k++) {
-      const j = this.face.free[k];
-      if (abs(this.slopes[j]) > residual * this.sizes[j]) residual = abs(this.slopes[j]) / this.sizes[j];
+    for (let k = 0; k < this.tableau.size; k++) {
+      const j = this.tableau.free[k];
+      if (abs(values[j]) > residual * sizes[j]) residual = abs(values[j]) / sizes[j];
     }
     return residual;
   }
 
-  /** Sets `residual`, and returns the variable that violates most, or the first that violates by more than `enough`. */
-  private findViolation(enough: f64): i32 {
-    const x = this.tableau.x;
-    const low = this.tableau.low;
-    const high = this.tableau.high;
+  /** Sets `dualResidual`, and returns the variable that violates most, or the first that violates by more than `enough`. */
+  private price(enough: f64): i32 {
+    const tableau = this.tableau;
     const slopes = this.slopes;
-    const sizes = this.sizes;
     let worst = -1;
     let residual = 0.0;
-    for (let j = 0, width = this.tableau.width; j < width && residual <= enough; j++) {
-      const rate = descentRate(slopes[j], x[j], low[j], high[j]);
-      if (!(rate > residual * sizes[j])) continue;
-      residual = rate / sizes[j];
+    for (let j = 0, width = tableau.n + tableau.rows; j < width && residual <= enough; j++) {
+      const rate = slopes.descentRate(j, tableau.x[j], tableau.lowerBound(j), tableau.upperBound(j));
+      if (!(rate > residual * slopes.sizes[j])) continue;
+      residual = rate / slopes.sizes[j];
       worst = j;
     }
-    this.residual = residual;
+    this.dualResidual = residual;
     return worst;
   }
 
+  /** Whether the point meets the limits, and its slopes came from a fresh product. If not, the next pass will tell. */
+  private isConfirmed(): bool {
+    if (this.problem.limits.violation(this.tableau.x) > 2.0 * SHORTFALL) {
+      this.restart();
+      return false;
+    }
+    if (this.phase !== Phase.Optimality || this.risk.isFresh) return true;
+    this.risk.forget();
+    return false;
+  }
+
+  private verdict(riskTolerance: f64): Status {
+    return this.phase === Phase.Gain && riskTolerance === TANGENCY ? Status.NoPositiveMean : Status.Solved;
+  }
+
   /**
-   * Sets the step to the optimum of the face. A variable that was just released is the last free one. Rounding
-   * must not send it back through its bound, or it would be released and fixed for ever.
+   * Sets the step: to the optimum of the face or, in the linear phases, the one that adds least curvature.
+   * A variable that was just released is the last free one, and the only one with a slope.
    */
-  private aim(appetite: f64, hasReleased: bool): void {
-    const size = this.face.size;
+  private aim(riskTolerance: f64, hasReleased: bool, tolerance: f64): void {
+    const tableau = this.tableau;
+    const size = tableau.size;
     const last = size - 1;
     const newton = this.newton;
-    if (hasReleased) this.face.whitenLast(newton, this.slopes);
-    else this.face.whiten(newton, this.slopes);
-    scale(newton, -1.0, newton, size);
-    if (appetite === TANGENCY) {
-      this.whitenMean(this.tilt);
-      const change = this.appetiteChange();
+    const noise = this.phase === Phase.Optimality ? 0 : tolerance;
+    fill(newton, 0, size);
+    for (let k = hasReleased ? last : 0; k < size; k++) {
+      const j = tableau.free[k];
+      if (abs(this.slopes.values[j]) > noise * this.slopes.sizes[j]) newton[k] = -this.slopes.values[j];
+    }
+    this.curvature.forward(newton);
+    if (riskTolerance === TANGENCY && this.phase === Phase.Optimality) {
+      this.whitenGain(this.tilt);
+      const change = this.toleranceChange();
+      // Rounding must not send a released variable back through its bound, or it would be released and fixed for ever.
       const turnsBack = hasReleased && (newton[last] + change * this.tilt[last]) / newton[last] <= 0;
       if (!turnsBack) addScaled(newton, newton, change, this.tilt, size);
     }
-    this.face.setStep(newton);
+    this.curvature.backward(newton);
+    tableau.setStep(newton);
   }
 
-  /** The tangency of a face has t = variance(a) / mean(a). Any t on the way there raises the Sharpe ratio too. */
-  private appetiteChange(): f64 {
-    const size = this.face.size;
-    const t = this.appetite;
+  /** The tangency of a face has t = variance(a) / gain(a). Any t on the way there raises the Sharpe ratio too. */
+  private toleranceChange(): f64 {
+    const size = this.tableau.size;
+    const t = this.lagrangian.riskTolerance;
     const toMinimum = this.spare;
     addScaled(toMinimum, this.newton, -t, this.tilt, size);
-    const meanAtMinimum = this.mean + dot(toMinimum, this.tilt, size);
+    const gainAtMinimum = this.gain + dot(toMinimum, this.tilt, size);
     const imbalance = -dot(toMinimum, this.newton, size);
-    // Where a has neither mean nor variance, every t is as good, and the quotient would be noise.
-    if (larger(abs(meanAtMinimum) * t, abs(imbalance)) <= OPTIMALITY * this.variance) return 0;
-    const change = meanAtMinimum > 0 ? imbalance / meanAtMinimum : Infinity;
-    return clamp(change, t / APPETITE_LEAP - t, t * APPETITE_LEAP);
+    // Where a has neither gain nor variance, every t is as good, and the quotient would be noise.
+    if (larger(abs(gainAtMinimum) * t, abs(imbalance)) <= OPTIMALITY * this.risk.variance) return 0;
+    const change = gainAtMinimum > 0 ? imbalance / gainAtMinimum : Infinity;
+    return clamp(change, t / MOST_GROWTH - t, t * MOST_GROWTH);
   }
-}
 
-/** out = grossRisk·risk + appetite·|mean|, which bounds the terms of Sx - appetite·mean. */
-export function writeSizes(
-  out: Doubles,
-  grossRisk: f64,
-  risk: Doubles,
-  appetite: f64,
-  mean: Doubles,
-  n: i32,
-): void {
-  let i = 0;
-  for (; i + 2 <= n; i += 2) {
-    const spread = f64x2.mul(f64x2.splat(grossRisk), risk.pair(i));
-    out.setPair(i, multiplyAdd(spread, f64x2.splat(appetite), f64x2.abs(mean.pair(i))));
+  /** A linear program goes as far as it can, except that a ratio needs only a gain of the size of one asset's. */
+  private longestStep(riskTolerance: f64): f64 {
+    if (this.phase === Phase.Optimality) return 1;
+    if (this.phase === Phase.Feasibility || riskTolerance === RISK_NEUTRAL) return f64.MAX_VALUE;
+    const tableau = this.tableau;
+    let rate = 0.0;
+    for (let k = 0; k < tableau.size; k++)
+      rate -= this.slopes.values[tableau.free[k]] * tableau.step.values[k];
+    return (largestMagnitude(this.problem.gain.coefficients, tableau.n) + abs(this.gain)) / rate;
   }
-  if (i < n) out[i] = grossRisk * risk[i] + appetite * abs(mean[i]);
+
+  private restart(): void {
+    copy(this.spare, this.tableau.x, this.tableau.n);
+    this.start(this.spare);
+  }
+
+  private isCrowded(): bool {
+    if (this.phase !== Phase.Optimality || this.risk.holdings < MANY_HOLDINGS || this.problem.hasKinks)
+      return false;
+    let active = 0;
+    for (let r = 1; r < this.tableau.rows; r++) active += i32(this.tableau.isActive(r));
+    return this.risk.holdings >= MANY_HOLDINGS + HOLDINGS_PER_ROW * active;
+  }
+
+  private findFace(riskTolerance: f64, trackingWeight: f64): void {
+    if (!this.finder) this.finder = new FaceFinder(this.problem, this.curvature, this.capacity);
+    copy(this.spare, this.tableau.x, this.tableau.n);
+    if ((this.finder as FaceFinder).improve(this.spare, riskTolerance, trackingWeight))
+      this.start(this.spare);
+  }
 }

@@ -1,10 +1,10 @@
-import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints, NONE } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, dot, scale } from "../linalg/vector";
+import { addScaled, dot, fill, scale, sum } from "../linalg/vector";
 import { Ascent, Objective } from "./ascent";
 import { Box } from "./box";
+import { Curvature } from "./curvature";
 import { Problem, TANGENCY } from "./problem";
-import { Starts } from "./starts";
 
 const MOST_STEPS: i32 = 200;
 /** The face counts as found once this many steps in a row have left it as it was. */
@@ -23,61 +23,58 @@ export function sharpeWithGradient(product: Doubles, x: Doubles, mean: Doubles, 
 /** Projected gradient steps towards the optimal face, where changing one asset at a time would take too long. */
 @final
 export class FaceFinder extends Objective {
-  private appetite: f64 = 0;
+  private riskTolerance: f64 = 0;
+  private trackingWeight: f64 = 0;
   private quietSteps: i32 = 0;
   /** For each asset: 0 at its lower bound, 1 between its bounds, 2 at its upper one. */
   private readonly places: Ints;
   private readonly held: Sparse;
   private readonly ascent: Ascent;
-  private readonly box: Box;
-  private readonly starts: Starts;
+  private readonly box: Box = new Box(0, NONE, NONE);
   private readonly spare: Doubles;
 
   constructor(
     private readonly problem: Problem,
+    private readonly curvature: Curvature,
     capacity: i32,
   ) {
     super();
     this.places = ints(capacity);
     this.held = new Sparse(capacity);
     this.ascent = new Ascent(capacity);
-    this.starts = new Starts(capacity, problem.limits.rows);
     this.spare = doubles(capacity);
-    this.box = new Box(0, problem.limits.low, problem.limits.high);
   }
 
   /**
-   * Moves the feasible x, and returns whether it improved. The steps ignore groups, as projecting onto those
-   * is no cheaper than the problem itself; the groups are restored afterwards.
+   * Moves x, for a problem without kinks, and returns whether it improved. The steps keep the bounds and Σx
+   * but ignore other rows, as projecting onto those is no cheaper than the problem itself.
    */
-  improve(x: Doubles, appetite: f64): bool {
+  improve(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
     const limits = this.problem.limits;
     const box = this.box;
     box.n = limits.n;
     box.low = limits.low;
     box.high = limits.high;
-    box.total = 0;
-    for (let i = 0; i < limits.n; i++) {
-      box.total += x[i];
-      this.places[i] = -1;
-    }
-    this.appetite = appetite;
+    box.total = sum(x, limits.n);
+    for (let i = 0; i < limits.n; i++) this.places[i] = -1;
+    this.riskTolerance = riskTolerance;
+    this.trackingWeight = trackingWeight;
     const before = this.evaluate(this.spare, x);
-    const after = this.ascent.climb(x, limits.n, this, box, 1e-12, MOST_STEPS);
-    return limits.rows === 1
-      ? after > before
-      : this.starts.repair(x, limits) && this.evaluate(this.spare, x) > before;
+    return this.ascent.climb(x, limits.n, this, box, 1e-12, MOST_STEPS) > before;
   }
 
   evaluate(gradient: Doubles, x: Doubles): f64 {
     const n = this.box.n;
-    const mean = this.problem.mean;
-    this.problem.covariance.multiply(gradient, this.held.gather(x, n), n);
-    if (this.appetite === TANGENCY) return sharpeWithGradient(gradient, x, mean, n);
-    const value = this.appetite * dot(x, mean, n) - 0.5 * dot(x, gradient, n);
-    addScaled(gradient, gradient, -this.appetite, mean, n);
+    const mean = this.problem.gain.coefficients;
+    fill(gradient, 0, n);
+    this.curvature.addProduct(gradient, this.held.gather(x, n), n);
+    if (this.riskTolerance === TANGENCY) return sharpeWithGradient(gradient, x, mean, n);
+    const variance = dot(x, gradient, n);
+    addScaled(gradient, gradient, -this.riskTolerance, mean, n);
+    if (this.trackingWeight !== 0)
+      addScaled(gradient, gradient, -this.trackingWeight, this.problem.benchmarkProduct, n);
     scale(gradient, -1.0, gradient, n);
-    return value;
+    return dot(x, gradient, n) + 0.5 * variance;
   }
 
   hasArrived(x: Doubles, _value: f64): bool {

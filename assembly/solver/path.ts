@@ -1,68 +1,90 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, fill, larger } from "../linalg/vector";
-import { ActiveSet, OPTIMALITY, writeSizes } from "./active-set";
-import { descentRate } from "./tableau";
+import { fill, larger } from "../linalg/vector";
+import { ActiveSet } from "./active-set";
+import { Lagrangian, OPTIMALITY, Slopes } from "./slopes";
 
 /**
- * Follows the optimum as the appetite rises (Markowitz's critical lines). On one face both the weights
+ * Follows the optimum as the risk tolerance rises (Markowitz's critical lines). On one face both the weights
  * and the slopes are linear in it, so the next corner is where the first of either reaches a limit.
  */
 @final
 export class Path {
-  private readonly rates: Doubles;
-  private readonly sizes: Doubles;
+  /** How fast the solver's Lagrangian and its slopes change with the risk tolerance. */
+  private readonly change: Lagrangian;
+  private readonly rates: Slopes;
+  private readonly product: Doubles;
   private readonly moving: Sparse;
 
-  constructor(width: i32) {
-    this.rates = doubles(width);
-    this.sizes = doubles(width);
-    this.moving = new Sparse(width);
+  constructor(
+    private readonly solver: ActiveSet,
+    capacity: i32,
+  ) {
+    const rows = solver.tableau.rows;
+    const change = new Lagrangian(rows);
+    change.hasRisk = true;
+    change.riskTolerance = 1;
+    this.change = change;
+    this.rates = new Slopes(solver.problem, capacity, rows);
+    this.product = doubles(capacity);
+    this.moving = new Sparse(capacity);
   }
 
-  /** Moves a solved `solver` to its next corner. Returns the appetite there, or infinity at the highest mean. */
-  advance(solver: ActiveSet): f64 {
+  /** Moves the solver from an optimum to its next corner. Returns the risk tolerance there, or infinity at the top. */
+  advance(): f64 {
+    const solver = this.solver;
     const tableau = solver.tableau;
-    solver.whitenMean(this.rates);
-    solver.face.setStep(this.rates);
-    this.measureRates(solver);
-    let length = tableau.longestStep(Infinity);
+    tableau.admitAllRows();
+    solver.whitenGain(this.product);
+    solver.curvature.backward(this.product);
+    tableau.setStep(this.product);
+    this.measureRates();
+    let length = tableau.ratioTest(Infinity);
     let entering = -1;
-    for (let j = 0; j < tableau.width; j++) {
-      const rate = this.rates[j];
-      if (descentRate(rate, tableau.x[j], tableau.low[j], tableau.high[j]) <= OPTIMALITY * this.sizes[j])
-        continue;
-      const room = larger(0, -solver.slopes[j] / rate);
-      if (room >= length || solver.face.contains(j)) continue;
-      length = room;
+    let rises = false;
+    for (let j = 0, width = tableau.n + tableau.rows; j < width; j++) {
+      const up = tableau.x[j] < tableau.upperBound(j) ? this.roomOf(j, 1) : Infinity;
+      const down = tableau.x[j] > tableau.lowerBound(j) ? this.roomOf(j, -1) : Infinity;
+      if ((up >= length && down >= length) || tableau.position[j] >= 0 || tableau.placeOf(j) >= 0) continue;
+      rises = up < down;
+      length = rises ? up : down;
       entering = j;
     }
     if (length === Infinity) return length;
     if (entering >= 0) tableau.blocker = -1;
     solver.advance(length);
-    if (entering >= 0) solver.face.release(entering);
-    return solver.appetite + length;
+    if (entering >= 0) {
+      tableau.release(entering, rises);
+      solver.curvature.append(tableau);
+    }
+    return solver.lagrangian.riskTolerance + length;
   }
 
-  /** How fast each slope changes with the appetite: Sb - mean, reduced. */
-  private measureRates(solver: ActiveSet): void {
+  /** How much more risk tolerance it takes for a move of variable j, up or down, to start paying. */
+  private roomOf(j: i32, direction: f64): f64 {
+    const slopes = this.solver.slopes;
+    const rate = direction * this.rates.values[j] + this.rates.resistance(j);
+    if (!(-rate > OPTIMALITY * this.rates.sizes[j])) return Infinity;
+    return larger(0, (direction * slopes.values[j] + slopes.resistance(j)) / -rate);
+  }
+
+  private measureRates(): void {
+    const solver = this.solver;
     const tableau = solver.tableau;
-    const problem = solver.problem;
-    const n = tableau.n;
     const step = tableau.step;
-    let grossRisk = 0.0;
+    const change = this.change;
+    change.grossRisk = 0;
     this.moving.count = 0;
     for (let k = 0; k < step.count; k++) {
-      if (step.indices[k] >= n) continue;
+      if (step.indices[k] >= tableau.n) continue;
       this.moving.push(step.indices[k], step.values[k]);
-      grossRisk += abs(step.values[k]) * problem.risk[step.indices[k]];
+      change.grossRisk += abs(step.values[k]) * tableau.riskOf(step.indices[k]);
     }
-    problem.covariance.multiply(this.rates, this.moving, n);
-    addScaled(this.rates, this.rates, -1.0, problem.mean, n);
-    writeSizes(this.sizes, grossRisk, problem.risk, 1.0, problem.mean, n);
-    fill(this.rates.from(n), 0, tableau.rows);
-    fill(this.sizes.from(n), 0, tableau.rows);
-    tableau.reduce(this.rates);
-    tableau.reduceSizes(this.sizes);
+    fill(this.product, 0, tableau.n);
+    solver.curvature.addProduct(this.product, this.moving, tableau.n);
+    fill(change.multipliers, 0, tableau.rows);
+    fill(change.multiplierSizes, 0, tableau.rows);
+    this.rates.measure(change, this.product, tableau.low, tableau.high);
+    this.rates.balance(change, tableau);
   }
 }

@@ -1,31 +1,28 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
-import { copy, dot, fill } from "../linalg/vector";
+import { clamp, copy, fill, sum } from "../linalg/vector";
+import { Limits, SHORTFALL } from "../problem/limits";
+import { Row } from "../problem/row";
+import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Projection } from "./ascent";
 import { Box } from "./box";
-import { Limits } from "./limits";
+import { DenseCurvature } from "./dense-curvature";
 import { Problem } from "./problem";
-import { areDisjoint, Sectors } from "./sectors";
-import { Starts } from "./starts";
-import { Status } from "./status";
-import { FEASIBILITY } from "./tableau";
+import { areSectors, Sectors } from "./sectors";
 
-/** Projects onto some limits. Where groups overlap, that is the solver's own problem, for an identity covariance. */
+/** Projects onto some limits. In general that is the solver's own problem, for an identity covariance. */
 @final
 export class Region extends Projection {
   /** The first failure since `use`. */
   status: Status = Status.Solved;
   private readonly box: Box = new Box(0, NONE, NONE);
-  private readonly sectors: Sectors | null;
+  private sectors: Sectors | null = null;
+  private hasSectors: bool = false;
   private solver: ActiveSet | null = null;
 
-  constructor(
-    private limits: Limits,
-    private readonly starts: Starts,
-  ) {
+  constructor(private limits: Limits) {
     super();
-    this.sectors = limits.rows > 1 && areDisjoint(limits) ? new Sectors(limits.n) : null;
   }
 
   /** Switches to other bounds on the same assets and rows. */
@@ -34,6 +31,7 @@ export class Region extends Projection {
     this.box.n = limits.n;
     this.box.low = limits.low;
     this.box.high = limits.high;
+    this.hasSectors = limits.rows > 1 && areSectors(limits);
     this.status = Status.Solved;
     return this;
   }
@@ -41,26 +39,27 @@ export class Region extends Projection {
   contains(x: Doubles): bool {
     const limits = this.limits;
     for (let i = 0; i < limits.n; i++) if (x[i] < limits.low[i] || x[i] > limits.high[i]) return false;
-    for (let r = 0; r < limits.rows; r++) {
-      const total = dot(limits.row(r), x, limits.n);
-      if (total < limits.rowLow[r] - FEASIBILITY || total > limits.rowHigh[r] + FEASIBILITY) return false;
-    }
-    return true;
+    return limits.violation(x) <= SHORTFALL;
   }
 
   project(out: Doubles, point: Doubles): void {
     const limits = this.limits;
+    const budget = limits.row(0);
+    if (budget.min < budget.max) limits.clamp(out, point);
+    this.box.total = budget.min < budget.max ? clamp(sum(out, limits.n), budget.min, budget.max) : budget.min;
     this.box.project(out, point);
-    if (limits.rows === 1 || this.contains(out)) return;
-    if (this.sectors) {
+    if (this.contains(out)) return;
+    if (this.hasSectors) {
+      if (!this.sectors) this.sectors = new Sectors(limits.n);
       (this.sectors as Sectors).project(out, point, limits);
-      return;
+      if (this.contains(out)) return;
+      limits.clamp(out, out);
     }
     if (!this.solver) this.solver = nearestPointSolver(limits);
     const solver = this.solver as ActiveSet;
     solver.problem.limits = limits;
-    copy(solver.problem.mean, point, limits.n);
-    const status = this.starts.repair(out, limits) ? solver.solve(out, 1.0) : Status.Infeasible;
+    copy(solver.problem.gain.coefficients, point, limits.n);
+    const status = solver.solve(out, 1.0);
     if (this.status === Status.Solved) this.status = status;
   }
 }
@@ -70,7 +69,7 @@ function nearestPointSolver(limits: Limits): ActiveSet {
   const identity = new Matrix().grow(n, 0, n);
   identity.clearColumns(0, n);
   for (let i = 0; i < n; i++) identity.row(i)[i] = 1;
-  const problem = new Problem(limits, identity, doubles(n), doubles(n));
+  const problem = new Problem(limits, new Row(doubles(n)), doubles(n));
   fill(problem.risk, 1, n);
-  return new ActiveSet(problem, n);
+  return new ActiveSet(problem, new DenseCurvature(identity, n, limits.rows), n);
 }

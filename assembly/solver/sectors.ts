@@ -1,13 +1,17 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { copy, dot } from "../linalg/vector";
+import { Limits } from "../problem/limits";
 import { Box } from "./box";
-import { Limits } from "./limits";
 
-export function areDisjoint(limits: Limits): bool {
+/** Whether the budget is one number, and the other rows are groups that share no asset. */
+export function areSectors(limits: Limits): bool {
+  if (limits.hasKinks || limits.row(0).min < limits.row(0).max) return false;
   for (let i = 0; i < limits.n; i++) {
-    let groups = 0.0;
-    for (let r = 1; r < limits.rows; r++) groups += limits.row(r)[i];
-    if (groups > 1) return false;
+    let groups = 0;
+    for (let r = 1; r < limits.rows; r++) {
+      const coefficient = limits.row(r).coefficients[i];
+      if (coefficient !== 0 && (coefficient !== 1 || ++groups > 1)) return false;
+    }
   }
   return true;
 }
@@ -31,16 +35,16 @@ export class Sectors {
     copy(this.whole.low, limits.low, n);
     copy(this.whole.high, limits.high, n);
     for (let r = 1; r < limits.rows; r++) {
-      const members = limits.row(r);
+      const row = limits.row(r);
+      const members = row.coefficients;
       for (let i = 0; i < n; i++) {
         this.group.low[i] = members[i] * limits.low[i];
         this.group.high[i] = members[i] * limits.high[i];
       }
-      if (limits.rowLow[r] > dot(members, limits.low, n))
-        this.tighten(this.whole.low, out, point, members, limits.rowLow[r]);
-      if (limits.rowHigh[r] < dot(members, limits.high, n))
-        this.tighten(this.whole.high, out, point, members, limits.rowHigh[r]);
+      if (row.min > dot(members, limits.low, n)) this.tighten(this.whole.low, out, point, members, row.min);
+      if (row.max < dot(members, limits.high, n)) this.tighten(this.whole.high, out, point, members, row.max);
     }
+    this.whole.total = limits.row(0).min;
     this.whole.project(out, point);
   }
 

@@ -1,59 +1,78 @@
-import { Doubles, doubles } from "../linalg/arrays";
-import { copy } from "../linalg/vector";
+import { Doubles } from "../linalg/arrays";
+import { larger, smaller } from "../linalg/vector";
 import { FEW_ASSETS, Model } from "../moments/model";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
-import { Limits } from "./limits";
+import { DenseCurvature } from "./dense-curvature";
+import { Goal } from "./goal";
+import { GoalSearch } from "./goal-search";
 import { Problem } from "./problem";
-import { Status } from "./status";
+import { Slopes } from "./slopes";
 import { WorkingSet } from "./working-set";
 
 /** Runs the active-set method on the whole covariance or on a working set, whichever is less work. */
 @final
 export class Solver {
-  variance: f64 = 0;
-  residual: f64 = 0;
-  private whole: ActiveSet | null = null;
+  private whole: GoalSearch | null = null;
   private workingSet: WorkingSet | null = null;
+  /** Those of the two that gave the last answer. */
+  private search: GoalSearch | null = null;
+  private slopes: Slopes | null = null;
 
-  /** Optimises feasible `weights` in place. `promise` ranks the assets to try first. */
-  solve(
-    weights: Doubles,
-    model: Model,
-    mean: Doubles,
-    limits: Limits,
-    appetite: f64,
-    promise: Doubles,
-  ): Status {
-    let status = Status.Outgrown;
-    if (limits.n > FEW_ASSETS) {
-      if (!this.workingSet) this.workingSet = new WorkingSet(limits);
+  constructor(private readonly problem: Problem) {}
+
+  /** Optimises the solution's weights, which meet their bounds, in place. `scores` ranks the assets to try first. */
+  solve(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
+    if (model.n > FEW_ASSETS) {
+      if (!this.workingSet) this.workingSet = new WorkingSet(this.problem);
       const workingSet = this.workingSet as WorkingSet;
-      status = workingSet.solve(weights, model, mean, limits, appetite, promise);
-      this.conclude(workingSet.solver, workingSet.residual);
+      const status = workingSet.solve(solution.weights, model, goal, scores);
+      this.report(solution, workingSet.search, workingSet.slopes, workingSet.dualResidual);
+      if (!workingSet.isOutgrown) return status;
     }
-    if (status === Status.Outgrown) {
-      const whole = this.onWhole(model, mean, limits);
-      status = whole.solve(weights, appetite);
-      this.conclude(whole, whole.residual);
-    }
+    const whole = this.onWhole(model);
+    const status = whole.solve(solution.weights, goal);
+    this.report(solution, whole, whole.solver.slopes, whole.solver.dualResidual);
     return status;
   }
 
-  /** The active-set method, set up on all assets. */
-  onWhole(model: Model, mean: Doubles, limits: Limits): ActiveSet {
-    const n = limits.n;
+  /** The method, set up on all assets. */
+  onWhole(model: Model): GoalSearch {
     const covariance = model.matrix();
-    if (!this.whole) this.whole = new ActiveSet(new Problem(limits, covariance, doubles(n), doubles(n)), n);
-    const whole = this.whole as ActiveSet;
-    whole.problem.limits = limits;
-    whole.problem.covariance = covariance;
-    copy(whole.problem.mean, mean, n);
-    copy(whole.problem.risk, model.risk, n);
+    if (!this.whole) {
+      const curvature = new DenseCurvature(covariance, model.n, this.problem.limits.rows);
+      this.whole = new GoalSearch(new ActiveSet(this.problem, curvature, model.n));
+    }
+    const whole = this.whole as GoalSearch;
+    (whole.solver.curvature as DenseCurvature).covariance = covariance;
     return whole;
   }
 
-  private conclude(solver: ActiveSet, residual: f64): void {
-    this.variance = solver.variance;
-    this.residual = residual;
+  /** Of the last solve. A kink that would hold a weight anyway takes its share from the bound's multiplier. */
+  writeMultipliers(solution: Solution): void {
+    const limits = this.problem.limits;
+    const slopes = this.slopes as Slopes;
+    const multipliers = solution.multipliers(limits.n);
+    for (let i = 0; i < limits.n; i++) {
+      const weight = solution.weights[i];
+      const onLow = weight === limits.low[i] ? larger(0, slopes.values[i] - slopes.resistance(i)) : 0;
+      const onHigh = weight === limits.high[i] ? smaller(0, slopes.values[i] + slopes.resistance(i)) : 0;
+      multipliers[i] = onLow + onHigh;
+    }
+    (this.search as GoalSearch).solver.lagrangian.writeMultipliers(multipliers.from(limits.n), limits.rows);
+  }
+
+  private report(solution: Solution, search: GoalSearch, slopes: Slopes, dualResidual: f64): void {
+    const solver = search.solver;
+    const hasRisk = solver.lagrangian.hasRisk;
+    this.search = search;
+    this.slopes = slopes;
+    solution.variance = hasRisk ? solver.risk.variance : NaN;
+    solution.dualResidual = larger(dualResidual, search.residual);
+    solution.riskTolerance = hasRisk ? solver.lagrangian.riskTolerance : NaN;
+    solution.trackingWeight = hasRisk ? solver.lagrangian.trackingWeight : NaN;
+    solution.iterations += f64(solver.iterations);
+    solver.iterations = 0;
   }
 }

@@ -1,36 +1,54 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, clamp, copy, dot, fill, multiplyAdd, scale } from "../linalg/vector";
-import { Limits } from "./limits";
+import { absoluteDot, addScaled, copy, dot, fill, larger, largestMagnitude, scale } from "../linalg/vector";
+import { missUnit, SHORTFALL } from "../problem/limits";
+import { Row } from "../problem/row";
+import { Problem } from "./problem";
 
-/** A dependent variable this near a bound is on it: the rest is the rounding of a sum of weights. */
-export const FEASIBILITY: f64 = 1e-13;
-/** Entries are small whole numbers or simple fractions, so anything under this is a zero. */
-export const PIVOT: f64 = 1e-9;
+/** A basic variable this near the end of its segment is on it: the rest is the rounding of a sum of weights. */
+const FEASIBILITY: f64 = 1e-13;
+/** A sum that cancels to under this share of its terms is a zero, and must never become a pivot. */
+const CANCELLED: f64 = 1e-11;
+/** A pivot may be this much smaller than the largest on offer, to keep risky assets out of the basis. */
+export const PIVOT_THRESHOLD: f64 = 1e-2;
 /** A step that ends within this share of its length from a bound ends on it, which gives true zeros. */
 const LANDING: f64 = 1e-14;
+/** Newton's steps approach an optimum of all zeros without end. Under this, a weight has arrived. */
+const DUST: f64 = 1e-30;
 
 /**
- * A point within some limits, and the ways to move from it. The variables are the n weights and then
- * each row's total, all with plain bounds. Each row makes one variable dependent (basic):
- * x[basic[r]] + Σⱼ T[r][j]·xⱼ = 0. Steps move the others, so they never leave the rows.
+ * A point, and the ways to move from it. The variables are the n weights and then each row's scaled total.
+ * Each is basic (one a row: they follow the others), free, or fixed on a bound or a kink. With B the basic
+ * variables' columns and F the free ones', the tableau holds B⁻¹ and B⁻¹F, so steps never leave the rows.
  */
 @final
 export class Tableau {
   n: i32 = 0;
-  /** Weights and totals together. */
-  width: i32 = 0;
   readonly x: Doubles;
+  /** Each variable's segment, on which every row is linear in it. That of a fixed weight is a point. */
   readonly low: Doubles;
   readonly high: Doubles;
   readonly basic: Ints;
-  /** The direction of the next step, basic variables included. */
+  /** Each variable's place in `basic`, or -1. */
+  readonly position: Ints;
+  readonly free: Ints;
+  size: i32 = 0;
+  /** For each admitted row: 1 if its total is over its limits, -1 if under, and else 0. */
+  readonly excess: Ints;
+  /** The number of those that are not 0. */
+  violations: i32 = 0;
+  /** The direction of the next step: the free variables in order, and then the basic ones that follow. */
   readonly step: Sparse;
-  /** The variable that stopped the last `longestStep`, or -1. */
+  /** The variable that stopped the last ratio test, or -1. */
   blocker: i32 = -1;
+  /** A row that is not admitted limits no step. */
+  private readonly isAdmitted: Ints;
   private readonly entries: Doubles;
+  private readonly stride: i32;
+  private readonly column: Doubles;
 
   constructor(
+    readonly problem: Problem,
     capacity: i32,
     readonly rows: i32,
   ) {
@@ -39,104 +57,201 @@ export class Tableau {
     this.low = doubles(width);
     this.high = doubles(width);
     this.basic = ints(rows);
+    this.position = ints(width);
+    this.free = ints(capacity);
+    this.excess = ints(rows);
     this.step = new Sparse(width);
+    this.isAdmitted = ints(rows);
     this.entries = doubles(rows * width);
+    this.stride = width;
+    this.column = doubles(rows);
   }
 
-  row(index: i32): Doubles {
-    return this.entries.from(index * this.width);
+  /** Row p of B⁻¹. */
+  inverse(p: i32): Doubles {
+    return this.entries.from(p * this.stride);
   }
 
-  /** Starts at `weights`, with every total basic. */
-  load(limits: Limits, weights: Doubles): void {
+  /** Row p of B⁻¹F: how fast basic variable p falls as each free one rises. */
+  dependence(p: i32): Doubles {
+    return this.inverse(p).from(this.rows);
+  }
+
+  /** Whether row r holds its total, rather than follows the weights. */
+  isActive(r: i32): bool {
+    return this.position[this.n + r] < 0;
+  }
+
+  /** Unlike the ends of its segment, these may lie beyond a kink. */
+  lowerBound(j: i32): f64 {
+    return j < this.n ? this.problem.limits.low[j] : this.low[j];
+  }
+
+  upperBound(j: i32): f64 {
+    return j < this.n ? this.problem.limits.high[j] : this.high[j];
+  }
+
+  riskOf(j: i32): f64 {
+    return j < this.n ? this.problem.risk[j] : 0;
+  }
+
+  /** Starts at weights within their bounds. Interior ones are free, and rows on a limit are active. */
+  load(weights: Doubles): void {
+    const limits = this.problem.limits;
     const n = limits.n;
     this.n = n;
-    this.width = n + this.rows;
-    copy(this.x, weights, n);
-    copy(this.low, limits.low, n);
-    copy(this.high, limits.high, n);
-    for (let r = 0; r < this.rows; r++) {
-      const row = this.row(r);
-      scale(row, -1.0, limits.row(r), n);
-      fill(row.from(n), 0, this.rows);
-      row[n + r] = 1;
-      this.basic[r] = n + r;
-      this.x[n + r] = dot(limits.row(r), weights, n);
-      this.low[n + r] = limits.rowLow[r];
-      this.high[n + r] = limits.rowHigh[r];
+    this.size = 0;
+    for (let i = 0; i < n; i++) {
+      this.x[i] = this.low[i] = this.high[i] = weights[i];
+      this.position[i] = -1;
+      if (this.problem.isInterior(i, weights[i])) this.widen(i, limits.low[i], limits.high[i]);
     }
+    if (this.size === 0) this.freeLargestHolding();
+    for (let r = 0; r < this.rows; r++) {
+      const row = limits.row(r);
+      fill(this.inverse(r), 0, this.rows);
+      this.inverse(r)[r] = -1;
+      for (let k = 0; k < this.size; k++)
+        this.dependence(r)[k] = -row.scale * this.slopeOf(row, this.free[k]);
+      this.basic[r] = n + r;
+      this.position[n + r] = r;
+      this.isAdmitted[r] = 1;
+    }
+    this.measureTotals();
+    for (let r = 0; r < this.rows; r++) {
+      const total = this.x[n + r];
+      const k = total === this.low[n + r] || total === this.high[n + r] ? this.choosePivot(r) : -1;
+      if (k >= 0) this.replaceBasic(r, k);
+      else if (r > 0 && !limits.row(r).hasKinks && this.excess[r] !== 0) this.isAdmitted[r] = 0;
+    }
+    this.settle();
   }
 
-  isInside(j: i32): bool {
-    return this.x[j] > this.low[j] && this.x[j] < this.high[j];
+  /** Lets the row that is missed most limit the steps from now on. Returns false if none is missed. */
+  admitViolatedRow(): bool {
+    let worst = -1;
+    let largest = SHORTFALL * missUnit(this.x, this.n);
+    for (let r = 0; r < this.rows; r++) {
+      if (this.isAdmitted[r]) continue;
+      const row = this.problem.limits.row(r);
+      const total = this.x[this.n + r];
+      const miss = larger(row.scale * row.min - total, total - row.scale * row.max);
+      if (!(miss > largest)) continue;
+      largest = miss;
+      worst = r;
+    }
+    if (worst < 0) return false;
+    this.isAdmitted[worst] = 1;
+    this.measureTotals();
+    return true;
   }
 
-  /** The row in which j is basic, or -1. */
-  rowOf(j: i32): i32 {
-    for (let r = 0; r < this.rows; r++) if (this.basic[r] === j) return r;
+  admitAllRows(): void {
+    for (let r = 0; r < this.rows; r++) this.isAdmitted[r] = 1;
+    this.measureTotals();
+  }
+
+  /** Makes a fixed variable the last free one. A weight gets the segment above it, or else the one below. */
+  release(j: i32, rises: bool): void {
+    const limits = this.problem.limits;
+    const column = this.column;
+    const k = this.size;
+    if (j >= this.n) {
+      this.free[this.size++] = j;
+      for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = -this.inverse(p)[j - this.n];
+      return;
+    }
+    this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
+    for (let r = 0; r < this.rows; r++) column[r] = limits.row(r).scale * this.slopeOf(limits.row(r), j);
+    for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = cleanDot(this.inverse(p), column, this.rows);
+  }
+
+  /** The place of j among the free variables, or -1. */
+  placeOf(j: i32): i32 {
+    for (let k = 0; k < this.size; k++) if (this.free[k] === j) return k;
     return -1;
   }
 
-  /** Makes j the basic variable of row r. */
-  pivot(r: i32, j: i32): void {
-    const row = this.row(r);
-    scale(row, 1.0 / row[j], row, this.width);
-    row[j] = 1;
+  /** Holds free variable k where it is. */
+  fix(k: i32): void {
+    const j = this.free[k];
+    const later = --this.size - k;
+    for (let at = k; at < this.size; at++) this.free[at] = this.free[at + 1];
+    for (let p = 0; p < this.rows; p++)
+      copy(this.dependence(p).from(k), this.dependence(p).from(k + 1), later);
+    if (j < this.n) this.low[j] = this.high[j] = this.x[j];
+    else this.placeTotal(j - this.n, this.x[j], 0);
+  }
+
+  /**
+   * The free variable that should replace basic variable p, or -1 if none moves it. A basic asset's variance
+   * enters every curvature, so of the large pivots this takes the one with the least risk for its size.
+   */
+  choosePivot(p: i32): i32 {
+    const row = this.dependence(p);
+    const least = PIVOT_THRESHOLD * largestMagnitude(row, this.size);
+    let best = -1;
+    let lowest = Infinity;
+    for (let k = 0; k < this.size && least > 0; k++) {
+      if (abs(row[k]) < least) continue;
+      const risk = this.riskOf(this.free[k]) / abs(row[k]);
+      if (risk > lowest || (risk === lowest && abs(row[k]) <= abs(row[best]))) continue;
+      lowest = risk;
+      best = k;
+    }
+    return best;
+  }
+
+  /** Makes free variable k basic in place of variable p, which is fixed. */
+  replaceBasic(p: i32, k: i32): void {
+    this.exchange(p, k);
+    this.fix(k);
+  }
+
+  /** Lets basic variable p and free variable k change places: one Gauss-Jordan pivot. */
+  exchange(p: i32, k: i32): void {
+    const pivotRow = this.inverse(p);
+    const at = this.rows + k;
+    const width = this.rows + this.size;
+    const pivot = pivotRow[at];
+    pivotRow[at] = 1;
+    scale(pivotRow, 1.0 / pivot, pivotRow, width);
     for (let other = 0; other < this.rows; other++) {
-      const changed = this.row(other);
-      if (other === r || changed[j] === 0) continue;
-      addScaled(changed, changed, -changed[j], row, this.width);
-      for (let k = 0; k < this.width; k++) if (abs(changed[k]) < PIVOT) changed[k] = 0;
+      const row = this.inverse(other);
+      const factor = row[at];
+      if (other === p || factor === 0) continue;
+      row[at] = 0;
+      eliminate(row, factor, pivotRow, width);
     }
-    this.basic[r] = j;
+    const leaving = this.basic[p];
+    this.basic[p] = this.free[k];
+    this.position[this.free[k]] = p;
+    this.free[k] = leaving;
+    this.position[leaving] = -1;
   }
 
-  /** Recomputes the basic variables from the others, so that rounding never builds up. */
-  settle(): void {
-    for (let r = 0; r < this.rows; r++) {
-      const j = this.basic[r];
-      this.x[j] = 0;
-      const value = clamp(0.0 - dot(this.row(r), this.x, this.width), this.low[j], this.high[j]);
-      this.x[j] = this.snap(j, value, FEASIBILITY);
-    }
-  }
-
-  /** Turns a gradient into the slope along each variable, given that the basic ones follow. In place. */
-  reduce(gradient: Doubles): void {
-    for (let r = 0; r < this.rows; r++) {
-      const slope = gradient[this.basic[r]];
-      if (slope !== 0) addScaled(gradient, gradient, -slope, this.row(r), this.width);
+  /** Writes the slope of a row's total along each free variable, given that the basic ones follow. */
+  writeFreeSlopes(out: Doubles, row: Row): void {
+    for (let k = 0; k < this.size; k++) out[k] = this.free[k] < this.n ? this.slopeOf(row, this.free[k]) : 0;
+    for (let p = 0; p < this.rows; p++) {
+      if (this.basic[p] < this.n)
+        addScaled(out, out, -this.slopeOf(row, this.basic[p]), this.dependence(p), this.size);
     }
   }
 
-  /** Turns the size of each entry of a gradient into the size of the terms that `reduce` adds up. In place. */
-  reduceSizes(sizes: Doubles): void {
-    const width = this.width;
-    for (let r = 0; r < this.rows; r++) {
-      const size = sizes[this.basic[r]];
-      if (size === 0) continue;
-      const row = this.row(r);
-      let j = 0;
-      for (; j + 2 <= width; j += 2)
-        sizes.setPair(j, multiplyAdd(sizes.pair(j), f64x2.splat(size), f64x2.abs(row.pair(j))));
-      if (j < width) sizes[j] += size * abs(row[j]);
-    }
-  }
-
-  /** Adds to `step` what the basic variables must do to follow it. */
-  completeStep(): void {
+  /** Sets `step` from the moves of the free variables. */
+  setStep(moves: Doubles): void {
     const step = this.step;
-    const count = step.count;
-    for (let r = 0; r < this.rows; r++) {
-      const row = this.row(r);
-      let change = 0.0;
-      for (let k = 0; k < count; k++) change -= row[step.indices[k]] * step.values[k];
-      if (change !== 0) step.push(this.basic[r], change);
+    step.count = 0;
+    for (let k = 0; k < this.size; k++) step.push(this.free[k], moves[k]);
+    for (let p = 0; p < this.rows; p++) {
+      const move = dot(this.dependence(p), moves, this.size);
+      if (move !== 0) step.push(this.basic[p], -move);
     }
   }
 
-  /** The multiple of `step`, up to `most`, that stays within the bounds. Sets `blocker`, the lowest on a tie. */
-  longestStep(most: f64): f64 {
+  /** The multiple of `step`, up to `most`, that stays within the segments. Sets `blocker`, the lowest on a tie. */
+  ratioTest(most: f64): f64 {
     const step = this.step;
     let length = most;
     this.blocker = -1;
@@ -145,7 +260,8 @@ export class Tableau {
       const change = step.values[k];
       if (change === 0) continue;
       const room = ((change > 0 ? this.high[j] : this.low[j]) - this.x[j]) / change;
-      if (room > length || (room === length && this.blocker >= 0 && this.blocker < j)) continue;
+      if (room > length || room === Infinity) continue;
+      if (room === length && this.blocker >= 0 && this.blocker < j) continue;
       length = room;
       this.blocker = j;
     }
@@ -157,21 +273,98 @@ export class Tableau {
     for (let k = 0; k < step.count; k++) {
       const j = step.indices[k];
       const change = length * step.values[k];
-      this.x[j] = this.snap(j, this.x[j] + change, LANDING * abs(change));
+      const moved = this.x[j] + change;
+      this.x[j] = this.snap(j, abs(moved) < DUST ? 0 : moved, LANDING * abs(change));
     }
   }
 
+  /** Corrects the basic variables by what the active rows miss, so that rounding never builds up. */
+  settle(): void {
+    const n = this.n;
+    const misses = this.column;
+    for (let r = 0; r < this.rows; r++) {
+      const row = this.problem.limits.row(r);
+      misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * row.total(this.x, n) : 0;
+    }
+    for (let p = 0; p < this.rows; p++) {
+      const j = this.basic[p];
+      if (j < n) this.x[j] = this.snap(j, this.x[j] + dot(this.inverse(p), misses, this.rows), FEASIBILITY);
+    }
+    this.measureTotals();
+  }
+
+  private measureTotals(): void {
+    let tolerance = NaN;
+    this.violations = 0;
+    for (let r = 0; r < this.rows; r++) {
+      if (this.isActive(r)) continue;
+      if (Number.isNaN(tolerance)) tolerance = SHORTFALL * missUnit(this.x, this.n);
+      const row = this.problem.limits.row(r);
+      this.placeTotal(r, row.scale * row.total(this.x, this.n), tolerance);
+      this.violations += abs(this.excess[r]);
+    }
+  }
+
+  /** Gives a total its segment. One that misses a limit may move as far as that limit, which is how phase one ends. */
+  private placeTotal(r: i32, total: f64, tolerance: f64): void {
+    const row = this.problem.limits.row(r);
+    const j = this.n + r;
+    const min = this.isAdmitted[r] ? row.scale * row.min : -Infinity;
+    const max = this.isAdmitted[r] ? row.scale * row.max : Infinity;
+    const isOver = total > max + tolerance;
+    const isUnder = total < min - tolerance;
+    this.excess[r] = i32(isOver) - i32(isUnder);
+    this.low[j] = isOver ? max : isUnder ? -Infinity : min;
+    this.high[j] = isUnder ? min : isOver ? Infinity : max;
+    this.x[j] = this.snap(j, total, FEASIBILITY);
+  }
+
+  /** Frees weight i, to move as far towards `low` and `high` as there is no kink. */
+  private widen(i: i32, low: f64, high: f64): void {
+    this.low[i] = this.problem.nextKink(i, this.x[i], low);
+    this.high[i] = this.problem.nextKink(i, this.x[i], high);
+    this.free[this.size++] = i;
+  }
+
+  /** At a vertex the budget still needs a basic asset, and the largest holding has the most room to give. */
+  private freeLargestHolding(): void {
+    const low = this.problem.limits.low;
+    let largest = -1;
+    for (let i = 0; i < this.n; i++) {
+      if (this.x[i] > low[i] && (largest < 0 || this.x[i] > this.x[largest])) largest = i;
+    }
+    if (largest >= 0) this.widen(largest, low[largest], this.x[largest]);
+  }
+
+  private slopeOf(row: Row, i: i32): f64 {
+    return row.slope(i, this.low[i], this.high[i]);
+  }
+
   private snap(j: i32, value: f64, tolerance: f64): f64 {
-    if (value - this.low[j] <= tolerance) return this.low[j];
-    return this.high[j] - value <= tolerance ? this.high[j] : value;
+    const below = value - this.low[j];
+    const above = this.high[j] - value;
+    if (below <= above) return below <= tolerance ? this.low[j] : value;
+    return above <= tolerance ? this.high[j] : value;
   }
 }
 
-/** How fast an objective with this slope falls, if a variable at x moves the way its bounds allow. */
-export function descentRate(slope: f64, x: f64, low: f64, high: f64): f64 {
-  // In vector lanes this needs no branch, and the signs of slopes are a coin toss.
-  const at = f64x2.splat(x);
-  const falling = v128.and(f64x2.splat(slope), f64x2.gt(at, f64x2.splat(low)));
-  const rising = v128.and(f64x2.splat(-slope), f64x2.lt(at, f64x2.splat(high)));
-  return f64x2.extract_lane(f64x2.pmax(falling, rising), 0);
+/** xᵀy, or exactly 0 where its terms cancel. */
+function cleanDot(x: Doubles, y: Doubles, n: i32): f64 {
+  const total = dot(x, y, n);
+  return abs(total) > CANCELLED * absoluteDot(x, y, n) ? total : 0;
+}
+
+/** row -= factor·pivotRow, with exactly 0 where the two cancel. */
+function eliminate(row: Doubles, factor: f64, pivotRow: Doubles, n: i32): void {
+  const factors = f64x2.splat(factor);
+  let i = 0;
+  for (; i + 2 <= n; i += 2) {
+    const before = row.pair(i);
+    const after = f64x2.sub(before, f64x2.mul(factors, pivotRow.pair(i)));
+    const noise = f64x2.mul(f64x2.splat(CANCELLED), f64x2.abs(before));
+    row.setPair(i, v128.and(after, f64x2.gt(f64x2.abs(after), noise)));
+  }
+  if (i === n) return;
+  const after = row[i] - factor * pivotRow[i];
+  row[i] = abs(after) > CANCELLED * abs(row[i]) ? after : 0;
 }

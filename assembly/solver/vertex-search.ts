@@ -2,8 +2,11 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
 import { addScaled, copy, dot, fill, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits } from "./limits";
-import { Starts } from "./starts";
+import { Limits, SHORTFALL } from "../problem/limits";
+import { Status } from "../problem/status";
+import { Greedy } from "./greedy";
+import { LinearProgram } from "./linear-program";
+import { Problem } from "./problem";
 
 /** Searches that begin by filling one promising asset first, beside the one from the highest mean. */
 const PROMISING_STARTS: i32 = 12;
@@ -25,26 +28,27 @@ export class VertexSearch {
   private readonly totals: Doubles;
   private readonly scores: Doubles;
   private readonly ranking: Ranking;
+  private readonly program: LinearProgram;
 
-  constructor(n: i32, rows: i32) {
+  constructor(
+    private readonly problem: Problem,
+    private readonly greedy: Greedy,
+  ) {
+    const n = problem.limits.n;
     this.x = doubles(n);
     this.product = doubles(n);
-    this.totals = doubles(rows);
+    this.totals = doubles(problem.limits.rows);
     this.scores = doubles(n);
     this.ranking = new Ranking(n);
+    this.program = new LinearProgram(problem.limits);
   }
 
   /** Replaces the feasible `weights` with the best vertex found. `ratios` holds each asset's own Sharpe ratio. */
-  search(
-    weights: Doubles,
-    model: Model,
-    mean: Doubles,
-    limits: Limits,
-    ratios: Doubles,
-    starts: Starts,
-  ): void {
+  search(weights: Doubles, model: Model, ratios: Doubles): void {
+    const limits = this.problem.limits;
     const n = limits.n;
-    let best = this.climb(weights, model, mean, limits);
+    const direction = this.program.gain.coefficients;
+    let best = this.climb(weights, model);
     const ranking = this.ranking.rank(ratios, n, -Infinity);
     const promising = min(PROMISING_STARTS, ranking.remaining);
     let state: u32 = 1;
@@ -52,71 +56,88 @@ export class VertexSearch {
       if (restart < promising) {
         copy(this.scores, ratios, n);
         this.scores[ranking.next()] = Infinity;
-        starts.find(this.x, limits, this.scores);
+        fill(this.x, 0, n);
+        this.greedy.fill(this.x, limits, this.scores);
+        if (!this.repair(this.x)) continue;
       } else {
         for (let i = 0; i < n; i++) {
           state = nextRandom(state);
-          this.scores[i] = f64(state);
+          direction[i] = f64(state);
         }
-        starts.maximize(this.x, limits, this.scores);
+        if (this.program.maximize(this.x, limits) !== Status.Solved) continue;
       }
-      const ratio = this.climb(this.x, model, mean, limits);
+      const ratio = this.climb(this.x, model);
       if (!(ratio > best + GAIN * abs(ratio))) continue;
       best = ratio;
       copy(weights, this.x, n);
     }
     // Exchanges at high leverage leave rounding errors in the totals.
-    starts.repair(weights, limits);
+    this.repair(weights);
   }
 
-  private climb(x: Doubles, model: Model, mean: Doubles, limits: Limits): f64 {
+  private repair(x: Doubles): bool {
+    const limits = this.problem.limits;
+    fill(this.program.gain.coefficients, 0, limits.n);
+    return limits.violation(x) <= SHORTFALL || this.program.maximize(x, limits) === Status.Solved;
+  }
+
+  private climb(x: Doubles, model: Model): f64 {
+    const limits = this.problem.limits;
     const n = limits.n;
     model.matrix();
     model.multiply(this.product, x);
     for (let sweep = 0, isMoving = true; isMoving && sweep < 100; sweep++) {
       isMoving = false;
-      for (let i = 0; i < n; i++)
-        if (x[i] > limits.low[i] && this.sell(i, x, model, mean, limits)) isMoving = true;
+      for (let i = 0; i < n; i++) if (x[i] > limits.low[i] && this.sell(i, x, model)) isMoving = true;
     }
-    return ratioOf(dot(x, mean, n), dot(x, this.product, n));
+    return ratioOf(this.problem.gain.total(x, n), dot(x, this.product, n));
   }
 
   /** Moves weight from asset i to the asset that gains most by it. Returns whether any does. */
-  private sell(i: i32, x: Doubles, model: Model, mean: Doubles, limits: Limits): bool {
+  private sell(i: i32, x: Doubles, model: Model): bool {
+    const problem = this.problem;
+    const limits = problem.limits;
     const n = limits.n;
     const covariance = model.matrix();
     const product = this.product;
-    const gain = dot(x, mean, n);
+    const gain = problem.gain.total(x, n);
     const variance = dot(x, product, n);
-    for (let r = 1; r < limits.rows; r++) this.totals[r] = dot(limits.row(r), x, n);
+    const floor = problem.nextKink(i, x[i], limits.low[i]);
+    const loss = problem.gain.slope(i, floor, x[i]);
+    for (let r = 1; r < limits.rows; r++) this.totals[r] = limits.row(r).total(x, n);
     let best = ratioOf(gain, variance) * (1.0 - GAIN);
     let buyer = -1;
     let moved = 0.0;
     for (let j = 0; j < n; j++) {
-      const amount = this.room(i, j, x, limits);
-      if (j === i || amount <= DUST) continue;
+      if (j === i || x[j] === limits.high[j]) continue;
+      const ceiling = problem.nextKink(j, x[j], limits.high[j]);
+      const amount = this.room(i, floor, j, ceiling, x);
+      if (amount <= DUST) continue;
       const curvature = covariance.row(i)[i] - 2.0 * covariance.row(i)[j] + model.risk[j] * model.risk[j];
       const spread = variance + amount * (2.0 * (product[j] - product[i]) + amount * curvature);
-      const ratio = ratioOf(gain + amount * (mean[j] - mean[i]), spread);
+      const ratio = ratioOf(gain + amount * (problem.gain.slope(j, x[j], ceiling) - loss), spread);
       if (!(ratio > best)) continue;
       best = ratio;
       buyer = j;
       moved = amount;
     }
     if (buyer < 0) return false;
-    x[i] = x[i] - moved - limits.low[i] <= DUST ? limits.low[i] : x[i] - moved;
-    x[buyer] = limits.high[buyer] - x[buyer] - moved <= DUST ? limits.high[buyer] : x[buyer] + moved;
+    const ceiling = problem.nextKink(buyer, x[buyer], limits.high[buyer]);
+    x[i] = x[i] - moved - floor <= DUST ? floor : x[i] - moved;
+    x[buyer] = ceiling - x[buyer] - moved <= DUST ? ceiling : x[buyer] + moved;
     addScaled(product, product, moved, covariance.row(buyer), n);
     addScaled(product, product, -moved, covariance.row(i), n);
     return true;
   }
 
-  private room(seller: i32, buyer: i32, x: Doubles, limits: Limits): f64 {
-    let room = smaller(x[seller] - limits.low[seller], limits.high[buyer] - x[buyer]);
+  /** The most that can move before the seller meets `floor`, the buyer `ceiling`, or a row its limit. */
+  private room(seller: i32, floor: f64, buyer: i32, ceiling: f64, x: Doubles): f64 {
+    const limits = this.problem.limits;
+    let room = smaller(x[seller] - floor, ceiling - x[buyer]);
     for (let r = 1; r < limits.rows; r++) {
-      const change = limits.row(r)[buyer] - limits.row(r)[seller];
-      if (change > 0) room = smaller(room, limits.rowHigh[r] - this.totals[r]);
-      if (change < 0) room = smaller(room, this.totals[r] - limits.rowLow[r]);
+      const row = limits.row(r);
+      const change = row.slope(buyer, x[buyer], ceiling) - row.slope(seller, floor, x[seller]);
+      if (change !== 0) room = smaller(room, ((change > 0 ? row.max : row.min) - this.totals[r]) / change);
     }
     return room;
   }
@@ -134,9 +155,10 @@ function ratioOf(gain: f64, variance: f64): f64 {
 
 /** Where the limits are the plain simplex, writes its best vertex, a single asset, and returns true. */
 export function pickBestAsset(weights: Doubles, limits: Limits, ratios: Doubles): bool {
+  if (limits.rows > 1 || limits.row(0).min !== 1 || limits.row(0).max !== 1) return false;
   let best = -1;
   for (let i = 0; i < limits.n; i++) {
-    if (limits.rows > 1 || limits.low[i] !== 0 || (limits.high[i] > 0 && limits.high[i] < 1)) return false;
+    if (limits.low[i] !== 0 || (limits.high[i] > 0 && limits.high[i] < 1)) return false;
     if (limits.high[i] > 0 && (best < 0 || ratios[i] > ratios[best])) best = i;
   }
   fill(weights, 0, limits.n);

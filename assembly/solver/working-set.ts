@@ -1,162 +1,157 @@
-import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { Matrix, padded } from "../linalg/matrix";
+import { Doubles, doubles } from "../linalg/arrays";
+import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
-import { absoluteDot, addScaled, copy, dot, larger } from "../linalg/vector";
+import { areEqual, copy, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { ActiveSet, OPTIMALITY, writeSizes } from "./active-set";
-import { Limits } from "./limits";
+import { Status } from "../problem/status";
+import { ActiveSet } from "./active-set";
+import { DenseCurvature } from "./dense-curvature";
+import { Goal } from "./goal";
+import { GoalSearch } from "./goal-search";
 import { Problem } from "./problem";
-import { Status } from "./status";
+import { ACCEPTABLE, OPTIMALITY, Slopes } from "./slopes";
+import { Subproblem } from "./subproblem";
 
-/** The most promising assets that join the holdings at the start, and the fewest violators that join later. */
+/** The most promising assets that join at the start, and the fewest violators that join later. */
 const FIRST_RECRUITS: i32 = 23;
 const LATER_RECRUITS: i32 = 32;
+/** Up to this many holdings on a cap or a kink all join at the start. Of more, most will never move. */
+const FEW_HOLDINGS: i32 = 64;
+/** Further rounds on the same members, where the outsiders' covariances lost digits by cancellation. */
+const MOST_REFINEMENTS: i32 = 2;
 
 /**
  * Solves on a few promising assets, prices all the others with one product, admits those that would
- * help, and repeats. An optimum that holds few assets thus never needs most of the covariance.
- * Outsiders stay where they are, and enter the small problem as one fixed asset after the members.
+ * help, and repeats. An optimum in which few assets move thus never needs most of the covariance.
  */
 @final
 export class WorkingSet {
-  readonly solver: ActiveSet;
-  residual: f64 = 0;
-  private size: i32 = 0;
-  private readonly members: Ints;
-  private readonly isMember: Ints;
-  private readonly block: Matrix = new Matrix();
-  private readonly part: Problem;
-  private readonly partWeights: Doubles;
-  private readonly outside: Doubles;
+  readonly search: GoalSearch;
+  /** Of all assets, at the last answer. */
+  readonly slopes: Slopes;
+  dualResidual: f64 = NaN;
+  /** Whether `solve` gave up, as so many assets must join that the whole matrix serves better. */
+  isOutgrown: bool = false;
+  private readonly part: Subproblem;
+  private readonly origin: Doubles;
+  /** Sx, and the x for which it holds. */
   private readonly product: Doubles;
-  private readonly sizes: Doubles;
+  private readonly priced: Doubles;
+  private isPriced: bool = false;
   private readonly violations: Doubles;
   private readonly ranking: Ranking;
 
-  constructor(limits: Limits) {
-    const n = limits.n;
-    const part = new Problem(limits.withOwnAssets(n + 1), new Matrix(), doubles(n + 1), doubles(n + 1));
+  constructor(private readonly problem: Problem) {
+    const n = problem.limits.n;
+    const rows = problem.limits.rows;
+    const part = new Subproblem(problem);
     this.part = part;
-    this.solver = new ActiveSet(part, n + 1);
-    this.members = ints(n);
-    this.isMember = ints(n);
-    this.partWeights = doubles(n + 1);
-    this.outside = doubles(n);
+    this.search = new GoalSearch(
+      new ActiveSet(part.problem, new DenseCurvature(part.covariance, n + 1, rows), n + 1),
+    );
+    this.slopes = new Slopes(problem, n, 0);
+    this.origin = doubles(n);
     this.product = doubles(n);
-    this.sizes = doubles(n);
-    this.violations = doubles(n);
+    this.priced = doubles(n);
+    this.violations = doubles(n + 1);
     this.ranking = new Ranking(n);
   }
 
-  /** Optimises feasible `weights` in place. `promise` ranks the assets to try first. */
-  solve(
-    weights: Doubles,
-    model: Model,
-    mean: Doubles,
-    limits: Limits,
-    appetite: f64,
-    promise: Doubles,
-  ): Status {
-    const n = limits.n;
-    let known = 0;
-    this.size = 0;
-    for (let i = 0; i < n; i++) {
-      this.isMember[i] = 0;
-      if (weights[i] > limits.low[i]) this.admit(i);
+  /** Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first. */
+  solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles): Status {
+    const part = this.part;
+    this.begin(weights, scores);
+    for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
+      this.isOutgrown = model.isFormed && 2 * part.size > model.n;
+      if (this.isOutgrown) break;
+      if (part.describe(weights, model)) {
+        if (!this.isPriced) this.multiply(weights, model);
+        part.couple(this.priced, this.product, this.violations);
+      }
+      const status = this.search.solve(part.weights, goal);
+      part.scatter(weights, part.weights);
+      if (status === Status.Riskless || status === Status.NoConvergence) return status;
+      const violators = this.price(weights, model);
+      if (violators > 0) this.recruit(this.violations, this.recruitsWanted(weights, violators));
+      else if (this.dualResidual <= ACCEPTABLE) return status;
+      else refinements++;
     }
-    this.recruit(promise, n, FIRST_RECRUITS);
-    while (true) {
-      if (model.isFormed && 2 * this.size > n) return Status.Outgrown;
-      this.part.covariance = this.block.grow(this.size + 1, known, n + 1);
-      model.extendBlock(this.block, this.members, known, this.size);
-      known = this.size;
-      this.describePart(weights, model, mean, limits);
-      const status = this.solver.solve(this.partWeights, appetite);
-      for (let k = 0; k < known; k++) weights[this.members[k]] = this.partWeights[k];
-      this.residual = this.solver.residual;
-      if (status !== Status.Solved || known === n) return status;
-      const violators = this.priceOutsiders(weights, model, mean, limits);
-      if (violators === 0) return status;
-      this.recruit(this.violations, n, this.recruitsWanted(violators, n));
-    }
+    return Status.NoConvergence;
   }
 
-  private admit(i: i32): void {
-    this.members[this.size++] = i;
-    this.isMember[i] = 1;
+  private begin(weights: Doubles, scores: Doubles): void {
+    const problem = this.problem;
+    const limits = problem.limits;
+    const part = this.part;
+    let holdings = 0;
+    this.isPriced = false;
+    copy(this.origin, weights, limits.n);
+    part.clear();
+    for (let i = 0; i < limits.n; i++) {
+      if (weights[i] === limits.low[i]) continue;
+      if (problem.isInterior(i, weights[i])) part.admit(i);
+      else holdings += i32(weights[i] !== 0);
+    }
+    for (let i = 0; i < limits.n && holdings > 0 && holdings <= FEW_HOLDINGS; i++)
+      if (!part.isMember[i] && weights[i] !== 0 && weights[i] > limits.low[i]) part.admit(i);
+    this.recruit(scores, FIRST_RECRUITS);
   }
 
   /** Admits at least `count` outsiders by falling score, in whole tiles. */
-  private recruit(scores: Doubles, n: i32, count: i32): void {
-    const wanted = min(padded(this.size + count), n);
+  private recruit(scores: Doubles, count: i32): void {
+    const part = this.part;
+    const n = this.problem.limits.n;
+    const wanted = min(padded(part.size + count), n);
     const ranking = this.ranking.rank(scores, n, -Infinity);
-    while (this.size < wanted && ranking.remaining > 0) {
+    while (part.size < wanted && ranking.remaining > 0) {
       const i = ranking.next();
-      if (!this.isMember[i]) this.admit(i);
+      if (!part.isMember[i]) part.admit(i);
     }
-    for (let i = 0; this.size < wanted; i++) if (!this.isMember[i]) this.admit(i);
+    for (let i = 0; part.size < wanted; i++) if (!part.isMember[i]) part.admit(i);
   }
 
-  /** Near misses join too, which often saves a pass. Where most members are held, the set grows by leaps. */
-  private recruitsWanted(violators: i32, n: i32): i32 {
-    let held = 0;
-    for (let k = 0; k < this.size; k++) held += i32(this.partWeights[k] > this.part.limits.low[k]);
-    const leap = 6 * this.size > n ? n : 3 * this.size;
-    const most = 3 * held > 2 * this.size ? leap : max(LATER_RECRUITS, held);
+  /** Near misses join too, which often saves a pass. Where most members are of use, the set grows by leaps. */
+  private recruitsWanted(weights: Doubles, violators: i32): i32 {
+    const part = this.part;
+    const n = this.problem.limits.n;
+    let used = 0;
+    for (let k = 0; k < part.size; k++) {
+      const i = part.members[k];
+      used += i32(weights[i] !== this.origin[i] || this.problem.isInterior(i, weights[i]));
+    }
+    const leap = 6 * part.size > n ? n : 3 * part.size;
+    const most = 3 * used > 2 * part.size ? leap : max(LATER_RECRUITS, used);
     return min(violators + (violators >> 1) + 4, most);
   }
 
-  private describePart(weights: Doubles, model: Model, mean: Doubles, limits: Limits): void {
-    const n = limits.n;
-    const size = this.size;
-    const part = this.part;
-    const outside = this.outside;
-    copy(outside, weights, n);
-    for (let k = 0; k < size; k++) {
-      const i = this.members[k];
-      outside[i] = 0;
-      this.partWeights[k] = weights[i];
-      part.mean[k] = mean[i];
-      part.risk[k] = model.risk[i];
-      part.limits.low[k] = limits.low[i];
-      part.limits.high[k] = limits.high[i];
-      for (let r = 0; r < limits.rows; r++) part.limits.row(r)[k] = limits.row(r)[i];
-    }
-    part.limits.n = size;
-    if (dot(outside, outside, n) === 0) return;
-    part.limits.n = size + 1;
-    model.multiply(this.product, outside);
-    for (let k = 0; k < size; k++)
-      this.block.row(k)[size] = this.block.row(size)[k] = this.product[this.members[k]];
-    this.block.row(size)[size] = dot(outside, this.product, n);
-    this.partWeights[size] = part.limits.low[size] = part.limits.high[size] = 1;
-    part.mean[size] = dot(outside, mean, n);
-    part.risk[size] = absoluteDot(outside, model.risk, n);
-    for (let r = 0; r < limits.rows; r++) part.limits.row(r)[size] = dot(limits.row(r), outside, n);
+  private multiply(weights: Doubles, model: Model): void {
+    if (this.isPriced && areEqual(weights, this.priced, model.n)) return;
+    model.multiply(this.product, weights);
+    copy(this.priced, weights, model.n);
+    this.isPriced = true;
   }
 
-  /** Scores each outsider by its violation of the optimality conditions, and counts those that matter. */
-  private priceOutsiders(weights: Doubles, model: Model, mean: Doubles, limits: Limits): i32 {
-    const n = limits.n;
-    const solver = this.solver;
-    const slopes = this.product;
-    model.multiply(slopes, weights);
-    addScaled(slopes, slopes, -solver.appetite, mean, n);
-    writeSizes(this.sizes, solver.grossRisk, model.risk, solver.appetite, mean, n);
-    for (let r = 0; r < limits.rows; r++) {
-      // The slope along a row's total is that row's Lagrange multiplier.
-      const total = solver.tableau.n + r;
-      addScaled(slopes, slopes, -solver.slopes[total], limits.row(r), n);
-      addScaled(this.sizes, this.sizes, solver.sizes[total], limits.row(r), n);
+  /** Sets `dualResidual`, scores each outsider by its violation, and counts those that matter. */
+  private price(weights: Doubles, model: Model): i32 {
+    const limits = this.problem.limits;
+    const solver = this.search.solver;
+    const slopes = this.slopes;
+    if (solver.lagrangian.hasRisk) {
+      if (this.part.size === limits.n) this.part.scatter(this.product, solver.risk.product);
+      else this.multiply(weights, model);
     }
+    slopes.measure(solver.lagrangian, this.product, weights, weights);
     let violators = 0;
-    for (let i = 0; i < n; i++) {
-      const isCandidate = !this.isMember[i] && weights[i] < limits.high[i];
-      const violation = isCandidate ? -slopes[i] / this.sizes[i] : -Infinity;
-      this.violations[i] = violation;
-      this.residual = larger(this.residual, violation);
-      violators += i32(violation > OPTIMALITY);
+    let residual = solver.dualResidual;
+    for (let i = 0; i < limits.n; i++) {
+      const rate = slopes.descentRate(i, weights[i], limits.low[i], limits.high[i]);
+      const violation = slopes.sizes[i] > 0 ? rate / slopes.sizes[i] : 0;
+      const isOutside = !this.part.isMember[i];
+      this.violations[i] = isOutside ? violation : -Infinity;
+      residual = larger(residual, violation);
+      violators += i32(isOutside && violation > OPTIMALITY);
     }
+    this.dualResidual = residual;
     return violators;
   }
 }

@@ -1,14 +1,16 @@
 import { Allocator } from "../allocators/allocator";
-import { Optimizer } from "../allocators/optimizer";
-import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { MeanVariance } from "../allocators/mean-variance";
+import { Doubles, doubles } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
 import { addScaled, copy, dot, fill } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { isFailure, Status } from "../problem/status";
 import { Ascent, Objective } from "../solver/ascent";
 import { sharpeWithGradient } from "../solver/face-finder";
-import { Limits } from "../solver/limits";
+import { Goal } from "../solver/goal";
 import { TANGENCY } from "../solver/problem";
-import { isFailure, Status } from "../solver/status";
 
 const SINGLE_ASSET_STARTS: i32 = 5;
 const TOLERANCE: f64 = 1e-12;
@@ -19,11 +21,11 @@ const MARGIN: f64 = 1e-12;
 /** The Sharpe ratio less penalty · ‖x - anchor‖². */
 @final
 class PenalizedSharpe extends Objective {
-  anchor: Doubles = NONE;
-  excess: Doubles = NONE;
   model: Model | null = null;
 
   constructor(
+    private readonly excess: Doubles,
+    readonly anchor: Doubles,
     private readonly penalty: f64,
     private readonly gap: Doubles,
   ) {
@@ -43,7 +45,7 @@ class PenalizedSharpe extends Objective {
 
 /** Cao et al. (2023): the target's Sharpe ratio, held near a source's allocation. Not concave, so it starts several times. */
 @final
-class PenaltyTransfer extends Optimizer {
+class PenaltyTransfer extends MeanVariance {
   private readonly objective: PenalizedSharpe;
   private readonly ascent: Ascent;
   private readonly ranking: Ranking;
@@ -51,38 +53,30 @@ class PenaltyTransfer extends Optimizer {
   private best: f64 = 0;
 
   /** `anchor` holds the source's allocation whenever `allocate` is called. */
-  constructor(
-    limits: Limits,
-    private readonly anchor: Doubles,
-    penalty: f64,
-  ) {
-    super(limits, TANGENCY);
-    this.ascent = new Ascent(limits.n);
-    this.ranking = new Ranking(limits.n);
-    this.x = doubles(limits.n);
-    this.objective = new PenalizedSharpe(penalty, doubles(limits.n));
+  constructor(mandate: Mandate, anchor: Doubles, penalty: f64) {
+    super(mandate, new Goal(TANGENCY));
+    const n = mandate.limits.n;
+    this.ascent = new Ascent(n);
+    this.ranking = new Ranking(n);
+    this.x = doubles(n);
+    this.objective = new PenalizedSharpe(mandate.gain.coefficients, anchor, penalty, doubles(n));
   }
 
-  allocate(weights: Doubles, model: Model, riskFree: f64): Status {
-    this.objective.model = model;
-    this.objective.excess = this.excess;
-    this.objective.anchor = this.anchor;
-    return super.allocate(weights, model, riskFree);
-  }
-
-  protected choose(weights: Doubles, model: Model): Status {
+  protected choose(solution: Solution, model: Model): Status {
+    const weights = solution.weights;
     const n = model.n;
     const start = this.spare;
     model.matrix();
-    const status = this.optimize(weights, model, TANGENCY);
+    const status = this.solve(solution, model);
     if (isFailure(status)) return status;
-    this.variance = this.residual = NaN;
+    solution.variance = solution.dualResidual = solution.riskTolerance = NaN;
+    this.objective.model = model;
     this.best = -Infinity;
     this.climbFrom(weights, weights);
     this.climbFrom(weights, this.objective.anchor);
     fill(start, 1.0 / f64(n), n);
     this.climbFrom(weights, start);
-    const assets = this.ranking.rank(this.promise, n, -f64.MAX_VALUE);
+    const assets = this.ranking.rank(this.scores, n, -f64.MAX_VALUE);
     for (let k = 0; k < SINGLE_ASSET_STARTS && assets.remaining > 0; k++) {
       fill(start, 0, n);
       start[assets.next()] = 1;
@@ -93,7 +87,7 @@ class PenaltyTransfer extends Optimizer {
 
   /** Keeps the peak above `start` in `weights` if it is the highest so far. */
   private climbFrom(weights: Doubles, start: Doubles): void {
-    const n = this.limits.n;
+    const n = this.problem.limits.n;
     const region = this.region();
     region.project(this.x, start);
     const value = this.ascent.climb(this.x, n, this.objective, region, TOLERANCE, MOST_STEPS);
@@ -103,6 +97,6 @@ class PenaltyTransfer extends Optimizer {
   }
 }
 
-export function penaltyAllocator(limits: Limits, anchor: Doubles, penalty: f64): Allocator {
-  return new PenaltyTransfer(limits, anchor, penalty);
+export function penaltyAllocator(mandate: Mandate, anchor: Doubles, penalty: f64): Allocator {
+  return new PenaltyTransfer(mandate, anchor, penalty);
 }

@@ -1,7 +1,8 @@
 /** One fit, on all the rows or on given moments. */
 import { assetName, type Returns } from "../data/table.ts";
 import { core } from "../wasm/core.ts";
-import { type Rule, type Solution, Solver } from "../wasm/solver.ts";
+import type { Solution } from "../wasm/solution.ts";
+import { type Rule, Solver } from "../wasm/solver.ts";
 import { isFailure } from "../wasm/status.ts";
 import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
@@ -16,7 +17,7 @@ export function portfolioOf(solution: Solution, setting: Setting): OptimalPortfo
   const warnings = caveatOf(status);
   if (constants.length > 0) warnings.push(constantWarning(constants.map((i) => assetName(assets, i))));
   const portfolio = toPortfolio(weights, mean, variance, setting, warnings) as OptimalPortfolio;
-  portfolio.residual = solution.dualResidual;
+  portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
   return portfolio;
 }
 

@@ -5,7 +5,8 @@ import type { Problem } from "../problem/problem.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import type { CheckedEstimator } from "../wasm/estimators.ts";
 import { Model } from "../wasm/model.ts";
-import { type Rule, type Solution, Solver } from "../wasm/solver.ts";
+import type { Solution } from "../wasm/solution.ts";
+import { type Rule, Solver } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { caveatOf, constantWarning, failureOf } from "./outcome.ts";
 

@@ -2,6 +2,7 @@ import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption }
 import { CrossfolioError } from "../data/errors.ts";
 import type { Returns } from "../data/table.ts";
 import { core } from "../wasm/core.ts";
+import type { Model } from "../wasm/model.ts";
 import { Frontier } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf } from "./fit.ts";
@@ -37,13 +38,12 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
   const isMean = options.volatilities === undefined;
   return core.run((job) => {
     const frontier = new Frontier(job, setting.problem);
-    const lowest = portfolioOf(
-      frontier.solve(loadModel(job, input, setting, true), setting.riskFree),
-      setting,
-    );
+    const model = loadModel(job, input, setting, true);
+    const lowest = portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const shared = lowest.warnings.filter(({ code }) => code === "constant-asset");
-    const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
-    return frontier.points(targets, isMean).map(({ status, weights, mean, variance }, k) => {
+    const targets = given ?? spread(cornerMeans(frontier, model, assets), options.points);
+    return targets.map((target) => {
+      const { status, weights, mean, variance } = frontier.point(model, target, isMean);
       if (isFailure(status)) throw failureOf(status, weights, assets);
       if (status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
         const reach = isMean
@@ -51,7 +51,7 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
           : `the least volatility is ${Math.sqrt(variance)}`;
         throw new CrossfolioError(
           "unreachable",
-          `the target ${targets[k]} is out of reach: within the limits ${reach} per period`,
+          `the target ${target} is out of reach: within the limits ${reach} per period`,
         );
       }
       return toPortfolio(weights, mean, variance, setting, [...shared, ...caveatOf(status)]);
@@ -87,8 +87,8 @@ function checkTargets(
   return Array.from(list, (target) => check(`each of ${name}`, target));
 }
 
-function cornerMeans(frontier: Frontier, assets: readonly string[] | undefined): number[] {
-  const { status, means } = frontier.corners();
+function cornerMeans(frontier: Frontier, model: Model, assets: readonly string[] | undefined): number[] {
+  const { status, means } = frontier.corners(model);
   if (status === Status.endlessLeverage) {
     throw new CrossfolioError(
       "unbounded",

@@ -6,7 +6,7 @@ import type { CheckedEstimator } from "../portfolios/estimators.ts";
 import { caveatOf, constantWarning, failureOf } from "../portfolios/outcome.ts";
 import { isFailure, MAX_LEVERAGE, Status } from "../wasm/status.ts";
 import { largest, vector } from "./algebra.ts";
-import { estimate, isFiniteModel, type Model } from "./moments.ts";
+import { estimate, isFiniteModel, type Model, withCash } from "./moments.ts";
 import type { Fit, Rule } from "./optimizers.ts";
 import type { Region } from "./polytope.ts";
 import { pinConstants, project } from "./region.ts";
@@ -31,6 +31,10 @@ export interface Fits {
   allocations: Float64Array[];
   warnings: Warning[];
 }
+
+/** The model as a rule sees it. */
+export const modelFor = ({ holdsCash }: Rule, model: Model): Model =>
+  holdsCash && model.isConstant.includes(true) ? withCash(model) : model;
 
 export function fitModel(model: Model, rule: Rule, region: Region, riskFree: number): Fit {
   const n = model.mean.length;
@@ -64,7 +68,7 @@ export function fitSamples(samples: Iterable<Sample>, { region, estimator }: Fit
         `${dataset} has fewer than 2 rows before a decision: give more history, or score fewer periods`,
       );
     }
-    const model = estimate(values, assets.length, estimator);
+    const model = modelFor(rule, estimate(values, assets.length, estimator));
     const { weights, status } = fitModel(model, rule, region, riskFree);
     if (isFailure(status) && !(isFold && status === Status.allConstant)) {
       throw failureOf(status, weights, assets, `fitting ${dataset} up to ${lastRow}`);

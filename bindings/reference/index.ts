@@ -35,7 +35,7 @@ import {
 import { isFailure } from "../wasm/status.ts";
 import { dot, mix } from "./algebra.ts";
 import { blend } from "./black-litterman.ts";
-import { fitModel } from "./fit.ts";
+import { fitModel, modelFor } from "./fit.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf, varianceOf } from "./moments.ts";
 import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
@@ -57,13 +57,13 @@ function readModel(input: Returns | Moments, { shape, estimator, assumeValid }: 
   if (!isFiniteModel(model) || (needsCheck && !values.every(Number.isFinite)))
     throw notFiniteError(values, shape);
   if (needsCheck) checkCovariance(model, shape);
-  return model;
+  return { ...model, isGiven };
 }
 
 function optimize(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
   const { assets } = setting.shape;
   const region = regionOf(setting.problem);
-  const model = readModel(input, setting);
+  const model = modelFor(rule, readModel(input, setting));
   const { weights, status, residual = Number.NaN } = fitModel(model, rule, region, setting.riskFree);
   if (isFailure(status)) throw failureOf(status, weights, assets);
   const constant = model.isConstant.flatMap((is, i) => (is ? [assetName(assets, i)] : []));

@@ -17,6 +17,22 @@ export interface Model {
   risk: Float64Array;
   isConstant: boolean[];
   shrinkage?: number;
+  /** Whether the moments were stated rather than estimated. */
+  isGiven?: boolean;
+}
+
+/** The model in which a constant asset that pays a rate is cash: free to hold, and without any variance. */
+export function withCash(model: Model): Model {
+  const n = model.mean.length;
+  const isCash = model.isConstant.map((is, i) => is && (model.isGiven || model.mean[i] !== 0));
+  return {
+    mean: model.mean,
+    covariance: model.covariance.map((entry, at) =>
+      isCash[at % n] || isCash[Math.floor(at / n)] ? 0 : entry,
+    ),
+    risk: model.risk.map((risk, i) => (isCash[i] ? 0 : risk)),
+    isConstant: model.isConstant.map((is, i) => is && !isCash[i]),
+  };
 }
 
 export function modelOf(mean: Float64Array, covariance: Float64Array): Model {

@@ -34,7 +34,8 @@ export interface Fit {
   residual?: number;
 }
 
-export type Rule = (problem: Problem) => Fit;
+/** Unless it `holdsCash`, a rule leaves out every asset whose returns are constant. */
+export type Rule = ((problem: Problem) => Fit) & { holdsCash?: boolean };
 
 const proved = (weights: Float64Array, residual: number): Fit => ({
   weights,
@@ -43,14 +44,15 @@ const proved = (weights: Float64Array, residual: number): Fit => ({
 });
 
 /** Maximises μᵀx / riskAversion - xᵀΣx / 2. Minimum variance is an infinite aversion to risk. */
-export const meanVarianceRule =
-  (riskAversion: number): Rule =>
-  ({ model, excess, region }) => {
+export function meanVarianceRule(riskAversion: number): Rule {
+  const rule = ({ model, excess, region }: Problem): Fit => {
     const polytope = new Polytope(region);
     const gain = excess.map((mean) => mean / riskAversion);
     const residual = polytope.maximize(gain, model.covariance);
     return proved(polytope.point, residual);
   };
+  return Object.assign(rule, { holdsCash: true });
+}
 
 /** (5): maximises μᵀx / √(xᵀΣx). */
 export function maxSharpeRule(problem: Problem): Fit {
@@ -60,7 +62,7 @@ export function maxSharpeRule(problem: Problem): Fit {
   if (dot(richest, excess) <= SURELY_POSITIVE * dot(richest.map(Math.abs), excess.map(Math.abs))) {
     return isPlain
       ? { weights: richest, status: Status.noPositiveMean, residual: 0 }
-      : { weights: leastBadVertex(problem), status: Status.noPositiveMeanSearched, residual: 0 };
+      : { weights: leastBadVertex(problem), status: Status.noPositiveMeanSearched, residual: Infinity };
   }
   const fit = isPlain ? tangencyOnCone(problem) : tangencyOnFrontier(problem);
   return varianceOf(model, fit.weights, RISKLESS) > 0 ? fit : { ...fit, status: Status.riskless };

@@ -5,7 +5,7 @@ import type { Status } from "./status.ts";
 
 export type EstimatorHandle = Handle<"estimator">;
 export type ModelHandle = Handle<"model">;
-export type LimitsHandle = Handle<"limits">;
+export type MandateHandle = Handle<"mandate">;
 export type AllocatorHandle = Handle<"allocator">;
 export type ProjectorHandle = Handle<"projector">;
 export type BlocksHandle = Handle<"blocks">;
@@ -51,38 +51,62 @@ interface Kernels {
     addedProducts: Doubles,
   ): void;
 
-  packedLimits(packed: Doubles, n: number, rows: number): LimitsHandle;
-  checkLimits(conflict: Doubles, limits: LimitsHandle): Flag;
-  projector(limits: LimitsHandle): ProjectorHandle;
+  newMandate(
+    n: number,
+    low: Doubles,
+    high: Doubles,
+    least: number,
+    most: number,
+    rows: number,
+  ): MandateHandle;
+  addRow(
+    mandate: MandateHandle,
+    coefficients: Doubles,
+    rates: Doubles,
+    kinks: Doubles,
+    min: number,
+    max: number,
+  ): void;
+  setTrading(mandate: MandateHandle, current: Doubles, costs: Doubles): void;
+  setReturns(mandate: MandateHandle, expectedReturns: Doubles, minMean: number): void;
+  setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number): void;
+  findConflict(multipliers: Doubles, mandate: MandateHandle): Flag;
+  reachOfRow(mandate: MandateHandle, row: number, sign: number): number;
+  projector(mandate: MandateHandle): ProjectorHandle;
   project(projector: ProjectorHandle, weights: Doubles): Status;
 
-  maxSharpeAllocator(limits: LimitsHandle): AllocatorHandle;
-  meanVarianceAllocator(limits: LimitsHandle, riskTolerance: number): AllocatorHandle;
-  frontierAllocator(limits: LimitsHandle, target: number, isMean: Flag): AllocatorHandle;
-  riskParityAllocator(limits: LimitsHandle): AllocatorHandle;
-  hrpAllocator(limits: LimitsHandle): AllocatorHandle;
-  penaltyAllocator(limits: LimitsHandle, anchor: Doubles, penalty: number): AllocatorHandle;
+  maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
+  meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
+  minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
+  frontierAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
+  riskParityAllocator(mandate: MandateHandle): AllocatorHandle;
+  hrpAllocator(mandate: MandateHandle): AllocatorHandle;
+  penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;
 
-  assess(out: Doubles, model: ModelHandle, weights: Doubles, knownVariance: number): void;
-  fitOnce(out: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
+  assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
+  fitOnce(solution: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
   fitWindow(
-    out: Doubles,
+    solution: Doubles,
     allocator: AllocatorHandle,
     model: ModelHandle,
     start: number,
     end: number,
     riskFree: number,
   ): Status;
-  frontierCorners(frontier: AllocatorHandle, means: Doubles, room: number): number;
-  frontierPoints(
+  frontierCorners(
     frontier: AllocatorHandle,
-    n: number,
-    targets: Doubles,
-    count: number,
+    means: Doubles,
+    room: number,
+    solution: Doubles,
+    model: ModelHandle,
+  ): number;
+  frontierPoint(
+    solution: Doubles,
+    frontier: AllocatorHandle,
+    model: ModelHandle,
+    target: number,
     isMean: Flag,
-    weights: Doubles,
-    outcomes: Doubles,
-  ): void;
+  ): Status;
 
   validationBlocks(
     target: Doubles,

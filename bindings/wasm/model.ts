@@ -81,7 +81,7 @@ export class Model {
   assess(weights: Float64Array): { mean: number; variance: number } {
     const job = this.#job;
     const out = job.reserve(Float64Array, 2);
-    job.kernels.assess(out, this.handle, job.put(Float64Array, weights), Number.NaN);
+    job.kernels.assess(out, this.handle, job.put(Float64Array, weights));
     return { mean: job.read(out, 0), variance: job.read(out, 1) };
   }
 

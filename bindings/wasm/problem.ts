@@ -1,51 +1,98 @@
 /** A problem inside a job. */
 import { CrossfolioError } from "../data/errors.ts";
 import { conflictError } from "../problem/conflict.ts";
+import { type Limit, limitsOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
-import type { CoreJob, LimitsHandle } from "./core.ts";
+import { advance, type Doubles, NONE } from "./boundary.ts";
+import type { CoreJob, MandateHandle } from "./core.ts";
 import { MAX_LEVERAGE } from "./status.ts";
 
-function refuseUnsolved(problem: Problem): void {
-  const { budget, rows, maxLeverage, costs, maxTurnover, expectedReturns, minMean, benchmark } = problem;
-  const isSolved =
-    budget.min === 1 &&
-    budget.max === 1 &&
-    rows.every(({ kind }) => kind === "group") &&
-    Math.min(maxLeverage, maxTurnover, -minMean, problem.maxAssets) === Infinity &&
-    !(costs || expectedReturns || benchmark || problem.minPosition);
-  if (!isSolved) throw new CrossfolioError("option", "of all terms, the solver takes only bounds and groups");
+function refuseUnsolved({ benchmark, maxAssets, minPosition }: Problem): void {
+  if ((benchmark && "returns" in benchmark) || maxAssets < Infinity || minPosition > 0)
+    throw new CrossfolioError("option", "the solver takes no benchmark series and no limit on holdings");
 }
 
-/**
- * Lays limits out as `packedLimits` reads them. The budget is row 0.
- * @throws CrossfolioError `infeasible` if no weights meet them.
- */
-export function loadProblem(job: CoreJob, problem: Problem): LimitsHandle {
-  refuseUnsolved(problem);
-  const { count: n, low, high, budget } = problem;
-  const rows = 1 + problem.rows.length;
-  const matrix = 2 * (n + rows);
-  const address = job.reserve(Float64Array, matrix + rows * n);
-  const packed = job.view(Float64Array, address, matrix + rows * n);
-  for (let i = 0; i < n; i++) {
-    packed[i] = Math.max(entryOf(low, i), -MAX_LEVERAGE);
-    packed[n + i] = Math.min(entryOf(high, i), MAX_LEVERAGE);
-    packed[matrix + i] = 1;
+const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
+  rows.length === 0 && maxLeverage === Infinity && maxTurnover === Infinity;
+
+export class Mandate {
+  readonly handle: MandateHandle;
+  /** The kernel's rows: those of `limitsOf`, and then one for `minMean`. */
+  readonly rows: number;
+  readonly #job: CoreJob;
+  readonly #problem: Problem;
+  readonly #current: Doubles = NONE;
+
+  constructor(job: CoreJob, given: Problem) {
+    refuseUnsolved(given);
+    const { kernels } = job;
+    const { count: n, budget, costs, expectedReturns, minMean, benchmark } = given;
+    const trades = costs !== undefined || given.maxTurnover < Infinity;
+    const problem = trades && !given.current ? { ...given, current: new Float64Array(n) } : given;
+    const limits = isPlainBudget(problem) ? [] : limitsOf(problem).slice(1);
+    this.#job = job;
+    this.#problem = problem;
+    this.rows = 1 + limits.length + Number(minMean > -Infinity);
+    const bounds = this.#putBounds();
+    this.handle = kernels.newMandate(n, bounds, advance(bounds, n), budget.min, budget.max, limits.length);
+    if (trades) {
+      this.#current = this.#put(problem.current);
+      kernels.setTrading(this.handle, this.#current, this.#put(costs));
+    }
+    for (const limit of limits) this.#addRow(limit);
+    if (expectedReturns || minMean > -Infinity)
+      kernels.setReturns(this.handle, this.#put(expectedReturns), minMean);
+    if (benchmark && "weights" in benchmark)
+      kernels.setBenchmark(this.handle, this.#put(benchmark.weights), problem.maxTrackingError);
   }
-  packed[2 * n] = budget.min;
-  packed[2 * n + rows] = budget.max;
-  for (let row = 1; row < rows; row++) {
-    const { coefficients, min, max } = problem.rows[row - 1];
-    packed[2 * n + row] = min;
-    packed[2 * n + rows + row] = max;
-    packed.set(coefficients, matrix + row * n);
+
+  /** Changes the weights that costs and turnover are measured from. */
+  hold(current: Float64Array): void {
+    if (this.#current !== NONE) this.#job.write(this.#current, current);
   }
-  const limits = job.kernels.packedLimits(address, n, rows);
-  if (rows === 1) return limits;
-  const conflict = job.reserve(Float64Array, rows);
-  if (job.kernels.checkLimits(conflict, limits)) return limits;
-  throw conflictError(
-    problem,
-    problem.rows.filter((_, index) => job.read(conflict, index + 1) > 1e-9),
-  );
+
+  /** After a solve has ended as infeasible: phase one's multiplier for each row. None if the tracking limit is at fault. */
+  findConflict(): Float64Array | undefined {
+    const multipliers = this.#job.reserve(Float64Array, this.rows + 1);
+    const isFound = this.#job.kernels.findConflict(multipliers, this.handle);
+    return isFound ? this.#job.take(multipliers, this.rows) : undefined;
+  }
+
+  /** The highest total that a row can reach under all other rows, or for a `sign` of -1 the lowest. NaN if those conflict too. */
+  reach(row: number, sign: 1 | -1): number {
+    return this.#job.kernels.reachOfRow(this.handle, row, sign);
+  }
+
+  conflictError(): CrossfolioError {
+    const multipliers = this.findConflict();
+    const rows = this.#problem.rows.filter((_, index) => multipliers?.[index + 1]);
+    return conflictError(this.#problem, rows);
+  }
+
+  #put(values: Float64Array | undefined): Doubles {
+    return values ? this.#job.put(Float64Array, values) : NONE;
+  }
+
+  #putBounds(): Doubles {
+    const { count: n, low, high } = this.#problem;
+    const address = this.#job.reserve(Float64Array, 2 * n);
+    const bounds = this.#job.view(Float64Array, address, 2 * n);
+    for (let i = 0; i < n; i++) {
+      bounds[i] = Math.max(entryOf(low, i), -MAX_LEVERAGE);
+      bounds[n + i] = Math.min(entryOf(high, i), MAX_LEVERAGE);
+    }
+    return address;
+  }
+
+  #addRow({ coefficients, kinks, min, max }: Limit): void {
+    const { count: n, current } = this.#problem;
+    this.#job.kernels.addRow(
+      this.handle,
+      this.#put(coefficients ?? new Float64Array(n)),
+      this.#put(kinks && new Float64Array(n).fill(1)),
+      kinks && kinks === current ? this.#current : this.#put(kinks),
+      min,
+      max,
+    );
+  }
 }

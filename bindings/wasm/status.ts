@@ -1,4 +1,4 @@
-/** How a fit ended. Mirrors `assembly/solver/status.ts`. */
+/** How a fit ended. Mirrors `assembly/problem/status.ts`. */
 export const Status = {
   solved: 0,
   noPositiveMean: 1,
@@ -19,5 +19,5 @@ export type Status = (typeof Status)[keyof typeof Status];
 /** Whether the weights are no answer. */
 export const isFailure = (status: Status): boolean => status >= Status.allConstant;
 
-/** Stands for an infinite bound: an answer that reaches it has no finite optimum. Mirrors `assembly/solver/limits.ts`. */
+/** Stands for an infinite bound: an answer that reaches it has no finite optimum. Mirrors `assembly/problem/limits.ts`. */
 export const MAX_LEVERAGE = 1e6;

@@ -122,12 +122,17 @@ describe.each([
     expectClose(minVariance(shifted).weights, minVariance(noise).weights, 1e-6);
   });
 
-  test.each([0, 1e-4])("an asset that always returns %d gets nothing, and is named", (rate) => {
+  const withFlatAsset = (rate) => {
     const prices = Array.from({ length: 41 }, (_, t) => (1 + rate) ** t);
     const rows = randomRows(40, 2, 2).map((row, t) => [...row, prices[t + 1] / prices[t] - 1]);
-    const table = tableOf(rows, undefined, ["X", "Y", "FLAT"]);
+    return tableOf(rows, undefined, ["X", "Y", "FLAT"]);
+  };
+
+  test("a price that never moves gets nothing, and is named", () => {
+    const table = withFlatAsset(0);
     for (const result of [
       maxSharpe(table),
+      maxSharpe(withFlatAsset(1e-4)),
       minVariance(table),
       minVariance(table, { estimator: "ledoit-wolf" }),
     ]) {
@@ -139,7 +144,18 @@ describe.each([
     }
     expect(minVariance(table, { bounds: [0.1, 1] }).weights[2]).toBe(0.1);
     expectClose(minVariance(table, { bounds: [0, 0.4] }).weights, [0.4, 0.4, 0.2]);
-    expectError(() => minVariance(rows.map((row) => row.slice(2))), "all-constant");
+    expectError(() => minVariance([[0], [0], [0]]), "all-constant");
+  });
+
+  test("a constant return other than 0, or a stated variance of 0, is cash", () => {
+    for (const estimator of ["sample", "ledoit-wolf"]) {
+      const { weights, volatility, warnings } = minVariance(withFlatAsset(1e-4), { estimator });
+      expectClose([...weights, volatility], [0, 0, 1, 0]);
+      expect(warnings.map(({ code }) => code)).not.toContain("constant-asset");
+    }
+    // Merton's share of the risky asset: its excess mean over riskAversion times its variance.
+    const market = { mean: [0.06, 0], covariance: [0.04, 0, 0, 0] };
+    expectClose(meanVariance(market, { riskAversion: 5 }).weights, [0.3, 0.7]);
   });
 
   test("bad returns are named, and the next call works", () => {

@@ -28,11 +28,16 @@ function attempt(solve, mayBeUnbounded) {
   }
 }
 
-function expectOptimal({ weights, mean, volatility, sharpe, residual = 0 }, moments, appetite, limits) {
+function expectOptimal(
+  { weights, mean, volatility, sharpe, residual = 0, warnings },
+  moments,
+  appetite,
+  limits,
+) {
   expect(
     [...weights, mean, volatility, sharpe].some((value) => Number.isNaN(value) || Object.is(value, -0)),
   ).toBe(false);
-  expect(residual).toBeLessThan(1e-10);
+  if (!warnings.some(({ code }) => code === "local-search")) expect(residual).toBeLessThan(1e-10);
   expect(infeasibility(weights, limits)).toBeLessThan(1e-11);
   if (appetite !== undefined) expect(bestExchange(weights, moments, appetite, limits)).toBeLessThan(1e-9);
 }

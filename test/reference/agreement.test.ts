@@ -64,8 +64,9 @@ describe.each([
       const rows = problems.table(2 * n + 5 + problems.below(100), n);
       const { estimator, ...options } = optionsOf(problems, n);
       const compare = (ours, theirs) => {
-        expect(Math.max(ours.residual, theirs.residual)).toBeLessThan(1e-10);
-        if (isSearched(ours)) return;
+        if (isSearched(ours)) return expect(ours.residual).toBe(Infinity);
+        expect(ours.residual).toBeLessThan(1e-10);
+        if (!isSearched(theirs)) expect(theirs.residual).toBeLessThan(1e-10);
         expectClose([...ours.weights, ours.sharpe], [...theirs.weights, theirs.sharpe], 1e-8);
       };
       expectAgreement(name, [rows, { ...options, estimator }], compare);

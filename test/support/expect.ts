@@ -4,7 +4,8 @@ import { expect } from "vitest";
 export function expectClose(actual, expected, tolerance = 1e-12) {
   expect(actual.length).toBe(expected.length);
   let worst = 0;
-  for (let i = 0; i < actual.length; i++) worst = Math.max(worst, Math.abs(actual[i] - expected[i]));
+  for (let i = 0; i < actual.length; i++)
+    if (actual[i] !== expected[i]) worst = Math.max(worst, Math.abs(actual[i] - expected[i]));
   expect(worst, "the largest gap").toBeLessThanOrEqual(tolerance);
 }
 

@@ -1,9 +1,9 @@
-/** How an allocation ended. `bindings/wasm/core.ts` mirrors these numbers. */
+/** How an allocation ended. `bindings/wasm/status.ts` mirrors these numbers. */
 export enum Status {
   Solved = 0,
-  /** No portfolio has a positive excess mean. The best vertex was found, and is exact. */
+  /** No portfolio has a positive excess mean. The least bad one was found, and is exact. */
   NoPositiveMean = 1,
-  /** The same under bounds, where the best vertex comes from a local search. */
+  /** The same under limits, where it comes from a local search. */
   NoPositiveMeanSearched = 2,
   /** The rule knows no limits, so its weights were moved to the nearest that meet them. */
   Projected = 3,
@@ -19,10 +19,9 @@ export enum Status {
   Infeasible = 9,
   NoConvergence = 10,
   NotFinite = 11,
-  /** Internal: a working set would hold so many assets that the whole matrix serves better. */
-  Outgrown = 12,
 }
 
+/** Whether the weights are no answer. */
 export function isFailure(status: Status): bool {
-  return status >= Status.Riskless;
+  return status >= Status.AllConstant;
 }

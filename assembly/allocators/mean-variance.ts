@@ -1,0 +1,109 @@
+import { dot, larger } from "../linalg/vector";
+import { Model } from "../moments/model";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { SURELY_POSITIVE } from "../solver/active-set";
+import { enlarge } from "../solver/enlarge";
+import { Goal } from "../solver/goal";
+import { TANGENCY } from "../solver/problem";
+import { Solver } from "../solver/solver";
+import { pickBestAsset, VertexSearch } from "../solver/vertex-search";
+import { Allocator } from "./allocator";
+import { Optimizer } from "./optimizer";
+
+/** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
+export class MeanVariance extends Optimizer {
+  protected solver!: Solver;
+  private vertexSearch: VertexSearch | null = null;
+
+  constructor(
+    mandate: Mandate,
+    readonly goal: Goal,
+  ) {
+    super(mandate, goal.riskTolerance !== TANGENCY);
+    this.solver = new Solver(this.problem);
+  }
+
+  protected score(model: Model): void {
+    const excess = this.problem.gain.coefficients;
+    const t = this.goal.riskTolerance;
+    for (let i = 0; i < model.n; i++) {
+      const risk = model.risk[i];
+      const score = t === TANGENCY ? excess[i] / risk : t * excess[i] - 0.5 * risk * risk;
+      this.scores[i] = t === TANGENCY && model.isConstant[i] ? -f64.MAX_VALUE : larger(score, -f64.MAX_VALUE);
+    }
+  }
+
+  optimize(solution: Solution, model: Model): Status {
+    const status = this.solver.solve(solution, model, this.goal, this.scores);
+    if (this.goal.riskTolerance !== TANGENCY) return status;
+    if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
+    if (
+      status === Status.Solved &&
+      enlarge(solution.weights, this.problem, this.trackingRoom(solution), this.spare)
+    )
+      return this.solver.solve(solution, model, this.goal, this.scores);
+    return status;
+  }
+
+  loss(solution: Solution): f64 {
+    const problem = this.problem;
+    const goal = this.goal;
+    const gain = problem.gain.total(solution.weights, problem.limits.n);
+    const variance = larger(0, solution.variance);
+    if (goal.maxVariance < Infinity) return -(gain + this.riskFree);
+    if (goal.riskTolerance === TANGENCY) return gain === 0 ? 0 : -gain / sqrt(variance);
+    if (goal.riskTolerance > 0) return (0.5 * variance) / goal.riskTolerance - (gain + this.riskFree);
+    if (goal.trackingWeight === 0) return sqrt(variance);
+    const covariance = dot(solution.weights, problem.benchmarkProduct, problem.limits.n);
+    return sqrt(larger(0, variance - 2.0 * covariance + problem.benchmarkVariance));
+  }
+
+  writeMultipliers(solution: Solution): void {
+    if (!Number.isNaN(solution.riskTolerance)) this.solver.writeMultipliers(solution);
+  }
+
+  /** The largest factor on the weights that keeps the tracking error within its limit. */
+  private trackingRoom(solution: Solution): f64 {
+    const problem = this.problem;
+    if (problem.maxTrackingVariance === Infinity) return Infinity;
+    const beta = dot(solution.weights, problem.benchmarkProduct, problem.limits.n) / solution.variance;
+    const slack = (problem.maxTrackingVariance - problem.benchmarkVariance) / solution.variance;
+    return beta + sqrt(larger(0, beta * beta + slack));
+  }
+
+  /** Where nothing has a positive gain. The weights arrive holding the highest. */
+  private chooseVertex(solution: Solution, model: Model): Status {
+    const problem = this.problem;
+    const weights = solution.weights;
+    const isLinear = !problem.gain.hasKinks && problem.maxTrackingVariance === Infinity;
+    const isZero =
+      problem.gain.total(weights, model.n) >= -SURELY_POSITIVE * problem.gain.size(weights, model.n);
+    const isProved = (isLinear && pickBestAsset(weights, problem.limits, this.scores)) || isZero;
+    if (!isProved && problem.maxTrackingVariance === Infinity) {
+      if (!this.vertexSearch) this.vertexSearch = new VertexSearch(problem, this.greedy);
+      (this.vertexSearch as VertexSearch).search(weights, model, this.scores);
+    }
+    model.multiply(this.spare, weights);
+    solution.variance = dot(weights, this.spare, model.n);
+    solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.dualResidual = isProved ? 0 : Infinity;
+    return isProved ? Status.NoPositiveMean : Status.NoPositiveMeanSearched;
+  }
+}
+
+export function maxSharpeAllocator(mandate: Mandate): Allocator {
+  return new MeanVariance(mandate, new Goal(TANGENCY));
+}
+
+/** Minimises variance / 2 - riskTolerance · net mean. */
+export function meanVarianceAllocator(mandate: Mandate, riskTolerance: f64): Allocator {
+  return new MeanVariance(mandate, new Goal(riskTolerance));
+}
+
+export function minTrackingErrorAllocator(mandate: Mandate): Allocator {
+  const goal = new Goal(0);
+  goal.trackingWeight = 1;
+  return new MeanVariance(mandate, goal);
+}

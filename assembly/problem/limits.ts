@@ -1,0 +1,71 @@
+import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
+import { absoluteSum, clamp, larger } from "../linalg/vector";
+import { Row } from "./row";
+
+/** Infinite bounds arrive as this, so that every ray ends. An answer that reaches it has no finite optimum. */
+export const MAX_LEVERAGE: f64 = 1e6;
+/** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
+export const SHORTFALL: f64 = 1e-12;
+/** Above this Σ|x|, the rounding of a total outgrows `SHORTFALL`, and misses are judged relative to it. */
+const HIGH_LEVERAGE: f64 = 100;
+
+/** The unit in which a scaled row's miss is judged at these weights. */
+export function missUnit(x: Doubles, n: i32): f64 {
+  return larger(1, absoluteSum(x, n) / HIGH_LEVERAGE);
+}
+
+/** A convex set of portfolios: low ≤ x ≤ high, and each row within its limits. Row 0 is the budget, Σx. */
+@final
+export class Limits {
+  rows: i32 = 0;
+  hasKinks: bool = false;
+  private readonly addresses: Ints;
+
+  constructor(
+    public n: i32,
+    readonly low: Doubles,
+    readonly high: Doubles,
+    mostRows: i32,
+  ) {
+    this.addresses = ints(mostRows);
+  }
+
+  row(index: i32): Row {
+    return changetype<Row>(this.addresses[index]);
+  }
+
+  add(row: Row): void {
+    this.addresses[this.rows++] = changetype<i32>(row);
+    this.hasKinks = this.hasKinks || row.hasKinks;
+  }
+
+  /** What a portfolio that is free to choose invests: everything, if the budget allows. */
+  get investment(): f64 {
+    return clamp(1, this.row(0).min, this.row(0).max);
+  }
+
+  /** Moves each weight to the nearest that its bounds allow. */
+  clamp(out: Doubles, x: Doubles): void {
+    for (let i = 0; i < this.n; i++) out[i] = clamp(x[i], this.low[i], this.high[i]);
+  }
+
+  /** The most by which the weights miss a bound or a scaled row. Up to `SHORTFALL`, they meet the limits. */
+  violation(x: Doubles): f64 {
+    const n = this.n;
+    let miss = 0.0;
+    for (let i = 0; i < n; i++) miss = larger(miss, larger(this.low[i] - x[i], x[i] - this.high[i]));
+    for (let r = 0; r < this.rows; r++) {
+      const row = this.row(r);
+      const total = row.total(x, n);
+      miss = larger(miss, row.scale * larger(row.min - total, total - row.max));
+    }
+    return miss / missUnit(x, n);
+  }
+
+  /** The same rows, with room for other bounds. */
+  withOwnBounds(): Limits {
+    const limits = new Limits(this.n, doubles(this.n), doubles(this.n), this.rows);
+    for (let r = 0; r < this.rows; r++) limits.add(this.row(r));
+    return limits;
+  }
+}

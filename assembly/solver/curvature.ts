@@ -1,0 +1,32 @@
+import { Doubles } from "../linalg/arrays";
+import { Sparse } from "../linalg/sparse";
+import { Tableau } from "./tableau";
+
+/**
+ * What the active-set method knows of S: products with it, and a factor R of the Hessian RᵀR along a tableau's
+ * free variables. This base is for linear programs, which have no S and take R = I.
+ */
+export class Curvature {
+  /** out += Sx. */
+  addProduct(_out: Doubles, _x: Sparse, _n: i32): void {}
+
+  /** Factorizes afresh. It may change the basis. */
+  factorize(_tableau: Tableau): void {}
+
+  /** Takes in the last free variable. Returns whether that changed the basis, and with it every slope. */
+  append(_tableau: Tableau): bool {
+    return false;
+  }
+
+  /** Leaves out free variable k. */
+  remove(_k: i32): void {}
+
+  /** Leaves out free variable k, which from now on moves so as to keep Σ row·move at 0. */
+  eliminate(_k: i32, _row: Doubles): void {}
+
+  /** Overwrites b with R⁻ᵀb. */
+  forward(_b: Doubles): void {}
+
+  /** Overwrites b with R⁻¹b. */
+  backward(_b: Doubles): void {}
+}

@@ -1,0 +1,132 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { Cholesky } from "../linalg/cholesky";
+import { Matrix } from "../linalg/matrix";
+import { Sparse } from "../linalg/sparse";
+import { addScaled, larger } from "../linalg/vector";
+import { Curvature } from "./curvature";
+import { PIVOT_THRESHOLD, Tableau } from "./tableau";
+
+/**
+ * The least curvature that a direction is given, as a share of its squared risk. A singular covariance
+ * then yields a very long step, which a bound ends, instead of a division by zero.
+ */
+const CURVATURE_FLOOR: f64 = 1e-15;
+/** The first ridge tried on a face that is singular throughout. The next step corrects the bias. */
+const FIRST_RIDGE: f64 = 1e-14;
+/** A basic asset's variance enters every entry of the Hessian, and would drown one this many times less risky. */
+const RISK_RATIO: f64 = 30;
+
+/** A covariance that lies in memory, and a Cholesky factor that is updated as variables come and go. */
+@final
+export class DenseCurvature extends Curvature {
+  private readonly cholesky: Cholesky;
+  private readonly column: Doubles;
+  private readonly floors: Doubles;
+  /** The assets that move when one free variable does, by how much, and S times that. */
+  private readonly edge: Sparse;
+  private readonly product: Doubles;
+
+  constructor(
+    public covariance: Matrix,
+    capacity: i32,
+    rows: i32,
+  ) {
+    super();
+    this.cholesky = new Cholesky(capacity);
+    this.column = doubles(capacity);
+    this.floors = doubles(capacity);
+    this.edge = new Sparse(rows + 1);
+    this.product = doubles(capacity);
+  }
+
+  addProduct(out: Doubles, x: Sparse, n: i32): void {
+    this.covariance.addRows(out, x, n);
+  }
+
+  factorize(tableau: Tableau): void {
+    const size = tableau.size;
+    // Each exchange lowers the risk of the basis, so the search can start over until there is none.
+    for (let k = 0; k < size; k++) if (exchangeIfSafer(tableau, k)) k = -1;
+    // The ridge grows until it outweighs any rounding; past 1, the matrix cannot have been finite.
+    for (let ridge = 0.0; ridge < 1e3; ridge = ridge === 0 ? FIRST_RIDGE : 10.0 * ridge) {
+      const hessian = this.cholesky.begin(size);
+      for (let k = 0; k < size; k++) {
+        const squaredRisk = this.writeCurvatures(hessian.row(k), tableau, k, k);
+        hessian.row(k)[k] += ridge * squaredRisk;
+        this.floors[k] = CURVATURE_FLOOR * squaredRisk;
+      }
+      if (this.cholesky.factorize(this.floors) < 0) return;
+    }
+  }
+
+  append(tableau: Tableau): bool {
+    const last = tableau.size - 1;
+    if (tableau.free[last] < tableau.n && exchangeIfSafer(tableau, last)) {
+      this.factorize(tableau);
+      return true;
+    }
+    this.cholesky.append(this.column, CURVATURE_FLOOR * this.writeCurvatures(this.column, tableau, last, 0));
+    return false;
+  }
+
+  remove(k: i32): void {
+    this.cholesky.remove(k);
+  }
+
+  eliminate(k: i32, row: Doubles): void {
+    this.cholesky.substitute(k, row);
+  }
+
+  forward(b: Doubles): void {
+    this.cholesky.forward(b);
+  }
+
+  backward(b: Doubles): void {
+    this.cholesky.backward(b);
+  }
+
+  /**
+   * Writes zₗᵀS zₖ for the free variables l from `first` on, where z is the change in all weights as one
+   * variable moves. Returns (Σ|zₖ|·risk)², the size of the terms of zₖᵀS zₖ.
+   */
+  private writeCurvatures(out: Doubles, tableau: Tableau, k: i32, first: i32): f64 {
+    const n = tableau.n;
+    const free = tableau.free;
+    const edge = this.edge;
+    const product = this.product;
+    edge.count = 0;
+    if (free[k] < n) edge.push(free[k], 1);
+    for (let p = 0; p < tableau.rows; p++) {
+      const fall = tableau.dependence(p)[k];
+      if (tableau.basic[p] < n && fall !== 0) edge.push(tableau.basic[p], -fall);
+    }
+    this.covariance.multiply(product, edge, n);
+    for (let l = first; l < tableau.size; l++) out[l] = free[l] < n ? product[free[l]] : 0;
+    for (let p = 0; p < tableau.rows; p++) {
+      if (tableau.basic[p] >= n) continue;
+      const falls = tableau.dependence(p).from(first);
+      addScaled(out.from(first), out.from(first), -product[tableau.basic[p]], falls, tableau.size - first);
+    }
+    let risk = 0.0;
+    for (let e = 0; e < edge.count; e++) risk += abs(edge.values[e]) * tableau.riskOf(edge.indices[e]);
+    // A move among cash alone must not be without curvature either.
+    if (risk === 0) risk = tableau.problem.leastRisk();
+    return risk * risk;
+  }
+}
+
+/** Lets free variable k change places with a basic asset that is far riskier, if there is one. */
+function exchangeIfSafer(tableau: Tableau, k: i32): bool {
+  const tolerable = RISK_RATIO * tableau.riskOf(tableau.free[k]);
+  let largest = 0.0;
+  let riskier = -1;
+  for (let p = 0; p < tableau.rows; p++) {
+    const pivot = abs(tableau.dependence(p)[k]);
+    largest = larger(largest, pivot);
+    if (pivot === 0 || tableau.riskOf(tableau.basic[p]) <= tolerable) continue;
+    if (riskier < 0 || pivot > abs(tableau.dependence(riskier)[k])) riskier = p;
+  }
+  if (riskier < 0 || abs(tableau.dependence(riskier)[k]) < PIVOT_THRESHOLD * largest) return false;
+  tableau.exchange(riskier, k);
+  return true;
+}

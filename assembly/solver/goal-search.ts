@@ -1,0 +1,152 @@
+import { Doubles } from "../linalg/arrays";
+import { copy, dot, larger, largestMagnitude } from "../linalg/vector";
+import { Status } from "../problem/status";
+import { ActiveSet, SURELY_POSITIVE } from "./active-set";
+import { Goal } from "./goal";
+import { TANGENCY } from "./problem";
+import { Root } from "./root";
+import { ACCEPTABLE } from "./slopes";
+
+/** A limit on a variance counts as met within this share of the terms of its slope: the solver moves no finer. */
+const TOLERANCE: f64 = 1e-12;
+/** The rounding of a variance, as a share of its terms. */
+const ROUNDING: f64 = 4e-15;
+
+/**
+ * Meets the two limits that are quadratic, on the variance and on the tracking error. Each has one multiplier,
+ * which only shifts the risk tolerance and the tracking weight, so the solver resumes on the face that it has.
+ */
+@final
+export class GoalSearch {
+  /** How far the last search left its condition unmet, as a share of its terms. */
+  residual: f64 = 0;
+  private tolerances: Root | null = null;
+  private shares: Root | null = null;
+  /** The last (1 - θ)² that met the tracking limit, as a guess at the next. */
+  private share: f64 = 1;
+
+  constructor(readonly solver: ActiveSet) {}
+
+  /** Optimises `weights` in place. They must meet their bounds. */
+  solve(weights: Doubles, goal: Goal): Status {
+    const solver = this.solver;
+    solver.start(weights);
+    this.residual = 0;
+    const status = this.search(goal);
+    copy(weights, solver.tableau.x, solver.tableau.n);
+    return status;
+  }
+
+  private search(goal: Goal): Status {
+    const solver = this.solver;
+    const hasTrackingLimit = solver.problem.maxTrackingVariance < Infinity;
+    if (goal.maxVariance < Infinity) return this.reachVariance(goal.maxVariance);
+    if (!hasTrackingLimit) return solver.resume(goal.riskTolerance, goal.trackingWeight);
+    if (goal.trackingWeight === 1) return this.trackClosest();
+    return goal.riskTolerance === TANGENCY
+      ? this.reachTangency()
+      : this.solveWithinTracking(goal.riskTolerance);
+  }
+
+  /** On a face the variance is linear in t². */
+  private reachVariance(target: f64): Status {
+    const risk = this.solver.risk;
+    let status = this.solveWithinTracking(0);
+    if (status !== Status.Solved) return status;
+    const lowest = missOf(risk.variance, target, risk.gross);
+    if (lowest >= -TOLERANCE) return lowest > TOLERANCE ? Status.BelowFrontier : status;
+    const guess = this.typicalTolerance();
+    const root = this.beginTolerances(guess * guess);
+    let miss = 0.0;
+    do {
+      status = this.solveWithinTracking(sqrt(root.at));
+      miss = missOf(risk.variance, target, risk.gross);
+    } while (status === Status.Solved && abs(miss) > TOLERANCE && root.next(risk.variance - target));
+    if (status === Status.Solved && miss < -TOLERANCE && root.isAboveAll) return Status.AboveFrontier;
+    return this.conclude(status, miss);
+  }
+
+  /** The Sharpe ratio rises with t for as long as t·gain is under the variance. */
+  private reachTangency(): Status {
+    const solver = this.solver;
+    const root = this.beginTolerances(this.typicalTolerance());
+    let miss = 0.0;
+    let hasGain = false;
+    do {
+      const status = this.solveWithinTracking(root.at);
+      if (status !== Status.Solved) return status;
+      hasGain = solver.gain > SURELY_POSITIVE * solver.problem.gain.size(solver.tableau.x, solver.tableau.n);
+      if (hasGain && solver.risk.isZero()) return Status.Riskless;
+      miss = hasGain ? 1.0 - solver.risk.variance / (root.at * solver.gain) : -1;
+    } while (abs(miss) > 10.0 * TOLERANCE && root.next(root.at * solver.gain - solver.risk.variance));
+    return hasGain ? this.conclude(Status.Solved, miss) : Status.NoPositiveMean;
+  }
+
+  /** With the tracking weight θ and the risk tolerance (1 - θ)·t, the tracking variance on a face is linear in (1 - θ)². */
+  private solveWithinTracking(riskTolerance: f64): Status {
+    const solver = this.solver;
+    const limit = solver.problem.maxTrackingVariance;
+    if (limit === Infinity) return solver.resume(riskTolerance, 0);
+    if (limit === 0) return this.trackClosest();
+    if (!this.shares) this.shares = new Root();
+    const root = this.shares as Root;
+    root.begin(this.share);
+    let miss = 0.0;
+    do {
+      root.at = min(root.at, 1);
+      const kept = sqrt(root.at);
+      const status = solver.resume(kept * riskTolerance, 1.0 - kept);
+      if (status !== Status.Solved) return status;
+      miss = this.trackingMiss();
+      if (kept === 1 && miss < 0) miss = 0;
+    } while (abs(miss) > TOLERANCE && root.next(this.trackingVariance() - limit));
+    if (miss > ACCEPTABLE && this.trackClosest() === Status.Infeasible) return Status.Infeasible;
+    this.share = larger(root.at, f64.EPSILON);
+    return this.conclude(Status.Solved, miss);
+  }
+
+  private trackClosest(): Status {
+    const status = this.solver.resume(0, 1);
+    return status === Status.Solved && this.trackingMiss() > TOLERANCE ? Status.Infeasible : status;
+  }
+
+  private trackingVariance(): f64 {
+    const solver = this.solver;
+    const problem = solver.problem;
+    const covariance = dot(solver.tableau.x, problem.benchmarkProduct, solver.tableau.n);
+    return solver.risk.variance - 2.0 * covariance + problem.benchmarkVariance;
+  }
+
+  private trackingMiss(): f64 {
+    const problem = this.solver.problem;
+    const gross = this.solver.risk.gross + problem.benchmarkRisk;
+    return missOf(this.trackingVariance(), problem.maxTrackingVariance, gross);
+  }
+
+  private typicalTolerance(): f64 {
+    const problem = this.solver.problem;
+    const n = problem.limits.n;
+    const risk = largestMagnitude(problem.risk, n);
+    const typical = (0.1 * risk * risk) / largestMagnitude(problem.gain.coefficients, n);
+    return typical > 0 && typical < Infinity ? typical : 1;
+  }
+
+  private beginTolerances(guess: f64): Root {
+    if (!this.tolerances) this.tolerances = new Root();
+    const root = this.tolerances as Root;
+    root.begin(guess);
+    return root;
+  }
+
+  private conclude(status: Status, miss: f64): Status {
+    this.residual = abs(miss);
+    return status === Status.Solved && abs(miss) > ACCEPTABLE ? Status.NoConvergence : status;
+  }
+}
+
+/** By how much a variance exceeds its limit: about the excess in volatility, as a share of the gross risk. */
+export function missOf(variance: f64, limit: f64, gross: f64): f64 {
+  return variance === limit
+    ? 0
+    : (variance - limit) / (gross * (sqrt(limit) + (ROUNDING / TOLERANCE) * gross));
+}

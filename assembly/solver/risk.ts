@@ -1,0 +1,67 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { Sparse } from "../linalg/sparse";
+import { addScaled, copy, fill } from "../linalg/vector";
+import { Curvature } from "./curvature";
+import { Problem } from "./problem";
+
+/** A variance under this share of (Σ|x|·risk)² cannot be told from zero. */
+export const RISKLESS: f64 = 1e-13;
+
+/** Sx and the variance at a point that moves. */
+@final
+export class Risk {
+  readonly product: Doubles;
+  variance: f64 = 0;
+  /** Σ|x|·risk: the volatility if nothing diversified. */
+  gross: f64 = 0;
+  /** Whether `product` was computed afresh, rather than updated. */
+  isFresh: bool = false;
+  private isKnown: bool = false;
+  /** The weights for which `product` holds. */
+  private readonly measured: Doubles;
+  private readonly held: Sparse;
+  private readonly changed: Sparse;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly curvature: Curvature,
+    capacity: i32,
+  ) {
+    this.product = doubles(capacity);
+    this.measured = doubles(capacity);
+    this.held = new Sparse(capacity);
+    this.changed = new Sparse(capacity);
+  }
+
+  get holdings(): i32 {
+    return this.held.count;
+  }
+
+  forget(): void {
+    this.isKnown = false;
+  }
+
+  /** Under tight caps most holdings stand still, and only the rows of S of the `moving` ones need reading. */
+  measure(x: Doubles, moving: i32): void {
+    const n = this.problem.limits.n;
+    const held = this.held.gather(x, n);
+    this.isFresh = !this.isKnown || held.count <= 2 * moving;
+    this.isKnown = true;
+    if (this.isFresh) fill(this.product, 0, n);
+    else addScaled(this.measured, x, -1.0, this.measured, n);
+    this.curvature.addProduct(this.product, this.isFresh ? held : this.changed.gather(this.measured, n), n);
+    copy(this.measured, x, n);
+    let variance = 0.0;
+    let gross = 0.0;
+    for (let k = 0; k < held.count; k++) {
+      variance += held.values[k] * this.product[held.indices[k]];
+      gross += abs(held.values[k]) * this.problem.risk[held.indices[k]];
+    }
+    this.variance = variance;
+    this.gross = gross;
+  }
+
+  isZero(): bool {
+    return this.variance <= RISKLESS * this.gross * this.gross;
+  }
+}

@@ -1,0 +1,105 @@
+/** The one record in which all allocators answer. Mirrors `assembly/problem/solution.ts`. */
+import { advance, type Doubles } from "./boundary.ts";
+import type { CoreJob } from "./core.ts";
+import { Status } from "./status.ts";
+
+/**
+ * A figure that the rule does not know is NaN. With S the covariance and b the benchmark, an optimum minimises
+ * wᵀSw/2 - trackingWeight·(Sb)ᵀw - riskTolerance·(net mean) within the bounds and rows.
+ */
+export interface Solution {
+  status: Status;
+  /** After a failure, where the solver stopped. */
+  weights: Float64Array;
+  /** Net of costs, with cash at the risk-free rate. */
+  mean: number;
+  variance: number;
+  trackingVariance: number;
+  /** The largest violation of a limit, and of the optimality conditions: free of scale, and infinite without a proof. */
+  primalResidual: number;
+  dualResidual: number;
+  iterations: number;
+  riskTolerance: number;
+  trackingWeight: number;
+  optimalityGap: number;
+  /**
+   * How fast that minimum rises with each asset's bound, and then with each row's limit: positive for a lower
+   * limit that binds, and negative for an upper one. Absent where the rule has none.
+   */
+  multipliers: Float64Array | undefined;
+  /** The columns that were left out because their returns do not vary. */
+  constants: number[];
+}
+
+const Field = {
+  mean: 0,
+  variance: 1,
+  trackingVariance: 2,
+  primalResidual: 3,
+  dualResidual: 4,
+  iterations: 5,
+  riskTolerance: 6,
+  trackingWeight: 7,
+  optimalityGap: 8,
+  constants: 9,
+  weights: 10,
+} as const;
+
+/** Room for a kernel's solution, and its last contents. Reading overwrites those. */
+export class SolutionBuffer {
+  readonly address: Doubles;
+  readonly solution: Solution;
+  readonly #job: CoreJob;
+  readonly #rows: number;
+
+  constructor(job: CoreJob, n: number, rows: number) {
+    this.#job = job;
+    this.#rows = rows;
+    // A frontier may add a row of its own.
+    this.address = job.reserve(Float64Array, Field.weights + 3 * n + rows + 1);
+    this.solution = {
+      status: Status.noConvergence,
+      weights: new Float64Array(n),
+      mean: Number.NaN,
+      variance: Number.NaN,
+      trackingVariance: Number.NaN,
+      primalResidual: Number.NaN,
+      dualResidual: Number.NaN,
+      iterations: 0,
+      riskTolerance: Number.NaN,
+      trackingWeight: Number.NaN,
+      optimalityGap: Number.NaN,
+      multipliers: undefined,
+      constants: [],
+    };
+  }
+
+  /** Reads all but the multipliers, and allocates nothing. */
+  read(status: Status): Solution {
+    const { address, solution } = this;
+    const { weights, constants } = solution;
+    const job = this.#job;
+    solution.status = status;
+    solution.mean = job.read(address, Field.mean);
+    solution.variance = job.read(address, Field.variance);
+    solution.trackingVariance = job.read(address, Field.trackingVariance);
+    solution.primalResidual = job.read(address, Field.primalResidual);
+    solution.dualResidual = job.read(address, Field.dualResidual);
+    solution.iterations = job.read(address, Field.iterations);
+    solution.riskTolerance = job.read(address, Field.riskTolerance);
+    solution.trackingWeight = job.read(address, Field.trackingWeight);
+    solution.optimalityGap = job.read(address, Field.optimalityGap);
+    job.readInto(weights, advance(address, Field.weights));
+    const count = job.read(address, Field.constants);
+    if (constants.length !== count) constants.length = count;
+    for (let k = 0; k < count; k++) constants[k] = job.read(address, Field.weights + weights.length + k);
+    return solution;
+  }
+
+  readMultipliers(): void {
+    const n = this.solution.weights.length;
+    const multipliers = advance(this.address, Field.weights + 2 * n);
+    const isKnown = !Number.isNaN(this.#job.read(multipliers, 0));
+    this.solution.multipliers = isKnown ? this.#job.take(multipliers, n + this.#rows) : undefined;
+  }
+}
