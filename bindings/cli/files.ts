@@ -85,7 +85,12 @@ function statOf(path: string): Stats | undefined {
 
 /** Refuses, before any work, an output that cannot be written or that would replace an input. */
 export function checkPaths(files: readonly string[], flags: Flags): void {
-  const inputs = [...files, ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []), ...termFiles(flags)];
+  const inputs = [
+    ...files,
+    ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []),
+    ...termFiles(flags),
+    ...(typeof flags.lotSize === "string" ? [flags.lotSize] : []),
+  ];
   if (inputs.filter((path) => path === STANDARD_INPUT).length > 1) {
     throw usageError("standard input can be read only once: give - for one file");
   }

@@ -38,6 +38,9 @@ export interface Flags
   frontier?: number;
   cash?: number;
   holdings?: string;
+  minTrade?: number;
+  /** A number of shares, or a path. */
+  lotSize?: number | string;
   periods?: number;
   rebalance?: BacktestOptions["rebalanceEvery"];
   saveWeights?: string;

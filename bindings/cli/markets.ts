@@ -1,4 +1,6 @@
 /** Turns the files of a command into returns, and says what was read. */
+
+import { findLabel } from "../csv/labels.ts";
 import {
   checkDrops,
   checkSheetUsed,
@@ -9,7 +11,7 @@ import {
   toMarket,
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
-import { listNames } from "../data/errors.ts";
+import { listNames, type Warning } from "../data/errors.ts";
 import type { Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
@@ -45,6 +47,14 @@ async function readMarket(
   return market;
 }
 
+/** Each file takes the first `--column` that it has, which may leave one to no file. */
+function unusedColumns(files: readonly MarketFile[], { column = [] }: Flags): Warning[] {
+  const read = files.flatMap(({ table }) => table.column ?? "*");
+  const unused = column.length > 1 ? column.filter((name) => name !== "*" && findLabel(read, name) < 0) : [];
+  const message = `no file was read by --column ${listNames(unused)}: each takes only the first that it has`;
+  return unused.length > 0 ? [{ code: "unused-column", message }] : [];
+}
+
 /** @param role - What the summary calls the target. */
 export async function readMarkets(
   files: readonly string[],
@@ -64,6 +74,7 @@ export async function readMarkets(
     given.push(source.returns);
   }
   checkSheetUsed(read, flags);
+  log.warn(unusedColumns(read, flags));
   if (given.length === 0) return { target, sources: [], quotes, periodsPerYear };
   const { sources, warnings } = checkDatasets(target, given);
   for (const [index, source] of sources.entries()) {

@@ -1,51 +1,50 @@
-/** From weights to whole shares and trades. */
-import { readKeyed } from "../csv/keyed.ts";
+/** The account that `--cash` and `--holdings` describe. */
+import { Account, type Orders, readHoldings } from "../csv/account.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames } from "../data/errors.ts";
-import { wholeShares } from "../portfolios/shares.ts";
+import type { Terms } from "../problem/terms.ts";
 import { money } from "../views/format.ts";
-import type { Orders } from "../views/outcome.ts";
-import { checkNames } from "./by-asset.ts";
+import { listedAssets, type Reading } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
-import type { Flags } from "./flags.ts";
-import type { Markets } from "./markets.ts";
-import { type Log, usageError } from "./terminal.ts";
+import { usageError } from "./terminal.ts";
 
-function readHoldings(path: string, flags: Flags, markets: Markets, log: Log): Promise<number[]> {
-  const {
-    target: { assets },
-  } = markets;
-  const { prices } = markets.quotes();
-  return readFile(path, flags, (text) => {
-    const { shares } = readKeyed(text, ["shares"], { decimal: flags.decimal, required: true });
-    const held = Object.keys(shares).filter((asset) => shares[asset] !== 0);
-    checkNames(held, markets);
-    const holdings = assets.map((asset) => shares[asset] ?? 0);
-    const worth = holdings.reduce((total, count, i) => total + count * (prices[i] || 0), 0);
-    log.note(
-      `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(worth)}`,
-    );
-    return holdings;
-  });
+export interface Desk {
+  /** The weights that `--holdings` amounts to. */
+  current: Terms["current"];
+  order(weights: Float64Array, terms: Terms): Orders;
 }
 
-/** Reads what `--cash` and `--holdings` need, and returns the function that works out the orders. */
-export async function readAccount(
-  flags: Flags,
-  markets: Markets,
-  log: Log,
-): Promise<((weights: Float64Array) => Orders) | undefined> {
-  const { cash, holdings: path } = flags;
-  if (cash === undefined && path === undefined) return undefined;
-  const {
-    target: { assets, dates, input },
-  } = markets;
-  if (input !== "prices") throw usageError("--cash and --holdings need prices, but the target holds returns");
-  const { prices } = markets.quotes();
-  const holdings = path === undefined ? undefined : await readHoldings(path, flags, markets, log);
-  return (weights) => ({
-    ...wholeShares(weights, prices, cash ?? 0, { holdings, assets }),
-    prices,
-    date: dates?.at(-1),
-  });
+export async function readAccount(reading: Reading): Promise<Desk | undefined> {
+  const { flags, markets, log } = reading;
+  const { cash, holdings: path, minTrade, lotSize: lots } = flags;
+  if (cash === undefined && path === undefined) {
+    if ((minTrade ?? lots) === undefined) return undefined;
+    throw usageError("--min-trade and --lot-size are for orders: add --cash or --holdings");
+  }
+  const { target } = markets;
+  if (target.input !== "prices")
+    throw usageError("--cash and --holdings need prices, but the target holds returns");
+  const holdings =
+    path === undefined
+      ? undefined
+      : await readFile(path, flags, (text) => readHoldings(text, target, flags.decimal));
+  const account = new Account(target, markets.quotes(), cash ?? 0, holdings);
+  if (path !== undefined) {
+    const held = Object.keys(account.current);
+    log.note(
+      `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(account.worth)}`,
+    );
+  }
+  const lotSize =
+    typeof lots === "string"
+      ? await readFile(lots, flags, (text) => listedAssets(text, "lot", reading))
+      : lots;
+  return {
+    current: holdings && account.current,
+    order(weights, terms) {
+      const orders = account.order(weights, terms, { minTrade, lotSize });
+      log.warn(orders.warnings ?? []);
+      return orders;
+    },
+  };
 }

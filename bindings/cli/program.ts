@@ -58,7 +58,16 @@ const COMMANDS: Record<string, Definition> = {
       Mandate: termFlags(TERM_NAMES),
       Orders: [
         flag("--cash <sum>", "turn the weights into whole shares at the last prices", values.amount),
-        flag("--holdings <file>", "shares held now, to list the trades: a CSV file with asset,shares"),
+        flag(
+          "--holdings <file>",
+          "shares held now, which set --current: a CSV file with asset,shares",
+        ).conflicts("current"),
+        flag("--min-trade <sum>", "make no trade of less value", values.positive),
+        flag(
+          "--lot-size <shares|file>",
+          "such as 100 or 0.001, or a CSV file with asset,lot",
+          values.positiveOrFile,
+        ),
       ],
       Networks: [
         ...shared.NETWORK,

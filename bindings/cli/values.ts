@@ -57,6 +57,9 @@ export const cost: Parser<number> = (text) =>
 /** What does not look like a number is a path. */
 export const costOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? cost(text) : text);
 
+export const positiveOrFile: Parser<number | string> = (text) =>
+  NUMBER.test(text.trim()) ? positive(text) : text;
+
 /** A share that may exceed 1, as leverage does, but not tenfold: a bare 160 is a slip for 160%. */
 export const weight: Parser<number> = (text) =>
   Math.abs(Number(text)) >= 10 ? refuse(`a fraction, or add a percent sign: ${text}%`) : share(text);

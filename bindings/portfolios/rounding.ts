@@ -55,17 +55,19 @@ export class Rounding {
     while (caps.map(relieve).includes(true));
   }
 
-  /** One more lot for those furthest below their weight, while the weights total at most `invested`. */
+  /** One more lot where that brings a weight nearest its target, while the weights total at most `invested`. */
   spend(invested: number): void {
-    const isUnder = (position: Position): boolean => this.shares[position.column] < this.#least(position);
-    const queue = this.#positions
-      .filter(
-        (position) => this.#shortfall(position) > ROUNDING && (isUnder(position) || !this.#stays(position)),
-      )
-      .sort((a, b) => Number(isUnder(b)) - Number(isUnder(a)) || this.#shortfall(b) - this.#shortfall(a));
-    const [budget] = this.#gauges;
-    for (const position of queue) {
+    const steps = this.#positions.flatMap((position) => {
+      const isUnder = this.shares[position.column] < this.#least(position);
+      const before = this.#shortfall(position);
+      if (before <= ROUNDING || (!isUnder && this.#stays(position))) return [];
       const count = next(position, this.shares[position.column], 1);
+      const after = this.#shortfall(position, count);
+      return { position, count, isUnder, gain: before * before - after * after };
+    });
+    steps.sort((a, b) => Number(b.isUnder) - Number(a.isUnder) || b.gain - a.gain);
+    const [budget] = this.#gauges;
+    for (const { position, count } of steps) {
       if (count > Math.min(this.#most(position), position.exact + position.lot)) continue;
       if (budget.level + this.#change(budget, position, count) > invested + ROUNDING) continue;
       if (this.#gauges.every((gauge) => this.#allows(gauge, position, count))) this.#move(position, count);

@@ -76,7 +76,7 @@ function missedLimits(problem: Problem, weights: Float64Array): Warning[] {
 
 /**
  * Turns weights into orders. Each asset gets the shares that its weight pays for in full; what is left buys one
- * more lot of the assets furthest below their weight, while it lasts and the limits allow. The weights achieved
+ * more lot of those that it brings nearest their weight, while it lasts and the limits allow. The weights achieved
  * never pass an upper bound or a group's max. A holding within half a lot of its weight is left as it is.
  * @param prices - One per asset, in the currency of `cash`. An asset with no weight may have NaN: what is held
  * of it is left alone, and is no part of the sum.

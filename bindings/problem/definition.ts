@@ -1,5 +1,6 @@
 /** What it takes to define a term of a mandate. The definitions are in `terms/`. */
 import { CrossfolioError } from "../data/errors.ts";
+import { type Control, control, type Message, phrase } from "../data/message.ts";
 import type { Shape } from "../data/table.ts";
 import type { ByAsset, Member } from "./by-asset.ts";
 import type { Problem } from "./problem.ts";
@@ -60,5 +61,5 @@ export const rounded = (total: number): number => Number(total.toPrecision(10));
 
 export const infeasible = (message: string): CrossfolioError => new CrossfolioError("infeasible", message);
 
-export const lacks = (term: string, needed: string): CrossfolioError =>
-  new CrossfolioError("option", `${term} has no meaning without ${needed}`);
+export const lacks = (term: string, needed: Control | Message): CrossfolioError =>
+  new CrossfolioError("option", phrase`${control(term)} has no meaning without ${needed}`);

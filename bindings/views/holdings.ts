@@ -1,5 +1,6 @@
 /** A portfolio's weights, and the orders that reach them. */
 import { counted } from "../csv/wording.ts";
+import { listNames } from "../data/errors.ts";
 import { decimalsOf, fixed, money, percent } from "./format.ts";
 import type { Orders, PortfolioOutcome } from "./outcome.ts";
 import { type Columns, gridOf, present, type Section } from "./view.ts";
@@ -41,6 +42,13 @@ function describeOrders({ trades, prices, cash, date }: Orders): string {
   return `At the prices of ${date ?? "the last row"}: ${sides}, and ${money(cash)} is left in cash.`;
 }
 
+function describeOlderPrices({ trades, date, dates }: Orders, assets: readonly string[]): string | undefined {
+  const older = assets.flatMap((asset, i) =>
+    trades[i] && dates && dates[i] !== date ? `${asset} (${dates[i]})` : [],
+  );
+  return older.length > 0 ? `Traded at an older price: ${listNames(older)}.` : undefined;
+}
+
 function describeSides(weights: Float64Array): string | undefined {
   const [long, short] = [1, -1].map((sign) => [...weights].filter((weight) => Math.sign(weight) === sign));
   if (short.length === 0) return undefined;
@@ -65,6 +73,7 @@ export function holdingsSection({ assets, portfolio: { weights }, orders }: Port
       hidden && `Not held: ${counted(hidden, "other asset")}.`,
       describeSides(weights),
       orders && describeOrders(orders),
+      orders && describeOlderPrices(orders, assets),
     ],
   };
 }

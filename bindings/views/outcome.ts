@@ -1,19 +1,14 @@
 /** What the view of a portfolio is made from, and the figures that follow from it. */
 import { measure } from "../backtest/metrics.ts";
+import type { Orders } from "../csv/account.ts";
 import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import type { Shares } from "../portfolios/shares.ts";
 import type { Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 import type { Group } from "../problem/terms.ts";
 import type { Allocation } from "../strategies/allocate.ts";
 
-/** The result of `wholeShares`, with the prices that it was given. */
-export interface Orders extends Shares {
-  prices: ArrayLike<number>;
-  /** Of the prices. */
-  date?: string;
-}
+export type { Orders };
 
 export interface PortfolioOutcome {
   strategy: string;
@@ -80,10 +75,17 @@ export function groupWeights({
   assets,
   portfolio,
   options,
-}: PortfolioOutcome): (Omit<Group, "assets"> & { weight: number })[] | undefined {
+  orders,
+}: PortfolioOutcome): (Omit<Group, "assets"> & { weight: number; achieved?: number })[] | undefined {
   const columnOf = new Map<string | number, number>(assets.map((asset, column) => [asset, column]));
   return options?.groups?.map(({ assets: members, ...limits }) => {
     const columns = new Set(members.map((member) => columnOf.get(member) ?? Number(member)));
-    return { ...limits, weight: [...columns].reduce((sum, i) => sum + (portfolio.weights[i] ?? 0), 0) };
+    const totalOf = (weights: Float64Array): number =>
+      [...columns].reduce((sum, i) => sum + (weights[i] ?? 0), 0);
+    return {
+      ...limits,
+      weight: totalOf(portfolio.weights),
+      ...(orders && { achieved: totalOf(orders.weights) }),
+    };
   });
 }

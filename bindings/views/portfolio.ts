@@ -49,6 +49,7 @@ function groupsSection(outcome: PortfolioOutcome): Optional<Section> {
       grid: gridOf(groups, {
         Group: ({ name }, index) => name ?? `group ${index}`,
         Weight: ({ weight }) => percent(weight),
+        Achieved: outcome.orders && (({ achieved }) => percent(achieved)),
         Least: ({ min }) => percent(min),
         Most: ({ max }) => percent(max),
       }),
@@ -143,6 +144,6 @@ export function portfolioView(outcome: PortfolioOutcome): View {
     headline: headlineOf(outcome, assessment),
     sections: present(SECTIONS.map((section) => section(outcome, assessment))),
     verdict: [],
-    warnings: mergeWarnings(outcome.warnings, portfolio.warnings),
+    warnings: mergeWarnings(outcome.warnings, [...portfolio.warnings, ...(outcome.orders?.warnings ?? [])]),
   };
 }

@@ -11,7 +11,12 @@ export function portfolioRecords({ assets, portfolio, frontier, orders }: Portfo
   }
   const columns = {
     weight: portfolio.weights,
-    ...(orders && { price: orders.prices, shares: orders.shares, trade: orders.trades }),
+    ...(orders && {
+      price: orders.prices,
+      shares: orders.shares,
+      trade: orders.trades,
+      achieved: orders.weights,
+    }),
   };
   return [
     ["asset", ...Object.keys(columns)],

@@ -13,6 +13,7 @@ const { json, fails } = scratch({
 2024-03-25,104,52,19.7,9.9
 2024-03-26,105,52.1,19.9,9.7
 `,
+  "bars.csv": "Date,Open,Close\n2024-03-18,9,10\n2024-03-19,10,11\n2024-03-20,11,11.5\n",
   "both.csv": "Ticker,Sector,Region\nAAA,Tech,US\nBBB,Tech,EU\nCCC,Oil,US\nDDD,Oil,EU\n",
   "sector.csv": "Ticker,Sector\nAAA,Tech\nBBB,Tech\nCCC,Oil\nDDD,Oil\n",
   "region.csv": "Ticker,Region\nAAA,US\nBBB,EU\nCCC,US\nDDD,EU\n",
@@ -82,6 +83,13 @@ describe("a flag that is given twice loses nothing in silence", () => {
     const twice = () => option.parseArg(second, earlier);
     if (Array.isArray(earlier)) expect(twice()).toEqual([...earlier, ...option.parseArg(second, undefined)]);
     else expect(twice).toThrow(/given before/);
+  });
+
+  test("a price column that no file takes is named", () => {
+    expect(json("optimize bars.csv --column Close --column Open").warnings).toContainEqual({
+      code: "unused-column",
+      message: expect.stringContaining("--column Open"),
+    });
   });
 
   test("through the command", () => {

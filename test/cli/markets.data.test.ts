@@ -103,3 +103,11 @@ test("a study of 357 stocks finds the least volatility and the worst Sharpe rati
     "mean-variance-short",
   ]);
 });
+
+test("a share that costs a tenth of the account is not bought past a 5% cap", () => {
+  const flags = "--from 2021 --max-weight 5% --strategy min-variance --estimator ledoit-wolf --cash 10000";
+  const { assets, weights, orders } = json(["optimize", sp500, ...flags.split(" ")]);
+  const dear = assets.indexOf("ORLY");
+  expect([weights[dear] > 0.02, orders.prices[dear], orders.shares[dear]]).toEqual([true, 1084.2, 0]);
+  expect(Math.max(...orders.weights)).toBeLessThanOrEqual(0.05);
+});

@@ -15,7 +15,8 @@ test("weights that divide exactly", () => {
   expect([...wholeShares([0.29, 0.71], [1, 1], 100).shares]).toEqual([29, 71]);
 });
 
-test("what is left goes to the asset furthest below its weight", () => {
+test("what is left goes where it brings a weight nearest", () => {
+  expect([...wholeShares([0.09, 0.455, 0.455], [19, 8, 8], 100).shares]).toEqual([0, 6, 6]);
   const { shares, cash } = wholeShares([0.58, 0.42, 0], [10, 10, 1], 105);
   expect([...shares, cash]).toEqual([6, 4, 0, 5]);
 });

@@ -6,10 +6,11 @@ import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
-import { termsOf } from "../../problem/terms.ts";
+import { type Terms, termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
-import { usesSources, withDefaults } from "../../strategies/table.ts";
+import { optionsOf, usesSources, withDefaults } from "../../strategies/table.ts";
+import type { AnySpec } from "../../strategies/types.ts";
 import { readBytes, writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
@@ -51,6 +52,11 @@ async function decideByNetwork(
   return { name, plan: () => ({ weights, warnings: [] }) };
 }
 
+/** `--holdings` sets the current weights of a strategy that takes them. Any other needs it only for its orders. */
+function withHoldings(spec: AnySpec, current: Terms["current"]): AnySpec {
+  return current && optionsOf(spec.kind).includes("current") ? ({ ...spec, current } as AnySpec) : spec;
+}
+
 /** A page is still worth having where the frontier does not exist. */
 function frontierForReport(
   returns: Table,
@@ -84,11 +90,12 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const markets = await readMarkets(files, flags, log);
   const { target, periodsPerYear } = markets;
   const spec = (await readSpecs(kinds, flags, markets, log)).at(0);
-  const order = await readAccount(flags, markets, log);
+  const account = await readAccount({ flags, markets, log });
   const terms = { riskFree: riskFreeOf(flags, markets), periodsPerYear };
   const used = lastRows(target, flags.window);
 
-  const builtIn = spec && !isNetworkSpec(spec) ? withDefaults(spec) : undefined;
+  const builtIn =
+    spec && !isNetworkSpec(spec) ? withDefaults(withHoldings(spec, account?.current)) : undefined;
   const strategy = builtIn ?? (await decideByNetwork(spec as NetworkSpec | undefined, used, flags, log));
   const name = "kind" in strategy ? strategy.kind : strategy.name;
   const sources = builtIn && usesSources(builtIn.kind) ? markets.sources : [];
@@ -111,7 +118,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     returns: used,
     options: { ...(builtIn ?? spec), ...terms },
     frontier,
-    orders: order?.(portfolio.weights),
+    orders: account?.order(portfolio.weights, termsOf(builtIn ?? {})),
     datasets: datasetsOf(flags),
     warnings: log.warnings,
   };

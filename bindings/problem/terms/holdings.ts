@@ -1,5 +1,6 @@
 /** Few holdings, and none too small. These terms are not convex, so the solver searches by branch and bound. */
 import { checkInteger, checkNonNegative } from "../../data/checks.ts";
+import { control, phrase } from "../../data/message.ts";
 import { type Definitions, lacks } from "../definition.ts";
 
 export interface HoldingsOptions {
@@ -30,7 +31,7 @@ export const HOLDINGS: Definitions<HoldingsOptions> = {
     flag: { kind: "count", help: "the effort of the search that those two need" },
     resolve(most, problem, { terms }) {
       if ((terms.maxAssets ?? terms.minPosition) === undefined)
-        throw lacks("maxNodes", "maxAssets or minPosition");
+        throw lacks("maxNodes", phrase`${control("maxAssets")} or ${control("minPosition")}`);
       problem.maxNodes = checkInteger("maxNodes", most, 1, 2 ** 31 - 1);
     },
   },

@@ -1,6 +1,7 @@
 /** Risk measured against a benchmark. */
 import { checkFinite, checkNonNegative, checkOptions, invalidOption } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
+import { control } from "../../data/message.ts";
 import { rowName, type Shape } from "../../data/table.ts";
 import { type ByAsset, entriesOf, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
 import { type Definitions, lacks } from "../definition.ts";
@@ -58,7 +59,7 @@ export const TRACKING: Definitions<TrackingOptions> = {
   maxTrackingError: {
     flag: { kind: "yearly-volatility", help: "the most yearly volatility against the benchmark" },
     resolve(most, problem, { terms }) {
-      if (terms.benchmark === undefined) throw lacks("maxTrackingError", "benchmark");
+      if (terms.benchmark === undefined) throw lacks("maxTrackingError", control("benchmark"));
       problem.maxTrackingError = most === Infinity ? most : checkNonNegative("maxTrackingError", most);
     },
   },

@@ -1,6 +1,7 @@
 /** The way from the weights held now to the new ones. */
 import { checkNonNegative, checkPositive } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
+import { control, phrase } from "../../data/message.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../by-asset.ts";
 import { type Context, type Definitions, lacks } from "../definition.ts";
 
@@ -17,7 +18,7 @@ export interface TradingOptions {
 
 function checkHoldings(term: string, { terms, interval }: Context<TradingOptions>): void {
   if (terms.current === undefined && interval === undefined)
-    throw lacks(term, "current, the weights held now");
+    throw lacks(term, phrase`${control("current")}, the weights held now`);
 }
 
 export const TRADING: Definitions<TradingOptions> = {
@@ -43,7 +44,10 @@ export const TRADING: Definitions<TradingOptions> = {
       const horizon = context.terms.horizon ?? context.interval;
       if (horizon === undefined) {
         const reason = "a cost that is paid once would outweigh the mean of a single period";
-        throw lacks("tradingCost", `horizon, the periods for which the weights will be held: ${reason}`);
+        throw lacks(
+          "tradingCost",
+          phrase`${control("horizon")}, the periods for which the weights will be held: ${reason}`,
+        );
       }
       problem.horizon = checkPositive("horizon", horizon);
       problem.costs = isByAsset(cost)
@@ -57,7 +61,7 @@ export const TRADING: Definitions<TradingOptions> = {
   horizon: {
     flag: { kind: "number", help: "the rows over which that cost is spread" },
     resolve(_horizon, _problem, { terms }) {
-      if (terms.tradingCost === undefined) throw lacks("horizon", "tradingCost");
+      if (terms.tradingCost === undefined) throw lacks("horizon", control("tradingCost"));
     },
   },
 
