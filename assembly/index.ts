@@ -29,4 +29,10 @@ export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setReturns, setTrading } from "./problem/mandate";
 export { evaluateBlocks } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
-export { blockMomentsLength, measureBlocks, mixDatasets, validationBlocks } from "./transfer/validate";
+export {
+  blockMomentsLength,
+  datasetSearch,
+  measureBlocks,
+  mixDatasets,
+  validationBlocks,
+} from "./transfer/validate";

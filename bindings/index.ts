@@ -1,9 +1,10 @@
 export { backtest } from "./backtest/backtest.ts";
 export { type Metrics, metrics, type SharpeGap } from "./backtest/metrics.ts";
 export type { RiskFree } from "./backtest/risk-free.ts";
-export type { Backtest, BacktestOptions, Track } from "./backtest/types.ts";
+export type { Backtest, BacktestOptions, RelativePerformance, Track } from "./backtest/types.ts";
 export type { ErrorCode, WarningCode } from "./data/codes.ts";
 export { CrossfolioError, type Warning } from "./data/errors.ts";
+export type { Census } from "./data/liveness.ts";
 export type { Returns, Table } from "./data/table.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
@@ -14,18 +15,19 @@ export { type Shares, type SharesOptions, wholeShares } from "./portfolios/share
 export type * from "./portfolios/types.ts";
 export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";
 export {
-  type AllocateOptions,
   type Allocation,
   allocate,
   forwardValidation,
   transfer,
 } from "./strategies/allocate.ts";
-export type { TransferOptions, TransferPortfolio, ValidationObjective } from "./strategies/decision.ts";
+export type { AllocateOptions, TransferOptions, TransferPortfolio } from "./strategies/today.ts";
 export type {
+  Situation,
   Strategy,
   StrategyKind,
   StrategyName,
   StrategySpec,
   WeightFunction,
 } from "./strategies/types.ts";
+export type { ValidationObjective } from "./transfer/types.ts";
 export { init } from "./wasm/core.ts";

@@ -1,10 +1,13 @@
 import { Doubles, doubles, Ints, zeros } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { fill } from "../linalg/vector";
+import { fill, sum } from "../linalg/vector";
 import { CONSTANT_VARIANCE } from "../moments/model";
 import { portfolioReturns } from "../moments/rows";
 import { Scatter } from "../moments/scatter";
 import { pairLength } from "./objective";
+
+/** Weights that sum to within this of 1 leave no cash but their rounding. */
+const FULLY_INVESTED: f64 = 1e-9;
 
 /** Reduces validation blocks to the moments of the candidates' returns, so that (8) never sees an n x n matrix. */
 @final
@@ -51,7 +54,7 @@ export class Blocks {
       const lane = moments.from((block >> 1) * pairLength(candidates) + (block & 1));
       for (let c = 0; c < candidates; c++) {
         // A suspended stock is not a risk-free one: a gain without variance would make (8) unbounded.
-        const excess = scatter.mean[c] - riskFree[block];
+        const excess = scatter.mean[c] - this.invested(fits[block * candidates + c]) * riskFree[block];
         lane[2 * c] = this.varies(c) ? excess : min(excess, 0);
         for (let k = c; k < candidates; k++) {
           const covariance =
@@ -60,6 +63,12 @@ export class Blocks {
         }
       }
     }
+  }
+
+  /** The rest of an allocation is cash, which earns the risk-free rate. */
+  private invested(index: i32): f64 {
+    const total = sum(this.allocation(index), this.n);
+    return abs(total - 1.0) < FULLY_INVESTED ? 1.0 : total;
   }
 
   private varies(c: i32): bool {

@@ -1,5 +1,5 @@
-/** The entry points of forward validation. A decision is its last target row, its block length and its number of blocks. */
-import { Doubles, doubles, Ints } from "../linalg/arrays";
+/** The entry points of forward validation. */
+import { Doubles, Ints } from "../linalg/arrays";
 import { addScaled, fill } from "../linalg/vector";
 import { Blocks } from "./blocks";
 import { pairLength } from "./objective";
@@ -20,45 +20,40 @@ export function blockMomentsLength(candidates: i32, count: i32): i32 {
   return ((count + 1) >> 1) * pairLength(candidates);
 }
 
-/** Writes the moments of one decision's blocks, for `evaluateBlocks`. */
+/** Step 2 of Algorithm 1, as `Blocks.measure`. */
 export function measureBlocks(
   moments: Doubles,
   blocks: Blocks,
-  decision: Ints,
-  fits: Ints,
-  riskFree: Doubles,
-): void {
-  blocks.measure(moments, decision[0], decision[1], decision[2], fits, riskFree);
-}
-
-/**
- * Steps 2 to 4 of Algorithm 1 for each decision. `fits` and `riskFree` run through each decision's
- * blocks and then its final fit. Writes each decision's weights, dataset weights and objective.
- */
-export function mixDatasets(
-  weights: Doubles,
-  datasetWeights: Doubles,
-  objectives: Doubles,
-  blocks: Blocks,
-  decisions: Ints,
+  end: i32,
+  length: i32,
   count: i32,
   fits: Ints,
   riskFree: Doubles,
 ): void {
+  blocks.measure(moments, end, length, count, fits, riskFree);
+}
+
+export function datasetSearch(moments: Doubles, candidates: i32): Search {
+  return new Search(moments, candidates);
+}
+
+/**
+ * Steps 3 and 4, once `count` blocks are measured. `fits` names the final fits after those of the blocks.
+ * Writes the weights and the dataset weights, and returns the value of (8).
+ */
+export function mixDatasets(
+  weights: Doubles,
+  datasetWeights: Doubles,
+  search: Search,
+  blocks: Blocks,
+  count: i32,
+  fits: Ints,
+): f64 {
   const n = blocks.n;
   const candidates = blocks.candidates;
-  let mostBlocks = 0;
-  for (let k = 0; k < count; k++) mostBlocks = max(mostBlocks, decisions[3 * k + 2]);
-  const moments = doubles(blockMomentsLength(candidates, mostBlocks));
-  const search = new Search(moments, candidates);
-  for (let k = 0, fold = 0; k < count; k++, fold++) {
-    const w = datasetWeights.from(k * candidates);
-    const mix = weights.from(k * n);
-    measureBlocks(moments, blocks, decisions.from(3 * k), fits.from(fold * candidates), riskFree.from(fold));
-    objectives[k] = search.maximize(w, decisions[3 * k + 2]);
-    fold += decisions[3 * k + 2];
-    fill(mix, 0, n);
-    for (let c = 0; c < candidates; c++)
-      addScaled(mix, mix, w[c], blocks.allocation(fits[fold * candidates + c]), n);
-  }
+  const objective = search.maximize(datasetWeights, count);
+  fill(weights, 0, n);
+  for (let c = 0; c < candidates; c++)
+    addScaled(weights, weights, datasetWeights[c], blocks.allocation(fits[count * candidates + c]), n);
+  return objective;
 }

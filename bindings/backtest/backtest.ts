@@ -1,15 +1,27 @@
 import { checkBoolean, checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
-import type { Schedule } from "../data/schedule.ts";
-import { type Returns, rowCount, rowName, type Table } from "../data/table.ts";
+import type { Warning } from "../data/errors.ts";
+import { takeCensus } from "../data/liveness.ts";
+import { type Returns, rowCount, rowName } from "../data/table.ts";
+import type { Run } from "../decisions/protocol.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import { equalWeights } from "../strategies/naive.ts";
-import { nameOf, planWeights, specOf } from "../strategies/plan.ts";
-import { planBuiltIn } from "../strategies/table.ts";
+import { coreEngine } from "../strategies/core-engine.ts";
+import type { Engine } from "../strategies/engine.ts";
+import { specOf } from "../strategies/policies.ts";
+import {
+  leftOut,
+  noEligibleError,
+  type Preparation,
+  policyOf,
+  prepareRun,
+  staleWarnings,
+} from "../strategies/prepare.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
+import { relativePerformance, simulateBenchmark, simulateEqual } from "./benchmarks.ts";
 import { measure, sharpeGap } from "./metrics.ts";
 import { excessOver, resolveRiskFree } from "./risk-free.ts";
 import { type Simulation, simulate, type Trading } from "./simulate.ts";
-import { rebalancingRows, windowsBefore } from "./timetable.ts";
+import { timetableOf } from "./timetable.ts";
 import type { Backtest, BacktestOptions, Track } from "./types.ts";
 
 const OPTIONS = [
@@ -21,6 +33,7 @@ const OPTIONS = [
   "lag",
   "cost",
   "riskFree",
+  "benchmark",
   "sameDaySources",
   "periodsPerYear",
 ];
@@ -28,62 +41,62 @@ const OPTIONS = [
 /**
  * Scores a strategy on the target's last `periods` rows, each decision made on earlier rows only,
  * with 1/N beside it. By default the window expands and the strategy refits every period.
+ * NaN is a missing return: each decision holds only the assets that are eligible then.
  * @throws CrossfolioError for bad data, too little history, or a window in which the strategy has no solution.
  * @example backtest(returns, { strategy: "min-variance", periods: 250, rebalanceEvery: 21, cost: 0.001 }).gap;
  */
 export function backtest(target: Returns, options: BacktestOptions): Backtest {
-  return runBacktest(target, options, planBuiltIn);
+  return runBacktest(target, options, coreEngine);
 }
 
-/** @param builtIn - Decides for built-in strategies. The reference passes its own. */
-export function runBacktest(
-  returns: Returns,
-  options: BacktestOptions,
-  builtIn: typeof planBuiltIn,
-): Backtest {
+export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
   checkOptions("backtest", options, OPTIONS);
   const { strategy } = options;
-  const sameDaySources = checkBoolean("sameDaySources", options.sameDaySources ?? false);
-  const window = specOf(strategy)?.window ?? options.window;
-  const { target, sources, warnings } = checkDatasets(returns, options.sources ?? [], 1);
-  const riskFree = resolveRiskFree(options.riskFree, target);
-  const rows = rebalancingRows(target, options);
-  const trading: Trading = { rows, cost: checkCost(options.cost ?? 0), riskFree };
-  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, target.dates);
-  const schedule: Schedule = {
-    target,
-    sources,
-    windows: windowsBefore(rows, window, options.lag ?? 0),
-    riskFree,
-    sameDaySources,
-  };
-
-  const plan = planWeights(strategy, schedule, builtIn);
-  const simulation = simulate(target, plan.weights, trading);
-  const track = trackOf(simulation, trading, periodsPerYear, target.dates);
-  const benchmark = trackOf(
-    simulate(target, equalWeights(schedule), trading),
-    trading,
+  const spec = withBenchmark(specOf(strategy), options);
+  const datasets = checkDatasets(returns, options.sources ?? [], 1);
+  const { assets, dates } = datasets.target;
+  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
+  const preparation = prepareRun(datasets, spec, {
+    riskFree: resolveRiskFree(options.riskFree, datasets.target, periodsPerYear),
+    ...timetableOf(datasets.target, { ...options, window: spec?.window ?? options.window, periodsPerYear }),
+    sameDaySources: checkBoolean("sameDaySources", options.sameDaySources ?? false),
     periodsPerYear,
-    target.dates,
-  );
-  warnings.push(...plan.warnings);
-  if (simulation.ruinedAt >= 0) {
-    const message = `the portfolio lost all its capital at ${rowName(target.dates, simulation.ruinedAt)}; later returns assume a fresh stake`;
-    warnings.push({ code: "ruin", message });
-  }
-  const dated = target.dates && { dates: target.dates.slice(rows[0]) };
+  });
+  const { run, eligible } = preparation;
+  const trading: Trading = { run, eligible, cost: checkCost(options.cost ?? 0) };
+  const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
+  const rival =
+    options.benchmark === undefined ? undefined : trackOf(simulateBenchmark(trading, options.benchmark), run);
+
+  const policy = policyOf(strategy, spec, preparation, engine);
+  const held = new Float64Array((rowCount(datasets.target) - run.rows[0]) * assets.length);
+  let simulation!: Simulation;
+  const { warnings, ...record } = policy.follow(run, (decide) => {
+    simulation = simulate(trading, decide, held);
+  });
+  const [track, equal] = [trackOf(simulation, run), trackOf(simulateEqual(trading), run)];
+  const dated = dates && { dates: dates.slice(run.rows[0]) };
   return {
-    strategy: nameOf(strategy),
+    strategy: policy.name,
     ...dated,
     ...track,
-    weights: { values: simulation.held, assets: target.assets, ...dated },
-    benchmark,
-    gap: sharpeGap(track.excessReturns, benchmark.excessReturns),
-    ...(plan.datasetWeights && summarizeDatasets(plan.datasetWeights, rows, target.dates)),
-    pairing: sources.map(({ assets }) => assets),
-    warnings,
+    weights: { values: held, assets, ...dated },
+    benchmark: equal,
+    gap: sharpeGap(track.excessReturns, equal.excessReturns),
+    ...(rival && {
+      tracking: { benchmark: rival, ...relativePerformance(track.returns, rival.returns, periodsPerYear) },
+    }),
+    census: takeCensus(eligible, assets.length),
+    ...record,
+    pairing: datasets.sources.map((source) => source.assets),
+    warnings: [...preparation.warnings, ...absences, ...warnings, ...ruinWarnings(simulation, dates)],
   };
+}
+
+/** A strategy that follows a benchmark, and names none, follows that of the backtest. */
+function withBenchmark(spec: AnySpec | undefined, { benchmark }: BacktestOptions): AnySpec | undefined {
+  if (spec?.kind !== "min-tracking-error" && spec?.maxTrackingError === undefined) return spec;
+  return { ...spec, benchmark: spec.benchmark ?? benchmark };
 }
 
 function checkCost(cost: number): number {
@@ -91,35 +104,28 @@ function checkCost(cost: number): number {
   throw invalidOption("cost", "a share of each trade's value, such as 0.001 for 10 basis points", cost);
 }
 
-function trackOf(
-  { returns, traded }: Simulation,
-  { rows, riskFree }: Trading,
-  periodsPerYear: number | undefined,
-  dates: readonly string[] | undefined,
-): Track {
+/** @throws CrossfolioError if no decision has an asset to hold. */
+function judgeEligibility(preparation: Preparation): Warning[] {
+  const { eligible } = preparation;
+  const { absent, stale } = leftOut(preparation);
+  const empty = eligible.filter((columns) => columns.length === 0).length;
+  if (empty === eligible.length) throw noEligibleError(absent.length > 0);
+  const message = `no asset was eligible at ${empty} of ${eligible.length} decisions, which held cash`;
+  return [
+    ...staleWarnings(stale, "in some windows "),
+    ...(empty > 0 ? [{ code: "ineligible", message } as const] : []),
+  ];
+}
+
+function ruinWarnings({ ruinedAt }: Simulation, dates: readonly string[] | undefined): Warning[] {
+  const message = `the portfolio lost all its capital at ${rowName(dates, ruinedAt)}; later returns assume a fresh stake`;
+  return ruinedAt < 0 ? [] : [{ code: "ruin", message }];
+}
+
+function trackOf({ returns, traded }: Simulation, { rows, riskFree, periodsPerYear, target }: Run): Track {
   const excessReturns = excessOver(returns, riskFree, rows[0]);
   let volume = 0;
   for (let t = 1; t < traded.length; t++) volume += traded[t];
-  const turnover = volume / Math.max(1, traded.length - 1);
-  return {
-    returns,
-    excessReturns,
-    metrics: measure(returns, excessReturns, periodsPerYear, dates),
-    turnover,
-  };
-}
-
-function summarizeDatasets(
-  mixes: Table,
-  rows: readonly number[],
-  dates: readonly string[] | undefined,
-): Pick<Backtest, "datasetWeights" | "meanDatasetWeights"> {
-  const width = mixes.assets.length;
-  const meanDatasetWeights = new Float64Array(width);
-  for (let at = 0; at < mixes.values.length; at++)
-    meanDatasetWeights[at % width] += mixes.values[at] / rowCount(mixes);
-  return {
-    datasetWeights: dates ? { ...mixes, dates: rows.map((row) => dates[row]) } : mixes,
-    meanDatasetWeights,
-  };
+  const metrics = measure(returns, excessReturns, periodsPerYear, target.table.dates);
+  return { returns, excessReturns, metrics, turnover: volume / Math.max(1, traded.length - 1) };
 }

@@ -90,8 +90,9 @@ export function metrics(
   const series = returns as ArrayLike<number>;
   const table = toTable(typeof series?.length === "number" ? asColumn(series) : (returns as Table));
   if (table.assets.length !== 1) throw invalidOption("the assets of returns", "a single one", table.assets);
-  const excess = excessOver(table.values, resolveRiskFree(options.riskFree, table), 0);
-  return measure(table.values, excess, checkPeriodsPerYear(options.periodsPerYear, table.dates), table.dates);
+  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, table.dates);
+  const excess = excessOver(table.values, resolveRiskFree(options.riskFree, table, periodsPerYear), 0);
+  return measure(table.values, excess, periodsPerYear, table.dates);
 }
 
 function asColumn(series: ArrayLike<number>): Table {

@@ -1,6 +1,7 @@
 import { countBefore, dayNumber, frequencyOf } from "../data/calendar.ts";
 import { checkFinite, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { checkRateUnit } from "../data/rates.ts";
 import { rowCount, rowName, type Table, toTable } from "../data/table.ts";
 
 /** Per period: one rate, one for each row of the returns, or a dated table with one column. */
@@ -10,7 +11,20 @@ export type RiskFree = number | ArrayLike<number> | Table;
 const LONGEST_CARRY = 7;
 
 /** One rate, or one for each row of `returns`. */
-export function resolveRiskFree(riskFree: RiskFree | undefined, returns: Table): number | Float64Array {
+export function resolveRiskFree(
+  riskFree: RiskFree | undefined,
+  returns: Table,
+  periodsPerYear?: number,
+): number | Float64Array {
+  const rates = ratesFor(riskFree, returns);
+  checkRateUnit(typeof rates === "number" ? rates : meanOf(rates), periodsPerYear);
+  return rates;
+}
+
+export const meanOf = (rates: Float64Array): number =>
+  rates.reduce((total, rate) => total + rate) / rates.length;
+
+function ratesFor(riskFree: RiskFree | undefined, returns: Table): number | Float64Array {
   if (typeof riskFree !== "object" || riskFree === null) return checkFinite("riskFree", riskFree ?? 0);
   if ("assets" in riskFree) return matchByDate(toTable(riskFree, "riskFree"), returns);
   const rows = rowCount(returns);

@@ -2,9 +2,11 @@
 import type { Backtest } from "../backtest/types.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
+import { zeroGaps } from "../decisions/market.ts";
 import type { EstimatedMoments, Portfolio } from "../portfolios/types.ts";
 import type * as Reference from "../reference/index.ts";
-import type { TransferPortfolio } from "../strategies/decision.ts";
+import { fittedRows } from "../strategies/fitted-rows.ts";
+import type { TransferPortfolio } from "../strategies/today.ts";
 import { datasetName } from "../transfer/datasets.ts";
 
 type Implementation = Pick<
@@ -19,6 +21,7 @@ interface Problem {
   sources: Table[];
   riskFree: number;
   block: number | undefined;
+  window?: number;
   periods: number | undefined;
 }
 
@@ -185,7 +188,7 @@ function firstAssets(table: Table, count: number): Table {
 
 /** Transfer and the backtest. The reference estimates afresh for each of their fits, so a large problem is narrowed. */
 function compareRefits(pair: Pair, problem: Problem): Comparison[] {
-  const { riskFree, block } = problem;
+  const { riskFree, block, window } = problem;
   const datasets = [problem.target, ...problem.sources];
   const borrows = datasets.length > 1;
   const periods = problem.periods ?? Math.min(USUAL_PERIODS, rowCount(problem.target) - 2);
@@ -197,12 +200,17 @@ function compareRefits(pair: Pair, problem: Problem): Comparison[] {
   const transfer = (by: Implementation): TransferPortfolio =>
     by.transfer(target, sources, { riskFree, block });
   const backtest = (by: Implementation): Backtest =>
-    by.backtest(target, { strategy, sources, riskFree, periods });
-  const transfers = borrows ? contest(`transfer${suffix}`, pair, target, transfer, judgeTransfer) : [];
+    by.backtest(target, { strategy, sources, riskFree, periods, window });
+  const filled = { ...target, values: zeroGaps(target.values.slice()) };
+  // `transfer` takes no window, so with one it is checked by its backtest alone.
+  const transfers =
+    borrows && window === undefined
+      ? contest(`transfer${suffix}`, pair, filled, transfer, judgeTransfer)
+      : [];
   try {
     return [
       ...transfers,
-      ...contest(`backtest of ${periods} periods${suffix}`, pair, target, backtest, judgeBacktest),
+      ...contest(`backtest of ${periods} periods${suffix}`, pair, filled, backtest, judgeBacktest),
     ];
   } catch (error) {
     // Data that is too short for a backtest that nobody asked for can still be checked.
@@ -212,9 +220,12 @@ function compareRefits(pair: Pair, problem: Problem): Comparison[] {
 }
 
 export function compareImplementations(pair: Pair, problem: Problem): Comparison[] {
-  const fits = [problem.target, ...problem.sources].flatMap((dataset, index) =>
-    compareFits(pair, dataset, index === 0 ? "" : ` of ${datasetName(index)}`, problem.riskFree),
-  );
+  const fits = [problem.target, ...problem.sources].flatMap((dataset, index) => {
+    const rows = fittedRows(dataset, {
+      strategy: { kind: "max-sharpe", window: problem.window },
+    }).eligibleRows();
+    return compareFits(pair, rows, index === 0 ? "" : ` of ${datasetName(index)}`, problem.riskFree);
+  });
   // Twins in a source stand for different assets of the target, so how they are split changes all that follows.
   const isFree = fits.some(
     ({ quantity, verdict }) => verdict === "not unique" && quantity.includes("source"),

@@ -25,6 +25,7 @@ export interface Flags
   estimator?: EstimatorName;
   halfLife?: number;
   riskAversion?: number;
+  weights?: string;
   targetMean?: number;
   targetVolatility?: number;
   riskFree?: number;
@@ -107,6 +108,7 @@ export const FITTING = [
     "transfer: a strategy that competes with the datasets; repeat for more",
     values.listOf(values.word),
   ),
+  flag("--weights <file>", "fixed: the weights to hold, in a CSV file with asset,weight"),
   flag("--penalty <x>", "the pull to the source (transfer-penalty) or to 1/N (networks)", values.amount),
   flag("--seed <n>", "fixes all that is random; default 1", values.whole(0)),
 ];

@@ -12,6 +12,7 @@ import {
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { listNames, type Warning } from "../data/errors.ts";
+import { checkRateUnit } from "../data/rates.ts";
 import type { Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
@@ -92,5 +93,9 @@ export function yearLength({ periodsPerYear }: Markets, key: keyof Flags): numbe
 }
 
 /** `--risk-free`, per period. */
-export const riskFreeOf = ({ riskFree }: Flags, markets: Markets): number =>
-  riskFree ? riskFree / yearLength(markets, "riskFree") : 0;
+export function riskFreeOf({ riskFree }: Flags, markets: Markets): number {
+  if (!riskFree) return 0;
+  const year = yearLength(markets, "riskFree");
+  checkRateUnit(riskFree / year, year, (yearly) => `--risk-free is ${yearly}, which no riskless asset pays`);
+  return riskFree / year;
+}

@@ -96,7 +96,11 @@ const COMMANDS: Record<string, Definition> = {
       Trading: [
         flag("--periods <n>", "how many of the last rows to score", values.whole(2)).makeOptionMandatory(),
         windowFlag("fit on a rolling window; by default it expands"),
-        flag("--rebalance <when>", "week, month or a number of rows; default 1", values.rebalancing),
+        flag(
+          "--rebalance <when>",
+          "week, month, quarter, year or a number of rows; default 1",
+          values.rebalancing,
+        ),
         flag("--cost <rate>", "paid on the value of each trade, such as 0.001, 0.1% or 10bp", values.cost),
         flag("--lag <rows>", "between a decision and its trades; default 0", values.whole(0)),
       ],
@@ -136,6 +140,7 @@ const COMMANDS: Record<string, Definition> = {
         shared.SOURCE,
         shared.RISK_FREE,
         shared.BLOCK,
+        windowFlag("fit on the last rows only"),
         flag("--periods <n>", "of the backtest; default 5", values.whole(2)),
       ],
       Reading: shared.READING,
@@ -146,7 +151,7 @@ const COMMANDS: Record<string, Definition> = {
   },
   study: {
     summary: "test strategies against 1/N on many random portfolios and splits of time",
-    files: ["<universe...>", "CSV files of daily prices; assets with gaps are left out"],
+    files: ["<universe...>", "CSV files of daily prices, which may have listings and delistings"],
     flags: {
       Design: [
         flag("--sizes <list>", "assets in a portfolio; default 5,10,20", values.listOf(values.whole(2))),

@@ -1,8 +1,9 @@
 /** Risk-free rates that vary by date. */
-import { resolveRiskFree } from "../backtest/risk-free.ts";
+import { meanOf, resolveRiskFree } from "../backtest/risk-free.ts";
 import { readTable } from "../csv/read.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { checkRateUnit } from "../data/rates.ts";
 import { percent } from "../views/format.ts";
 import { labelOf, readFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
@@ -40,14 +41,12 @@ export async function readRates(flags: Flags, markets: Markets, log: Log): Promi
       assets,
     };
     const rates = resolveRiskFree(quoted, markets.target) as Float64Array;
-    const yearly = (year * rates.reduce((total, rate) => total + rate)) / rates.length;
-    const average = `${percent(yearly)} a year on average over the target's dates`;
-    if (Math.abs(yearly) >= 1) {
-      throw new CrossfolioError(
-        "risk-free",
-        `as ${unit} rates, these are ${average}: check --risk-free-unit`,
-      );
-    }
+    checkRateUnit(
+      meanOf(rates),
+      year,
+      (yearly) => `as ${unit} rates, these are ${yearly} on average: check --risk-free-unit`,
+    );
+    const average = `${percent(year * meanOf(rates))} a year on average over the target's dates`;
     log.note(`Risk-free rates ${labelOf(path)}: ${assets[0]}, ${average}`);
     log.warn(warnings, labelOf(path));
     return rates;

@@ -1,5 +1,11 @@
 /** Gives each chosen strategy the flags that it takes, and refuses a flag that none takes. */
-import { checkNetwork, isNetwork, type NetworkName, type NetworkSpec } from "../network/configurations.ts";
+import {
+  checkNetwork,
+  isNetwork,
+  NETWORK_RANGE,
+  type NetworkName,
+  type NetworkSpec,
+} from "../network/configurations.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import { TERM_NAMES } from "../problem/terms.ts";
 import {
@@ -11,6 +17,8 @@ import {
   withDefaults,
 } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
+import { parseWeights } from "./by-asset.ts";
+import { readFile } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { checkCaps } from "./limits.ts";
 import { type Markets, yearLength } from "./markets.ts";
@@ -48,6 +56,7 @@ const NETWORK_FLAGS: Key[] = [
   "retrainEvery",
   "saveNetwork",
 ];
+const REQUIRED = ["mean", "volatility", "weights"];
 /** A candidate gets these from transfer itself. */
 const INHERITED = [...TERM_NAMES, "estimator", "window", "candidates"];
 
@@ -75,12 +84,14 @@ export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind
   const implied = [
     ...(flags.targetMean === undefined ? [] : ["target-mean"]),
     ...(flags.targetVolatility === undefined ? [] : ["target-volatility"]),
+    ...(flags.weights === undefined ? [] : ["fixed"]),
   ];
   const kinds = flags.strategy ?? (implied.length > 0 && !flags.source ? implied : usual);
   for (const kind of [...kinds, ...(flags.candidate ?? [])]) {
     if (isBuiltIn(kind) || isNetwork(kind)) continue;
-    const networks = "ff-nn-i to -v, ff-nn-sc-i to -v, lstm-nn-i to -v, lstm-nn-sc-i to -xii";
-    throw usageError(`there is no strategy "${kind}": choose from ${STRATEGY_NAMES.join(", ")}, ${networks}`);
+    throw usageError(
+      `there is no strategy "${kind}": choose from ${STRATEGY_NAMES.join(", ")}, ${NETWORK_RANGE}`,
+    );
   }
   if (flags.candidate?.some(isNetwork)) throw usageError("a network cannot be a --candidate");
   return kinds as readonly Kind[];
@@ -138,10 +149,12 @@ export async function readSpecs(
   log: Log,
 ): Promise<Spec[]> {
   const { targetMean, targetVolatility } = flags;
-  const termsOver = await readTerms({ flags, markets, log });
+  const reading = { flags, markets, log };
+  const termsOver = await readTerms(reading);
   const settings: Record<string, unknown> = {
     ...flags,
     estimator: estimatorOf(flags),
+    weights: flags.weights && (await readFile(flags.weights, flags, (text) => parseWeights(text, reading))),
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),
   };
@@ -151,8 +164,7 @@ export async function readSpecs(
     for (const option of options) {
       const keys = flagsOfOption(option);
       if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: given[option] });
-      else if (option === "mean" || option === "volatility")
-        throw usageError(`${kind} needs ${flagName(keys[0])}`);
+      else if (REQUIRED.includes(option)) throw usageError(`${kind} needs ${flagName(keys[0])}`);
     }
     if ("candidates" in spec)
       spec.candidates = flags.candidate?.map((name) => specOf(name as StrategyKind, candidateOptions(name)));

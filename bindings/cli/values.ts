@@ -91,6 +91,8 @@ export const listOf =
   (text: string, earlier: Value[] = []): Value[] => [...new Set([...earlier, ...text.split(",").map(parse)])];
 
 export const rebalancing: Parser<number | string> = (text) => {
-  const unit = /^(week|month)(?:ly)?$/.exec(word(text))?.[1];
-  return unit ?? (/^\d+$/.test(text) ? whole(1)(text) : refuse("week, month or a number of rows"));
+  const unit = /^(week|month|quarter|year)(?:ly)?$/.exec(word(text))?.[1];
+  return (
+    unit ?? (/^\d+$/.test(text) ? whole(1)(text) : refuse("week, month, quarter, year or a number of rows"))
+  );
 };

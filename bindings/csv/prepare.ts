@@ -104,7 +104,7 @@ function nameByFile(files: readonly MarketFile[]): CsvTable[] {
 
 /** Joins files by date, and turns them into returns that keep their gaps, unless `missing` says otherwise. */
 export function toMarket(files: readonly MarketFile[], reading: Reading): Market {
-  const { input, missing = "drop-rows", frequency, periodsPerYear } = reading;
+  const { input, missing = "keep", frequency, periodsPerYear } = reading;
   const table =
     files.length === 1 ? files[0].table : (frequency ? joinAnyFrequencies : join)(nameByFile(files));
   const returns = toReturns({ ...table, warnings: [] }, { input, missing, frequency });

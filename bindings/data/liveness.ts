@@ -17,6 +17,8 @@ const COARSE_SPACING = 5;
 const PACE_SPACINGS = 5;
 /** Nine weekdays without a row, as when closed days were dropped, and the weekend among them. */
 const DAYS_IN_BREAK = 12;
+/** A few rows without a move are chance, and do not show that a price is stale. */
+const LEAST_ROWS_TO_JUDGE = 5;
 /** Without a window, fits must keep this share of the rows. */
 const LEAST_SHARE_KEPT = 0.1;
 
@@ -65,6 +67,8 @@ export class Liveness {
   /** Blocks of 32 rows x assets: a bit for each return that is 0 or NaN, and their number in earlier blocks. */
   readonly #idleBits: Int32Array;
   readonly #idleBefore: Int32Array;
+  /** Of any one asset, over all rows. */
+  readonly #mostIdle: number;
   /** For each asset with a gap. */
   readonly #lives: (Life[] | undefined)[];
   #lastEligible: readonly number[] = [];
@@ -83,6 +87,7 @@ export class Liveness {
     this.hasGaps = gaps.some(Boolean);
     const weights = this.hasGaps ? breakWeights(table) : undefined;
     this.#lives = gaps.map((own) => own && weights && livesBetween(own, weights));
+    this.#mostIdle = gaps.reduce((most, _, column) => Math.max(most, this.#idleUpTo(column, rows)), 0);
   }
 
   isLive(column: number, row: number): boolean {
@@ -98,18 +103,31 @@ export class Liveness {
     return Infinity;
   }
 
+  /** Whether an asset is live on a window's last row, in a stretch that covers it. Before any row, the first counts. */
+  covers(column: number, { start, end }: Span): boolean {
+    return this.stretchStart(column, Math.max(0, end - 1)) <= start;
+  }
+
+  /** Whether it also moves on at least half of the window's rows, as a stale price looks riskless. */
+  isEligible(column: number, window: Span): boolean {
+    const { start, end } = window;
+    if (!this.covers(column, window)) return false;
+    const idle = this.#idleUpTo(column, end) - this.#idleUpTo(column, start);
+    return 2 * idle <= end - start || end - start < LEAST_ROWS_TO_JUDGE;
+  }
+
   /**
-   * The columns that a decision on `window` may hold: those that are live on its last row, whose stretch
-   * covers it, and that move on at least half of its rows, as a stale price looks riskless.
+   * The columns that a decision on `window` may hold.
    * @returns Ascending, and perhaps empty. The same array as last time, if it holds the same columns.
    */
-  eligible({ start, end }: Span): readonly number[] {
-    const columns: number[] = [];
+  eligible(window: Span): readonly number[] {
     const last = this.#lastEligible;
+    const areAllSure = !this.hasGaps && 2 * this.#mostIdle <= window.end - window.start;
+    if (areAllSure && last.length === this.#lives.length) return last;
+    const columns: number[] = [];
     let isSame = true;
     for (let column = 0; column < this.#lives.length; column++) {
-      if (this.stretchStart(column, end - 1) > start) continue;
-      if (2 * (this.#idleUpTo(column, end) - this.#idleUpTo(column, start)) > end - start) continue;
+      if (!this.isEligible(column, window)) continue;
       isSame &&= last[columns.length] === column;
       columns.push(column);
     }
@@ -127,7 +145,7 @@ export class Liveness {
     let start = 0;
     let latest = 0;
     for (let column = 0; column < assets.length; column++) {
-      const own = this.stretchStart(column, end - 1);
+      const own = this.stretchStart(column, Math.max(0, end - 1));
       if (own > start && own < Infinity) [start, latest] = [own, column];
     }
     if (start === 0) return { start, warnings: [] };

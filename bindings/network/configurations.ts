@@ -85,6 +85,9 @@ export const NETWORKS: Readonly<Record<NetworkName, Readonly<Configuration>>> = 
 
 export const NETWORK_NAMES = Object.keys(NETWORKS) as readonly NetworkName[];
 
+/** All the names, for a message. */
+export const NETWORK_RANGE = "ff-nn-i to -v, ff-nn-sc-i to -v, lstm-nn-i to -v, or lstm-nn-sc-i to -xii";
+
 export const isNetwork = (kind: string): kind is NetworkName => Object.hasOwn(NETWORKS, kind);
 
 const OPTIONS = ["kind", "name", "width", "window", "epochs", "penalty", "loss", "stopOn", "seed"];
@@ -99,8 +102,10 @@ export function checkNetwork(network: NetworkName | NetworkSpec): Required<Netwo
   checkOptions("a network", spec, OPTIONS);
   const { kind } = spec;
   if (!isNetwork(kind)) {
-    const names = "ff-nn-i to -v, ff-nn-sc-i to -v, lstm-nn-i to -v, or lstm-nn-sc-i to -xii";
-    throw new CrossfolioError("option", `there is no network of kind ${describe(kind)}: choose ${names}`);
+    throw new CrossfolioError(
+      "option",
+      `there is no network of kind ${describe(kind)}: choose ${NETWORK_RANGE}`,
+    );
   }
   const defaults = NETWORKS[kind];
   return {

@@ -1,7 +1,8 @@
 import { checkInteger, checkOptions } from "../data/checks.ts";
-import { listNames, type Warning } from "../data/errors.ts";
-import type { Plan, Planner, Schedule } from "../data/schedule.ts";
+import { listNames } from "../data/errors.ts";
 import { rowName, type Span, sliceRows, type Table } from "../data/table.ts";
+import { excerptOf, widen } from "../decisions/market.ts";
+import type { Decide, Policy, Remarks, Run } from "../decisions/protocol.ts";
 import { LiveNetwork, networkModule } from "../wasm/network.ts";
 import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
@@ -15,7 +16,8 @@ export interface NetworkStrategyOptions {
  * Makes a network a strategy for `backtest`. It is trained afresh on the rows that the backtest allows
  * at its first decision, and again every `retrainEvery` rows. Each decision in between feeds the latest
  * `window` rows to the last network trained. After a diverged training it holds 1/N until the next one,
- * and a warning counts those.
+ * and a warning counts those. It knows the assets that were eligible when it was trained: one that leaves gets no
+ * weight, and one that joins waits for the next training.
  * @param network - A key of `NETWORKS`, or a spec. Its `window` is the network's input; the rows to
  * train on are the backtest's `window`.
  * @example
@@ -25,55 +27,86 @@ export interface NetworkStrategyOptions {
 export function networkStrategy(
   network: NetworkName | NetworkSpec,
   options: NetworkStrategyOptions = {},
-): Planner {
+): Policy {
   const spec = checkStandaloneNetwork(network);
   checkOptions("networkStrategy", options, ["retrainEvery"]);
   const retrainEvery = checkInteger("retrainEvery", options.retrainEvery ?? 63, 1);
-  return { name: spec.name, plan: (schedule) => plan(spec, schedule, retrainEvery) };
+  return { name: spec.name, follow: (run, ask) => follow(spec, retrainEvery, run, ask) };
 }
 
-/** Groups the decisions that one training serves. It uses the rows of the first. */
-function groupByTraining(windows: readonly Span[], retrainEvery: number): Span[][] {
-  const groups: Span[][] = [];
-  for (const window of windows) {
-    const group = groups.at(-1);
-    if (group && window.end - group[0].end < retrainEvery) group.push(window);
-    else groups.push([window]);
-  }
-  return groups;
+/** What one training decides, for each of the windows that it serves. */
+interface Forecast {
+  /** The assets that it was trained on. */
+  columns: readonly number[];
+  windows: readonly Span[];
+  /** Windows x columns, or nothing if the training diverged. */
+  weights: Float64Array | undefined;
 }
 
-/** Decisions x assets, or nothing if the training diverged. */
-function decide(spec: Required<NetworkSpec>, target: Table, group: Span[]): Float64Array | undefined {
-  const { start, end } = group[0];
-  const returns = sliceRows(target, start, group[group.length - 1].end);
+/** Trains on the first of `windows`. The weights for each owe nothing to later rows, so all come from one job. */
+function forecast(
+  spec: Required<NetworkSpec>,
+  target: Table,
+  windows: readonly Span[],
+  columns: readonly number[],
+): Forecast {
+  const { start, end } = windows[0];
+  const returns = excerptOf(target, { start, end: windows[windows.length - 1].end }, columns);
   checkDailyReturns(returns);
-  return networkModule.run((job) => {
+  const weights = networkModule.run((job) => {
     const network = new LiveNetwork(job, spec, returns);
-    if (trainOnHistory(network, sliceRows(target, start, end)).diverged) return undefined;
-    return network.predict(group.map((window) => window.end - start));
+    if (trainOnHistory(network, sliceRows(returns, 0, end - start)).diverged) return undefined;
+    return network.predict(windows.map((window) => window.end - start));
   });
+  return { columns, windows, weights };
 }
 
-function plan(spec: Required<NetworkSpec>, { target, windows }: Schedule, retrainEvery: number): Plan {
-  const assets = target.assets.length;
-  const weights = new Float64Array(windows.length * assets).fill(1 / assets);
-  const groups = groupByTraining(windows, retrainEvery);
+/** A network's weights for `columns`, without the assets that are no longer eligible, so that their sizes sum to 1 again. */
+export function holdEligible(
+  weights: Float64Array,
+  columns: readonly number[],
+  eligible: readonly number[],
+  out: Float64Array,
+): Float64Array {
+  widen(weights, columns, out);
+  const isEligible = new Set(eligible);
+  const gone = columns.filter((column) => !isEligible.has(column));
+  if (gone.length === 0) return out;
+  for (const column of gone) out[column] = 0;
+  const size = out.reduce((total, weight) => total + Math.abs(weight), 0);
+  for (let column = 0; column < out.length && size > 0; column++) out[column] /= size;
+  return out;
+}
+
+function follow(
+  spec: Required<NetworkSpec>,
+  retrainEvery: number,
+  { target: { table }, windows }: Run,
+  ask: (decide: Decide) => void,
+): Remarks {
+  const weights = new Float64Array(table.assets.length);
   const diverged: string[] = [];
-  let decisions = 0;
-  for (const group of groups) {
-    const decided = decide(spec, target, group);
-    if (decided) weights.set(decided, decisions * assets);
-    else diverged.push(rowName(target.dates, group[0].end - 1));
-    decisions += group.length;
-  }
-  const warnings: Warning[] = [];
-  if (diverged.length > 0) {
-    const count = `${diverged.length} of ${groups.length} trainings (on rows up to ${listNames(diverged)})`;
-    warnings.push({
-      code: "diverged",
-      message: `${spec.name} diverged in ${count}, and held 1/N after each`,
-    });
-  }
-  return { weights, warnings };
+  let latest: Forecast | undefined;
+  let [asked, trainedAt, trainings] = [0, 0, 0];
+  ask(({ window, eligible }) => {
+    const index = asked++;
+    weights.fill(0);
+    if (eligible.length === 0) return { weights };
+    if (!latest || index >= trainedAt + latest.windows.length) {
+      let end = index;
+      while (end < windows.length && windows[end].end - window.end < retrainEvery) end++;
+      latest = forecast(spec, table, windows.slice(index, end), eligible);
+      trainedAt = index;
+      trainings++;
+      if (!latest.weights) diverged.push(rowName(table.dates, window.end - 1));
+    }
+    const { columns } = latest;
+    const own = latest.weights?.subarray((index - trainedAt) * columns.length);
+    if (own) return { weights: holdEligible(own, columns, eligible, weights) };
+    for (const column of eligible) weights[column] = 1 / eligible.length;
+    return { weights };
+  });
+  const count = `${diverged.length} of ${trainings} trainings (on rows up to ${listNames(diverged)})`;
+  const message = `${spec.name} diverged in ${count}, and held 1/N after each`;
+  return { warnings: diverged.length > 0 ? [{ code: "diverged", message }] : [] };
 }

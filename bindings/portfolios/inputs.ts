@@ -1,7 +1,8 @@
 /** Checks of what the optimizers take, short of any numerics. */
 import { evenFrequencyOf } from "../data/calendar.ts";
-import { checkFinite, checkOptions, checkPositive, checkSize } from "../data/checks.ts";
+import { checkOptions, checkPositive, checkSize } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
+import { checkRiskFree } from "../data/rates.ts";
 import { assetName, checkValues, copyValues, type Returns, type Shape, shapeOf } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
@@ -50,13 +51,14 @@ export function checkSetting(
   }
   const checked = checkedMoments.get(input);
   const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input) : shapeOf(input));
+  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, shape.dates);
   return {
     shape,
     checked: checked?.values,
     problem: resolveProblem(options, shape),
     estimator: checkEstimator(options.estimator),
-    riskFree: checkFinite("riskFree", options.riskFree ?? 0),
-    periodsPerYear: checkPeriodsPerYear(options.periodsPerYear, shape.dates),
+    riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
+    periodsPerYear,
     assumeValid: options.assumeValid === true,
   };
 }

@@ -1,6 +1,6 @@
 /**
  * The product's main functions in plain TypeScript, as an independent check and a baseline for speed. They
- * share its types, input checks and backtest loop, but none of its numerics, and never run WebAssembly.
+ * share its types, input checks, calendars and backtest loop, but none of its numerics, and never run WebAssembly.
  * Equation numbers are those of "Portfolio Optimization via Transfer Learning".
  */
 import { runBacktest } from "../backtest/backtest.ts";
@@ -8,7 +8,6 @@ import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
 import { assetName, copyValues, type Returns } from "../data/table.ts";
 import { type BlackLittermanOptions, checkBeliefs, checkPosterior } from "../models/beliefs.ts";
-import { checkEstimator } from "../portfolios/estimators.ts";
 import {
   checkSetting,
   copyMoments,
@@ -26,25 +25,20 @@ import type {
   PortfolioOptions,
 } from "../portfolios/types.ts";
 import {
-  checkDatasetWeights,
-  checkTransfer,
+  objectiveToday,
   type TransferOptions,
   type TransferPortfolio,
-  type ValidationObjective,
-} from "../strategies/decision.ts";
+  transferToday,
+} from "../strategies/today.ts";
+import type { ValidationObjective } from "../transfer/types.ts";
 import { isFailure } from "../wasm/status.ts";
-import { dot, mix } from "./algebra.ts";
+import { dot } from "./algebra.ts";
 import { blend } from "./black-litterman.ts";
-import { fitModel, modelFor } from "./fit.ts";
+import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf, varianceOf } from "./moments.ts";
 import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
-import { planStrategy, transferCandidates } from "./strategies.ts";
-import { gatherEvidence } from "./transfer.ts";
-import { bestDatasetWeights, objectiveOf } from "./validation.ts";
-
-/** A variance under this share of its terms is reported as 0. */
-const ZERO_VARIANCE = 1e-15;
+import { referenceEngine } from "./strategies.ts";
 
 function readModel(input: Returns | Moments, { shape, estimator, assumeValid }: Setting): Model {
   const n = shape.columns;
@@ -122,12 +116,7 @@ export function forwardValidation(
   sources: readonly Returns[],
   options: TransferOptions = {},
 ): ValidationObjective {
-  const decision = checkTransfer("forwardValidation", target, sources, options);
-  const { spec, schedule } = decision;
-  const candidates = transferCandidates(spec, schedule);
-  const [{ blocks }] = gatherEvidence(schedule, candidates, spec.block).decisions;
-  const objective = objectiveOf(blocks, candidates.length);
-  return (datasetWeights) => objective(checkDatasetWeights(datasetWeights, decision));
+  return objectiveToday(target, sources, options, referenceEngine);
 }
 
 /**
@@ -139,19 +128,7 @@ export function transfer(
   sources: readonly Returns[],
   options: TransferOptions = {},
 ): TransferPortfolio {
-  const decision = checkTransfer("transfer", target, sources, options);
-  const { spec, schedule, pairing } = decision;
-  // Steps 1 and 2.
-  const { decisions, warnings } = gatherEvidence(schedule, transferCandidates(spec, schedule), spec.block);
-  const [{ blocks, block, allocations }] = decisions;
-  // Step 3, (8).
-  const { point: datasetWeights, value: objective } = bestDatasetWeights(blocks, allocations.length);
-  // Step 4, (9).
-  const weights = mix(allocations, datasetWeights);
-  const model = estimate(schedule.target.values, weights.length, checkEstimator(spec.estimator));
-  const [mean, variance] = [dot(model.mean, weights), varianceOf(model, weights, ZERO_VARIANCE)];
-  const portfolio = toPortfolio(weights, mean, variance, decision, [...decision.warnings, ...warnings]);
-  return { ...portfolio, datasetWeights, objective, block, allocations, pairing };
+  return transferToday(target, sources, options, referenceEngine);
 }
 
 /**
@@ -160,7 +137,7 @@ export function transfer(
  * @example backtest(returns, { strategy: "min-variance", periods: 250 }).metrics.sharpe;
  */
 export function backtest(target: Returns, options: BacktestOptions): Backtest {
-  return runBacktest(target, options, planStrategy);
+  return runBacktest(target, options, referenceEngine);
 }
 
 /** The market's implied means moved toward some views, as `blackLitterman` of `crossfolio`. */

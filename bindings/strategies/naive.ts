@@ -1,44 +1,57 @@
-/** Strategies that look at no returns. */
+/** Strategies that look at no returns. Each writes its weights for a decision of a spell. */
+import { CrossfolioError } from "../data/errors.ts";
 import { deriveSeed, Random } from "../data/random.ts";
-import type { Plan, Schedule } from "../data/schedule.ts";
-import { caveatOf, failureOf } from "../portfolios/outcome.ts";
-import { isPlain, type Problem } from "../problem/problem.ts";
-import { core } from "../wasm/core.ts";
-import { Projector } from "../wasm/solver.ts";
-import { isFailure, Status } from "../wasm/status.ts";
+import type { Span } from "../data/table.ts";
+import type { Spell } from "../decisions/spell.ts";
+import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 
-export function equalWeights({ target, windows }: Schedule): Float64Array {
-  const n = target.assets.length;
-  return new Float64Array(windows.length * n).fill(1 / n);
-}
+export type Weigher = (weights: Float64Array, window: Span) => void;
+
+/** Allows for weights that were rounded to six places or so. */
+export const SUM_TOLERANCE = 1e-4;
+
+export const sumOf = (weights: Float64Array): number => weights.reduce((total, weight) => total + weight, 0);
+
+export const equalWeigher = (): Weigher => (weights) => weights.fill(1 / weights.length);
 
 /** u / Σu for uniform u. The draw depends only on the seed and on the row of the decision. */
-export function randomWeights({ target, windows }: Schedule, seed: number): Float64Array {
-  const n = target.assets.length;
-  const weights = new Float64Array(windows.length * n);
-  windows.forEach(({ end }, k) => {
+export const randomWeigher =
+  (seed: number): Weigher =>
+  (weights, { end }) => {
     const random = new Random(deriveSeed(seed, end));
     let total = 0;
-    for (let i = k * n; i < (k + 1) * n; i++) {
+    for (let i = 0; i < weights.length; i++) {
       weights[i] = random.uniform();
       total += weights[i];
     }
-    for (let i = k * n; i < (k + 1) * n; i++) weights[i] /= total;
-  });
-  return weights;
-}
+    for (let i = 0; i < weights.length; i++) weights[i] /= total;
+  };
 
-/** Moves each decision's weights to the nearest that meet the limits. */
-export function withinLimits(weights: Float64Array, problem: Problem): Plan {
-  if (isPlain(problem)) return { weights, warnings: [] };
-  return core.run((job) => {
-    const projector = new Projector(job, problem);
-    let caveat: Status = Status.solved;
-    for (let at = 0; at < weights.length; at += problem.count) {
-      const status = projector.project(weights.subarray(at, at + problem.count));
-      if (isFailure(status)) throw failureOf(status, weights, undefined);
-      if (status !== Status.solved) caveat = status;
-    }
-    return { weights, warnings: caveatOf(caveat) };
-  });
+/**
+ * As in an index, the assets that remain share the weight of those that are not listed. The weight of one whose price
+ * is only stale stays in cash.
+ */
+export function fixedWeigher(
+  given: ByAsset,
+  { run: { target }, columns, problem }: Spell,
+  name = "the fixed weights",
+): Weigher {
+  const { assets } = target.table;
+  const all = resolveByAsset(name, given, { count: assets.length, assets });
+  const total = sumOf(all);
+  const { min, max } = problem.budget;
+  if (total < min - SUM_TOLERANCE || total > max + SUM_TOLERANCE) {
+    const budget = min === max ? min : `${min} to ${max}`;
+    const fault = `${name} total ${Number(total.toPrecision(10))}, not ${budget}`;
+    throw new CrossfolioError("weights", `${fault}: give fractions, and a budget if the rest is cash`);
+  }
+  return (weights, window) => {
+    const isWhole = columns.length === all.length;
+    const listed = isWhole
+      ? total
+      : all.reduce((sum, weight, i) => sum + (target.covers(i, window) ? weight : 0), 0);
+    // Scaling up a long-short book, or what is left of it, could lever it without end.
+    const scale = listed > 0 && all.every((weight) => weight >= 0) ? total / listed : 1;
+    for (let i = 0; i < columns.length; i++) weights[i] = scale * all[columns[i]];
+  };
 }

@@ -1,112 +1,79 @@
-/** The one table of built-in strategies. Backtests, studies and the command line all read it. */
+/** The one table of built-in strategies. Backtests, studies, the command line and the reference all read it. */
 import {
-  checkChoice,
   checkFinite,
   checkInteger,
   checkNonNegative,
   checkOptions,
   checkPositive,
   invalidOption,
+  listOf,
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import { type Plan, ratesOver, type Schedule } from "../data/schedule.ts";
-import { shapeOf, type Table } from "../data/table.ts";
+import type { Spell } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
-import { type Fitting, fitWindows } from "../portfolios/fitter.ts";
-import type { Problem } from "../problem/problem.ts";
-import { givenTerms, LIMIT_NAMES, resolveProblem, termsOf } from "../problem/terms.ts";
-import { planEqualTransfer, planPenaltyTransfer, planPool } from "../transfer/baselines.ts";
-import { planTransfer, type Validation } from "../transfer/forward.ts";
+import { isByAsset } from "../problem/by-asset.ts";
+import { TRADING } from "../problem/terms/trading.ts";
+import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
 import type { Rule } from "../wasm/solver.ts";
-import { equalWeights, randomWeights, withinLimits } from "./naive.ts";
+import { equalWeigher, fixedWeigher, randomWeigher, type Weigher } from "./naive.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
-type Spec = Required<AnySpec>;
+export type Spec = Required<AnySpec>;
 type Option = Exclude<keyof AnySpec, "kind" | "name">;
 
-interface Definition {
+/** A strategy looks at no returns, or is one rule on the target's moments, or else borrows from sources. */
+export interface Definition {
   options: readonly Option[];
   defaults?: Partial<AnySpec>;
-  usesSources?: boolean;
-  /** For a strategy that is one allocator on the target's moments. */
+  weigher?: (spec: Spec, spell: Spell) => Weigher;
   rule?: (spec: Spec) => Rule;
-  plan(spec: Spec, schedule: Schedule): Plan;
 }
 
-const LIMITED: readonly Option[] = LIMIT_NAMES;
-const FITTED: readonly Option[] = [...LIMITED, "estimator", "window"];
+const FITTING: readonly Option[] = ["estimator", "window"];
+/** For rules that know no terms, whose weights are moved to the nearest that meet these. */
+const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover"];
+/** A mix of portfolios meets the limits and the turnover that each of them does, but not a source's mean or risk. */
+const MIXED: readonly Option[] = [...LIMIT_NAMES, ...(Object.keys(TRADING) as Option[]), ...FITTING];
+const RISK_BASED: readonly Option[] = [...PROJECTED, "minMean", ...FITTING];
 
-function naive(
-  weigh: (schedule: Schedule, spec: Spec) => Float64Array,
-  defaults: Partial<AnySpec> = {},
-): Definition {
-  return {
-    options: [...LIMITED, ...(Object.keys(defaults) as Option[])],
-    defaults,
-    plan: (spec, schedule) => withinLimits(weigh(schedule, spec), problemOf(spec, schedule.target)),
-  };
-}
-
-function fitted(
+const optimizing = (
   rule: (spec: Spec) => Rule,
   options: readonly Option[] = [],
   defaults?: Partial<AnySpec>,
-): Definition {
-  return {
-    options: [...FITTED, ...options],
-    defaults,
-    rule,
-    plan: (spec, { target, windows, riskFree }) =>
-      fitWindows(target, windows, ratesOver(riskFree, windows), fittingOf(spec, target, rule(spec))),
-  };
-}
-
-function borrowing(
-  plan: (schedule: Schedule, fitting: Fitting, spec: Spec) => Plan,
-  options: readonly Option[] = [],
-  defaults?: Partial<AnySpec>,
-): Definition {
-  return {
-    options: [...FITTED, ...options],
-    defaults,
-    usesSources: true,
-    plan: (spec, schedule) => plan(schedule, fittingOf(spec, schedule.target, { kind: "max-sharpe" }), spec),
-  };
-}
+): Definition => ({ options: [...TERM_NAMES, ...FITTING, ...options], defaults, rule });
 
 const leastVariance = (): Rule => ({ kind: "min-variance" });
 const utility = ({ riskAversion }: Spec): Rule => ({ kind: "mean-variance", riskAversion });
 
 const STRATEGIES: Record<StrategyKind, Definition> = {
-  equal: naive(equalWeights),
-  random: naive((schedule, { seed }) => randomWeights(schedule, seed), { seed: 1 }),
-  "max-sharpe": fitted(() => ({ kind: "max-sharpe" })),
-  "min-variance": fitted(leastVariance),
-  "mean-variance": fitted(utility, ["riskAversion"], { riskAversion: 10 }),
-  "min-variance-short": fitted(leastVariance, [], { bounds: [-Infinity, Infinity] }),
-  "mean-variance-short": fitted(utility, ["riskAversion"], { riskAversion: 10, bounds: [-1, 1] }),
-  "target-mean": fitted(({ mean }) => ({ kind: "target-mean", mean }), ["mean"]),
-  "target-volatility": fitted(
+  equal: { options: PROJECTED, weigher: equalWeigher },
+  random: {
+    options: [...PROJECTED, "seed"],
+    defaults: { seed: 1 },
+    weigher: ({ seed }) => randomWeigher(seed),
+  },
+  fixed: { options: ["weights", "budget"], weigher: ({ weights }, spell) => fixedWeigher(weights, spell) },
+  "max-sharpe": optimizing(() => ({ kind: "max-sharpe" })),
+  "min-variance": optimizing(leastVariance),
+  "min-tracking-error": optimizing(() => ({ kind: "min-tracking-error" })),
+  "mean-variance": optimizing(utility, ["riskAversion"], { riskAversion: 10 }),
+  "min-variance-short": optimizing(leastVariance, [], { bounds: [-Infinity, Infinity] }),
+  "mean-variance-short": optimizing(utility, ["riskAversion"], { riskAversion: 10, bounds: [-1, 1] }),
+  "target-mean": optimizing(({ mean }) => ({ kind: "target-mean", mean }), ["mean"]),
+  "target-volatility": optimizing(
     ({ volatility }) => ({ kind: "target-volatility", volatility }),
     ["volatility"],
   ),
-  "risk-parity": fitted(() => ({ kind: "risk-parity" })),
-  hrp: fitted(() => ({ kind: "hrp" })),
-  transfer: borrowing(
-    (schedule, fitting, spec) => planTransfer(schedule, validationOf(spec, fitting)),
-    ["block", "candidates"],
-  ),
-  "transfer-equal": borrowing(planEqualTransfer),
-  "transfer-penalty": borrowing(
-    (schedule, fitting, { penalty }) => planPenaltyTransfer(schedule, fitting, penalty),
-    ["penalty"],
-    { penalty: 0.2 },
-  ),
-  pool: borrowing(planPool),
+  "risk-parity": { options: RISK_BASED, rule: () => ({ kind: "risk-parity" }) },
+  hrp: { options: RISK_BASED, rule: () => ({ kind: "hrp" }) },
+  transfer: { options: [...MIXED, "block", "candidates"] },
+  "transfer-equal": { options: MIXED },
+  "transfer-penalty": { options: [...PROJECTED, ...FITTING, "penalty"], defaults: { penalty: 0.2 } },
+  pool: { options: MIXED },
 };
 
-/** Bounds and groups are checked later, against the assets. */
+/** Terms are checked later, against the assets. */
 const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   estimator: ({ estimator }) => checkEstimator(estimator),
   window: ({ window }) => window === undefined || checkInteger("window", window, 2),
@@ -116,30 +83,31 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   volatility: ({ volatility }) => checkPositive("the volatility of target-volatility", volatility),
   seed: ({ seed }) => checkInteger("seed", seed, 0, 2 ** 32 - 1),
   penalty: ({ penalty }) => checkNonNegative("penalty", penalty),
+  weights({ weights }) {
+    if (!isByAsset(weights))
+      throw invalidOption("the weights of fixed", "a list, or a record by name", weights);
+  },
   candidates: candidatesOf,
 };
 
 export const STRATEGY_NAMES = Object.keys(STRATEGIES) as readonly StrategyKind[];
 
-const definitionOf = (kind: string): Definition => STRATEGIES[checkChoice("strategy", kind, STRATEGY_NAMES)];
+export const isBuiltIn = (kind: string): kind is StrategyKind => Object.hasOwn(STRATEGIES, kind);
+
+export function definitionOf(kind: string): Definition {
+  if (isBuiltIn(kind)) return STRATEGIES[kind];
+  const network = "networkStrategy(name) of crossfolio/network";
+  throw invalidOption("strategy", `one of ${STRATEGY_NAMES.join(", ")}, a function, or ${network}`, kind);
+}
 
 export const optionsOf = (kind: string): readonly string[] => definitionOf(kind).options;
 
-export const isBuiltIn = (kind: string): kind is StrategyKind => Object.hasOwn(STRATEGIES, kind);
-
 export const usesSources = (kind: string): boolean =>
-  isBuiltIn(kind) && STRATEGIES[kind].usesSources === true;
-
-/** True of a misspelt network too, which the list of other strategies would not help. */
-export const looksLikeNetwork = (kind: string): boolean => /^(ff|lstm)-nn/.test(kind);
+  isBuiltIn(kind) && !STRATEGIES[kind].weigher && !STRATEGIES[kind].rule;
 
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
   const spec = typeof strategy === "string" ? { kind: strategy } : strategy;
-  if (looksLikeNetwork(spec?.kind)) {
-    const remedy = `pass networkStrategy("${spec.kind}") from crossfolio/network`;
-    throw new CrossfolioError("option", `${spec.kind} is a network: ${remedy}`);
-  }
   const { options } = definitionOf(spec?.kind);
   checkOptions(`the strategy ${spec.kind}`, spec, ["kind", "name", ...options]);
   const filled = withDefaults(spec);
@@ -152,54 +120,20 @@ export function withDefaults(spec: AnySpec): Spec {
   return { ...definitionOf(spec.kind).defaults, ...Object.fromEntries(given) } as Spec;
 }
 
-/** The further candidates of a transfer spec, under its limits and estimator, so that any mix meets those limits. */
-export function candidatesOf(transfer: AnySpec): AnySpec[] {
-  const { candidates = [], estimator } = transfer;
-  if (!Array.isArray(candidates)) throw invalidOption("candidates", "a list of strategies", candidates);
-  return candidates.map((candidate) => {
-    const spec = checkStrategy(candidate);
+/** The further candidates of a transfer spec. They take its terms, so that any mix meets them, and its estimator. */
+export function candidatesOf(transfer: AnySpec): Spec[] {
+  const listed = listOf((_, candidate) => checkStrategy(candidate as AnySpec))(
+    "candidates",
+    transfer.candidates ?? [],
+  );
+  return listed.map((spec) => {
     if (usesSources(spec.kind) || givenTerms(spec).length > 0) {
-      const rule = "a candidate is fitted on the target alone, under the limits of transfer itself";
+      const rule = "a candidate is fitted on the target alone, under the terms of transfer itself";
       throw new CrossfolioError("option", `${spec.kind} cannot be a candidate as given: ${rule}`);
     }
-    const inherited = optionsOf(spec.kind).includes("estimator")
-      ? { estimator: spec.estimator ?? estimator }
-      : {};
-    return { ...spec, bounds: [0, 1], ...termsOf(transfer), ...inherited };
+    const estimator = optionsOf(spec.kind).includes("estimator")
+      ? (spec.estimator ?? transfer.estimator)
+      : undefined;
+    return withDefaults(checkStrategy({ ...spec, ...termsOf(transfer), estimator }));
   });
-}
-
-const problemOf = (spec: AnySpec, target: Table): Problem =>
-  resolveProblem(spec, shapeOf(target, "target", 0));
-
-export function fittingOf(spec: AnySpec, target: Table, rule: Rule): Fitting {
-  return { rule, problem: problemOf(spec, target), estimator: checkEstimator(spec.estimator) };
-}
-
-export function validationOf(spec: AnySpec, fitting: Fitting): Validation {
-  const rivals = candidatesOf(spec).map((rival) => ({
-    name: rival.name ?? rival.kind,
-    plan: (schedule: Schedule) => planBuiltIn(rival, schedule),
-  }));
-  return { fitting, block: spec.block, rivals };
-}
-
-/** The allocator of a strategy that is nothing more. */
-export const ruleOf = (spec: AnySpec): Rule | undefined => definitionOf(spec.kind).rule?.(withDefaults(spec));
-
-/** Refuses a strategy that lacks its sources, and cuts the windows to the strategy's own length. */
-export function scheduleFor({ kind, window }: AnySpec, schedule: Schedule): Schedule {
-  if (usesSources(kind) && schedule.sources.length === 0) {
-    throw new CrossfolioError("sources", `${kind} borrows from related markets: give it at least one source`);
-  }
-  if (window === undefined) return schedule;
-  return {
-    ...schedule,
-    windows: schedule.windows.map((own) => ({ ...own, start: Math.max(own.start, own.end - window) })),
-  };
-}
-
-/** Decides for every window of the schedule, by a checked spec. */
-export function planBuiltIn(spec: AnySpec, schedule: Schedule): Plan {
-  return definitionOf(spec.kind).plan(withDefaults(spec), scheduleFor(spec, schedule));
 }

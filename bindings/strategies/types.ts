@@ -1,20 +1,27 @@
-import type { Planner } from "../data/schedule.ts";
 import type { Table } from "../data/table.ts";
+import type { Policy } from "../decisions/protocol.ts";
 import type { Estimator } from "../portfolios/types.ts";
-import type { LimitOptions } from "../problem/terms.ts";
+import type { TradingOptions } from "../problem/terms/trading.ts";
+import type { ByAsset, LimitOptions, Terms } from "../problem/terms.ts";
 
-interface CommonOptions extends LimitOptions {
+interface Named {
   /** What results call it. Default: its kind. */
   name?: string;
 }
 
-interface FittedOptions extends CommonOptions {
+interface FittingOptions {
   estimator?: Estimator;
   /** Rows to fit on. Overrides the window of the backtest or study. */
   window?: number;
 }
 
-interface UtilityOptions extends FittedOptions {
+type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover">;
+type ProjectedOptions = NaiveOptions & FittingOptions;
+type RiskBasedOptions = ProjectedOptions & Pick<Terms, "minMean">;
+type MixedOptions = ProjectedOptions & TradingOptions;
+type OptimizerOptions = Named & Terms & FittingOptions;
+
+interface UtilityOptions extends OptimizerOptions {
   /** Default 10. */
   riskAversion?: number;
 }
@@ -28,33 +35,40 @@ export interface ValidationOptions {
 
 /** Each built-in strategy, and the options that it takes. */
 export interface OptionsByKind {
-  equal: CommonOptions;
-  random: CommonOptions & {
+  equal: NaiveOptions;
+  random: NaiveOptions & {
     /** Default 1. */
     seed?: number;
   };
-  "max-sharpe": FittedOptions;
-  "min-variance": FittedOptions;
+  fixed: Named &
+    Pick<LimitOptions, "budget"> & {
+      /** Others are 0. They sum to the budget. */
+      weights: ByAsset;
+    };
+  "max-sharpe": OptimizerOptions;
+  "min-variance": OptimizerOptions;
+  /** In a backtest, `benchmark` defaults to the backtest's. */
+  "min-tracking-error": OptimizerOptions;
   "mean-variance": UtilityOptions;
-  "min-variance-short": FittedOptions;
+  "min-variance-short": OptimizerOptions;
   "mean-variance-short": UtilityOptions;
-  "target-mean": FittedOptions & {
+  "target-mean": OptimizerOptions & {
     /** The mean return to reach, per period. */
     mean: number;
   };
-  "target-volatility": FittedOptions & {
+  "target-volatility": OptimizerOptions & {
     /** The volatility to stay within, per period. */
     volatility: number;
   };
-  "risk-parity": FittedOptions;
-  hrp: FittedOptions;
-  transfer: FittedOptions & ValidationOptions;
-  "transfer-equal": FittedOptions;
-  "transfer-penalty": FittedOptions & {
+  "risk-parity": RiskBasedOptions;
+  hrp: RiskBasedOptions;
+  transfer: MixedOptions & ValidationOptions;
+  "transfer-equal": MixedOptions;
+  "transfer-penalty": ProjectedOptions & {
     /** The weight of the squared distance to the source's allocation. Default 0.2. */
     penalty?: number;
   };
-  pool: FittedOptions;
+  pool: MixedOptions;
 }
 
 export type StrategyKind = keyof OptionsByKind;
@@ -65,7 +79,7 @@ export type StrategySpec<Kind extends StrategyKind = StrategyKind> = {
 }[Kind];
 
 /** The kinds that need no option, and so can go by name alone. */
-export type StrategyName = Exclude<StrategyKind, "target-mean" | "target-volatility">;
+export type StrategyName = Exclude<StrategyKind, "fixed" | "target-mean" | "target-volatility">;
 
 type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All
@@ -74,7 +88,15 @@ type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) exte
 /** Any spec, as code that serves all kinds reads it. */
 export type AnySpec = { kind: StrategyKind } & Partial<AllOf<OptionsByKind[StrategyKind]>>;
 
-/** Chooses weights that sum to 1, from a copy of the rows before a decision. */
-export type WeightFunction = (past: Table) => ArrayLike<number>;
+/** Where a portfolio stands at a decision. */
+export interface Situation {
+  /** The weights that the last decision has drifted to, one an asset. All are 0 before the first purchase. */
+  holdings: Float64Array;
+  /** The columns that are live over the whole window, and whose price is not stale. Ascending. */
+  eligible: number[];
+}
 
-export type Strategy = StrategyName | StrategySpec | Planner | WeightFunction;
+/** Chooses weights that sum to 1, from a copy of the rows before a decision, in which a missing return is 0. */
+export type WeightFunction = (past: Table, situation: Situation) => ArrayLike<number>;
+
+export type Strategy = StrategyName | StrategySpec | Policy | WeightFunction;

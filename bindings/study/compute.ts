@@ -2,12 +2,16 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
+import type { Market } from "../decisions/market.ts";
+import type { Policy } from "../decisions/protocol.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { restrictTerms } from "../problem/restrict.ts";
-import { planWeights } from "../strategies/plan.ts";
+import { coreEngine } from "../strategies/core-engine.ts";
+import { builtInPolicy, checkSourceCount } from "../strategies/policies.ts";
 import { optionsOf } from "../strategies/table.ts";
-import type { AnySpec, StrategySpec } from "../strategies/types.ts";
+import type { AnySpec } from "../strategies/types.ts";
+import { Source, sharedMarket } from "../transfer/sources.ts";
 import {
   type Draw,
   isTrained,
@@ -17,9 +21,13 @@ import {
   type RollingStrategy,
   type Study,
 } from "./jobs.ts";
-import { tallyBlocks } from "./score.ts";
+import { drawnMarket, givenMarket } from "./markets.ts";
+import { type MonthlyWeights, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
-import { rowsOf, tableOf } from "./universe.ts";
+import { rowsOf, rowsPerMonth } from "./universe.ts";
+
+/** A study that need not have its portfolios yet. */
+export type Setting = Omit<Study, "portfolios">;
 
 /** Errors that say a window has no solution, rather than that the input is at fault. */
 const DIVERGENCE_CODES = ["unbounded", "no-convergence", "all-constant"];
@@ -35,56 +43,94 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
   // One table serves the whole batch: fresh memory costs more than filling it.
   const widest = Math.max(...batch.map(([portfolio]) => study.portfolios[portfolio].assets.length));
   const room = new Float64Array(rowsOf(study.universe) * widest);
-  let target: Table;
+  let target: Market;
   return batch.map((job, index) => {
     const [portfolio, strategyIndex, split] = job;
     const draw = study.portfolios[portfolio];
     const strategy = study.strategies[strategyIndex];
-    if (index === 0 || portfolio !== batch[index - 1][0]) target = tableOf(study.universe, draw.assets, room);
-    const weights = isTrained(strategy)
-      ? trainedWeights(study, strategy as NetworkSpec, draw, target, split)
+    if (index === 0 || portfolio !== batch[index - 1][0]) target = drawnMarket(study, draw.assets, room);
+    const monthly = isTrained(strategy)
+      ? trainedWeights(study, strategy as NetworkSpec & { window: number }, draw, target, split)
       : rollingWeights(study, strategy, draw, target, months);
-    return [job, weights && tallyBlocks(target, study.blocks, weights)];
+    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly)];
   });
+}
+
+/** Asks a policy before each month. A study holds a month's weights on every day of it, so they do not drift. */
+export function followMonths(
+  policy: Policy,
+  target: Market,
+  months: readonly Span[],
+  window: number,
+  eligible: (readonly number[])[] = [],
+): MonthlyWeights {
+  const { assets, dates } = target.table;
+  const windows = windowsBefore(months, window);
+  const run = {
+    target,
+    rows: months.map(({ start }) => start),
+    windows,
+    riskFree: 0,
+    interval: rowsPerMonth(dates),
+  };
+  const weights = new Float64Array(months.length * assets.length);
+  policy.follow(run, (decide) => {
+    const held = new Float64Array(assets.length);
+    let holdings: Float64Array | undefined;
+    for (let month = 0; month < windows.length; month++) {
+      eligible.push(target.eligible(windows[month]));
+      const chosen = decide({ window: windows[month], eligible: eligible[month], holdings }).weights;
+      for (let i = 0, at = month * held.length; i < held.length; i++) weights[at + i] = held[i] = chosen[i];
+      if (eligible[month].length > 0) holdings = held;
+    }
+  });
+  return { weights, eligible };
+}
+
+function sourcesFor(study: Setting, { kind }: RollingStrategy, draw: Draw, target: Table): Source[] {
+  const drawn = draw.sources.slice(0, kind === "transfer-penalty" ? 1 : undefined);
+  const markets = [
+    ...study.sources.map((source) => givenMarket(study, source)),
+    ...drawn.map((assets) => drawnMarket(study, assets)),
+  ];
+  checkSourceCount({ kind }, markets.length);
+  return markets.map((market) => new Source(target, market, study.sameDaySources));
 }
 
 /** Fits a strategy to the window before each month. Returns `null` if some window has no solution. */
 export function rollingWeights(
-  study: Pick<Study, "universe" | "sources" | "sameDaySources">,
+  study: Setting,
   strategy: RollingStrategy,
   draw: Draw,
-  target: Table,
+  target: Market,
   months: readonly Span[],
-): Float64Array | null {
+): MonthlyWeights | null {
   const { window, ...options } = strategy;
-  const spec: AnySpec = restrictTerms(options, target.assets);
+  const { assets } = target.table;
+  const spec: AnySpec = restrictTerms(options, assets);
   if (optionsOf(spec.kind).includes("seed")) spec.seed = deriveSeed(draw.seed, spec.seed ?? 1);
-  const drawn = draw.sources.slice(0, spec.kind === "transfer-penalty" ? 1 : undefined);
-  const sources = needsSources(strategy)
-    ? [...study.sources, ...drawn.map((assets) => tableOf(study.universe, assets))]
-    : [];
-  const windows = windowsBefore(months, window);
+  const sources = needsSources(strategy) ? sourcesFor(study, strategy, draw, target.table) : [];
+  const market = sources.length > 0 ? sharedMarket(target, sources) : target;
+  const eligible: (readonly number[])[] = [];
   try {
-    return planWeights(spec as StrategySpec, {
-      target,
-      sources,
-      windows,
-      riskFree: 0,
-      sameDaySources: study.sameDaySources,
-    }).weights;
+    return followMonths(builtInPolicy(spec, sources, coreEngine), market, months, window, eligible);
   } catch (error) {
-    if (error instanceof CrossfolioError && DIVERGENCE_CODES.includes(error.code)) return null;
+    if (!(error instanceof CrossfolioError)) throw error;
+    // Limits that suit a whole portfolio may be too tight for what is left of it.
+    const hasShrunk = (eligible.at(-1)?.length ?? Infinity) < assets.length;
+    if (DIVERGENCE_CODES.includes(error.code) || (error.code === "infeasible" && hasShrunk)) return null;
     throw error;
   }
 }
 
+/** A network always has all the assets of its portfolio, and one that has ended earns 0. */
 function trainedWeights(
   study: Study,
-  network: NetworkSpec,
+  network: NetworkSpec & { window: number },
   draw: Draw,
-  target: Table,
+  target: Market,
   split: number,
-): Float64Array | null {
+): MonthlyWeights | null {
   const { training, test } = splitOf(study.blocks.length, split);
   const monthsIn = (block: number): readonly Span[] => study.blocks[block].months;
   const sides = {
@@ -92,6 +138,8 @@ function trainedWeights(
     test: test.flatMap(monthsIn),
     seed: deriveSeed(draw.seed, split),
   };
-  const { weights, diverged } = fitOnMonths(network, target, sides, scoredMonths(study));
-  return diverged ? null : weights;
+  const months = scoredMonths(study);
+  const { weights, diverged } = fitOnMonths(network, target.table, sides, months);
+  const eligible = windowsBefore(months, network.window).map((window) => target.eligible(window));
+  return diverged ? null : { weights, eligible };
 }

@@ -1,5 +1,5 @@
 /** Combinatorially symmetric cross-validation, after Maggiolo and Szehr (2023). */
-import { checkBoolean, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
+import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { deriveSeed } from "../data/random.ts";
@@ -8,6 +8,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf } from "./conclusions.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
+import { censusOf, leftOutWarnings, survivorConclusions, withEligibility } from "./eligibility.ts";
 import { isTrained, needsSources, type Study } from "./jobs.ts";
 import { type Lineup, lineUp } from "./lineup.ts";
 import { coreCount, MAX_WORKERS } from "./pool.ts";
@@ -16,12 +17,22 @@ import { runStudy } from "./run.ts";
 import { checkBlocks, splitCount, splitName, splitOf } from "./splits.ts";
 import { summariseStudy } from "./summary.ts";
 import type { CscvOptions, RasCscvOptions, StrategyResult, StudyOptions, StudyResult } from "./types.ts";
-import { blocksOf, copyRows, type Market, tableOf, toMarket } from "./universe.ts";
+import {
+  blocksOf,
+  copyRows,
+  droppedFrom,
+  type Enrolment,
+  enrol,
+  tableOf,
+  toUniverse,
+  UNDATED_DAYS_A_YEAR,
+} from "./universe.ts";
 
 const OPTIONS = [
   "strategies",
   "blocks",
   "window",
+  "missing",
   "seed",
   "periodsPerYear",
   "workers",
@@ -30,10 +41,9 @@ const OPTIONS = [
 ];
 /** Portfolios x splits x strategies: 17 times the paper's whole study. Summing them up takes most of 1 GB. */
 const MAX_RUNS = 1_000_000;
-const UNDATED_DAYS_A_YEAR = 252;
 
 /** What the two kinds of study have in common, checked. */
-interface Preparation extends Market, Lineup, Pick<Study, "blocks"> {
+interface Preparation extends Enrolment, Lineup, Pick<Study, "blocks"> {
   seed: number;
   workers: number;
   periodsPerYear: number;
@@ -46,10 +56,12 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   const window = checkInteger("window", options.window ?? 50, 2);
   const seed = checkInteger("seed", options.seed ?? 1, 0, 2 ** 32 - 1);
   const workers = checkInteger("workers", options.workers ?? coreCount(), 0, MAX_WORKERS);
-  const market = toMarket(returns, name);
-  const periodsPerYear =
-    checkPeriodsPerYear(options.periodsPerYear, market.universe.dates) ?? UNDATED_DAYS_A_YEAR;
-  const { strategies, fits } = lineUp(window, market, options.strategies);
+  const all = toUniverse(returns, name);
+  const dropped = droppedFrom(returns);
+  const missing = options.missing ?? (dropped.length > 0 ? "drop-assets" : "keep");
+  const isOfSurvivors = checkChoice("missing", missing, ["keep", "drop-assets"]) === "drop-assets";
+  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, all.dates) ?? UNDATED_DAYS_A_YEAR;
+  const { strategies, fits } = lineUp(window, { assets: all.assets, dropped }, options.strategies);
 
   const runs = portfolios * splitCount(blockCount) * strategies.length;
   if (runs > MAX_RUNS) {
@@ -59,17 +71,17 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   // What is trained on a month must not see another block. A rolling window fits nothing, and may.
   const ownWindow = Math.max(window, ...strategies.filter(isTrained).map((strategy) => strategy.window));
   const history = Math.max(...strategies.map((strategy) => strategy.window));
-  const blocks = blocksOf(market.universe, blockCount, ownWindow, history);
-  return { ...market, strategies, fits, blocks, seed, workers, periodsPerYear };
+  const blocks = blocksOf(all, blockCount, ownWindow, history);
+  const enrolment = enrol(all, name, blocks, { isOfSurvivors, leftOut: [...dropped] });
+  return { ...enrolment, strategies, fits, blocks, seed, workers, periodsPerYear };
 }
 
-function warningsOf(leftOut: readonly string[], results: readonly StrategyResult[]): Warning[] {
+function warningsOf(results: readonly StrategyResult[]): Warning[] {
   const warnings: Warning[] = [];
   const warn = (code: WarningCode, names: readonly string[], what: string): void => {
     if (names.length > 0) warnings.push({ code, message: `${what}: ${listNames(names)}` });
   };
   const namesOf = (chosen: readonly StrategyResult[]): string[] => chosen.map(({ strategy }) => strategy);
-  warn("incomplete-assets", leftOut, `${leftOut.length} asset(s) lack a complete history and were left out`);
   // 1/N can lose everything in a day only if some asset does.
   const hint =
     results[0].diverged > 0 ? " (even 1/N was ruined: give returns as fractions, 0.01 for 1%)" : "";
@@ -87,11 +99,12 @@ function warningsOf(leftOut: readonly string[], results: readonly StrategyResult
 }
 
 async function conduct(
-  { fits, workers, leftOut, periodsPerYear }: Preparation,
+  preparation: Preparation,
   study: Study,
   warnings: readonly Warning[],
   options: StudyOptions,
 ): Promise<StudyResult> {
+  const { fits, workers, leftOut, periodsPerYear } = preparation;
   const { universe, blocks, portfolios } = study;
   const talliesOf = await runStudy(study, fits, { ...options, workers });
   const splits = Array.from({ length: splitCount(blocks.length) }, (_, split) =>
@@ -100,7 +113,7 @@ async function conduct(
   const summary = await summariseStudy(study, splits, talliesOf, periodsPerYear, options.signal);
   return {
     ...summary,
-    conclusions: conclusionsOf(summary.results, summary.pbo),
+    conclusions: [...conclusionsOf(summary.results, summary.pbo), ...survivorConclusions(preparation)],
     portfolios: portfolios.map(({ assets }) => ({ assets: assets.map((asset) => universe.assets[asset]) })),
     splits: splits.map(splitName),
     blocks: blocks.map(({ start, end, months }) => ({
@@ -110,15 +123,16 @@ async function conduct(
     })),
     assetsUsed: universe.assets.length,
     assetsLeftOut: leftOut,
+    census: censusOf(study, preparation),
     periodsPerYear,
-    warnings: [...warnings, ...warningsOf(leftOut, summary.results)],
+    warnings: [...warnings, ...leftOutWarnings(preparation), ...warningsOf(summary.results)],
   };
 }
 
 /**
  * Cross-validates strategies on one portfolio. Time is cut into blocks of months, and each half of the blocks
  * serves once for training and once for testing. Weights are set monthly from earlier days.
- * @param returns - Daily simple returns, periods x assets. An asset with a gap (NaN) is left out.
+ * @param returns - Daily simple returns, periods x assets. NaN is a missing return.
  * @returns Yearly figures on log returns, with 1/N first.
  * @example
  * const returns = Array.from({ length: 1260 }, () => [0, 0, 0].map(() => 0.02 * (Math.random() - 0.49)));
@@ -139,7 +153,10 @@ export async function cscv(returns: Returns, options: CscvOptions = {}): Promise
   }
   // A study outlasts its call, and must not see later changes to what it was given.
   const copies = sources.map((source) => copyRows(source, [{ start: 0, end: rowCount(source) }]));
-  const setting = { universe, strategies, blocks, sources: copies, sameDaySources };
+  const setting = withEligibility(
+    { universe, strategies, blocks, sources: copies, sameDaySources },
+    preparation,
+  );
   tryOut(setting, strategies, whole);
   return conduct(preparation, { ...setting, portfolios: [whole] }, warnings, options);
 }
@@ -154,7 +171,7 @@ function checkSizes(sizes: readonly number[]): number[] {
 /**
  * Runs `cscv` on many portfolios drawn at random from a universe, so that the verdict does not hang on one choice
  * of assets. The result is bit-identical for any number of workers.
- * @param returns - Daily simple returns of the universe, periods x assets. An asset with a gap (NaN) is left out.
+ * @param returns - Daily simple returns of the universe, periods x assets. NaN is a missing return.
  * @example
  * const universe = Array.from({ length: 1260 }, () => Array.from({ length: 30 }, () => 0.02 * (Math.random() - 0.49)));
  * (await rasCscv(universe, { sizes: [5, 10], portfolios: 20 })).conclusions;
@@ -167,7 +184,10 @@ export async function rasCscv(returns: Returns, options: RasCscvOptions = {}): P
   const preparation = prepare(returns, "the universe", sizes.length * portfolios, options);
   const { universe, strategies, blocks, seed } = preparation;
   // Drawn sources close when the target does, so their last day is known in time.
-  const setting = { universe, strategies, blocks, sources: [], sameDaySources: true };
+  const setting = withEligibility(
+    { universe, strategies, blocks, sources: [], sameDaySources: true },
+    preparation,
+  );
   const { draws, warnings } = await drawPortfolios(
     setting,
     { sizes, portfolios, sourceCount, seed },

@@ -1,14 +1,12 @@
 /** Random portfolios, tried on their first and last month so that a fault in the options shows before work starts. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { phrase } from "../data/message.ts";
 import { deriveSeed, Random } from "../data/random.ts";
 import { speaksOfAssets } from "../problem/restrict.ts";
-import { rollingWeights, scoredMonths } from "./compute.ts";
-import { type Draw, isTrained, needsSources, type StudiedStrategy, type Study } from "./jobs.ts";
+import { rollingWeights, type Setting, scoredMonths } from "./compute.ts";
+import { type Draw, isTrained, needsSources, type StudiedStrategy } from "./jobs.ts";
+import { drawnMarket } from "./markets.ts";
 import { pauser } from "./pause.ts";
-import { tableOf } from "./universe.ts";
-
-/** A study that has no portfolios yet. */
-type Setting = Omit<Study, "portfolios">;
 
 interface Sampling {
   sizes: readonly number[];
@@ -24,14 +22,14 @@ const MAX_ATTEMPTS = 1000;
 export function tryOut(setting: Setting, strategies: readonly StudiedStrategy[], draw: Draw): void {
   const rolling = strategies.filter((strategy) => !isTrained(strategy));
   if (rolling.length === 0) return;
-  const target = tableOf(setting.universe, draw.assets);
+  const target = drawnMarket(setting, draw.assets);
   const months = scoredMonths(setting);
   for (const strategy of rolling) {
     try {
       rollingWeights(setting, strategy, draw, target, [months[0], months[months.length - 1]]);
     } catch (cause) {
       if (!(cause instanceof CrossfolioError)) throw cause;
-      const message = `${strategy.name} on ${draw.assets.length} assets: ${cause.message}`;
+      const message = phrase`${strategy.name} on ${draw.assets.length} assets: ${cause.parts}`;
       throw new CrossfolioError(cause.code, message, { cause });
     }
   }
@@ -60,7 +58,7 @@ function checkRoom({ universe }: Setting, size: number, hasSources: boolean): vo
   const needs = hasSources
     ? `, with sources that share no asset with it, needs ${2 * size}`
     : " needs as many";
-  const fault = `a portfolio of ${size} assets${needs}, but only ${count} have a complete history`;
+  const fault = `a portfolio of ${size} assets${needs}, but there are only ${count} to draw from`;
   throw new CrossfolioError("too-few-assets", `${fault}: choose smaller sizes`);
 }
 

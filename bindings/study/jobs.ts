@@ -15,7 +15,7 @@ export type RollingStrategy = Checked<AnySpec>;
 export type TrainedStrategy = Checked<NetworkSpec | { kind: typeof OWN_FIT }>;
 export type StudiedStrategy = RollingStrategy | TrainedStrategy;
 
-/** The assets with a complete history. One column follows another, so a draw reads memory in order. */
+/** The assets that portfolios are drawn from, with NaN in their gaps. One column follows another, so a draw reads memory in order. */
 export interface Universe {
   columns: Float64Array;
   assets: readonly string[];
@@ -40,6 +40,8 @@ export interface Study {
   /** The user's own sources, which stand in for drawn ones. */
   sources: readonly Table[];
   sameDaySources: boolean;
+  /** Absent where every asset is held in every month, which is then not checked. */
+  checksEligibility?: boolean;
   strategies: readonly StudiedStrategy[];
   portfolios: readonly Draw[];
   blocks: readonly Block[];

@@ -1,13 +1,19 @@
 /** The strategies that a user lists, checked and made into plain data. */
 import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
-import { checkNetwork, type NetworkSpec } from "../network/configurations.ts";
+import { checkNetwork, isNetwork, NETWORK_RANGE, type NetworkSpec } from "../network/configurations.ts";
 import { nameTerms } from "../problem/restrict.ts";
-import { checkStrategy, looksLikeNetwork, usesSources } from "../strategies/table.ts";
+import { checkStrategy, isBuiltIn, STRATEGY_NAMES, usesSources } from "../strategies/table.ts";
 import type { AnySpec, StrategyName } from "../strategies/types.ts";
 import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
 import type { FitFunction, StudyStrategy } from "./types.ts";
-import type { Market } from "./universe.ts";
+
+/** The assets that terms may name. */
+interface Names {
+  /** Every asset that was passed, in its order. */
+  assets: readonly string[];
+  dropped: readonly string[];
+}
 
 export interface Lineup {
   /** 1/N first. */
@@ -38,7 +44,7 @@ const isBenchmark = ({ kind, name, window: _, ...options }: StudiedStrategy): bo
 function checkStudied(
   strategy: Exclude<StudyStrategy, FitFunction>,
   window: number,
-  market: Market,
+  names: Names,
 ): StudiedStrategy {
   if (isOwn(strategy)) {
     checkOptions("a strategy with a fit function", strategy, ["name", "fit"]);
@@ -51,12 +57,18 @@ function checkStudied(
     const wanted = "a name, { kind, ...options } or a fit function (a network too goes by its name or kind)";
     throw invalidOption("each of strategies", wanted, strategy);
   }
-  if (looksLikeNetwork(given.kind)) {
+  if (isNetwork(given.kind)) {
     return checkNetwork({ ...(given as NetworkSpec), window: given.window ?? window });
   }
+  if (!isBuiltIn(given.kind))
+    throw invalidOption(
+      "strategy",
+      `one of ${STRATEGY_NAMES.join(", ")}, or the networks ${NETWORK_RANGE}`,
+      given.kind,
+    );
   const spec = checkStrategy(given as AnySpec);
   return structuredClone({
-    ...nameTerms(spec, market.names, market.leftOut),
+    ...nameTerms(spec, names.assets, names.dropped),
     name: spec.name ?? spec.kind,
     window: checkInteger("window", given.window ?? (usesSources(spec.kind) ? TRANSFER_WINDOW : window), 2),
   });
@@ -64,15 +76,15 @@ function checkStudied(
 
 export function lineUp(
   window: number,
-  market: Market,
+  names: Names,
   listed: readonly StudyStrategy[] = CLASSICAL_STRATEGIES,
 ): Lineup {
   if (!Array.isArray(listed)) throw invalidOption("strategies", "a list", listed);
-  const strategies = [checkStudied(BENCHMARK, window, market)];
+  const strategies = [checkStudied(BENCHMARK, window, names)];
   const fits = new Map<number, FitFunction>();
   for (const entry of listed as readonly StudyStrategy[]) {
     const strategy = typeof entry === "function" ? { name: entry.name || "custom", fit: entry } : entry;
-    const checked = checkStudied(strategy, window, market);
+    const checked = checkStudied(strategy, window, names);
     if (isBenchmark(checked)) continue;
     if (strategies.some(({ name }) => name === checked.name)) {
       const note = checked.name === BENCHMARK ? " (plain 1/N is always studied)" : "";

@@ -1,18 +1,20 @@
 /** Jobs of the user's own fit functions. A function cannot cross threads, so they run where they were passed. */
 import { deriveSeed } from "../data/random.ts";
-import { planWeights } from "../strategies/plan.ts";
-import { scoredMonths, windowsBefore } from "./compute.ts";
+import { functionPolicy } from "../strategies/policies.ts";
+import { followMonths, scoredMonths } from "./compute.ts";
 import type { Job, Outcome, Study } from "./jobs.ts";
+import { drawnMarket } from "./markets.ts";
 import { tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import type { FitFunction } from "./types.ts";
-import { copyRows, tableOf } from "./universe.ts";
+import { copyRows } from "./universe.ts";
 
 export async function computeOwn(study: Study, job: Job, learn: FitFunction): Promise<Outcome> {
   const [portfolio, strategy, split] = job;
   const { window } = study.strategies[strategy];
   const draw = study.portfolios[portfolio];
-  const target = tableOf(study.universe, draw.assets);
+  const market = drawnMarket(study, draw.assets);
+  const target = market.table;
   const training = splitOf(study.blocks.length, split).training.map((block) => study.blocks[block]);
   // Copies, so that the function can neither change the data nor reach other rows through their buffer.
   const model = await learn(copyRows(target, training), {
@@ -20,8 +22,8 @@ export async function computeOwn(study: Study, job: Job, learn: FitFunction): Pr
     seed: deriveSeed(draw.seed, split),
   });
 
-  const windows = windowsBefore(scoredMonths(study), window);
-  const schedule = { target, sources: [], windows, riskFree: 0, sameDaySources: false };
-  const { weights } = planWeights(typeof model === "function" ? model : () => model, schedule);
-  return [job, tallyBlocks(target, study.blocks, weights)];
+  // As for a network, weight may stay on an asset that has ended, and earns 0.
+  const policy = functionPolicy(typeof model === "function" ? model : () => model);
+  const monthly = followMonths(policy, { ...market, covers: () => true }, scoredMonths(study), window);
+  return [job, tallyBlocks(target, study.blocks, monthly)];
 }

@@ -5,12 +5,23 @@ import type { Block, Tally } from "./jobs.ts";
 import { EMPTY_SPREAD, mergeSpreads, ratio, spreadOf, varianceOf } from "./statistics.ts";
 import type { StudyMetrics } from "./types.ts";
 
+/** For the months of all blocks. */
+export interface MonthlyWeights {
+  /** Months x assets. */
+  weights: Float64Array;
+  /** The columns among which 1/N shares each month. */
+  eligible: readonly (readonly number[])[];
+}
+
 /**
  * Holds each month's weights on every day of that month.
- * @param weights - The months of all blocks x assets.
  * @returns `null` if a day loses everything, or has no finite return.
  */
-export function tallyBlocks(returns: Table, blocks: readonly Block[], weights: Float64Array): Tally[] | null {
+export function tallyBlocks(
+  returns: Table,
+  blocks: readonly Block[],
+  { weights, eligible }: MonthlyWeights,
+): Tally[] | null {
   const width = returns.assets.length;
   const scratch = new Float64Array(Math.max(...blocks.map(({ start, end }) => end - start)));
   const tallies: Tally[] = [];
@@ -20,7 +31,7 @@ export function tallyBlocks(returns: Table, blocks: readonly Block[], weights: F
     let days = 0;
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
-      distances.push(distanceFromEqual(weights, offset, width));
+      distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;
       offset += width;
     }
@@ -69,10 +80,19 @@ function writeReturns(
   }
 }
 
-function distanceFromEqual(weights: Float64Array, offset: number, width: number): number {
-  const equal = 1 / width;
+function distanceFromEqual(
+  weights: Float64Array,
+  offset: number,
+  width: number,
+  eligible: readonly number[],
+): number {
+  const equal = 1 / eligible.length;
   let distance = 0;
-  for (let i = 0; i < width; i++) distance += Math.abs(weights[offset + i] - equal);
+  for (let i = 0, next = 0; i < width; i++) {
+    const isEligible = next < eligible.length && eligible[next] === i;
+    distance += Math.abs(weights[offset + i] - (isEligible ? equal : 0));
+    next += +isEligible;
+  }
   return distance;
 }
 

@@ -1,5 +1,6 @@
 /** What users pass to a study, and what they get back. Results are plain data; `null` is a missing figure. */
 import type { Warning } from "../data/errors.ts";
+import type { Census } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import type { NetworkName, NetworkSpec } from "../network/configurations.ts";
 import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
@@ -45,6 +46,11 @@ export interface StudyOptions extends Controls {
   blocks?: number;
   /** Days of returns behind each month's weights. Default 50; the transfer family takes 504 of its own. */
   window?: number;
+  /**
+   * `keep` draws from the assets that are live in the first window, and holds each month those that are eligible.
+   * `drop-assets` takes only survivors, which is biased. Default `keep`, unless the CSV reader has dropped assets.
+   */
+  missing?: "keep" | "drop-assets";
   /** Default 1. */
   seed?: number;
   /** Default: found from the dates, else 252. */
@@ -155,9 +161,11 @@ export interface StudyResult extends Overfitting {
   splits: string[];
   /** The first and last day of each block, and how many of its months were scored. */
   blocks: { from: string; to: string; months: number }[];
-  /** How many assets have a complete history, and the names of those that do not. */
+  /** How many assets the portfolios were drawn from, and the names of the others. */
   assetsUsed: number;
   assetsLeftOut: string[];
+  /** How the eligible assets changed from month to month. */
+  census: Census;
   periodsPerYear: number;
   warnings: Warning[];
 }

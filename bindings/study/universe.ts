@@ -1,28 +1,29 @@
-/** The data of a study: its complete assets, and its time cut into blocks of months. */
-import { checkDates, frequencyOf } from "../data/calendar.ts";
+/** The data of a study: the assets that it draws from, and its time cut into blocks of months. */
+import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { Liveness } from "../data/liveness.ts";
 import { monthsOf } from "../data/months.ts";
 import {
-  assetName,
+  asTable,
   columnsByName,
-  copyValues,
   type Returns,
-  rowName,
+  rowCount,
   type Span,
-  shapeOf,
   sliceRows,
   type Table,
 } from "../data/table.ts";
 import type { Block, Universe } from "./jobs.ts";
 
-export interface Market {
+/** Which assets a study draws from. */
+export interface Enrolment {
   universe: Universe;
-  /** Every asset that was passed, in its order. */
-  names: readonly string[];
-  /** Those with a gap, and those that the CSV reader had already dropped for one. */
+  /** Those that were passed but are not drawn, and those that the CSV reader had already dropped. */
   leftOut: string[];
+  /** Whether only assets without a gap are drawn, and each is held in every month. */
+  isOfSurvivors: boolean;
 }
 
+export const UNDATED_DAYS_A_YEAR = 252;
 /** One to fit on, and one to stop on. */
 const LEAST_MONTHS = 2;
 
@@ -34,57 +35,76 @@ export const sharedDoubles = (length: number): Float64Array =>
     ? new Float64Array(new SharedArrayBuffer(8 * length))
     : new Float64Array(length);
 
-/** Checks daily returns, and copies the assets that have no gap (NaN). */
-export function toMarket(returns: Returns, name: string): Market {
-  const { rows, columns: width, assets, dates } = shapeOf(returns, name);
-  const names = Array.from({ length: width }, (_, column) => String(assetName(assets, column)));
-  columnsByName(names, name);
-  if (dates) checkDates(dates, name);
-  const frequency = frequencyOf(dates);
+/** The assets that the CSV reader dropped for their gaps. */
+export const droppedFrom = (returns: Returns): readonly string[] =>
+  (returns as { droppedAssets?: readonly string[] }).droppedAssets ?? [];
+
+/** Checks daily returns, and copies them. */
+export function toUniverse(returns: Returns, name: string): Universe {
+  const table = asTable(returns, name);
+  const assets = table.assets.map(String);
+  columnsByName(assets, name);
+  const frequency = frequencyOf(table.dates);
   if (frequency && frequency.name !== "daily") {
     const why = "a study scores the days within each month, so pass daily data";
     throw new CrossfolioError("frequency", `${name} is ${frequency.name}: ${why}`);
   }
+  const columns = sharedDoubles(table.values.length);
+  const rows = Array.from({ length: rowCount(table) }, (_, row) => row);
+  interleave(table.values, assets.length, rows, columns);
+  return { columns, assets, dates: table.dates?.slice() };
+}
 
-  const values = Array.isArray(returns) ? new Float64Array(rows * width) : (returns as Table).values;
-  if (Array.isArray(returns)) copyValues(returns, width, values, name);
-  const columns = sharedDoubles(values.length);
-  interleave(
-    values,
-    width,
-    Array.from({ length: rows }, (_, row) => row),
-    columns,
-  );
-  const kept: string[] = [];
-  const leftOut = [...((returns as { droppedAssets?: readonly string[] }).droppedAssets ?? [])];
-  names.forEach((asset, column) => {
-    const history = columns.subarray(column * rows, (column + 1) * rows);
-    const row = firstUnusable(history);
-    if (row < 0) {
-      if (kept.length < column) columns.set(history, kept.length * rows);
-      kept.push(asset);
-    } else if (Number.isNaN(history[row])) {
-      leftOut.push(asset);
-    } else {
-      const cell = `${name} has ${history[row]} for asset ${asset} at ${rowName(dates, row)}`;
-      throw new CrossfolioError("not-finite", `${cell}: drop that row or that asset`);
-    }
+const knownLives = new WeakMap<Universe, Liveness[]>();
+
+/** Of a table with this one column. @throws CrossfolioError `not-finite` for an infinite return. */
+export function livenessOf(universe: Universe, asset: number, name?: string): Liveness {
+  const lives = knownLives.get(universe) ?? [];
+  knownLives.set(universe, lives);
+  const rows = rowsOf(universe);
+  const values = universe.columns.subarray(asset * rows, (asset + 1) * rows);
+  lives[asset] ??= new Liveness({ values, assets: [universe.assets[asset]], dates: universe.dates }, name);
+  return lives[asset];
+}
+
+/**
+ * Keeps the assets that are live on the last row before the first scored month, whatever becomes of them, or else the
+ * survivors. It reuses the memory of `all`.
+ */
+export function enrol(
+  all: Universe,
+  name: string,
+  blocks: readonly Block[],
+  { isOfSurvivors, leftOut: dropped }: Omit<Enrolment, "universe">,
+): Enrolment {
+  const lastKnown = blocks[0].months[0].start - 1;
+  const isKept = all.assets.map((_, asset) => {
+    const liveness = livenessOf(all, asset, name);
+    return isOfSurvivors ? !liveness.hasGaps : liveness.isLive(0, lastKnown);
   });
-  if (kept.length === 0) {
-    const remedy = "cut the data to dates that they share";
+  const leftOut = [...dropped, ...all.assets.filter((_, asset) => !isKept[asset])];
+  if (!isKept.includes(false)) return { universe: all, leftOut, isOfSurvivors };
+  if (!isKept.includes(true)) {
+    const fault = `no asset of ${name} ${isOfSurvivors ? "has a complete history" : "is live in the first window"}`;
     throw new CrossfolioError(
       "empty",
-      `no asset of ${name} has a complete history (${listNames(leftOut)}): ${remedy}`,
+      `${fault} (${listNames(leftOut)}): cut the data to dates that they share`,
     );
   }
-  const universe = { columns: columns.subarray(0, kept.length * rows), assets: kept, dates: dates?.slice() };
-  return { universe, names, leftOut };
+  const rows = rowsOf(all);
+  const assets: string[] = [];
+  all.assets.forEach((asset, column) => {
+    if (!isKept[column]) return;
+    all.columns.copyWithin(assets.length * rows, column * rows, (column + 1) * rows);
+    assets.push(asset);
+  });
+  const universe = { columns: all.columns.subarray(0, assets.length * rows), assets, dates: all.dates };
+  return { universe, leftOut, isOfSurvivors };
 }
 
-function firstUnusable(history: Float64Array): number {
-  for (let row = 0; row < history.length; row++) if (!Number.isFinite(history[row])) return row;
-  return -1;
-}
+/** The usual number of rows from one month's decision to the next. */
+export const rowsPerMonth = (dates: readonly string[] | undefined): number =>
+  (frequencyOf(dates)?.periodsPerYear ?? UNDATED_DAYS_A_YEAR) / 12;
 
 /**
  * Makes the chosen runs of `length` values in `from` the columns of `to`. Four at a time, so that each line of

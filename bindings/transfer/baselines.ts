@@ -1,99 +1,114 @@
 /** The paper's other ways to borrow from sources. */
-import { CrossfolioError } from "../data/errors.ts";
-import { type Plan, ratesOver, type Schedule } from "../data/schedule.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import { Fitter, type Fitting, fitWindows } from "../portfolios/fitter.ts";
+import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { clampToBounds } from "../problem/problem.ts";
-import { core } from "../wasm/core.ts";
+import {
+  type Candidate,
+  type DatasetFitter,
+  datasetCandidates,
+  finalFitter,
+  onTarget,
+} from "./candidates.ts";
 import { datasetName } from "./datasets.ts";
-import { sourceWindow } from "./folds.ts";
-
-/** The rows of a dataset that each decision may use. Dataset 0 is the target. */
-function windowsOf({ target, sources, windows, sameDaySources }: Schedule, index: number): readonly Span[] {
-  return index === 0
-    ? windows
-    : windows.map((window) => sourceWindow(target, sources[index - 1], window, sameDaySources));
-}
-
-function fitDataset(schedule: Schedule, index: number, fitting: Fitting): Plan {
-  const table = index === 0 ? schedule.target : schedule.sources[index - 1];
-  const rates = ratesOver(schedule.riskFree, schedule.windows);
-  return fitWindows(table, windowsOf(schedule, index), rates, fitting, datasetName(index));
-}
+import type { Source } from "./sources.ts";
 
 /** The plain mean of all datasets' allocations. */
-export function planEqualTransfer(schedule: Schedule, fitting: Fitting): Plan {
-  const plans = [schedule.target, ...schedule.sources].map((_, index) =>
-    fitDataset(schedule, index, fitting),
-  );
-  const weights = plans[0].weights.map(
-    (_, at) => plans.reduce((total, plan) => total + plan.weights[at], 0) / plans.length,
-  );
-  return {
-    weights: clampToBounds(weights, fitting.problem),
-    warnings: plans.flatMap((plan) => plan.warnings),
+export function equalTransfer(spell: Spell, datasets: readonly Candidate[]): SpellStep {
+  const fitters = datasets.map((dataset) => finalFitter(spell, dataset));
+  const weights = new Float64Array(spell.columns.length);
+  return (window, holdings) => {
+    weights.fill(0);
+    for (const fitDataset of fitters) {
+      const own = fitDataset(window, holdings);
+      for (let i = 0; i < weights.length; i++) weights[i] += own[i];
+    }
+    for (let i = 0; i < weights.length; i++) weights[i] /= fitters.length;
+    return { weights: clampToBounds(weights, spell.problem) };
   };
 }
 
-/** The target's Sharpe ratio, less `penalty` times the squared distance to the one source's allocation. */
-export function planPenaltyTransfer(schedule: Schedule, fitting: Fitting, penalty: number): Plan {
-  if (schedule.sources.length !== 1) {
-    throw new CrossfolioError(
-      "sources",
-      `transfer-penalty takes exactly one source, got ${schedule.sources.length}`,
-    );
-  }
-  const { target, sources, windows } = schedule;
-  const [sourceWindows, rates] = [windowsOf(schedule, 1), ratesOver(schedule.riskFree, windows)];
-  const weights = new Float64Array(windows.length * target.assets.length);
-  return core.run((job) => {
-    const source = new Fitter(job, sources[0], fitting, sourceWindows, datasetName(1));
-    const rule = { kind: "transfer-penalty", penalty, anchor: source.solution.weights } as const;
-    const own = new Fitter(job, target, { ...fitting, rule }, windows, datasetName(0));
-    windows.forEach((window, k) => {
-      source.fit(sourceWindows[k], rates[k]);
-      weights.set(own.fit(window, rates[k]), k * target.assets.length);
-    });
-    return { weights, warnings: [...own.warnings(), ...source.warnings()] };
-  });
-}
-
-/** One fit on the rows of all datasets. They are stacked in order of time, so that each window stays one run of rows. */
-export function planPool(schedule: Schedule, fitting: Fitting): Plan {
-  const datasets = [schedule.target, ...schedule.sources];
-  const spans = datasets.map((_, index) => windowsOf(schedule, index));
-  const windows = schedule.windows.map((_, k) => ({
-    start: spans.reduce((rows, own) => rows + own[k].start, 0),
-    end: spans.reduce((rows, own) => rows + own[k].end, 0),
-  }));
-  return fitWindows(
-    interleave(datasets),
-    windows,
-    ratesOver(schedule.riskFree, schedule.windows),
-    fitting,
-    "the pool",
+/** @param fitNear - Makes the fitter of the Sharpe ratio, less a penalty on the distance to `anchor` at each fit. */
+export function penaltyTransfer(
+  spell: Spell,
+  source: Source,
+  fitter: DatasetFitter,
+  fitNear: (anchor: Float64Array) => DatasetFitter,
+): SpellStep {
+  const anchor = new Float64Array(spell.columns.length);
+  const [, borrowed] = datasetCandidates(spell, [source], fitter);
+  const own = onTarget(spell, datasetName(0), (expected) =>
+    fitNear(anchor)(spell.target, expected, datasetName(0)),
   );
+  const [fitSource, fitTarget] = [borrowed, own].map((dataset) => finalFitter(spell, dataset));
+  return (window, holdings) => {
+    anchor.set(fitSource(window));
+    return { weights: fitTarget(window, holdings) };
+  };
 }
 
-/** Of rows with one date the target's comes first, as the sources' may not be known yet. */
-function interleave(datasets: readonly Table[]): Table {
-  const { assets } = datasets[0];
-  const n = assets.length;
-  const counts = datasets.map(rowCount);
-  const next = datasets.map(() => 0);
-  const timeOf = (index: number): string | number =>
-    datasets[index].dates?.[next[index]] ?? next[index] - counts[index];
-  const values = new Float64Array(n * counts.reduce((total, count) => total + count));
-  const dates: string[] = [];
-  for (let at = 0; at < values.length; at += n) {
-    let earliest = -1;
-    for (let index = 0; index < datasets.length; index++) {
-      if (next[index] < counts[index] && (earliest < 0 || timeOf(index) < timeOf(earliest))) earliest = index;
+const POOL = "the pool";
+
+/** One fit on the rows of all datasets. They are stacked in order of time, so that each window is one run of rows. */
+export function pooled(spell: Spell, sources: readonly Source[], fitter: DatasetFitter): SpellStep {
+  const { windows, target } = spell;
+  const firsts = sources.map((source) => source.rowsFor(windows[0]).start);
+  const rowsFor = (window: Span): Span => {
+    let [start, end] = [window.start - target.firstRow, window.end - target.firstRow];
+    sources.forEach((source, index) => {
+      const rows = source.rowsFor(window);
+      start += rows.start - firsts[index];
+      end += Math.max(rows.start, rows.end) - firsts[index];
+    });
+    return { start, end };
+  };
+  const step = fitter(
+    { ...target, table: stack(spell, sources, firsts), firstRow: 0 },
+    windows.map(rowsFor),
+    POOL,
+  );
+  const log = spell.logOf(POOL);
+  return (window, holdings) => {
+    const solution = step(rowsFor(window), spell.rateOver(window), holdings);
+    return { weights: log.accept(solution, window, target).weights };
+  };
+}
+
+/** Each source row comes where it becomes known: of rows with one date, the target's first. */
+function stack(
+  { run, target, columns }: Spell,
+  sources: readonly Source[],
+  firsts: readonly number[],
+): Table {
+  const end = target.firstRow + rowCount(target.table);
+  const next = [...firsts];
+  const counts = sources.map((source, index) => Math.max(0, source.knownAt(end - 1, true) - firsts[index]));
+  const values = new Float64Array(
+    columns.length * counts.reduce((total, count) => total + count, end - target.firstRow),
+  );
+  let at = 0;
+  const append = (table: Table, row: number): void => {
+    const from = row * table.assets.length;
+    for (let i = 0; i < columns.length; i++) values[at++] = table.values[from + columns[i]];
+  };
+  const timeOf = (index: number): string | number => {
+    const { table } = sources[index].market;
+    return table.dates?.[next[index]] ?? next[index] - rowCount(table);
+  };
+  const appendKnown = (row: number, isClosed: boolean): void => {
+    for (;;) {
+      let earliest = -1;
+      for (let index = 0; index < sources.length; index++) {
+        const isKnown = next[index] < sources[index].knownAt(row, isClosed);
+        if (isKnown && (earliest < 0 || timeOf(index) < timeOf(earliest))) earliest = index;
+      }
+      if (earliest < 0) return;
+      append(sources[earliest].market.table, next[earliest]++);
     }
-    const { values: own, dates: ownDates } = datasets[earliest];
-    const row = next[earliest]++;
-    for (let i = 0; i < n; i++) values[at + i] = own[row * n + i];
-    if (ownDates) dates.push(ownDates[row]);
+  };
+  for (let row = target.firstRow; row < end; row++) {
+    appendKnown(row, false);
+    append(run.target.table, row);
+    appendKnown(row, true);
   }
-  return dates.length > 0 ? { values, assets, dates } : { values, assets };
+  return { values, assets: target.assets };
 }

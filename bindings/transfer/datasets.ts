@@ -2,7 +2,7 @@
 import { countBefore, frequencyOf } from "../data/calendar.ts";
 import { checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
-import { columnsByName, type Returns, selectColumns, shapeOf, type Table, toTable } from "../data/table.ts";
+import { asTable, columnsByName, type Returns, selectColumns, shapeOf, type Table } from "../data/table.ts";
 
 export const MAX_SOURCES = 50;
 /** A source that misses more of the target's last rows than this is more than a long holiday behind. */
@@ -17,6 +17,7 @@ export interface Datasets {
 
 export const datasetName = (index: number): string => (index === 0 ? "target" : `source ${index}`);
 
+/** Leaves the values to `Liveness`, which refuses infinite ones. */
 export function checkDatasets(
   targetReturns: Returns,
   sourceReturns: readonly Returns[],
@@ -35,7 +36,7 @@ export function checkDatasets(
     0,
     shapes.reduce((values, { rows, columns }) => values + rows * columns, 0),
   );
-  const [target, ...given] = all.map((returns, index) => toTable(returns, datasetName(index), leastRows));
+  const [target, ...given] = all.map((returns, index) => asTable(returns, datasetName(index), leastRows));
   const warnings: Warning[] = [];
   const sources = given.map((source, index) => {
     const name = datasetName(index + 1);

@@ -1,178 +1,111 @@
 /** Algorithm 1: fit every candidate on every fold, weigh them by forward validation, and mix their final fits. */
 import { checkSize } from "../data/checks.ts";
-import type { Warning } from "../data/errors.ts";
-import { type Plan, type Planner, ratesOver, type Schedule, type Window } from "../data/schedule.ts";
-import { type Fitting, fitWindows } from "../portfolios/fitter.ts";
+import type { Span } from "../data/table.ts";
+import type { FitStep } from "../decisions/fit-log.ts";
+import type { Spell } from "../decisions/spell.ts";
 import { clampToBounds } from "../problem/problem.ts";
-import type { Doubles, Ints } from "../wasm/boundary.ts";
-import { type BlocksHandle, type CoreJob, core } from "../wasm/core.ts";
-import { datasetName } from "./datasets.ts";
-import { type Blocks, blocksOf, foldsOf, sourceFolds } from "./folds.ts";
+import { weighsTrades } from "../problem/trades.ts";
+import type { CoreJob } from "../wasm/core.ts";
+import { Validator } from "../wasm/transfer.ts";
+import type { Candidate } from "./candidates.ts";
+import { FitQueue, groupByStart, mostRequests, Requests } from "./fit-queue.ts";
+import { type Blocks, blockRows } from "./folds.ts";
+import type { Mix, Validation, ValidationObjective } from "./types.ts";
 
-export interface Validation {
-  /** The max-Sharpe fit that each dataset gets. */
-  fitting: Fitting;
-  block: number | undefined;
-  /** Further strategies, fitted on the target. */
-  rivals: readonly Planner[];
-}
+/** Groups are much alike, so this many tell a candidate what to expect. */
+const SAMPLED_GROUPS = 16;
 
-export interface TransferPlan extends Plan {
-  datasetWeights: NonNullable<Plan["datasetWeights"]>;
-  /** Of the last decision: the value of (8), the block length, and each candidate's final fit. */
-  objective: number;
-  block: number;
-  allocations: Float64Array[];
-}
+/** Validates the decisions of one spell, in order. */
+export class ForwardValidation implements Validation {
+  readonly #spell: Spell;
+  readonly #candidates: readonly Candidate[];
+  readonly #steps: FitStep[];
+  readonly #validator: Validator;
+  readonly #decisions: Blocks[];
+  readonly #groups: Blocks[][];
+  /** The slots in which each candidate's allocations are stored. */
+  readonly #capacity: number;
+  #asked = 0;
+  #nextGroup = 0;
+  #current: { start: number; requests: Requests; queues: FitQueue[] } | undefined;
 
-/** Every candidate's fits. Each decision has one row of `fits` and one rate for each block, and one for its final fit. */
-interface Candidates {
-  names: string[];
-  blocks: Blocks[];
-  allocations: Float64Array;
-  /** Folds x candidates: the row of `allocations` that holds each fit. */
-  fits: Int32Array;
-  blockRates: Float64Array;
-  warnings: Warning[];
-}
-
-/** Orders windows so that running moments only move forward, and drops repeats: refits share most of their folds. */
-function distinct(windows: readonly Window[], rates: Float64Array): { order: number[]; places: Int32Array } {
-  const sorted = [...windows.keys()].sort(
-    (a, b) =>
-      windows[a].start - windows[b].start ||
-      windows[a].end - windows[b].end ||
-      Number(windows[a].isFold) - Number(windows[b].isFold) ||
-      a - b,
-  );
-  const order: number[] = [];
-  const places = new Int32Array(windows.length);
-  let last = -1;
-  for (const k of sorted) {
-    const isRepeat =
-      last >= 0 &&
-      windows[k].start === windows[last].start &&
-      windows[k].end === windows[last].end &&
-      rates[k] === rates[last];
-    if (!isRepeat) {
-      order.push(k);
-      last = k;
-    }
-    places[k] = order.length - 1;
-  }
-  return { order, places };
-}
-
-function fitCandidates(schedule: Schedule, { fitting, block, rivals }: Validation): Candidates {
-  const datasets = [schedule.target, ...schedule.sources];
-  const names = [...datasets.map((_, index) => datasetName(index)), ...rivals.map(({ name }) => name)];
-  const n = schedule.target.assets.length;
-  const blocks = schedule.windows.map((window) => blocksOf(schedule, window, block, names.length));
-  checkSize(n, names.length * blocks.reduce((folds, { count }) => folds + count + 1, 0));
-  const folds = foldsOf(schedule, blocks);
-  const rates = ratesOver(schedule.riskFree, folds);
-  const fits = new Int32Array(folds.length * names.length);
-  let stored = 0;
-  const plans = names.map((name, c) => {
-    const windows = c > 0 && c < datasets.length ? sourceFolds(schedule, datasets[c], folds) : folds;
-    const { order, places } = distinct(windows, rates);
-    for (let k = 0; k < places.length; k++) fits[k * names.length + c] = stored + places[k];
-    stored += order.length;
-    checkSize(n, stored * n);
-    const chosen = order.map((k) => windows[k]);
-    if (c >= datasets.length)
-      return rivals[c - datasets.length].plan({ ...schedule, sources: [], windows: chosen });
-    return fitWindows(datasets[c], chosen, new Float64Array(order.map((k) => rates[k])), fitting, name);
-  });
-  const allocations = new Float64Array(stored * n);
-  let at = 0;
-  for (const { weights } of plans) {
-    allocations.set(weights, at);
-    at += weights.length;
-  }
-  // A fold's block runs up to the end of the next fold; a final fit has no block, and its rate goes unused.
-  const spans = folds.map((fold, k) => (fold.isFold ? { start: fold.end, end: folds[k + 1].end } : fold));
-  const warnings = plans.flatMap((plan) => plan.warnings);
-  return { names, blocks, allocations, fits, blockRates: ratesOver(schedule.riskFree, spans), warnings };
-}
-
-function loadCandidates(
-  job: CoreJob,
-  { target }: Schedule,
-  candidates: Candidates,
-): { blocks: BlocksHandle; decisions: Ints; fits: Ints; rates: Doubles } {
-  const longest = candidates.blocks.reduce((most, { length }) => Math.max(most, length), 0);
-  const [rows, allocations] = [
-    job.put(Float64Array, target.values),
-    job.put(Float64Array, candidates.allocations),
-  ];
-  return {
-    blocks: job.kernels.validationBlocks(
-      rows,
-      target.assets.length,
-      allocations,
-      candidates.names.length,
-      longest,
-    ),
-    decisions: job.put(
-      Int32Array,
-      candidates.blocks.flatMap(({ end, length, count }) => [end, length, count]),
-    ),
-    fits: job.put(Int32Array, candidates.fits),
-    rates: job.put(Float64Array, candidates.blockRates),
-  };
-}
-
-export function planTransfer(schedule: Schedule, validation: Validation): TransferPlan {
-  const candidates = fitCandidates(schedule, validation);
-  const { names, warnings } = candidates;
-  const n = schedule.target.assets.length;
-  const count = schedule.windows.length;
-  return core.run((job) => {
-    const { blocks, decisions, fits, rates } = loadCandidates(job, schedule, candidates);
-    const [weights, mixes, objectives] = [n, names.length, 1].map((width) =>
-      job.reserve(Float64Array, count * width),
-    );
-    job.kernels.mixDatasets(weights, mixes, objectives, blocks, decisions, count, fits, rates);
-    return {
-      weights: clampToBounds(job.take(weights, count * n), validation.fitting.problem),
-      datasetWeights: { values: job.take(mixes, count * names.length), assets: names },
-      objective: job.read(objectives, count - 1),
-      block: candidates.blocks[count - 1].length,
-      allocations: Array.from(candidates.fits.subarray(-names.length), (row) =>
-        candidates.allocations.slice(row * n, (row + 1) * n),
-      ),
-      warnings,
-    };
-  });
-}
-
-/** The objective (8) of a schedule's only decision, for checked dataset weights. */
-export function objectiveOf(
-  schedule: Schedule,
-  validation: Validation,
-): (w: Float64Array) => { value: number; gradient: Float64Array } {
-  const candidates = fitCandidates(schedule, validation);
-  const width = candidates.names.length;
-  const [{ count }] = candidates.blocks;
-  const moments = core.run((job) => {
-    const { blocks, decisions, fits, rates } = loadCandidates(job, schedule, candidates);
-    const length = job.kernels.blockMomentsLength(width, count);
-    const out = job.reserve(Float64Array, length);
-    job.kernels.measureBlocks(out, blocks, decisions, fits, rates);
-    return job.take(out, length);
-  });
-  return (w) =>
-    core.run((job) => {
-      const [gradient, spare] = [job.reserve(Float64Array, width), job.reserve(Float64Array, 4 * width)];
-      const value = job.kernels.evaluateBlocks(
-        gradient,
-        job.put(Float64Array, w),
-        job.put(Float64Array, moments),
-        count,
-        width,
-        spare,
-      );
-      return { value, gradient: job.take(gradient, width) };
+  constructor(job: CoreJob, spell: Spell, candidates: readonly Candidate[], cut: (window: Span) => Blocks) {
+    const { table, firstRow } = spell.target;
+    const largest = <Item>(items: readonly Item[], sizeOf: (item: Item) => number): number =>
+      items.reduce((most, item) => Math.max(most, sizeOf(item)), 0);
+    this.#spell = spell;
+    this.#candidates = candidates;
+    this.#decisions = spell.windows.map(cut);
+    this.#groups = groupByStart(this.#decisions);
+    this.#capacity = largest(this.#groups, mostRequests);
+    checkSize(0, candidates.length * this.#capacity * table.assets.length);
+    this.#validator = new Validator(job, table, firstRow, {
+      candidates: candidates.length,
+      slots: candidates.length * this.#capacity,
+      blocks: largest(this.#decisions, ({ count }) => count),
+      rows: largest(this.#decisions, ({ length }) => length),
     });
+    const sample = this.#groups.slice(0, SAMPLED_GROUPS).map((group) => this.#plan(group));
+    this.#steps = candidates.map(({ open }, c) => open(sample.flatMap(({ queues }) => queues[c].fits)));
+    this.#current = sample[this.#nextGroup++];
+  }
+
+  mix(_window: Span, holdings: Float64Array | undefined): Mix {
+    const blocks = this.#measure(holdings);
+    const { weights, datasetWeights, objective } = this.#validator.mix();
+    return {
+      weights: clampToBounds(weights, this.#spell.problem),
+      datasetWeights,
+      objective,
+      block: blocks.length,
+      allocations: () => this.#validator.allocations(),
+    };
+  }
+
+  objective(): ValidationObjective {
+    this.#measure(undefined);
+    return this.#validator.objective();
+  }
+
+  #plan(group: readonly Blocks[]): { start: number; requests: Requests; queues: FitQueue[] } {
+    const requests = new Requests(group, !weighsTrades(this.#spell.problem), this.#spell.rateOver);
+    const queues = this.#candidates.map((candidate) => new FitQueue(candidate, requests));
+    return { start: group[0].start, requests, queues };
+  }
+
+  /** Steps 1 and 2 for the next decision, and the final fits of step 4. */
+  #measure(holdings: Float64Array | undefined): Blocks {
+    const [spell, validator] = [this.#spell, this.#validator];
+    const blocks = this.#decisions[this.#asked++];
+    if (this.#current?.start !== blocks.start) this.#current = this.#plan(this.#groups[this.#nextGroup++]);
+    const { requests, queues } = this.#current;
+    const wanted: number[] = [];
+    for (let block = 0; block < blocks.count; block++) {
+      const rows = blockRows(blocks, block);
+      wanted.push(requests.folds.get(rows.start) as number);
+      validator.rates[block] = spell.rateOver(rows);
+    }
+    const final = requests.finals.get(blocks.end);
+    if (final !== undefined) wanted.push(final);
+
+    const width = queues.length;
+    queues.forEach((queue, c) => {
+      const first = c * this.#capacity;
+      let furthest = 0;
+      for (let k = 0; k < wanted.length; k++) {
+        furthest = Math.max(furthest, queue.places[wanted[k]]);
+        validator.slots[k * width + c] = first + queue.places[wanted[k]];
+      }
+      queue.advance(furthest, this.#steps[c], (place, weights) => validator.store(first + place, weights));
+      if (final !== undefined) return;
+      const { log, labels, rowsFor } = this.#candidates[c];
+      const rows = rowsFor(blocks);
+      const fit = this.#steps[c](rows, spell.rateOver(blocks), holdings);
+      const spare = first + this.#capacity - 1;
+      validator.store(spare, log.accept(fit, rows, labels).weights);
+      validator.slots[blocks.count * width + c] = spare;
+    });
+    validator.measure(blocks);
+    return blocks;
+  }
 }

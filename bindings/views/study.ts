@@ -104,7 +104,7 @@ const SECTIONS: ((study: StudyResult) => Optional<Section>)[] = [
 ];
 
 function describeDesign({ portfolios, splits, blocks, assetsUsed, assetsLeftOut }: StudyResult): string {
-  const leftOut = assetsLeftOut.length > 0 ? ` (${assetsLeftOut.length} more left out for gaps)` : "";
+  const leftOut = assetsLeftOut.length > 0 ? ` (${assetsLeftOut.length} more left out)` : "";
   return (
     `${counted(portfolios.length, "portfolio")} drawn from ${assetsUsed} assets${leftOut}, each in ${splits.length} ` +
     `splits of ${blocks[0].from} to ${blocks.at(-1)?.to}. Figures are yearly means over these runs.`

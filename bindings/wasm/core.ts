@@ -8,6 +8,7 @@ export type ModelHandle = Handle<"model">;
 export type MandateHandle = Handle<"mandate">;
 export type AllocatorHandle = Handle<"allocator">;
 export type ProjectorHandle = Handle<"projector">;
+export type SearchHandle = Handle<"search">;
 export type BlocksHandle = Handle<"blocks">;
 
 type Flag = boolean | number;
@@ -116,7 +117,16 @@ interface Kernels {
     longest: number,
   ): BlocksHandle;
   blockMomentsLength(candidates: number, count: number): number;
-  measureBlocks(moments: Doubles, blocks: BlocksHandle, decision: Ints, fits: Ints, riskFree: Doubles): void;
+  measureBlocks(
+    moments: Doubles,
+    blocks: BlocksHandle,
+    end: number,
+    length: number,
+    count: number,
+    fits: Ints,
+    riskFree: Doubles,
+  ): void;
+  datasetSearch(moments: Doubles, candidates: number): SearchHandle;
   evaluateBlocks(
     gradient: Doubles,
     w: Doubles,
@@ -128,13 +138,11 @@ interface Kernels {
   mixDatasets(
     weights: Doubles,
     datasetWeights: Doubles,
-    objectives: Doubles,
+    search: SearchHandle,
     blocks: BlocksHandle,
-    decisions: Ints,
     count: number,
     fits: Ints,
-    riskFree: Doubles,
-  ): void;
+  ): number;
 }
 
 export type CoreJob = Job<Kernels>;

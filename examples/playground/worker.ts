@@ -74,7 +74,11 @@ async function solve(request: Request): Promise<Results> {
     assets: target.assets,
     datasets,
     portfolio: allocate(target, { strategy, sources }),
-    frontier: (await attempt(() => efficientFrontier(target, { points: 60, bounds: strategy.bounds }))).value,
+    frontier: (
+      await attempt(() =>
+        efficientFrontier(target, { points: 60, bounds: "bounds" in strategy ? strategy.bounds : undefined }),
+      )
+    ).value,
     backtest: await attempt(() => backtest(target, options)),
     race: isRace ? await attempt(() => race(target, options)) : undefined,
   };

@@ -72,7 +72,7 @@ test("a file of rates needs its unit, and carries over a holiday", () => {
     expect(json(`${line} --risk-free-file ${file}`).results[0].ssr).toBeCloseTo(ssr, 10);
   }
   fails(`${line} --risk-free-file yearly.csv`, 2, /--risk-free-unit/);
-  fails(`${line} --risk-free-file yearly.csv --risk-free-unit yearly`, 1, /504.00% a year/);
+  fails(`${line} --risk-free-file yearly.csv --risk-free-unit yearly`, 1, /504% a year/);
 });
 
 test("a network runs beside other strategies, and a flag that only some take is said so", () => {

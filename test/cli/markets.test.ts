@@ -22,7 +22,7 @@ test("gzip, standard input, a spreadsheet's spelling and one file a ticker all g
 
 test("says once what was read, what gaps cost, and how sources are paired", () => {
   write("gap.csv", withGap(rows, 2));
-  const { stdout, stderr } = succeeds("optimize gap.csv --source source.csv --json");
+  const { stdout, stderr } = succeeds("optimize gap.csv --source source.csv --missing drop-rows --json");
   expect(stderr).toMatch(/Target gap.csv: 5 assets .* 398 daily returns/);
   expect(stderr).toMatch(/by position: A with V, B with W/);
   expect(stderr.match(/lost to gaps in B/g)).toHaveLength(1);

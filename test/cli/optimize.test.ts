@@ -8,7 +8,11 @@ import { csv, MARKETS, priceRows, scratch } from "./command.ts";
 
 /** Means (0.10, 0.05) and covariance diag(0.04, 0.01), whose optima are known in closed form. */
 const TEXTBOOK = "X,Y\n0.3,0.15\n0.3,-0.05\n-0.1,0.15\n-0.1,-0.05\n0.1,0.05\n";
-const { succeeds, json, fails, read, write } = scratch({ ...MARKETS, "textbook.csv": TEXTBOOK });
+const { succeeds, json, fails, read, write } = scratch({
+  ...MARKETS,
+  "textbook.csv": TEXTBOOK,
+  "mix.csv": "asset,weight\nA,60%\nB,40%\n",
+});
 const textbook = "optimize textbook.csv --input returns";
 
 test.each([
@@ -75,11 +79,13 @@ test("flags reach the library as its options", () => {
 });
 
 test.each(STRATEGY_NAMES)("%s prints a table", (name) => {
-  const flags = usesSources(name)
-    ? "--source source.csv"
-    : name.startsWith("target-")
-      ? `--${name} 0.15`
-      : "";
+  const needed = {
+    fixed: "--weights mix.csv",
+    "min-tracking-error": "--benchmark mix.csv",
+    "target-mean": "--target-mean 0.15",
+    "target-volatility": "--target-volatility 0.15",
+  };
+  const flags = usesSources(name) ? "--source source.csv" : (needed[name] ?? "");
   expect(succeeds(`optimize target.csv --strategy ${name} ${flags}`).stdout).toMatch(/\nA +-?\d+\.\d\d%\n/);
 });
 

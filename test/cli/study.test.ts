@@ -18,8 +18,8 @@ test("the result is the library's, with its default strategies", async () => {
   );
 });
 
-test("an asset with a gap is left out and counted, and the output ends in sentences", () => {
-  write("late.csv", csv(UNIVERSE.map((row, at) => (at > 0 && at < 99 ? row.with(1, "") : row))));
+test("an asset that lists late is left out and counted, and the output ends in sentences", () => {
+  write("late.csv", csv(UNIVERSE.map((row, at) => (at > 0 && at < 299 ? row.with(1, "") : row))));
   const { stdout, stderr } = succeeds(`study late.csv ${small} --report page.html`);
   expect(stderr).toMatch(/899 daily returns[\s\S]*36\/36 jobs/);
   expect(stdout).toMatch(/11 assets \(1 more left out[\s\S]*Diverged[\s\S]*3 assets +4 assets[\s\S]*\.\n$/);

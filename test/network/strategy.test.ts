@@ -7,14 +7,14 @@ import { dated, market } from "./markets.ts";
 const target = dated(market(3, 400));
 const spec = { kind: "lstm-nn-sc-iv", width: 6, window: 10 };
 const ends = Array.from({ length: 100 }, (_, decision) => 300 + decision);
-const plan = (strategy, table, rows = Infinity) =>
-  strategy.plan({
-    target: table,
-    sources: [],
-    windows: ends.map((end) => ({ start: Math.max(0, end - rows), end })),
-    riskFree: 0,
-    sameDaySources: false,
+function plan(strategy, table, rows = Infinity) {
+  const windows = ends.map((end) => ({ start: Math.max(0, end - rows), end }));
+  const weights = [];
+  const { warnings } = strategy.follow({ target: { table }, windows }, (decide) => {
+    for (const window of windows) weights.push(...decide({ window, eligible: [0, 1, 2] }).weights);
   });
+  return { weights, warnings };
+}
 
 describe.each([
   ["expanding", Infinity],

@@ -100,17 +100,20 @@ test.each([...SMALL, 49])("Algorithm 1 on %i assets", (n) => {
   });
 });
 
-describe.each(STRATEGY_NAMES.filter((kind) => !kind.startsWith("target-")))("backtests of %s", (kind) => {
-  test.each(SMALL)("%i assets", (n) => {
-    const tolerance = kind === "transfer" || kind === "transfer-penalty" ? 1e-5 : 1e-8;
-    forSeeds(n, 5, (problems) => {
-      expectAgreement("backtest", problems.backtest(kind, n), (ours, theirs) => {
-        expectClose(ours.weights.values, theirs.weights.values, tolerance);
-        expectClose(ours.datasetWeights?.values ?? [], theirs.datasetWeights?.values ?? [], tolerance);
+describe.each(STRATEGY_NAMES.filter((kind) => !/^target-|fixed|tracking/.test(kind)))(
+  "backtests of %s",
+  (kind) => {
+    test.each(SMALL)("%i assets", (n) => {
+      const tolerance = kind === "transfer" || kind === "transfer-penalty" ? 1e-5 : 1e-8;
+      forSeeds(n, 5, (problems) => {
+        expectAgreement("backtest", problems.backtest(kind, n), (ours, theirs) => {
+          expectClose(ours.weights.values, theirs.weights.values, tolerance);
+          expectClose(ours.datasetWeights?.values ?? [], theirs.datasetWeights?.values ?? [], tolerance);
+        });
       });
     });
-  });
-});
+  },
+);
 
 describe("both refuse", () => {
   const rows = new Problems(1).table(40, 3, false);

@@ -13,8 +13,9 @@ test("the reference never runs WebAssembly", () => {
   reference.maxSharpe(reference.moments(target), limits);
   reference.transfer(target, sources, { ...limits, candidates: ["equal"] });
   reference.forwardValidation(target, sources)([0.5, 0.5]);
-  for (const kind of STRATEGY_NAMES.filter((name) => !name.startsWith("target-"))) {
-    reference.backtest(target, { strategy: { kind, ...limits }, sources, periods: 2 });
+  for (const kind of STRATEGY_NAMES.filter((name) => !/^target-|tracking/.test(name))) {
+    const options = kind === "fixed" ? { weights: [0.6, 0.4, 0] } : limits;
+    reference.backtest(target, { strategy: { kind, ...options }, sources, periods: 2 });
   }
   expect(run).not.toHaveBeenCalled();
 });

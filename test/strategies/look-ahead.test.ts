@@ -6,6 +6,8 @@ import { randomRows, tableOf, weekdays } from "../support/problems.ts";
 
 const [ROWS, PERIODS] = [160, 12];
 const NEEDED = {
+  "min-tracking-error": { benchmark: { A0: 0.9, A1: 0.1 }, bounds: [0, 0.6] },
+  fixed: { weights: { A0: 0.6, A1: 0.4 } },
   "target-mean": { mean: 0.002 },
   "target-volatility": { volatility: 0.012 },
   transfer: { candidates: ["equal", "min-variance"] },
@@ -29,7 +31,7 @@ test.each(STRATEGY_NAMES)("%s: no row that a decision cannot know changes one bi
           ...randomRows(firstUnknown, assets, seed + index),
           ...randomRows(ROWS - firstUnknown, assets, futureSeed + index),
         ];
-        return isDated ? tableOf(rows, weekdays(ROWS)) : rows;
+        return tableOf(rows, isDated ? weekdays(ROWS) : undefined);
       };
       const riskFree = Array.from({ length: ROWS }, (_, row) => 1e-5 * (row < known ? row % 7 : futureSeed));
       // A dated source may close after the target, so its row of the last known day is unknown too.

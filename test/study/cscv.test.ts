@@ -55,10 +55,10 @@ describe("rasCscv", () => {
     }
   });
 
-  test("leaves out and counts assets with a gap, and does not modify its input", async () => {
+  test("with drop-assets leaves out and counts assets with a gap, and does not modify its input", async () => {
     const gapped = { ...universe, values: universe.values.with(12 * 500 + 4, Number.NaN) };
     const before = structuredClone(gapped);
-    const result = await rasCscv(gapped, { ...few, sizes: [11], strategies: [] });
+    const result = await rasCscv(gapped, { ...few, missing: "drop-assets", sizes: [11], strategies: [] });
     expect(result).toMatchObject({
       assetsUsed: 11,
       assetsLeftOut: ["S4"],
@@ -100,7 +100,7 @@ describe("rasCscv", () => {
     [{ blocks: 16 }, "too-short", /longer history/],
     [{ strategies: ["transfer"] }, "too-short", /504/],
     [{ strategies: ["min-varience"] }, "option", /min-varience/],
-    [{ strategies: ["lstm-nn-sc-xx"] }, "option", /no network/],
+    [{ strategies: ["lstm-nn-sc-xx"] }, "option", /lstm-nn-sc-i to -xii/],
     [{ strategies: ["random", "random"] }, "option", /two strategies/],
     [{ strategies: [{ kind: "mean-variance", riskAversion: -1 }] }, "option", /riskAversion/],
     [{ strategies: "equal" }, "option", /list/],
@@ -181,7 +181,11 @@ describe("cscv", () => {
 
   test("counts a window without a solution as diverged", async () => {
     const halted = { ...small, values: small.values.slice().fill(0, 3 * 400, 3 * 520) };
-    const { results } = await cscv(halted, { strategies: ["max-sharpe"], workers: 0 });
+    const { results } = await cscv(halted, {
+      missing: "drop-assets",
+      strategies: ["max-sharpe"],
+      workers: 0,
+    });
     expect(results[1]).toMatchObject({
       diverged: 6,
       outOfSampleSharpe: -1,

@@ -21,12 +21,13 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   if (markets.target.values.length * markets.target.assets.length > LONG_WORK) {
     log.note("The reference is slow on this much data: --from gives a quicker check");
   }
-  const { block, periods } = flags;
+  const { block, periods, window } = flags;
   const checks = compareImplementations([product, reference], {
     ...markets,
     riskFree: riskFreeOf(flags, markets),
     block,
     periods,
+    window,
   });
   const agree = checks.every(({ verdict }) => verdict !== "differ");
 

@@ -1,7 +1,5 @@
 /** `crossfolio optimize`: today's portfolio. */
-import { counted } from "../../csv/wording.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import type { Planner } from "../../data/schedule.ts";
 import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
@@ -9,9 +7,10 @@ import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
 import { type Terms, termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
+import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
 import { optionsOf, usesSources, withDefaults } from "../../strategies/table.ts";
-import type { AnySpec } from "../../strategies/types.ts";
-import { readBytes, writeFile } from "../files.ts";
+import type { AnySpec, Strategy } from "../../strategies/types.ts";
+import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
@@ -19,7 +18,7 @@ import { readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
-import { about, Log, usageError } from "../terminal.ts";
+import { Log, usageError } from "../terminal.ts";
 
 function lastRows(table: Table, window: number | undefined): Table {
   const rows = rowCount(table);
@@ -31,27 +30,6 @@ function lastRows(table: Table, window: number | undefined): Table {
   );
 }
 
-/** Trains or loads a network, and offers its decision as a strategy, to be scored like any other. */
-async function decideByNetwork(
-  spec: NetworkSpec | undefined,
-  returns: Table,
-  flags: Flags,
-  log: Log,
-): Promise<Planner> {
-  const { Network, trainNetwork } = await import("../../network/model.ts");
-  const load = (path: string) =>
-    readBytes(path).then((bytes) => about(path, () => Network.load(new TextDecoder().decode(bytes))));
-  const network =
-    flags.loadNetwork === undefined ? trainNetwork(returns, spec) : await load(flags.loadNetwork);
-  const { name, window } = network.spec;
-  log.note(
-    `Network ${name}: trained for ${counted(network.epochs, "epoch")}, decides from the last ${counted(window, "row")}`,
-  );
-  if (flags.saveNetwork !== undefined) await writeFile(flags.saveNetwork, network.save());
-  const { weights } = network.allocate(returns);
-  return { name, plan: () => ({ weights, warnings: [] }) };
-}
-
 /** `--holdings` sets the current weights of a strategy that takes them. Any other needs it only for its orders. */
 function withHoldings(spec: AnySpec, current: Terms["current"]): AnySpec {
   return current && optionsOf(spec.kind).includes("current") ? ({ ...spec, current } as AnySpec) : spec;
@@ -59,13 +37,13 @@ function withHoldings(spec: AnySpec, current: Terms["current"]): AnySpec {
 
 /** A page is still worth having where the frontier does not exist. */
 function frontierForReport(
-  returns: Table,
+  fitted: FittedRows,
   options: PortfolioOptions,
   portfolio: Portfolio,
   log: Log,
 ): Portfolio[] | undefined {
   try {
-    return traceCurve(returns, options, portfolio);
+    return fitted.solve(options, (rows, cut) => traceCurve(rows, cut, portfolio));
   } catch (error) {
     if (!(error instanceof CrossfolioError)) throw error;
     log.note(`The report has no frontier: ${error.message}`);
@@ -96,18 +74,23 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
 
   const builtIn =
     spec && !isNetworkSpec(spec) ? withDefaults(withHoldings(spec, account?.current)) : undefined;
-  const strategy = builtIn ?? (await decideByNetwork(spec as NetworkSpec | undefined, used, flags, log));
-  const name = "kind" in strategy ? strategy.kind : strategy.name;
+  const network = builtIn
+    ? undefined
+    : await (await import("../network.ts")).networkPolicy(spec as NetworkSpec | undefined, flags, log);
+  const name = builtIn?.kind ?? (network?.name as string);
   const sources = builtIn && usesSources(builtIn.kind) ? markets.sources : [];
+  const request = { strategy: (builtIn ?? network) as Strategy, sources, ...terms };
   // A built-in strategy cuts its own window, and its sources' with it.
-  const portfolio = allocate(builtIn ? target : used, { strategy, sources, ...terms });
+  const portfolio = allocate(builtIn ? target : used, request);
+  const fitted = fittedRows(builtIn ? target : used, request);
+  await network?.keep();
   const limits = {
     ...termsOf(builtIn ?? {}),
     estimator: builtIn?.estimator,
     ...terms,
   };
   const frontier = flags.frontier
-    ? efficientFrontier(used, { ...limits, points: flags.frontier })
+    ? fitted.solve({ ...limits, points: flags.frontier }, efficientFrontier)
     : undefined;
   log.warn(portfolio.warnings);
 
@@ -115,7 +98,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     strategy: name,
     assets: target.assets,
     portfolio,
-    returns: used,
+    returns: fitted.rows,
     options: { ...(builtIn ?? spec), ...terms },
     frontier,
     orders: account?.order(portfolio.weights, termsOf(builtIn ?? {})),
@@ -125,6 +108,6 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   await print(portfolioFormats(outcome));
   if (flags.report === undefined) return;
   const { optimizeReport } = await import("../../report/index.ts");
-  const curve = frontierForReport(used, limits, portfolio, log);
+  const curve = frontierForReport(fitted, limits, portfolio, log);
   await writeFile(flags.report, optimizeReport({ ...outcome, curve, footnotes: log.notes }));
 }

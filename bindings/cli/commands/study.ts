@@ -24,9 +24,8 @@ async function runnerOf(
   return out === undefined ? remote : studyFolder(out, remote);
 }
 
-export async function run(given: Flags, files: string[]): Promise<void> {
-  // The seed is the whole study's, which gives each strategy its own.
-  const { seed, ...flags }: Flags = { missing: "drop-assets", ...given };
+/** The seed is the whole study's, which gives each strategy its own. */
+export async function run({ seed, ...flags }: Flags, files: string[]): Promise<void> {
   const print = printerFor(flags);
   const log = new Log();
   const bar = progressBar();
@@ -51,6 +50,7 @@ export async function run(given: Flags, files: string[]): Promise<void> {
     window,
     sourceCount,
     seed,
+    missing: flags.missing === "drop-assets" ? flags.missing : "keep",
     periodsPerYear,
   };
   const signal = interruption();

@@ -6,6 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 import { checkChoice, checkFinite, invalidOption } from "../../data/checks.ts";
 import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError, listNames } from "../../data/errors.ts";
+import { control, type Message, phrase } from "../../data/message.ts";
 import { type Assignment, jobKey, OWN_FIT, type Runner, type Study } from "../jobs.ts";
 import { runLocally } from "../pool.ts";
 import { Journal } from "./journal.ts";
@@ -15,6 +16,7 @@ const FORMAT = "crossfolio-study";
 const FORMAT_VERSION = 1;
 const MANIFEST = "study.json";
 const JOURNAL = "jobs.log";
+const SURVIVORS = phrase`, or if it holds a study of survivors, open it with ${control("missing", "drop-assets")}`;
 
 /** Checks only what every format has. Gives `undefined` for any other text. */
 function parseManifest(text: string): (Record<string, unknown> & { version: number }) | undefined {
@@ -45,8 +47,8 @@ function manifestOf(study: Study) {
 async function claim(path: string, study: Study): Promise<string> {
   const manifest = manifestOf(study);
   const file = join(path, MANIFEST);
-  const refusal = (code: ErrorCode, fault: string): CrossfolioError =>
-    new CrossfolioError(code, `${path} ${fault}, and was left as it is: choose another folder`);
+  const refusal = (code: ErrorCode, fault: string, hint: Message | string = ""): CrossfolioError =>
+    new CrossfolioError(code, phrase`${path} ${fault}, and was left as it is: choose another folder${hint}`);
   await mkdir(path, { recursive: true });
   if (!existsSync(file)) {
     if (existsSync(join(path, JOURNAL)))
@@ -59,10 +61,15 @@ async function claim(path: string, study: Study): Promise<string> {
   if (found.version > FORMAT_VERSION) {
     throw refusal("folder-version", `was written by a later release of crossfolio (format ${found.version})`);
   }
-  if (found.data !== manifest.data) throw refusal("folder-mismatch", "holds a study of other data");
+  if (found.data !== manifest.data)
+    throw refusal("folder-mismatch", "holds a study of other data", SURVIVORS);
   if (found.fingerprint !== manifest.fingerprint) {
     const held = `${found.portfolios} portfolio(s) of ${listNames([found.strategies].flat().map(String))}`;
-    throw refusal("folder-mismatch", `holds a study with other options (${held})`);
+    throw refusal(
+      "folder-mismatch",
+      `holds a study with other options (${held})`,
+      study.checksEligibility ? SURVIVORS : "",
+    );
   }
   return manifest.fingerprint;
 }

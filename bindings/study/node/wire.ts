@@ -46,6 +46,7 @@ const checkDescription = fieldsOf({
   universe: labels,
   sources: listOf(labels),
   sameDaySources: checkBoolean,
+  checksEligibility: optional(checkBoolean),
   strategies: listOf(checkStrategy),
   portfolios: listOf(fieldsOf({ assets: indices, sources: listOf(indices), seed: index })),
   blocks: listOf(fieldsOf({ ...span, months: listOf(fieldsOf(span)) })),

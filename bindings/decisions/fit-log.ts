@@ -1,0 +1,71 @@
+/** Judges the fits of one dataset over a run, and words what there is to say of them. */
+import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { rowName, type Span } from "../data/table.ts";
+import { caveatOf, constantWarning, failureOf } from "../portfolios/outcome.ts";
+import { isFailure, Status } from "../wasm/status.ts";
+
+/** Weights for the eligible assets, and how they came about. The next fit may overwrite it. */
+export interface Fit {
+  weights: Float64Array;
+  status: Status;
+  /** Positions among the weights, of assets whose returns do not vary. */
+  constants?: readonly number[];
+}
+
+/** Fits some rows of a dataset. It throws nothing for want of a solution: a `FitLog` does. */
+export type FitStep = (window: Span, riskFree: number, holdings?: Float64Array) => Fit;
+
+/** Of the dataset's rows, and of the assets that a fit weighs. */
+export interface Labels {
+  assets: readonly string[];
+  dates?: readonly string[];
+}
+
+/** @param dataset - Names the rows in the message, where there are several datasets. */
+export function checkFitRows({ start, end }: Span, dataset: string): void {
+  if (end - start >= 2) return;
+  const fault = `${dataset || "the target"} has only ${Math.max(0, end - start)} before a decision`;
+  throw new CrossfolioError(
+    "too-short",
+    `a fit needs at least 2 rows, but ${fault}: give more history, or score fewer periods`,
+  );
+}
+
+export class FitLog {
+  readonly dataset: string;
+  #fits = 0;
+  /** How often each status other than `solved` came up. */
+  readonly #caveats = new Map<Status, number>();
+  readonly #constants = new Set<string>();
+
+  constructor(dataset: string) {
+    this.dataset = dataset;
+  }
+
+  /** For a fit that only helps to validate. @throws CrossfolioError if it failed, naming the window's last row. */
+  check({ status, weights, constants }: Fit, { end }: Span, { assets, dates }: Labels): void {
+    if (isFailure(status)) {
+      const place = `fitting ${this.dataset || "the rows"} up to ${rowName(dates, end - 1)}`;
+      throw failureOf(status, weights, assets, place);
+    }
+    for (let k = 0; constants && k < constants.length; k++) this.#constants.add(assets[constants[k]]);
+  }
+
+  /** For a fit that will be held, whose caveats count too. */
+  accept(fit: Fit, window: Span, labels: Labels): Fit {
+    this.check(fit, window, labels);
+    this.#fits++;
+    if (fit.status !== Status.solved) this.#caveats.set(fit.status, (this.#caveats.get(fit.status) ?? 0) + 1);
+    return fit;
+  }
+
+  warnings(): Warning[] {
+    const [dataset, fits] = [this.dataset, this.#fits];
+    const of = dataset && ` of ${dataset}`;
+    const warnings = [...this.#caveats].flatMap(([status, count]) =>
+      caveatOf(status, fits === 1 ? dataset : `in ${count} of ${fits} fits${of}`),
+    );
+    if (this.#constants.size > 0) warnings.push(constantWarning([...this.#constants], `in some fits${of}`));
+    return warnings;
+  }
+}

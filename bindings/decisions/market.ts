@@ -1,0 +1,56 @@
+/** Returns as strategies see them: without gaps, and with the knowledge of which assets can be held when. */
+import type { Liveness } from "../data/liveness.ts";
+import { type Span, selectColumns, sliceRows, type Table } from "../data/table.ts";
+
+export interface Market {
+  /** A missing return is no trade, and stands here as 0. */
+  table: Table;
+  /** As in `Decision`. */
+  eligible(window: Span): readonly number[];
+  /** Whether an asset is live, with an unbroken history, over all of `window`. Its price may yet be stale. */
+  covers(column: number, window: Span): boolean;
+}
+
+/** In place. */
+export function zeroGaps(values: Float64Array): Float64Array {
+  for (let at = 0; at < values.length; at++) if (Number.isNaN(values[at])) values[at] = 0;
+  return values;
+}
+
+export function marketOf(table: Table, liveness: Liveness): Market {
+  return {
+    table: liveness.hasGaps ? { ...table, values: zeroGaps(table.values.slice()) } : table,
+    eligible: (window) => liveness.eligible(window),
+    covers: (column, window) => liveness.covers(column, window),
+  };
+}
+
+const isSameList = (first: readonly number[], second: readonly number[]): boolean =>
+  first.length === second.length && first.every((column, at) => column === second[at]);
+
+/** Makes `eligible` give the same array for as long as it holds the same columns. */
+export function steadied(eligible: Market["eligible"]): Market["eligible"] {
+  let last: readonly number[] = [];
+  return (window) => {
+    const columns = eligible(window);
+    if (columns !== last && !isSameList(columns, last)) last = columns;
+    return last;
+  };
+}
+
+/** Some rows and columns of a table. It shares the table's values if it has all of its columns. */
+export function excerptOf(table: Table, { start, end }: Span, columns: readonly number[]): Table {
+  const rows = sliceRows(table, start, end);
+  return columns.length === table.assets.length ? rows : selectColumns(rows, columns);
+}
+
+/** Puts values for some columns in their places among all, and 0 elsewhere. */
+export function widen(
+  values: ArrayLike<number>,
+  columns: readonly number[],
+  out: Float64Array,
+): Float64Array {
+  out.fill(0);
+  for (let i = 0; i < columns.length; i++) out[columns[i]] = values[i];
+  return out;
+}

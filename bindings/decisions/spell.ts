@@ -1,0 +1,151 @@
+/**
+ * A spell is a run of decisions on the same assets. Built-in strategies are written for one spell, in which running
+ * moments and warm starts live on, and start afresh when an asset joins or leaves.
+ */
+import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { phrase } from "../data/message.ts";
+import { rowCount, rowName, type Span, type Table } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
+import { nameTerms, restrictTerms } from "../problem/restrict.ts";
+import { isSeries } from "../problem/terms/tracking.ts";
+import { resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
+import { FitLog } from "./fit-log.ts";
+import { excerptOf, widen } from "./market.ts";
+import { type Choice, type Decide, type Decision, meanRates, type Run } from "./protocol.ts";
+
+/** What a spell may use of a dataset: `table` holds its eligible columns, from `firstRow` on. */
+export interface Excerpt {
+  table: Table;
+  firstRow: number;
+  /** Of the whole dataset's rows. */
+  dates: readonly string[] | undefined;
+  assets: readonly string[];
+}
+
+export interface Spell {
+  run: Run;
+  /** The target's eligible columns. Weights and holdings within a spell have one entry for each. */
+  columns: readonly number[];
+  /** Those that it may be asked for. It ends sooner if the eligible assets change. */
+  windows: readonly Span[];
+  target: Excerpt;
+  /** The strategy's terms, for these assets and the rows of `target`. */
+  terms: Terms;
+  problem: Problem;
+  rateOver(rows: Span): number;
+  /** A dataset's log, which outlives the spell. */
+  logOf(dataset: string): FitLog;
+}
+
+/** Decides within one spell. A single decision on today's portfolio gets the term `current` as its holdings. */
+export type SpellStep = (window: Span, holdings: Float64Array | undefined) => Choice;
+
+export function excerptFor(
+  { values, assets, dates }: Table,
+  rows: Span,
+  columns: readonly number[],
+): Excerpt {
+  const table = excerptOf({ values, assets }, rows, columns);
+  return { table, firstRow: rows.start, dates, assets: table.assets };
+}
+
+/** Terms speak of the whole target. Gives the function that cuts them to an excerpt. */
+export function termsCutter<Options extends Terms>(
+  given: Options,
+  whole: Table,
+): (excerpt: Excerpt) => Options {
+  const { assets, dates } = whole;
+  const { benchmark } = given;
+  const series = benchmark !== undefined && isSeries(benchmark) ? benchmark.returns : undefined;
+  if (series) resolveProblem({ benchmark }, { rows: rowCount(whole), columns: assets.length, assets, dates });
+  let named: Options | undefined;
+  return ({ table, firstRow }) => {
+    let terms = given;
+    if (table.assets.length < assets.length) {
+      named ??= nameTerms(given, assets);
+      terms = restrictTerms(named, table.assets);
+    }
+    if (!series) return terms;
+    const returns = Float64Array.from({ length: rowCount(table) }, (_, row) => series[firstRow + row]);
+    return { ...terms, benchmark: { returns } };
+  };
+}
+
+/** The least turnover that brings what is left of the holdings back within the budget, with room for rounding. */
+function turnoverToReinvest(kept: Float64Array, { budget }: Problem): number {
+  const total = kept.reduce((sum, weight) => sum + weight, 0);
+  return (1 + 1e-9) * Math.max(0, budget.min - total, total - budget.max);
+}
+
+/**
+ * Decides for a whole run, spell by spell. Assets that are not eligible get no weight, and their sale is free of the
+ * terms on trading.
+ * @param open - Gets ready for a spell. The last spell's step is not called again.
+ */
+export function inSpells(
+  run: Run,
+  options: Terms,
+  open: (spell: Spell) => SpellStep,
+): { decide: Decide; warnings(): Warning[] } {
+  const whole = run.target.table;
+  const cutTerms = termsCutter(termsOf(options), whole);
+  const rateOver = meanRates(run.riskFree);
+  const logs = new Map<string, FitLog>();
+  const logOf = (dataset: string): FitLog => {
+    const log = logs.get(dataset) ?? new FitLog(dataset);
+    logs.set(dataset, log);
+    return log;
+  };
+  const weights = new Float64Array(whole.assets.length);
+  let spell: Spell | undefined;
+  let step: SpellStep;
+  let kept = new Float64Array(0);
+  let [asked, opened] = [0, 0];
+
+  const keep = ({ eligible, holdings }: Decision): Float64Array | undefined => {
+    if (!holdings || eligible.length === weights.length) return holdings;
+    if (kept.length !== eligible.length) kept = new Float64Array(eligible.length);
+    for (let i = 0; i < kept.length; i++) kept[i] = holdings[eligible[i]];
+    return kept;
+  };
+
+  const nextSpell = (index: number, columns: readonly number[], held: Float64Array | undefined): Spell => {
+    // A spell plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
+    let windows = run.windows.slice(index, spell && index + 2 * (index - opened));
+    const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
+    const target = excerptFor(whole, rows, columns);
+    const terms = cutTerms(target);
+    const shape = { rows: rows.end - rows.start, columns: columns.length, assets: target.assets };
+    let problem = resolveProblem(terms, shape, run.interval);
+    const forced = held && columns !== spell?.columns ? turnoverToReinvest(held, problem) : 0;
+    if (forced > problem.maxTurnover)
+      [problem, windows] = [{ ...problem, maxTurnover: forced }, [windows[0]]];
+    return { run, columns, windows, target, terms, problem, rateOver, logOf };
+  };
+
+  const choose: Decide = (decision) => {
+    const { window, eligible } = decision;
+    const index = asked++;
+    if (eligible.length === 0) return { weights: weights.fill(0) };
+    const held = keep(decision);
+    if (eligible !== spell?.columns || index >= opened + spell.windows.length) {
+      spell = nextSpell(index, eligible, held);
+      opened = index;
+      step = open(spell);
+    }
+    const choice = step(window, held ?? spell.problem.current);
+    if (eligible.length === weights.length) return choice;
+    return { ...choice, weights: widen(choice.weights, eligible, weights) };
+  };
+  // Limits may conflict at only some decisions, as holdings drift and assets leave.
+  const decide: Decide = (decision) => {
+    try {
+      return choose(decision);
+    } catch (cause) {
+      if (!(cause instanceof CrossfolioError && cause.code === "infeasible" && asked > 1)) throw cause;
+      const place = `deciding after ${rowName(whole.dates, decision.window.end - 1)}, on ${decision.eligible.length} assets`;
+      throw new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
+    }
+  };
+  return { decide, warnings: () => [...logs.values()].flatMap((log) => log.warnings()) };
+}

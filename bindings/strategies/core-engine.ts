@@ -1,0 +1,63 @@
+/** The built-in strategies on the WebAssembly core. A whole run is one job, which each new spell starts afresh. */
+import { checkFitRows } from "../decisions/fit-log.ts";
+import type { Spell } from "../decisions/spell.ts";
+import { fitOnce } from "../portfolios/fit.ts";
+import { Fitter } from "../portfolios/fitter.ts";
+import { checkSetting } from "../portfolios/inputs.ts";
+import { loadModel } from "../portfolios/load.ts";
+import { isPlain } from "../problem/problem.ts";
+import { byHoldings } from "../problem/trades.ts";
+import { pooled } from "../transfer/baselines.ts";
+import { ForwardValidation } from "../transfer/forward.ts";
+import { type CoreJob, core } from "../wasm/core.ts";
+import { Projector } from "../wasm/solver.ts";
+import { Status } from "../wasm/status.ts";
+import type { Engine, Solvers } from "./engine.ts";
+
+function solversIn(job: CoreJob, spell: Spell): Solvers {
+  const { problem, run } = spell;
+  job.release();
+  return {
+    fitter:
+      (rule, estimator) =>
+      ({ table, firstRow }, expected, dataset) => {
+        const fitter = new Fitter(job, table, { rule, problem, estimator }, expected);
+        return (window, riskFree, holdings) => {
+          checkFitRows(window, dataset);
+          return fitter.fit(
+            { start: window.start - firstRow, end: window.end - firstRow },
+            riskFree,
+            holdings,
+          );
+        };
+      },
+    projector() {
+      if (isPlain(problem)) return () => Status.solved;
+      const projectorFor = byHoldings(problem, (own) => new Projector(job, own));
+      return (weights, holdings) => projectorFor(holdings).project(weights);
+    },
+    validation: (candidates, cut) => new ForwardValidation(job, spell, candidates, cut),
+    pooled: (sources, fit) => pooled(spell, sources, fit),
+    optimizer:
+      (rule, { estimator }) =>
+      (window) => {
+        const { table } = spell.target;
+        const options = {
+          ...spell.terms,
+          estimator,
+          riskFree: spell.rateOver(window),
+          periodsPerYear: run.periodsPerYear,
+        };
+        const { residual, ...portfolio } = fitOnce(table, checkSetting("allocate", table, options), rule);
+        return Number.isNaN(residual) ? portfolio : { ...portfolio, residual };
+      },
+  };
+}
+
+export const coreEngine: Engine = {
+  run: (work) => core.run((job) => work((spell) => solversIn(job, spell))),
+  assess(rows, weights, estimator) {
+    const setting = { ...checkSetting("allocate", rows, {}), estimator };
+    return core.run((job) => loadModel(job, rows, setting, false).assess(weights));
+  },
+};

@@ -1,0 +1,109 @@
+/** The numerics behind the built-in strategies. The product and the reference each have an engine of their own. */
+
+import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
+import type { Span, Table } from "../data/table.ts";
+import type { FitStep } from "../decisions/fit-log.ts";
+import type { Spell, SpellStep } from "../decisions/spell.ts";
+import { checkEstimator } from "../portfolios/estimators.ts";
+import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
+import { type Candidate, type DatasetFitter, datasetCandidates, onTarget } from "../transfer/candidates.ts";
+import { type Blocks, blockCutter } from "../transfer/folds.ts";
+import { transferStep } from "../transfer/history.ts";
+import type { Source } from "../transfer/sources.ts";
+import type { Validation } from "../transfer/types.ts";
+import type { CheckedEstimator } from "../wasm/estimators.ts";
+import type { Rule } from "../wasm/solver.ts";
+import { Status } from "../wasm/status.ts";
+import { candidatesOf, definitionOf, type Spec } from "./table.ts";
+
+/** An engine's tools for one spell, and for its problem. */
+export interface Solvers {
+  fitter(rule: Rule, estimator: CheckedEstimator): DatasetFitter;
+  /** Gives the function that moves weights to the nearest that meet the limits, in place. */
+  projector(): (weights: Float64Array, holdings: Float64Array | undefined) => Status;
+  validation(candidates: readonly Candidate[], cut: (window: Span) => Blocks): Validation;
+  pooled(sources: readonly Source[], fitter: DatasetFitter): SpellStep;
+  /** An optimizer's whole result on the spell's rows, with its proof. Without it, `fitter` decides. */
+  optimizer?(rule: Rule, spec: Spec): SpellStep;
+}
+
+export interface Engine {
+  /** Runs `work`, in which each call of `solversFor` ends the spell before. */
+  run<Result>(work: (solversFor: (spell: Spell) => Solvers) => Result): Result;
+  /** The mean and the variance of a portfolio's returns. */
+  assess(rows: Table, weights: Float64Array, estimator: CheckedEstimator): { mean: number; variance: number };
+}
+
+const MAX_SHARPE: Rule = { kind: "max-sharpe" };
+
+/** A strategy on the target alone: one rule, or weights that look at no returns. */
+function fitAlone(
+  spec: Spec,
+  spell: Spell,
+  solvers: Solvers,
+  expected: readonly Span[],
+  name: string,
+): FitStep {
+  const { weigher, rule, options } = definitionOf(spec.kind);
+  if (rule) return solvers.fitter(rule(spec), checkEstimator(spec.estimator))(spell.target, expected, name);
+  const weigh = weigher?.(spec, spell);
+  const project = options.includes("bounds") ? solvers.projector() : () => Status.solved;
+  const weights = new Float64Array(spell.columns.length);
+  return (window, _, holdings) => {
+    weigh?.(weights, window);
+    return { weights, status: project(weights, holdings) };
+  };
+}
+
+/** A further strategy that competes with the datasets. Its own window may shorten each fold. */
+function rivalOf(spec: Spec, spell: Spell, solvers: Solvers): Candidate {
+  const name = spec.name ?? spec.kind;
+  const shorten = ({ start, end }: Span): Span => ({
+    start: Math.max(start, end - (spec.window ?? end)),
+    end,
+  });
+  return onTarget(spell, name, (expected) => {
+    const step = fitAlone(spec, spell, solvers, expected.map(shorten), name);
+    return (window, _, holdings) => step(shorten(window), spell.rateOver(shorten(window)), holdings);
+  });
+}
+
+export function validationOf(
+  spec: Spec,
+  spell: Spell,
+  sources: readonly Source[],
+  solvers: Solvers,
+): Validation {
+  const candidates = [
+    ...datasetCandidates(spell, sources, solvers.fitter(MAX_SHARPE, checkEstimator(spec.estimator))),
+    ...candidatesOf(spec).map((rival) => rivalOf(rival, spell, solvers)),
+  ];
+  return solvers.validation(candidates, blockCutter(sources, spec.block, candidates.length));
+}
+
+/** Gets a strategy ready for a spell. */
+export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], solvers: Solvers): SpellStep {
+  const fitterOf = (rule: Rule): DatasetFitter => solvers.fitter(rule, checkEstimator(spec.estimator));
+  switch (spec.kind) {
+    case "transfer":
+      return transferStep(spell, validationOf(spec, spell, sources, solvers));
+    case "transfer-equal":
+      return equalTransfer(spell, datasetCandidates(spell, sources, fitterOf(MAX_SHARPE)));
+    case "transfer-penalty":
+      return penaltyTransfer(spell, sources[0], fitterOf(MAX_SHARPE), (anchor) =>
+        fitterOf({ kind: "transfer-penalty", penalty: spec.penalty, anchor }),
+      );
+    case "pool":
+      return solvers.pooled(sources, fitterOf(MAX_SHARPE));
+  }
+  if (spec.kind === "min-tracking-error" && !spell.problem.benchmark)
+    throw new CrossfolioError("option", phrase`${spec.kind} needs ${control("benchmark")}`);
+  const rule = definitionOf(spec.kind).rule?.(spec);
+  if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
+  const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];
+  return (window, holdings) => {
+    const fit = step(window, spell.rateOver(window), holdings);
+    return { weights: log.accept(fit, window, spell.target).weights };
+  };
+}

@@ -1,0 +1,159 @@
+/** A single decision, after the last row. */
+import { checkFinite, checkOptions } from "../data/checks.ts";
+import { CrossfolioError, describe, listNames, type Warning } from "../data/errors.ts";
+import { checkRiskFree } from "../data/rates.ts";
+import { type Returns, rowCount } from "../data/table.ts";
+import { excerptOf } from "../decisions/market.ts";
+import type { Choice, Decision } from "../decisions/protocol.ts";
+import { inSpells } from "../decisions/spell.ts";
+import { checkEstimator } from "../portfolios/estimators.ts";
+import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import { toPortfolio } from "../portfolios/outcome.ts";
+import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import { checkDatasets } from "../transfer/datasets.ts";
+import type { Pairing, TransferDetails, ValidationObjective } from "../transfer/types.ts";
+import { type Engine, validationOf } from "./engine.ts";
+import { SUM_TOLERANCE, sumOf } from "./naive.ts";
+import { specOf } from "./policies.ts";
+import {
+  leftOut,
+  noEligibleError,
+  type Preparation,
+  policyOf,
+  prepareRun,
+  staleWarnings,
+} from "./prepare.ts";
+import { candidatesOf, optionsOf, withDefaults } from "./table.ts";
+import type { AnySpec, OptionsByKind, Strategy } from "./types.ts";
+
+export interface AllocateOptions {
+  strategy: Strategy;
+  sources?: readonly Returns[];
+  riskFree?: number;
+  periodsPerYear?: number;
+}
+
+export type TransferOptions = Pick<PortfolioOptions, "riskFree" | "periodsPerYear"> &
+  Omit<OptionsByKind["transfer"], "name" | "window">;
+
+export interface TransferPortfolio extends Portfolio, TransferDetails, Pairing {}
+
+export interface Today extends Preparation, Pairing {
+  spec: AnySpec | undefined;
+  decision: Decision;
+  riskFree: number;
+  periodsPerYear: number | undefined;
+}
+
+/** @throws CrossfolioError if no asset is eligible, unless the strategy is a function, which may hold stale ones. */
+export function prepareToday(target: Returns, options: AllocateOptions): Today {
+  const spec = specOf(options.strategy);
+  const datasets = checkDatasets(target, options.sources ?? []);
+  const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, datasets.target.dates);
+  const riskFree = checkRiskFree(options.riskFree ?? 0, periodsPerYear);
+  const preparation = prepareRun(datasets, spec, {
+    rows: [rowCount(datasets.target)],
+    lag: 0,
+    window: spec?.window,
+    interval: undefined,
+    sameDaySources: true,
+    riskFree,
+    periodsPerYear,
+  });
+  if (typeof options.strategy !== "function") preparation.warnings.push(...judgeEligibility(preparation));
+  const decision = {
+    window: preparation.run.windows[0],
+    eligible: preparation.eligible[0],
+    holdings: undefined,
+  };
+  const pairing = datasets.sources.map(({ assets }) => assets);
+  return { ...preparation, spec, decision, riskFree, periodsPerYear, pairing };
+}
+
+function judgeEligibility(preparation: Preparation): Warning[] {
+  const { absent, stale } = leftOut(preparation);
+  if (preparation.eligible[0].length === 0) throw noEligibleError(absent.length > 0);
+  const message = `${absent.length} asset(s) are not live over the whole window, and get no weight: ${listNames(absent)}`;
+  return [...(absent.length > 0 ? [{ code: "ineligible", message } as const] : []), ...staleWarnings(stale)];
+}
+
+/** Scores weights on the rows that they were chosen from. What they leave over is cash. */
+function assess(weights: Float64Array, today: Today, engine: Engine): Portfolio {
+  const { run, decision, spec, riskFree } = today;
+  const isEligible = new Set(decision.eligible);
+  const columns = [...weights.keys()].filter((column) => isEligible.has(column) || weights[column] !== 0);
+  if (columns.length === 0) throw noEligibleError(true);
+  const { values, assets } = run.target.table;
+  const rows = excerptOf({ values, assets }, decision.window, columns);
+  const held = Float64Array.from(columns, (column) => weights[column]);
+  const { mean, variance } = engine.assess(rows, held, checkEstimator(spec?.estimator));
+  const cash = 1 - sumOf(weights);
+  return toPortfolio(
+    weights,
+    Math.abs(cash) > SUM_TOLERANCE ? mean + cash * riskFree : mean,
+    variance,
+    today,
+    [],
+  );
+}
+
+const isPortfolio = (choice: Choice): choice is Portfolio => "volatility" in choice;
+
+export function decideToday(target: Returns, options: AllocateOptions, engine: Engine): Portfolio {
+  const today = prepareToday(target, options);
+  let choice!: Choice;
+  const { warnings } = policyOf(options.strategy, today.spec, today, engine).follow(today.run, (decide) => {
+    choice = decide(today.decision);
+  });
+  const portfolio = isPortfolio(choice)
+    ? choice
+    : { ...assess(choice.weights, today, engine), ...choice, pairing: today.pairing };
+  return { ...portfolio, warnings: [...today.warnings, ...warnings, ...portfolio.warnings] };
+}
+
+function asStrategy(owner: string, sources: readonly Returns[], options: TransferOptions): AllocateOptions {
+  const own = optionsOf("transfer").filter((option) => option !== "window");
+  checkOptions(owner, options, [...own, "riskFree", "periodsPerYear"]);
+  const { riskFree, periodsPerYear, ...others } = options;
+  return { strategy: { ...others, kind: "transfer" }, sources, riskFree, periodsPerYear };
+}
+
+export const transferToday = (
+  target: Returns,
+  sources: readonly Returns[],
+  options: TransferOptions,
+  engine: Engine,
+): TransferPortfolio =>
+  decideToday(target, asStrategy("transfer", sources, options), engine) as TransferPortfolio;
+
+export function objectiveToday(
+  target: Returns,
+  given: readonly Returns[],
+  options: TransferOptions,
+  engine: Engine,
+): ValidationObjective {
+  const today = prepareToday(target, asStrategy("forwardValidation", given, options));
+  const { run, sources, decision } = today;
+  const spec = withDefaults(today.spec as AnySpec);
+  let objective!: ValidationObjective;
+  engine.run((solversFor) =>
+    inSpells(run, spec, (spell) => (window) => {
+      objective = validationOf(spec, spell, sources, solversFor(spell)).objective(window);
+      return { weights: new Float64Array(spell.columns.length) };
+    }).decide(decision),
+  );
+  const count = 1 + sources.length + candidatesOf(spec).length;
+  return (datasetWeights) => objective(checkDatasetWeights(datasetWeights, count));
+}
+
+function checkDatasetWeights(weights: ArrayLike<number>, count: number): Float64Array {
+  if (weights?.length !== count) {
+    throw new CrossfolioError(
+      "shape",
+      `datasetWeights must be ${count} numbers, the target's first, got ${describe(weights)}`,
+    );
+  }
+  const checked = new Float64Array(count);
+  for (let i = 0; i < count; i++) checked[i] = checkFinite("each dataset weight", weights[i]);
+  return checked;
+}

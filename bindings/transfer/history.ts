@@ -1,0 +1,38 @@
+/** What `transfer` tells of its decisions. */
+import { widen } from "../decisions/market.ts";
+import type { Choice, Run } from "../decisions/protocol.ts";
+import type { Spell, SpellStep } from "../decisions/spell.ts";
+import type { TransferDetails, TransferHistory, Validation } from "./types.ts";
+
+/** Only a single decision, on today's portfolio, shows the allocations that it mixed. */
+export function transferStep({ run, columns }: Spell, validation: Validation): SpellStep {
+  const width = run.target.table.assets.length;
+  return (window, holdings) => {
+    const mix = validation.mix(window, holdings);
+    if (run.interval !== undefined) return mix;
+    const allocations = mix.allocations().map((own) => widen(own, columns, new Float64Array(width)));
+    return { ...mix, allocations };
+  };
+}
+
+/** Keeps the dataset weights of each decision. One without eligible assets borrows nothing. */
+export function recordMixes(
+  { rows, target }: Run,
+  names: readonly string[],
+): { record(choice: Choice): void; summary(): TransferHistory } {
+  const width = names.length;
+  const values = new Float64Array(rows.length * width);
+  let count = 0;
+  return {
+    record({ datasetWeights }: Choice & Partial<TransferDetails>) {
+      values.set(datasetWeights ?? [1], width * count++);
+    },
+    summary() {
+      const { dates } = target.table;
+      const meanDatasetWeights = new Float64Array(width);
+      for (let at = 0; at < values.length; at++) meanDatasetWeights[at % width] += values[at] / count;
+      const dated = dates && { dates: rows.map((row) => dates[row]) };
+      return { datasetWeights: { values, assets: names, ...dated }, meanDatasetWeights };
+    },
+  };
+}
