@@ -9,6 +9,7 @@ import {
   type MarketFile,
   readMarketFile,
   toMarket,
+  yearBefore,
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { listNames, type Warning } from "../data/errors.ts";
@@ -25,6 +26,8 @@ export interface Markets extends Pick<Market, "quotes"> {
   /** With their columns in the target's order. */
   sources: Table[];
   periodsPerYear: number | undefined;
+  /** The same, as it was known at the first decision. */
+  knownYear: number | undefined;
 }
 
 /** @param read - Gathers the files of all markets. */
@@ -68,6 +71,7 @@ export async function readMarkets(
   const market = await readMarket(role, files, flags, log, read);
   const { returns: target, quotes } = market;
   const periodsPerYear = checkPeriodsPerYear(flags.periodsPerYear, target.dates);
+  const knownYear = flags.periodsPerYear ?? yearBefore(target.dates, flags.periods);
   const given: Table[] = [];
   for (const path of flags.source ?? []) {
     const source = await readMarket(`Source ${given.length + 1}`, [path], flags, log, read);
@@ -76,18 +80,18 @@ export async function readMarkets(
   }
   checkSheetUsed(read, flags);
   log.warn(unusedColumns(read, flags));
-  if (given.length === 0) return { target, sources: [], quotes, periodsPerYear };
+  if (given.length === 0) return { target, sources: [], quotes, periodsPerYear, knownYear };
   const { sources, warnings } = checkDatasets(target, given);
   for (const [index, source] of sources.entries()) {
     log.note(`Source ${index + 1} is paired with the target ${describePairing(target, source)}`);
   }
   log.warn(warnings);
-  return { target, sources, quotes, periodsPerYear };
+  return { target, sources, quotes, periodsPerYear, knownYear };
 }
 
 /** The periods a year, for a flag that is quoted by the year. */
-export function yearLength({ periodsPerYear }: Markets, key: keyof Flags): number {
-  if (periodsPerYear !== undefined) return periodsPerYear;
+export function yearLength({ knownYear }: Markets, key: keyof Flags): number {
+  if (knownYear !== undefined) return knownYear;
   const fix = "add --periods-per-year, such as 252 for trading days or 12 for months";
   throw usageError(`${flagName(key)} is yearly, but the rows have no dates: ${fix}`);
 }

@@ -1,5 +1,8 @@
 /** Risk-free rates that vary by date. */
+
 import { meanOf, resolveRiskFree } from "../backtest/risk-free.ts";
+import { resample } from "../csv/periods.ts";
+
 import { readTable } from "../csv/read.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
@@ -33,13 +36,16 @@ export async function readRates(flags: Flags, markets: Markets, log: Log): Promi
   return readFile(path, flags, (text) => {
     const { values, assets, dates, hasPercentSigns, warnings } = readColumn(text, flags);
     const year = yearLength(markets, "riskFreeFile");
-    const scale =
-      (unit.endsWith("percent") && !hasPercentSigns ? 100 : 1) * (unit.startsWith("yearly") ? year : 1);
-    const quoted = {
-      values: values.filter((rate) => !Number.isNaN(rate)).map((rate) => rate / scale),
+    const filled = {
+      values: values.filter((rate) => !Number.isNaN(rate)),
       dates: dates?.filter((_, row) => !Number.isNaN(values[row])),
       assets,
     };
+    const isYearly = unit.startsWith("yearly");
+    const scale = (unit.endsWith("percent") && !hasPercentSigns ? 100 : 1) * (isYearly ? year : 1);
+    const perPeriod = { ...filled, values: filled.values.map((rate) => rate / scale) };
+    // A yearly rate is a level, as a price is. Rates per period compound.
+    const quoted = flags.frequency ? resample(perPeriod, flags.frequency, isYearly) : perPeriod;
     const rates = resolveRiskFree(quoted, markets.target) as Float64Array;
     checkRateUnit(
       meanOf(rates),

@@ -163,7 +163,19 @@ function chooseField(labels: readonly string[], wanted: Wanted): number[] {
   const best = labels[findField(labels, wanted)];
   const isTwin = (label: string): boolean =>
     label === best ||
-    (wanted.column === undefined && /\d/.test(label + best) && lettersOf(label) === lettersOf(best));
+    (wanted.column === undefined &&
+      (/\d/.test(label + best)
+        ? lettersOf(label) === lettersOf(best)
+        : label.toLowerCase() === best.toLowerCase()));
+  // Beside Close, Close_y may be another asset, and Prev Close is not.
+  const isRival = (label: string): boolean => !isCloseLabel(label) && splitLabel(label)?.field === best;
+  if (
+    wanted.column === undefined &&
+    labels.some(isRival) &&
+    labels.every((label) => isTwin(label) || isRival(label))
+  ) {
+    throw ambiguousField(labels);
+  }
   columnsByName(labels.filter(isTwin), "the header");
   return labels.flatMap((label, at) => (isTwin(label) ? at : []));
 }

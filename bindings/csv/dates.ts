@@ -1,5 +1,5 @@
 /** Dates as people write them. A date is the day as written: a time or an offset never shifts it. */
-import { dateOfDay, dayNumber, daysInMonth, isIsoDate } from "../data/dates.ts";
+import { dateOfDay, dayNumber, daysInMonth } from "../data/dates.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { monthNamed } from "./month-names.ts";
@@ -9,18 +9,23 @@ import { quoted } from "./wording.ts";
 
 export const DATE_ORDERS: readonly DateOrder[] = ["dmy", "mdy", "ymd"];
 
+/** Where the year, the month and the day stand, from 1. */
+const PLACES = { dmy: [3, 2, 1], mdy: [3, 1, 2], ymd: [1, 2, 3] };
 const LONGEST_DATE = 64;
 /** Unix's `date` and Java write the year after the time. */
 const TIME = /(?:T|,? +(?:at )?)\d{1,2}:\d\d.*?(?= (?:19|20)\d\d$|$)/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +/i;
-const TIME_OF_DAY = /^\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?| ?[ap]m)(?: ?[-+A-Z][\w:]{0,5})?$/i;
+const TIME_OF_DAY =
+  /^\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?|\.\d\d\.\d\d| ?[ap]m)(?: ?[-+A-Z][\w:]{0,5})?$/i;
 const YEAR_FIRST = /^(\d{4})[-/. 年년]+(\d\d?)[-/. 月월]+(\d\d?)[.日일]?$/;
 const YEAR_LAST = /^(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d\d|\d{4})\.?$/;
 /** 24-Mar-15 has its year at either end. */
 const AROUND_MONTH = /^\d\d[-/. ]*\p{L}+[-/. ]*\d\d(?!\d)/u;
+const NEEDS_ORDER = /^\D*\d\d?[-/. ]+\d\d?[-/. ]+\d\d(?!:)/;
 const YEAR_AND_MONTH = /^(\d{4})(?:[-/M年](?=\d)|\.(?=\d\d))(\d\d?)月?$/;
 const MONTH_AND_YEAR = /^(\d\d?)[-/](\d{4})$/;
 const QUARTER = /^(?:(\d{4})[- ]?Q([1-4])|Q([1-4])[- ]?(\d{4}))$/;
+const [FIRST_DAY, LAST_DAY] = ["1600-01-01", "2200-12-31"].map(dayNumber);
 const DAY_IN_MS = 86_400_000;
 /** 1970-01-01, as spreadsheets count days. */
 const SERIAL_OF_EPOCH = 25_569;
@@ -34,7 +39,10 @@ const SHORTER_SPAN = 0.9;
 
 const twoDigits = (number: number): string => (number < 10 ? `0${number}` : `${number}`);
 
-const isPlausible = (date: string): boolean => isIsoDate(date) && date > "1600" && date < "2201";
+function isPlausible(date: string): boolean {
+  const day = dayNumber(date);
+  return day >= FIRST_DAY && day <= LAST_DAY;
+}
 
 /** A period without a day is dated at its end, when its close and its return are known. */
 function isoDate(yearText: string, month: number, day?: number): string | undefined {
@@ -80,8 +88,8 @@ function parseDate(cell: string, order: DateOrder): string | undefined {
   if (parts) return fromDigits(parts[1]);
   parts = YEAR_LAST.exec(text.replace(WEEKDAY, ""));
   if (parts) {
-    const [year, month, day] = [..."ymd"].map((part) => (parts as string[])[order.indexOf(part) + 1]);
-    return isoDate(year, Number(month), Number(day));
+    const [year, month, day] = PLACES[order];
+    return isoDate(parts[year], Number(parts[month]), Number(parts[day]));
   }
   parts = YEAR_AND_MONTH.exec(text);
   if (parts) return isoDate(parts[1], Number(parts[2]));
@@ -94,12 +102,17 @@ function parseDate(cell: string, order: DateOrder): string | undefined {
 
 export const isDate = (cell: string): boolean => DATE_ORDERS.some((order) => parseDate(cell, order));
 
-export const isTimeOfDay = (cell: string): boolean => TIME_OF_DAY.test(cell);
+export const isTimeOfDay = (cell: string): boolean => TIME_OF_DAY.test(cell) && !isDate(cell);
+
+/** From each of some numbers that may be dates to the next. NaN beside one that is none. */
+export function daysBetween(cells: readonly string[]): number[] {
+  const days = cells.map((cell) => dayNumber(parseDate(cell, "ymd") ?? ""));
+  return days.slice(1).map((day, row) => day - days[row]);
+}
 
 /** Whether numbers that may be dates, such as 45366 or 2024, move through time in one direction and at one pace. */
 export function keepsTime(cells: readonly string[]): boolean {
-  const days = cells.map((cell) => dayNumber(parseDate(cell, "ymd") ?? ""));
-  const gaps = days.slice(1).map((day, row) => (day - days[row]) * Math.sign(days[1] - days[0]));
+  const gaps = daysBetween(cells).map((days, _, [first]) => days * Math.sign(first));
   const isPace = (step: number): boolean =>
     holdsForMost(gaps, (gap) => Math.abs(gap / step - 1) <= STEP_TOLERANCE);
   return gaps.length > 1 && gaps.every((gap) => gap > 0) && CALENDAR_STEPS.some(isPace);
@@ -135,20 +148,26 @@ function spanOf(dates: readonly string[]): number {
 const countTurns = (dates: readonly string[]): number =>
   dates.filter((date, row) => row > 1 && date > dates[row - 1] !== dates[row - 1] > dates[row - 2]).length;
 
+function parseUntilMisfit(cells: readonly string[], order: DateOrder): string[] {
+  const dates: string[] = [];
+  for (const cell of cells) {
+    const date = parseDate(cell, order);
+    if (date === undefined) break;
+    dates.push(date);
+  }
+  return dates;
+}
+
 /** Turns a column of cells, each of which is a date, into ISO dates by the one order that fits them all. */
 export function toIsoDates(cells: readonly string[], given?: DateOrder): string[] {
-  const needsOrder = cells.some(
-    (cell) => /^\D*\d\d?[-/. ]+\d\d?[-/. ]+\d\d(?!:)/.test(cell) || AROUND_MONTH.test(cell),
-  );
+  if (cells.every(isPlausible)) return [...cells];
+  const needsOrder = cells.some((cell) => NEEDS_ORDER.test(cell) || AROUND_MONTH.test(cell));
   const orders = given ? [given] : needsOrder ? DATE_ORDERS : DATE_ORDERS.slice(0, 1);
-  const attempts = orders.map((order) => ({ order, dates: cells.map((cell) => parseDate(cell, order)) }));
-  const fitting = attempts.filter(({ dates }) => !dates.includes(undefined)) as {
-    order: DateOrder;
-    dates: string[];
-  }[];
+  const attempts = orders.map((order) => ({ order, dates: parseUntilMisfit(cells, order) }));
+  const fitting = attempts.filter(({ dates }) => dates.length === cells.length);
   if (fitting.length === 0) {
     const misfits = attempts.slice(0, 2).map(({ order, dates }) => {
-      return `${quoted(cells[dates.indexOf(undefined)])} is no ${order} date`;
+      return `${quoted(cells[dates.length])} is no ${order} date`;
     });
     const fix = given ? phrase`check ${control("dateOrder", given)}` : "write all dates in one way";
     throw new CrossfolioError("date", phrase`${misfits.join(", and ")}: ${fix}`);

@@ -1,6 +1,6 @@
 /** Finds the table within a sheet: where its rows start, which column dates them, and which rows label them. */
 import { CrossfolioError } from "../data/errors.ts";
-import { isDate, isTimeOfDay, keepsTime } from "./dates.ts";
+import { daysBetween, isDate, isTimeOfDay, keepsTime } from "./dates.ts";
 import { type Header, readHeader } from "./header.ts";
 import { isDateLabel, isTicker, isTimeLabel, readName } from "./labels.ts";
 import { isMissing, isNumber } from "./numbers.ts";
@@ -19,7 +19,7 @@ export interface Frame extends Header {
 
 /** Enough rows to outvote a header, a total and a damaged cell. */
 const VOTERS = 9;
-const MOST_HEADER_ROWS = 4;
+const MOST_HEADER_ROWS = 8;
 
 export function findFrame(head: readonly Row[], column?: string): Frame {
   const { start, dateColumn } = findDatedStart(head) ?? { start: findUndatedStart(head), dateColumn: -1 };
@@ -41,8 +41,13 @@ export function findFrame(head: readonly Row[], column?: string): Frame {
       "the dates run across the header: transpose the table, to one row a date",
     );
   }
-  const holdsTimes = (label: string, at: number): boolean =>
-    at !== dateColumn && (isTimeOfDay(sample[0]?.[at] ?? "") || (isTimeLabel(label) && !isTicker(label)));
+  const holdsTimes = (label: string, at: number): boolean => {
+    const cell = sample[0]?.[at] ?? "";
+    return (
+      at !== dateColumn &&
+      (isTimeOfDay(cell) || (isTimeLabel(label) && (!isTicker(label) || /^\d{3,6}$/.test(cell))))
+    );
+  };
   const timeColumn = dateColumn < 0 ? -1 : header.labels.findIndex(holdsTimes);
   return { firstLine: head[start].line, dateColumn, timeColumn, sample, ...header };
 }
@@ -72,27 +77,28 @@ function findDatedStart(head: readonly Row[]): { start: number; dateColumn: numb
     const isUnlabelled = above.at(-1) === "" && !hasFractions(head[start - 1].cells);
     const isPaced = !above.some(isTicker) && keepsTime(dated);
     const isCompact = dated.every(isCompactDate);
-    if (above.some(isDateLabel) || (dateColumn === 0 ? isUnlabelled || isPaced : isPaced && isCompact)) {
-      byDigits ??= { start, dateColumn };
-    } else if (dateColumn === 0 && isCompact) {
-      byDigits = { start, dateColumn };
-      doubt = doubtMonths(voters.map(cellOf), above.at(-1) ?? "");
-    }
+    const isSure = above.some(isDateLabel) || (isPaced && (dateColumn === 0 || isCompact));
+    if (isSure || (dateColumn === 0 && (isUnlabelled || isCompact))) byDigits ??= { start, dateColumn };
+    if (!isSure && dateColumn === 0 && isCompact)
+      doubt = doubtDigits(voters.map(cellOf).filter(isNumber), above.at(-1) ?? "");
   }
   if (doubt) throw doubt;
   return byDigits;
 }
 
-/** Six digits such as 202403 are also a price, so they must go from month to month to be dates. */
-function doubtMonths(cells: readonly string[], label: string): CrossfolioError | undefined {
-  const months = cells.filter((cell) => /^\d{6}$/.test(cell));
-  const counts = months.map((cell) => 12 * Number(cell.slice(0, 4)) + Number(cell.slice(4)));
-  const steps = counts.slice(1).map((count, row) => Math.abs(count - counts[row]));
-  const isMonthly = months.every(isDate) && holdsForMost(steps, (step) => [0, 1, 3, 12].includes(step));
-  if (months.length === 0 || (isMonthly && !isTicker(label))) return undefined;
+/** Digits such as 202403 are also a price. As dates they advance by a year at most, and months by a usual period. */
+function doubtDigits(cells: readonly string[], label: string): CrossfolioError | undefined {
+  const alike = cells.filter((cell) => cell.length === cells.find(isCompactDate)?.length);
+  const isMonths = alike[0].length === 6;
+  const steps = daysBetween(alike);
+  const isStep = (days: number): boolean =>
+    isMonths ? [0, 1, 3, 12].includes(Math.round(Math.abs(days) / 30.4)) : Math.abs(days) <= 366;
+  const isOneWay = steps.every((days) => days >= 0) || steps.every((days) => days <= 0);
+  const isOrderly = (steps.length === 0 || holdsForMost(steps, isStep)) && (!isMonths || alike.every(isDate));
+  if (isOrderly && (!isTicker(label) || (isOneWay && !isMonths))) return undefined;
   return new CrossfolioError(
     "ambiguous-dates",
-    `${quoted(months[0])} in the first column may be a month or a price: label the column Date, or if it is an asset, put a column of dates or another asset before it`,
+    `${quoted(alike[0])} in the first column may be a date or a price: label the column Date, or if it is an asset, put a column of dates or another asset before it`,
   );
 }
 

@@ -21,7 +21,7 @@ const LONE_VALUES = 3;
 export function chooseKept(table: Table, gaps: Int32Array, missing: Missing, leastRows: number): Kept {
   const { values, assets } = table;
   const hasGap = (row: number, column: number): boolean => Number.isNaN(values[row * assets.length + column]);
-  const allRows = [...Array(values.length / assets.length).keys()];
+  const allRows = new Array<number>(values.length / assets.length).fill(0).map((_, row) => row);
   let rows = allRows;
   let columns = [...assets.keys()];
   const gappy = columns.filter((column) => gaps[column] > 0);
@@ -46,8 +46,10 @@ export function chooseKept(table: Table, gaps: Int32Array, missing: Missing, lea
     throw new CrossfolioError("empty", phrase`every asset has a gap: ${fix}`);
   }
 
-  const [isKeptRow, isKeptColumn] = [new Set(gappy.length > 0 ? rows : []), new Set(columns)];
-  const dropped = gappy.length > 0 ? allRows.filter((row) => !isKeptRow.has(row)) : [];
+  const isKeptColumn = new Set(columns);
+  const isKeptRow = new Uint8Array(allRows.length);
+  for (const row of rows) isKeptRow[row] = 1;
+  const dropped = allRows.filter((row) => !isKeptRow[row]);
   const lostTo = gappy
     .filter((column) => isKeptColumn.has(column))
     .map((column) => ({ asset: assets[column], rows: dropped.filter((row) => isBlamed(row, column)).length }))

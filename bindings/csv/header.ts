@@ -1,6 +1,6 @@
 /** Picks the labels out of the rows above the data, among titles, groups and units. */
 import { CrossfolioError } from "../data/errors.ts";
-import { findLabel, isDateLabel, isPriceLabel } from "./labels.ts";
+import { findLabel, isDateLabel, isPriceLabel, isSecurity } from "./labels.ts";
 import { isCurrency, isMissing } from "./numbers.ts";
 import { filledWidth, holdsForMost } from "./sheet.ts";
 
@@ -48,14 +48,29 @@ export function readHeader(
   // Titles, groups and units repeat themselves or leave blanks; names do not.
   const merit = ({ distinct, isAnchored }: Candidate): number => distinct + (isAnchored ? 0.5 : 0);
   const best = candidates.reduce((leader, next) => (merit(next) >= merit(leader) ? next : leader));
-  const isPlain = candidates.length === 1 || (best.isAnchored && !repeats(best));
-  return (isPlain ? undefined : readLevels(candidates, column)) ?? { labels: best.cells };
+  const isPlain =
+    candidates.length === 1 ||
+    (best.isAnchored &&
+      !repeats(best) &&
+      !candidates.some((row) => row !== best && namesSecurities(row, best)));
+  return (isPlain ? undefined : readLevels(candidates, hasValues, column)) ?? { labels: best.cells };
 }
 
 const repeats = ({ names, distinct }: Candidate): boolean => distinct < names.length;
 
+/** Whether a row gives each of the fields to a security of its own. */
+const namesSecurities = ({ names, distinct }: Candidate, fields: Candidate): boolean =>
+  distinct > 1 &&
+  distinct === fields.names.length &&
+  fields.names.some(isPriceLabel) &&
+  names.every((name) => isSecurity(name) && !isCurrency(name) && !isPriceLabel(name));
+
 /** Two rows, in either order, that give each column a field and an asset. Others describe the fields, or are titles. */
-function readLevels(rows: readonly Candidate[], column?: string): Header | undefined {
+function readLevels(
+  rows: readonly Candidate[],
+  hasValues: (at: number) => boolean,
+  column?: string,
+): Header | undefined {
   const namesEachColumn = (row: Candidate): boolean =>
     !repeats(row) && rows.every(({ names }) => names.length <= row.distinct);
   const signsOfFields = [
@@ -66,6 +81,7 @@ function readLevels(rows: readonly Candidate[], column?: string): Header | undef
       findLabel(row.names, column) >= 0 &&
       repeats(row) &&
       !rows.some(namesEachColumn),
+    (row: Candidate) => row.isAnchored && repeats(row) && !rows.some(namesEachColumn),
   ];
   const fields = signsOfFields.map((sign) => rows.slice(-2).findLast(sign)).find(Boolean);
   if (!fields) return undefined;
@@ -78,10 +94,15 @@ function readLevels(rows: readonly Candidate[], column?: string): Header | undef
     .filter((row) => row !== fields)
     .reduce((leader, next) => (columnsToldApart(next) >= columnsToldApart(leader) ? next : leader));
   const isOneAsset = owners.distinct === 1 && owners.names.length >= fields.names.length;
-  const isCrossed = repeats(fields) || (repeats(owners) && owners.distinct > 1);
+  const isCrossed =
+    repeats(fields) || (repeats(owners) && owners.distinct > 1) || namesSecurities(owners, fields);
   if (!isOneAsset && !isCrossed && !fields.names.every(isPriceLabel)) return undefined;
   const used = Math.max(fields.cells.length, owners.cells.length);
-  return { labels: labels.slice(0, used), owners: spreadMerged(owners.cells, used) };
+  const isSpacer = (at: number): boolean => !fields.cells[at] && !owners.cells[at] && !hasValues(at);
+  return {
+    labels: labels.slice(0, used).map((label, at) => (isSpacer(at) ? "" : label)),
+    owners: spreadMerged(owners.cells, used),
+  };
 }
 
 /** A merged cell is saved as its text and then blanks. */

@@ -1,10 +1,11 @@
-import { frequencyOf } from "../data/calendar.ts";
-import { checkSize, invalidOption } from "../data/checks.ts";
+import { calendarOf, frequencyOf } from "../data/calendar.ts";
+import { checkChoice, checkOptions, checkSize, invalidOption } from "../data/checks.ts";
+import { weekOfDay } from "../data/dates.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
 import { columnsByName, layoutOf, rowCount, type Table } from "../data/table.ts";
 import { filledRows } from "./survey.ts";
-import type { CsvTable } from "./types.ts";
+import { type CsvTable, PERIODS, type Period } from "./types.ts";
 
 /** Checks a table that may have gaps. */
 export function checkTable(table: Table, name: string): void {
@@ -16,19 +17,20 @@ export function checkTable(table: Table, name: string): void {
  * Puts tables side by side, on every date that any of them has. Join prices first and call
  * `toReturns` after, so that each return spans the same days for all assets.
  * @param tables - Of one frequency. Undated tables must have the same number of rows.
+ * @param options.frequency - The one that `toReturns` will be given. With it, the tables may differ in frequency.
  * @returns NaN where an asset has no value for a date.
  * @example join([readTable("Date,A\n2024-01-02,10"), readTable("Date,B\n2024-01-03,20")]).values; // [10, NaN, NaN, 20]
  */
-export function join(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
+export function join(
+  tables: readonly (Table & Partial<CsvTable>)[],
+  options: { frequency?: Period } = {},
+): CsvTable {
   if (!Array.isArray(tables) || tables.length === 0)
     throw invalidOption("tables", "a list of one or more", tables);
   for (const [index, table] of tables.entries()) checkTable(table, `table ${index}`);
-  checkFrequencies(tables);
-  return joinAnyFrequencies(tables);
-}
-
-/** For tables that are resampled next. */
-export function joinAnyFrequencies(tables: readonly (Table & Partial<CsvTable>)[]): CsvTable {
+  checkOptions("join", options, ["frequency"]);
+  if (options.frequency === undefined) checkFrequencies(tables);
+  else if (checkChoice("frequency", options.frequency, PERIODS) === "weekly") checkWeeks(tables);
   checkAlike(
     tables,
     "shape",
@@ -88,6 +90,19 @@ function checkFrequencies(tables: readonly Table[]): void {
     "frequency",
     frequencyName,
     phrase`resample them with ${control("frequency", "weekly", "monthly")}`,
+  );
+}
+
+/** A week that is dated by a Sunday may start there or end there, which matters only beside other rows. */
+function checkWeeks(tables: readonly Table[]): void {
+  const isSunday = (day: number): boolean => weekOfDay(day + 1) > weekOfDay(day);
+  const kindOf = ({ dates }: Table): string | undefined =>
+    dates && (calendarOf(dates).days.every(isSunday) ? "dated by Sundays" : "dated by other days");
+  checkAlike(
+    tables,
+    "frequency",
+    kindOf,
+    "a Sunday may start its week or end it, so date each week by its last trading day",
   );
 }
 

@@ -53,7 +53,11 @@ export const isQuoteLabel = matcher(/^(?:bid|ask|change|chg|marketcap|sharesouts
 
 export const isTicker = (label: string): boolean => /^\^?[A-Z\d]{1,6}(?:[-.=][A-Z]{1,4})?$/.test(label);
 
-const FIELD = `adj(?:usted)?[ _.]?close|adjusted|close|open|high|low|volume|dividends|stock splits|capital gains`;
+/** A ticker, alone or with its market as Bloomberg writes it. */
+export const isSecurity = (label: string): boolean =>
+  isTicker(label) || / (?:Equity|Index|Curncy|Comdty|Govt|Corp)$/i.test(label);
+
+const FIELD = `adj(?:usted)?[ _.]?close|adjusted|close|open|high|low|volume|dividends|stock splits|capital gains|returns?`;
 const FIELD_FIRST = new RegExp(
   String.raw`^\(?'?(?<field>${FIELD})(?:', '|[ _.:-]+)(?<asset>.+?)(?:'\))?$`,
   "i",
@@ -71,7 +75,8 @@ export interface Label {
 /** Parts a label such as `Close_AAPL`, `7203.Close` or `('Close', 'AAPL')`. In `4. close` and `Close.1` the number only counts. */
 export function splitLabel(label: string): Label | undefined {
   const parts = (FIELD_FIRST.exec(label) ?? FIELD_LAST.exec(label))?.groups as Label | undefined;
-  return parts && !/^\(?\d\d?[a-z]?\)?$/.test(parts.asset) ? parts : undefined;
+  const asset = parts?.asset.replace(/^\((.+)\)$/, "$1") ?? "";
+  return parts && !/^\d\d?[a-z]?$/.test(asset) ? { field: parts.field, asset } : undefined;
 }
 
 /** The position of the label that the user named: as spelt, or else in any letter case. */

@@ -21,13 +21,16 @@ const numberPattern = (mark: string, group: string): RegExp =>
   );
 const PATTERNS = { ".": numberPattern(".", ","), ",": numberPattern(",", ".") };
 
-const PLAIN = /^[-+]?\d+(?:\.\d+)?(?:e[-+]?\d\d?)?$/i;
+const PLAIN = /^ *[-+]?\d+(?:\.\d+)?(?:e[-+]?\d\d?)? *$/i;
+/** Every row has a date, which must be known for no number at a glance. */
+const DATE_MARK = /\d[-/]\d/;
 const LONGEST_NUMBER = 100;
 
 /** The value of a cell in any spelling, or NaN if it is no finite number. `1.5%` is 0.015. */
 export function parseNumber(cell: string, decimal: Decimal): number {
-  if (cell.length > LONGEST_NUMBER || !/\p{Nd}/u.test(cell)) return Number.NaN;
+  if (cell.length > LONGEST_NUMBER) return Number.NaN;
   if (decimal === "." && PLAIN.test(cell)) return Number(cell);
+  if (DATE_MARK.test(cell) || !/\p{Nd}/u.test(cell)) return Number.NaN;
   const bare = cell
     .normalize("NFKC")
     .replace(CURRENCY, "")

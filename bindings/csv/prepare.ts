@@ -1,6 +1,6 @@
 /** From users' files to a target and its sources. The commands and the playground both go this way. */
 
-import { evenFrequencyOf } from "../data/calendar.ts";
+import { evenFrequencyOf, frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase } from "../data/message.ts";
@@ -8,7 +8,7 @@ import { columnsByName, rowCount, type Table } from "../data/table.ts";
 import { takeAttendance } from "./attendance.ts";
 import { stemOf } from "./columns.ts";
 import { decodeFile } from "./decode.ts";
-import { join, joinAnyFrequencies } from "./join.ts";
+import { join } from "./join.ts";
 import { isTicker } from "./labels.ts";
 import { readTable } from "./read.ts";
 import { toReturns } from "./returns.ts";
@@ -102,11 +102,19 @@ function nameByFile(files: readonly MarketFile[]): CsvTable[] {
   });
 }
 
+/**
+ * The periods a year by which yearly rates and targets are scaled for a backtest of the last `scored`
+ * rows. Later dates, such as the weekends that remain once a stock beside a coin has ended, must not move it.
+ */
+export function yearBefore(dates: readonly string[] | undefined, scored = 0): number | undefined {
+  const [whole, known] = [dates, dates?.slice(0, Math.max(0, dates.length - scored))].map(frequencyOf);
+  return (known?.name === whole?.name ? known : whole)?.periodsPerYear;
+}
+
 /** Joins files by date, and turns them into returns that keep their gaps, unless `missing` says otherwise. */
 export function toMarket(files: readonly MarketFile[], reading: Reading): Market {
   const { input, missing = "keep", frequency, periodsPerYear } = reading;
-  const table =
-    files.length === 1 ? files[0].table : (frequency ? joinAnyFrequencies : join)(nameByFile(files));
+  const table = files.length === 1 ? files[0].table : join(nameByFile(files), { frequency });
   const returns = toReturns({ ...table, warnings: [] }, { input, missing, frequency });
   const { dates, baseDate } = returns;
   if (periodsPerYear === undefined) evenFrequencyOf(dates && baseDate ? [baseDate, ...dates] : dates);

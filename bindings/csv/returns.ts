@@ -98,8 +98,11 @@ function convert(
 }
 
 function toFractions({ values, assets, dates }: Table, unit: Input): Table {
-  if (unit === "percent") return { values: values.map((value) => value / 100), assets, dates };
-  return { values: unit === "gross" ? values.map((value) => value - 1) : values, assets, dates };
+  if (unit !== "percent" && unit !== "gross") return { values, assets, dates };
+  const fractions = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++)
+    fractions[at] = unit === "gross" ? values[at] - 1 : values[at] / 100;
+  return { values: fractions, assets, dates };
 }
 
 function withoutBlankRows(table: Table): Table {

@@ -10,8 +10,8 @@ const SUSPECT_RATIO = 3.75;
 const SPLIT_TOLERANCE = 0.05;
 /** Prices really fall as far as in a small split, so the move must also tower over those around it. */
 const SMALL_SPLITS = [
-  { ratio: 3 / 2, tolerance: 0.05, height: 8 },
-  { ratio: 4 / 3, tolerance: 0.02, height: 20 },
+  { ratio: 3 / 2, tolerance: 0.05, height: 12 },
+  { ratio: 4 / 3, tolerance: 0.02, height: 25 },
 ];
 const NEIGHBOURS = 10;
 /** A cheap first test, which every suspect move passes. */

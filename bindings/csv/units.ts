@@ -76,8 +76,10 @@ function isSlip(table: Table, asset: number): boolean {
 /** A price stays near the one before it. Gross returns fall on either side of 1, and are nearer to 1 than to each other. */
 function looksGross(table: Table, { least, most }: Survey): boolean {
   const filled = [...least.keys()].filter((asset) => least[asset] < Infinity);
-  return holdsForMost(filled, (asset) => {
-    if (!(least[asset] < 1 && most[asset] > 1 && most[asset] < 3)) return false;
+  const straddling = filled.filter((asset) => least[asset] < 1 && most[asset] > 1 && most[asset] < 3);
+  if (2 * straddling.length < filled.length || !holdsForMost(filled, (asset) => most[asset] < 3))
+    return false;
+  return holdsForMost(straddling, (asset) => {
     const own = firstValues(table, asset);
     const fromOne = own.reduce((total, value) => total + (value - 1) ** 2, 0) / own.length;
     const fromLast =

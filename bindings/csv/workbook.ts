@@ -17,6 +17,10 @@ import { quoted } from "./wording.ts";
 
 /** About 6 million numbers, whose parsing takes a gigabyte. */
 const MOST_UNPACKED_MIB = 256;
+/** Sheets pack to a tenth or a twentieth, so a part of some size that packs better than this holds no table. */
+const BOMB = { ratio: 200, bytes: 2 ** 23 };
+/** A cell holds 32,767 characters at most, and the parser takes quadratic time over a longer text. */
+const LONGEST_TEXT = 2 ** 19;
 const MOST_PARTS = 10_000;
 const MOST_ROWS = 2 ** 20;
 /** A workbook stores a time of day as a date before this. */
@@ -86,14 +90,19 @@ async function repack(bytes: Uint8Array): Promise<Uint8Array> {
     if (entry.directory || !/\.(?:xml|rels)$/.test(entry.filename)) continue;
     parts.push(entry);
     size += entry.uncompressedSize;
-    if (size <= MOST_UNPACKED_MIB * 2 ** 20 && parts.length <= MOST_PARTS) continue;
-    const message = `the workbook unpacks to more than ${MOST_UNPACKED_MIB} MiB or ${MOST_PARTS} parts: save the sheet as CSV`;
-    throw new CrossfolioError("too-large", message);
+    const isBomb = entry.uncompressedSize > Math.max(BOMB.bytes, BOMB.ratio * entry.compressedSize);
+    if (!isBomb && size <= MOST_UNPACKED_MIB * 2 ** 20 && parts.length <= MOST_PARTS) continue;
+    const limits = `${MOST_UNPACKED_MIB} MiB, ${BOMB.ratio} times its size or ${MOST_PARTS} parts`;
+    throw new CrossfolioError(
+      "too-large",
+      `the workbook unpacks to more than ${limits}: save the sheet as CSV`,
+    );
   }
   const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, useWebWorkers: false });
   let cells = 0;
   for (const part of parts) {
     const xml = new TextDecoder().decode(await part.getData(new Uint8ArrayWriter()));
+    checkTexts(xml);
     cells += gridSize(xml);
     checkSize(0, cells);
     // The parser would make a blank of #N/A, which in a file of limits means no limit.
@@ -101,6 +110,13 @@ async function repack(bytes: Uint8Array): Promise<Uint8Array> {
     await writer.add(part.filename, new Uint8ArrayReader(new TextEncoder().encode(withErrorsAsText)));
   }
   return writer.close();
+}
+
+function checkTexts(xml: string): void {
+  for (let at = 0; at + LONGEST_TEXT < xml.length; at += LONGEST_TEXT) {
+    if (!xml.slice(at, at + LONGEST_TEXT).includes("<"))
+      throw new RangeError("a text is longer than any cell");
+  }
 }
 
 /** The parser fills the whole grid up to the furthest cell, however few cells hold anything. */

@@ -68,7 +68,7 @@ export function calendarOf(dates: readonly string[], name = "the table"): Calend
     frequency: days.length < 2 ? undefined : findFrequency(days, usual),
     irregularity: findIrregularity(dates, days, usual),
   };
-  checked.set(dates, { copy: Array.from(dates), calendar });
+  checked.set(dates, { copy: [...dates], calendar });
   return calendar;
 }
 
@@ -105,8 +105,9 @@ export function medianSpacing(days: readonly number[], start = 0, end = days.len
   return spacings.sort()[(count - 1) >> 1];
 }
 
-const isLong = (spacing: number, usual: number): boolean => spacing >= ODD_RATIO * usual;
-const isShort = (spacing: number, usual: number): boolean => ODD_RATIO * spacing <= usual;
+/** 1 for a spacing that is far longer than usual, -1 for one far shorter, and else 0. */
+const oddityOf = (spacing: number, usual: number): number =>
+  spacing >= ODD_RATIO * usual ? 1 : ODD_RATIO * spacing <= usual ? -1 : 0;
 
 function findFrequency(days: readonly number[], usual: number): Frequency {
   let count = 0;
@@ -114,7 +115,7 @@ function findFrequency(days: readonly number[], usual: number): Frequency {
   for (let row = 1; row < days.length; row++) {
     const spacing = days[row] - days[row - 1];
     // Weekends belong to the pace of rows less than a week apart. A skipped month does not.
-    const isPace = usual < 7 ? spacing <= 7 : !isLong(spacing, usual) && !isShort(spacing, usual);
+    const isPace = usual < 7 ? spacing <= 7 : oddityOf(spacing, usual) === 0;
     if (!isPace) continue;
     count++;
     span += spacing;
@@ -143,11 +144,12 @@ function findIrregularity(
   const longestSpacing = Math.max(LONGEST_CLOSURE, SPACINGS_IN_HOLE * usual);
   const spacingAt = (row: number): number => days[row] - days[row - 1];
   for (let row = 1; row < days.length; row++) {
-    const isOdd = isLong(spacingAt(row), usual) ? isLong : isShort;
-    if (!isOdd(spacingAt(row), usual)) continue;
+    if (spacingAt(row) === usual) continue;
+    const oddity = oddityOf(spacingAt(row), usual);
+    if (oddity === 0) continue;
     const first = row;
-    while (row + 1 < days.length && isOdd(spacingAt(row + 1), usual)) row++;
-    if (isOdd === isLong && days[row] - days[first - 1] <= LONGEST_CLOSURE) continue;
+    while (row + 1 < days.length && oddityOf(spacingAt(row + 1), usual) === oddity) row++;
+    if (oddity > 0 && days[row] - days[first - 1] <= LONGEST_CLOSURE) continue;
     if (row - first + 1 >= ODD_RUN) {
       const odd = medianSpacing(days, first - 1, row + 1);
       return first === 1 ? mixedSpacing(dates[row], odd, usual) : mixedSpacing(dates[first - 1], usual, odd);

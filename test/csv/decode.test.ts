@@ -111,6 +111,8 @@ describe("workbooks", () => {
       return copy;
     };
     await refuses(stating(2 ** 30), {}, "too-large", /256 MiB/);
+    await refuses(await workbookOf({ Prices: " ".repeat(2 ** 24) }), {}, "too-large", /200 times/);
+    await refuses(bytes, {}, "workbook");
     await refuses(stating(100), {}, "workbook");
     await refuses(
       await workbookOf({ Far: '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>' }),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readReturns, toReturns } from "../../bindings/csv/index.ts";
+import { join, readReturns, toReturns } from "../../bindings/csv/index.ts";
 import { datesEvery, monthEnds, weekdays } from "../support/dates.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 
@@ -121,6 +121,22 @@ describe("frequency", () => {
       [20, 22, 21, 23].map((days) => 1.01 ** days - 1),
     );
     expect(monthly.warnings).toMatchObject([{ code: "partial-period" }]);
+  });
+
+  test("lines up tables of several frequencies, unless a week's date leaves its end open", () => {
+    const weekly = (first) => ({
+      ...pricesOf(
+        ["x".repeat(18)],
+        datesEvery(1, 140)
+          .filter((_, day) => day % 7 === first)
+          .slice(0, 18),
+      ),
+      assets: ["W"],
+    });
+    expectError(() => join([prices, weekly(0)]), "frequency", /daily.*weekly.*frequency: /);
+    const options = { frequency: "weekly" };
+    expect(spansOf(toReturns(join([prices, weekly(0)], options), options))[2]).toBe("1".repeat(17));
+    expectError(() => join([prices, weekly(6)], options), "frequency", /Sunday/);
   });
 
   test("cannot make rows finer, or do without dates", () => {

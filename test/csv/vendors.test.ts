@@ -21,6 +21,7 @@ describe("labels that differ by digits", () => {
     ["0700 Adj Close,9988 Adj Close", ["0700", "9988"]],
     ["Close,Close.1", ["Close", "Close.1"]],
     ["Adj Close,Adj Close (2)", ["Adj Close", "Adj Close (2)"]],
+    ["Close (7203),Close (6758)", ["7203", "6758"]],
     ["Price 1,Price 2", ["Price 1", "Price 2"]],
     ["NAV_001,NAV_002", ["NAV_001", "NAV_002"]],
     ["PX_LAST,PX_LAST.1", ["PX_LAST", "PX_LAST.1"]],
@@ -37,6 +38,10 @@ describe("labels that differ by digits", () => {
     expect([...read(dated(`Date,${labels}`, ["1,2,3,4"])).values]).toEqual(values),
   );
 
+  test.each(["Close,Close_y", "AAPL.Close,Close"])("%s may be one asset or two", (labels) =>
+    expectError(() => read(dated(`Date,${labels}`, ["1,2"])), "ambiguous-column"),
+  );
+
   test("a long file with two closes asks for one", () =>
     expectError(() => read(dated("date,ticker,close,close.1", ["A,1,2"])), "ambiguous-column"));
 });
@@ -47,6 +52,7 @@ test.each([
   "Date,When,A,B / 2024-03-18,9:30 AM,1.5,2 / 2024-03-18,4:00 PM,1.6,2",
   "Date,Session,Close / 2024-03-18,AM,1.5 / 2024-03-18,PM,1.6",
   "<TICKER>,<DATE>,<TIME>,<CLOSE> / A,20240318,100000,1.5 / A,20240318,110000,1.6",
+  "DATE,TIME,CLOSE / 2024-03-18,1000,1.5 / 2024-03-18,1400,1.6",
   "Datetime,A / 2024-03-18 10:00,1.5 / 2024-03-18 11:00,1.6",
   "timestamp,A / 1710756000,1.5 / 1710759600,1.6",
 ])("intraday data is refused: %#", (lines) =>
@@ -65,6 +71,7 @@ describe("headers of three rows", () => {
     ",AAA,,BBB, / ,Last Price,Volume,Last Price,Volume / Dates,PX_LAST,PX_VOLUME,PX_LAST,PX_VOLUME",
     ",AAA,AAA,BBB,BBB / ,Dernier,Volume,Dernier,Volume / Dates,PX_LAST,PX_VOLUME,PX_LAST,PX_VOLUME",
     "Start Date,1/1/2018,,, / End Date,,,, / ,AAA,,BBB, / ,Last Price,Bid,Last Price,Bid / Dates,PX_LAST,PX_BID,PX_LAST,PX_BID",
+    "Security,AAA,,BBB, / Start,1/1/2018,,1/1/2018, / End,,,, / Period,D,,D, / Currency,USD,,USD, / Date,PX_LAST,PX_BID,PX_LAST,PX_BID",
     ",AAA,,BBB, / ,USD,,EUR, / Date,Close,Volume,Close,Volume",
   ])("%s", (header) =>
     expect(read(dated(header, ROWS))).toMatchObject({
@@ -73,9 +80,24 @@ describe("headers of three rows", () => {
     }),
   );
 
+  test("with dates of each ticker's own, or another field for each", () => {
+    const text = ",AAA Index,,,BBB Index / Dates,PX_LAST,,Dates,PX_LAST / 2024-01-02,1,,2024-01-02,2";
+    expect(read(text).assets).toEqual(["AAA Index", "BBB Index"]);
+    expect(read(dated(",AAA,BBB / Dates,PX_LAST,FUND_NET_ASSET_VAL", ["1,2"])).assets).toEqual([
+      "AAA",
+      "BBB",
+    ]);
+  });
+
+  test("a title of tickers' shape names no assets", () =>
+    expect(read(dated("AAPL,US,NASDAQ / Date,Open,High,Close", ["1,2,3"])).values).toEqual(
+      Float64Array.of(3),
+    ));
+
   test("with one field, or one that is asked for", () => {
     expect(readTable(sample("bloomberg-header.csv")).assets).toEqual(["AAA US Equity", "BBB US Equity"]);
     const text = dated(",AAA,,BBB, / ,Index,Yield,Index,Yield / Dates,TOT_RET,YLD,TOT_RET,YLD", ROWS);
+    expectError(() => read(text), "ambiguous-column", /TOT_RET, YLD/);
     expect(read(text, { column: "TOT_RET" })).toMatchObject({
       assets: ["AAA", "BBB"],
       values: Float64Array.of(100, 50, 101, 51),
@@ -219,7 +241,8 @@ describe("dates", () => {
     expect(datesOf([202311, 202312, 202401], {}, "Monat")?.[2]).toBe("2024-01-31");
     expect(datesOf([202403, 202517, 201990, 203155], {}, "Berkshire")).toBeUndefined();
     expectError(() => datesOf([202403, 201511, 203002], {}, "Berkshire"), "ambiguous-dates", /202403/);
-    expectError(() => datesOf([202403, 202404, 202405], {}, "BRK"), "ambiguous-dates", /month or a price/);
+    expectError(() => datesOf([1.5e9, 1.51e9, 1.49e9], {}, "AAA"), "ambiguous-dates");
+    expectError(() => datesOf([202403, 202404, 202405], {}, "BRK"), "ambiguous-dates", /date or a price/);
   });
 
   test("rows without a price do not set the frequency", () => {
