@@ -6,6 +6,12 @@ import { fixed, mean, standardError } from "./shared/statistics.ts";
 
 const BOUNDS = { "Long only": [0, 1], "With short sales": [-Infinity, Infinity] } as const;
 
+const CHANGE = new Intl.NumberFormat("en", {
+  style: "percent",
+  minimumFractionDigits: 1,
+  signDisplay: "exceptZero",
+});
+
 /** The variance of each stretch from one refit to the next. */
 const variancesOf = (returns: Float64Array, length: number): number[] =>
   Array.from(
@@ -19,7 +25,7 @@ function changeOf(variances: readonly number[], base: readonly number[]): string
   const ratio = Math.sqrt(own / other);
   const error =
     (ratio / 2) * standardError(variances.map((variance, at) => variance / own - base[at] / other));
-  return `${ratio > 1 ? "+" : ""}${fixed(100 * (ratio - 1), 1)}% (${fixed(100 * error, 1)})`;
+  return `${CHANGE.format(ratio - 1)} (${fixed(100 * error, 1)})`;
 }
 
 await runScript({
@@ -32,7 +38,7 @@ await runScript({
     "half-life": ["252", "in rows, for the estimators that have one"],
   },
   *run(input) {
-    const returns = loadReturns(input, input.files[0]);
+    const returns = loadReturns(input, input.files[0], { missing: "keep" });
     const [window, refit] = [input.integer("window", 2), input.integer("refit", 2)];
     const halfLife = input.integer("half-life", 1);
     const rows = returns.values.length / returns.assets.length;

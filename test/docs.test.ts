@@ -17,7 +17,12 @@ const universe = csv(
   ),
 );
 
-const { cwd, succeeds } = scratch({ ...MARKETS, "universe.csv": universe });
+const { cwd, succeeds } = scratch({
+  ...MARKETS,
+  "universe.csv": universe,
+  "caps.csv": "Ticker,Market cap\nA,500\nB,400\nC,300\nD,200\nE,100\n",
+  "views.csv": "view,return,confidence\nA,8%,\nB - C,2%,80%\n",
+});
 mkdirSync(join(cwd, "node_modules"));
 symlinkSync(resolve("."), join(cwd, "node_modules/crossfolio"), "junction");
 

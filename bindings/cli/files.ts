@@ -13,7 +13,15 @@ import { about, blame, say, usageError } from "./terminal.ts";
 
 export const STANDARD_INPUT = "-";
 
-const INPUT_FLAGS = ["source", "holdings", "weights", "riskFreeFile", "loadNetwork"] as const;
+const INPUT_FLAGS = [
+  "source",
+  "holdings",
+  "weights",
+  "marketWeights",
+  "views",
+  "riskFreeFile",
+  "loadNetwork",
+] as const;
 /** The ending keeps `--report a.csv b.csv`, with the page's name forgotten, from destroying a.csv. */
 const OUTPUT_ENDINGS = { report: ".html", saveNetwork: ".json", saveWeights: ".csv" } as const;
 

@@ -26,6 +26,10 @@ export interface Flags
   halfLife?: number;
   riskAversion?: number;
   weights?: string;
+  marketWeights?: string;
+  views?: string;
+  marketRiskAversion?: number;
+  tau?: number;
   targetMean?: number;
   targetVolatility?: number;
   riskFree?: number;

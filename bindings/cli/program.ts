@@ -55,6 +55,22 @@ const COMMANDS: Record<string, Definition> = {
         windowFlag("fit on the last rows only"),
         ...shared.FITTING,
       ],
+      "Black-Litterman": [
+        flag(
+          "--market-weights <file>",
+          "expect the returns that they imply: a CSV file of weights or market values by asset",
+        ).conflicts("expectedReturns"),
+        flag(
+          "--views <file>",
+          "a CSV file with view,return,confidence, such as A - B,2%,80%; returns are yearly",
+        ),
+        flag(
+          "--market-risk-aversion <x>",
+          "the market's excess mean over its variance; default 2.5",
+          values.positive,
+        ),
+        flag("--tau <x>", "the uncertainty of the implied returns; default 0.05", values.positive),
+      ],
       Mandate: termFlags(TERM_NAMES),
       Orders: [
         flag("--cash <sum>", "turn the weights into whole shares at the last prices", values.amount),

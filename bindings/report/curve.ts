@@ -3,12 +3,16 @@ import { CrossfolioError } from "../data/errors.ts";
 import type { Table } from "../data/table.ts";
 import { efficientFrontier } from "../portfolios/frontier.ts";
 import { minVariance } from "../portfolios/optimize.ts";
-import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { Moments, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 
 const POINTS = 60;
 
 /** With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`. */
-export function traceCurve(returns: Table, options: PortfolioOptions, portfolio: Portfolio): Portfolio[] {
+export function traceCurve(
+  returns: Table | Moments,
+  options: PortfolioOptions,
+  portfolio: Portfolio,
+): Portfolio[] {
   try {
     return efficientFrontier(returns, { ...options, points: POINTS });
   } catch (error) {

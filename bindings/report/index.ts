@@ -25,6 +25,7 @@ const PORTFOLIO_FIELDS = [
   "frontier",
   "curve",
   "orders",
+  "outlook",
   "datasets",
 ];
 

@@ -1,9 +1,11 @@
 /** Today's portfolio, by transfer or by any other strategy. */
 import { checkOptions } from "../data/checks.ts";
 import type { Returns } from "../data/table.ts";
-import type { OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
+import { isMoments } from "../portfolios/inputs.ts";
+import type { Moments, OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
 import type { ValidationObjective } from "../transfer/types.ts";
 import { coreEngine } from "./core-engine.ts";
+import { decideOnMoments } from "./on-moments.ts";
 import {
   type AllocateOptions,
   decideToday,
@@ -47,10 +49,10 @@ export function forwardValidation(
 
 /**
  * The portfolio that any strategy would hold after the target's last row. NaN is a missing return: only the assets
- * that are eligible then get a weight.
+ * that are eligible then get a weight. Moments serve the strategies that only optimize or weigh them.
  * @example allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
  */
-export function allocate(target: Returns, options: AllocateOptions): Allocation {
+export function allocate(target: Returns | Moments, options: AllocateOptions): Allocation {
   checkOptions("allocate", options, ["strategy", "sources", "riskFree", "periodsPerYear"]);
-  return decideToday(target, options, coreEngine);
+  return isMoments(target) ? decideOnMoments(target, options) : decideToday(target, options, coreEngine);
 }

@@ -1,8 +1,10 @@
 /** The rows and assets behind today's portfolio, for what is shown beside it, such as its frontier. */
+import type { Warning } from "../data/errors.ts";
 import { type Returns, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Choice } from "../decisions/protocol.ts";
 import { excerptFor, termsCutter } from "../decisions/spell.ts";
+import type { Moments } from "../portfolios/types.ts";
 import type { Terms } from "../problem/terms.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
 
@@ -11,20 +13,23 @@ export interface FittedRows {
   rows: Table;
   /** The same, with only the eligible assets. */
   eligibleRows(): Table;
+  /** On the assets that were left out. */
+  warnings: readonly Warning[];
   /** Runs an optimizer on the eligible assets, with the options cut to them. Its weights come back for all assets. */
   solve<Options extends Terms, Result extends Choice>(
     options: Options,
-    optimize: (rows: Table, options: Options) => Result[],
+    optimize: (input: Table | Moments, options: Options) => Result[],
   ): Result[];
 }
 
 /** Takes what `allocate` takes. */
 export function fittedRows(target: Returns, options: AllocateOptions): FittedRows {
-  const { run, decision } = prepareToday(target, options);
+  const { run, decision, warnings } = prepareToday(target, options);
   const { table } = run.target;
   const { window, eligible } = decision;
   return {
     rows: sliceRows(table, window.start, window.end),
+    warnings,
     eligibleRows: () => excerptOf(table, window, eligible),
     solve(given, optimize) {
       const cut = termsCutter(given, table)(excerptFor(table, window, eligible));

@@ -7,6 +7,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 import type { Group } from "../problem/terms.ts";
 import type { Allocation } from "../strategies/allocate.ts";
+import type { Outlook } from "./outlook.ts";
 
 export type { Orders };
 
@@ -22,6 +23,8 @@ export interface PortfolioOutcome {
   /** From `efficientFrontier`, on the same rows. */
   frontier?: readonly Portfolio[];
   orders?: Orders;
+  /** If the means were those of `blackLitterman`. */
+  outlook?: Outlook;
   /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
   datasets?: readonly string[];
   /** Beside the portfolio's own, such as those of reading its files. */

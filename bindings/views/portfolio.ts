@@ -13,6 +13,7 @@ import {
   type PortfolioOutcome,
   periodsPerYearOf,
 } from "./outcome.ts";
+import { outlookSection } from "./outlook.ts";
 import { describeOptions, sentence, spanOf } from "./settings.ts";
 import {
   type Columns,
@@ -117,6 +118,7 @@ const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional
   holdingsSection,
   groupsSection,
   datasetsSection,
+  (outcome) => outcome.outlook && outlookSection(outcome.outlook, periodsPerYearOf(outcome)),
   inSampleSection,
   forecastSection,
   frontierSection,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { maxSharpe, moments } from "../../bindings/index.ts";
+import { allocate, maxSharpe, moments } from "../../bindings/index.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 import { expectNear, golden, TWINS } from "./support.ts";
 
@@ -92,4 +92,13 @@ describe.each(TWINS)("%s", (_, { blackLitterman }) => {
     [{ riskAversion: -1 }, "option", /riskAversion/],
     [{ bounds: [0, 1] }, "option", /bounds/],
   ])("%j is refused", (options, code, message) => expectError(() => blend([], options), code, message));
+});
+
+test("`allocate` takes moments for a strategy that needs nothing else", () => {
+  const given = moments(table);
+  for (const strategy of ["max-sharpe", "hrp", { kind: "risk-parity", bounds: [0, 0.12] }])
+    expectClose(allocate(given, { strategy }).weights, allocate(table, { strategy }).weights, 1e-9);
+  expectError(() => allocate(given, { strategy: "transfer" }), "option", /transfer needs returns/);
+  expectError(() => allocate(given, { strategy: { kind: "hrp", window: 9 } }), "option", /window/);
+  expectError(() => allocate(given, { strategy: { kind: "hrp", estimator: "oas" } }), "option", /estimator/);
 });

@@ -17,6 +17,7 @@ import { portfolioFormats } from "../formats/portfolio.ts";
 import { readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { printerFor } from "../output.ts";
+import { checkPosteriorFlags, decideOnPosterior } from "../posterior.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 
@@ -59,6 +60,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     throw usageError(`optimize takes one strategy, got ${kinds.join(", ")}: backtest compares several`);
   checkFlags(kinds, flags, log, "a saved network");
   checkTrainingWindow(kinds, flags);
+  checkPosteriorFlags(kinds[0], flags);
   if (flags.format === "csv" && flags.frontier && (flags.cash ?? flags.holdings) !== undefined) {
     throw usageError(
       "one CSV table cannot hold both the frontier and the orders: ask for one, or use --json",
@@ -81,8 +83,11 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const sources = builtIn && usesSources(builtIn.kind) ? markets.sources : [];
   const request = { strategy: (builtIn ?? network) as Strategy, sources, ...terms };
   // A built-in strategy cuts its own window, and its sources' with it.
-  const portfolio = allocate(builtIn ? target : used, request);
-  const fitted = fittedRows(builtIn ? target : used, request);
+  const returns = builtIn ? target : used;
+  const { portfolio, fitted, outlook } =
+    flags.marketWeights === undefined
+      ? { portfolio: allocate(returns, request), fitted: fittedRows(returns, request), outlook: undefined }
+      : await decideOnPosterior(fittedRows(returns, request), request, { flags, markets, log });
   await network?.keep();
   const limits = {
     ...termsOf(builtIn ?? {}),
@@ -101,6 +106,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     returns: fitted.rows,
     options: { ...(builtIn ?? spec), ...terms },
     frontier,
+    outlook,
     orders: account?.order(portfolio.weights, termsOf(builtIn ?? {})),
     datasets: datasetsOf(flags),
     warnings: log.warnings,

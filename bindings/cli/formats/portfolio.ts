@@ -21,6 +21,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       datasets: portfolio.datasetWeights && datasets,
       groups: groupWeights(outcome),
       orders,
+      outlook: outcome.outlook,
       frontier,
       warnings,
     }),
