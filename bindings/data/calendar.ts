@@ -152,7 +152,9 @@ function findIrregularity(
     if (oddity > 0 && days[row] - days[first - 1] <= LONGEST_CLOSURE) continue;
     if (row - first + 1 >= ODD_RUN) {
       const odd = medianSpacing(days, first - 1, row + 1);
-      return first === 1 ? mixedSpacing(dates[row], odd, usual) : mixedSpacing(dates[first - 1], usual, odd);
+      return first === 1
+        ? mixedSpacing(dates[row], odd, usual)
+        : mixedSpacing(dates[first - 1], medianSpacing(days, 0, first), odd);
     }
     const end = [first, row].find((at) => spacingAt(at) > longestSpacing);
     if (end === undefined) continue;
