@@ -1,5 +1,7 @@
 /** Which rows of each source a decision on the target may know. */
+
 import { calendarOf } from "../data/calendar.ts";
+import { daysInMonth } from "../data/dates.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
 import { type Market, steadied } from "../decisions/market.ts";
 
@@ -65,7 +67,13 @@ function alignDates(ours: readonly string[], theirs: readonly string[]): Alignme
   const { days, frequency } = calendarOf(theirs);
   // A weekly or monthly row may be dated by its first day, so it is surely over only when the next has begun.
   const period = frequency && frequency.name !== "daily" ? Math.round(366 / frequency.periodsPerYear) : 0;
-  const overBy = (row: number): number => (period ? (days[row + 1] ?? days[row] + period) : days[row] + 1);
+  const lengthOf = (row: number): number =>
+    frequency?.name === "monthly" && theirs[row].endsWith("-01")
+      ? daysInMonth(Number(theirs[row].slice(0, 4)), Number(theirs[row].slice(5, 7)))
+      : period;
+  // It is over a period later at the latest, or else blanks in the next row would hold it back.
+  const overBy = (row: number): number =>
+    period ? Math.min(days[row + 1] ?? Infinity, days[row] + lengthOf(row)) : days[row] + 1;
   const [before, through] = [new Int32Array(targetDays.length), new Int32Array(targetDays.length)];
   for (let row = 0, known = 0; row < targetDays.length; row++) {
     while (known < days.length && overBy(known) <= targetDays[row]) known++;
