@@ -10,7 +10,7 @@ export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
-export { maxSharpe, meanVariance, minVariance } from "./portfolios/optimize.ts";
+export { maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";
 export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
 export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";

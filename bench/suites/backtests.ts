@@ -4,7 +4,7 @@ import { largestGap, race } from "../harness.ts";
 import { factorMarket } from "../markets.ts";
 import { loopMoments, quadprogSolver } from "../peers/plain.ts";
 
-type Library = typeof reference;
+type Library = Pick<typeof reference, "backtest" | "forwardValidation">;
 
 const returns = factorMarket(20, 1000);
 const quadprog = quadprogSolver(20);

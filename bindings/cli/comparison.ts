@@ -25,13 +25,13 @@ interface Problem {
   periods: number | undefined;
 }
 
-interface Comparison {
+export interface Comparison {
   quantity: string;
   /** The largest difference. Missing where an implementation gave no answer. */
   gap?: number;
   tolerance?: number;
   /** `not unique`: several answers are optimal. `both unbounded`: both found that none is. `local search`: neither is proved. */
-  verdict: "agree" | "not unique" | "both unbounded" | "local search" | "differ";
+  verdict: "agree" | "not unique" | "both unbounded" | "local search" | "differ" | "proved" | "not proved";
 }
 
 /** Sums of the same terms in another order, relative to the largest. */

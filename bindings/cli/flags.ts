@@ -96,7 +96,7 @@ export const BLOCK = flag(
   values.whole(1),
 );
 
-export const FITTING = [
+export const OPTIMIZING = [
   flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
   flag(
     "--half-life <rows>",
@@ -106,6 +106,10 @@ export const FITTING = [
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
   flag("--target-mean <rate>", "target-mean: the yearly return to reach", values.rate),
   flag("--target-volatility <rate>", "target-volatility: the yearly volatility to stay within", values.rate),
+];
+
+export const FITTING = [
+  ...OPTIMIZING,
   BLOCK,
   flag(
     "--candidate <name>",

@@ -3,6 +3,8 @@ import { Account, type Orders, readHoldings } from "../csv/account.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames } from "../data/errors.ts";
 import type { Terms } from "../problem/terms.ts";
+import { optionsOf } from "../strategies/table.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import { money } from "../views/format.ts";
 import { listedAssets, type Reading } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
@@ -12,6 +14,12 @@ export interface Desk {
   /** The weights that `--holdings` amounts to. */
   current: Terms["current"];
   order(weights: Float64Array, terms: Terms): Orders;
+}
+
+/** `--holdings` sets the current weights of a strategy that takes them. Any other needs it only for its orders. */
+export function withHoldings(spec: AnySpec, desk: Desk | undefined): AnySpec {
+  const current = desk?.current;
+  return current && optionsOf(spec.kind).includes("current") ? { ...spec, current } : spec;
 }
 
 export async function readAccount(reading: Reading): Promise<Desk | undefined> {

@@ -28,6 +28,11 @@ const strategyFlag = (description: string): Option =>
   flag("--strategy <name>", `${STRATEGIES}. ${description}`, values.listOf(values.word));
 const windowFlag = (description: string): Option => flag("--window <rows>", description, values.whole(2));
 
+const CASH = flag("--cash <sum>", "to invest, in whole shares at the last prices", values.amount);
+const HOLDINGS = flag(
+  "--holdings <file>",
+  "shares held now, which set --current: a CSV file with asset,shares",
+).conflicts("current");
 /** A backtest or study passes its own drifted weights. */
 const RUNNING_TERMS = termFlags(TERM_NAMES.filter((name) => name !== "current"));
 
@@ -73,11 +78,8 @@ const COMMANDS: Record<string, Definition> = {
       ],
       Mandate: termFlags(TERM_NAMES),
       Orders: [
-        flag("--cash <sum>", "turn the weights into whole shares at the last prices", values.amount),
-        flag(
-          "--holdings <file>",
-          "shares held now, which set --current: a CSV file with asset,shares",
-        ).conflicts("current"),
+        CASH,
+        HOLDINGS,
         flag("--min-trade <sum>", "make no trade of less value", values.positive),
         flag(
           "--lot-size <shares|file>",
@@ -159,10 +161,24 @@ const COMMANDS: Record<string, Definition> = {
         windowFlag("fit on the last rows only"),
         flag("--periods <n>", "of the backtest; default 5", values.whole(2)),
       ],
+      Certificates: [
+        flag(
+          "--strategy <name>",
+          "an optimizer whose answer to verify; default max-sharpe. Repeat for more",
+          values.listOf(values.word),
+        ),
+        ...shared.OPTIMIZING,
+        CASH,
+        HOLDINGS,
+      ],
+      Mandate: termFlags(TERM_NAMES),
       Reading: shared.READING,
       Output: shared.FORMATS,
     },
-    examples: ["check hong-kong.csv --source shanghai.csv"],
+    examples: [
+      "check hong-kong.csv --source shanghai.csv",
+      "check prices.csv --holdings broker.csv --max-turnover 20%",
+    ],
     load: () => import("./commands/check.ts"),
   },
   study: {

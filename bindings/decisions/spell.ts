@@ -117,6 +117,7 @@ export function inSpells(
     const terms = cutTerms(target);
     const shape = { rows: rows.end - rows.start, columns: columns.length, assets: target.assets };
     let problem = resolveProblem(terms, shape, run.interval);
+    problem.periodsPerYear = run.periodsPerYear;
     const forced = held && columns !== spell?.columns ? turnoverToReinvest(held, problem) : 0;
     if (forced > problem.maxTurnover)
       [problem, windows] = [{ ...problem, maxTurnover: forced }, [windows[0]]];

@@ -1,29 +1,70 @@
 /** One fit, on all the rows or on given moments. */
+import { CrossfolioError } from "../data/errors.ts";
 import { assetName, type Returns } from "../data/table.ts";
-import { core } from "../wasm/core.ts";
+import type { Problem } from "../problem/problem.ts";
+import { type CoreJob, core } from "../wasm/core.ts";
+import type { Model } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
-import { isFailure } from "../wasm/status.ts";
+import { isFailure, Status } from "../wasm/status.ts";
+import { bindingOf, isTarget } from "./binding.ts";
 import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import { caveatOf, constantWarning, failureOf, toPortfolio } from "./outcome.ts";
-import type { Moments, OptimalPortfolio } from "./types.ts";
+import { addTermFigures, caveatOf, constantWarning, failureOf, toPortfolio } from "./outcome.ts";
+import { checkRule } from "./rules.ts";
+import type { Binding, Moments, OptimalPortfolio, Portfolio } from "./types.ts";
 
 /** @throws CrossfolioError if the solution is a failure. */
-export function portfolioOf(solution: Solution, setting: Setting): OptimalPortfolio {
+export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   const { status, weights, mean, variance, constants } = solution;
-  const { assets } = setting.shape;
-  if (isFailure(status)) throw failureOf(status, weights, assets);
+  const { shape, problem } = setting;
+  if (isFailure(status)) throw failureOf(status, weights, shape.assets);
   const warnings = caveatOf(status);
-  if (constants.length > 0) warnings.push(constantWarning(constants.map((i) => assetName(assets, i))));
-  const portfolio = toPortfolio(weights, mean, variance, setting, warnings) as OptimalPortfolio;
-  portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
+  if (constants.length > 0) warnings.push(constantWarning(constants.map((i) => assetName(shape.assets, i))));
+  const portfolio = toPortfolio(weights, mean, variance, setting, warnings);
+  if (problem.terms.length > 0) addTermFigures(portfolio, problem, solution);
   return portfolio;
 }
 
+/** A point of a traced frontier has no multipliers. It is also the least variance with its mean, which has. */
+function priceTarget(job: CoreJob, model: Model, setting: Setting, solution: Solution): Solution {
+  const problem: Problem = { ...setting.problem, minMean: solution.mean };
+  try {
+    const twin = new Solver(job, { kind: "min-variance" }, problem).solve(model, setting.riskFree);
+    const { riskTolerance, trackingWeight, multipliers } = twin;
+    return twin.status === Status.solved
+      ? { ...solution, riskTolerance, trackingWeight, multipliers }
+      : solution;
+  } catch (error) {
+    // At the top of the frontier, rounding may put the mean out of reach.
+    if (error instanceof CrossfolioError) return solution;
+    throw error;
+  }
+}
+
+function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, solution: Solution): Binding[] {
+  const { problem } = setting;
+  if (isTarget(rule))
+    return bindingOf(
+      rule,
+      problem,
+      priceTarget(job, model, setting, { ...solution, multipliers: undefined }),
+    );
+  return problem.terms.length === 0 ? [] : bindingOf(rule, problem, solution);
+}
+
+/** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
+  const { problem, riskFree } = setting;
+  checkRule(rule, problem, true);
   return core.run((job) => {
-    const solver = new Solver(job, rule, setting.problem);
-    return portfolioOf(solver.solve(loadModel(job, input, setting, false), setting.riskFree), setting);
+    const solver = new Solver(job, rule, problem);
+    const model = loadModel(job, input, setting, false);
+    const solution = solver.solve(model, riskFree, problem.terms.length > 0);
+    const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
+    portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
+    if (rule.kind !== "risk-parity" && rule.kind !== "hrp")
+      portfolio.binding = bindingFor(job, model, setting, rule, solution);
+    return portfolio;
   }, setting.checked);
 }

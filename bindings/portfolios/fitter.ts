@@ -1,6 +1,7 @@
 /** Fits that follow one another, as in a backtest. */
 import type { Span, Table } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
+import { seriesOf } from "../problem/series.ts";
 import { byHoldings } from "../problem/trades.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import type { CheckedEstimator } from "../wasm/estimators.ts";
@@ -26,7 +27,8 @@ export class Fitter {
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
   constructor(job: CoreJob, table: Table, fitting: Fitting, expected: readonly Span[]) {
     this.#solverFor = byHoldings(fitting.problem, (problem) => new Solver(job, fitting.rule, problem));
-    this.#model = Model.sliding(job, table, fitting.estimator, prefersMatrix(table.assets.length, expected));
+    const keepsMatrix = prefersMatrix(table.assets.length, expected);
+    this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }
 
   /**

@@ -1,6 +1,7 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import type { Returns } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
 import { core } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
 import { Frontier } from "../wasm/solver.ts";
@@ -8,7 +9,7 @@ import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import { caveatOf, failureOf, toPortfolio } from "./outcome.ts";
+import { failureOf } from "./outcome.ts";
 import type { Moments, Portfolio, PortfolioOptions } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
@@ -35,16 +36,16 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
   const setting = checkSetting("efficientFrontier", input, options, FRONTIER_OPTIONS);
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
+  if (!given && options.points === undefined) checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
   return core.run((job) => {
     const frontier = new Frontier(job, setting.problem);
     const model = loadModel(job, input, setting, true);
-    const lowest = portfolioOf(frontier.solve(model, setting.riskFree), setting);
-    const shared = lowest.warnings.filter(({ code }) => code === "constant-asset");
+    portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const targets = given ?? spread(cornerMeans(frontier, model, assets), options.points);
     return targets.map((target) => {
-      const { status, weights, mean, variance } = frontier.point(model, target, isMean);
-      if (isFailure(status)) throw failureOf(status, weights, assets);
+      const point = frontier.point(model, target, isMean);
+      const { status, mean, variance } = point;
       if (status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
         const reach = isMean
           ? `the highest mean is ${mean}`
@@ -54,9 +55,15 @@ export function efficientFrontier(input: Returns | Moments, options: FrontierOpt
           `the target ${target} is out of reach: within the limits ${reach} per period`,
         );
       }
-      return toPortfolio(weights, mean, variance, setting, [...shared, ...caveatOf(status)]);
+      return portfolioOf(point, setting);
     });
   }, setting.checked);
+}
+
+function checkCorners({ maxTrackingError, maxAssets, minPosition }: Problem): void {
+  if (maxTrackingError === Infinity && maxAssets === Infinity && minPosition === 0) return;
+  const fault = "under a limit on the tracking error or on holdings the frontier has no corners";
+  throw new CrossfolioError("option", `${fault}: give points, means or volatilities`);
 }
 
 function checkCount(points: number, assets: number): void {

@@ -52,10 +52,12 @@ export function checkSetting(
   const checked = checkedMoments.get(input);
   const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input) : shapeOf(input));
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, shape.dates);
+  const problem = resolveProblem(options, shape);
+  problem.periodsPerYear = periodsPerYear;
   return {
     shape,
     checked: checked?.values,
-    problem: resolveProblem(options, shape),
+    problem,
     estimator: checkEstimator(options.estimator),
     riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
     periodsPerYear,

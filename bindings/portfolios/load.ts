@@ -1,5 +1,6 @@
 /** Copies a call's data into a job, and turns what the kernels find wrong with it into errors. */
 import { copyValues, type Returns } from "../data/table.ts";
+import { seriesOf } from "../problem/series.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
 import {
@@ -21,7 +22,7 @@ export function loadModel(
   if (setting.checked) return Model.ofShared(job, setting.shape.columns, setting.checked);
   if (isMoments(input)) return loadMoments(job, input, setting);
   const { shape, estimator } = setting;
-  const model = Model.ofReturns(job, input, shape, estimator, needsMatrix);
+  const model = Model.ofReturns(job, input, shape, estimator, needsMatrix, seriesOf(setting.problem));
   if (model.isFinite()) return model;
   const values = new Float64Array(shape.rows * shape.columns);
   copyValues(input, shape.columns, values);

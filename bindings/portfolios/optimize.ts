@@ -1,5 +1,6 @@
 import { checkPositive } from "../data/checks.ts";
 import type { Returns } from "../data/table.ts";
+import type { Benchmark } from "../problem/terms.ts";
 import { fitOnce } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
 import type { Moments, OptimalPortfolio, PortfolioOptions } from "./types.ts";
@@ -42,4 +43,20 @@ export function meanVariance(
     riskAversion: checkPositive("riskAversion", options?.riskAversion),
   } as const;
   return fitOnce(input, checkSetting("meanVariance", input, options, MEAN_VARIANCE_OPTIONS), rule);
+}
+
+/**
+ * The portfolio that follows a benchmark most closely: the least standard deviation of its return less the
+ * benchmark's. That is of use where the terms keep it from being the benchmark, or where only its returns are known.
+ * @param input - Simple returns per period, or their moments if the benchmark is weights. Not modified.
+ * @throws CrossfolioError for bad data, or limits that cannot be met.
+ * @example minTrackingError({ mean: [0, 0], covariance: [[1, 0], [0, 1]] }, { benchmark: [0.9, 0.1], bounds: [0, 0.7] }).weights; // [0.7, 0.3]
+ */
+export function minTrackingError(
+  input: Returns | Moments,
+  options: PortfolioOptions & { benchmark: Benchmark },
+): OptimalPortfolio {
+  return fitOnce(input, checkSetting("minTrackingError", input, options ?? {}), {
+    kind: "min-tracking-error",
+  });
 }

@@ -2,6 +2,7 @@
 import type { ErrorCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { assetName } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
 import { Status } from "../wasm/status.ts";
 import type { Performance, Portfolio } from "./types.ts";
 
@@ -48,8 +49,8 @@ export function caveatOf(status: Status, place = ""): Warning[] {
 }
 
 export function constantWarning(names: readonly string[], place = ""): Warning {
-  const message = `the returns of ${listNames(names)} are constant, so the weight is 0, or as near as the limits allow`;
-  return { code: "constant-asset", message: placed(message, place) };
+  const fact = `the returns of ${listNames(names)} are constant, so the weight is 0, or as near as the limits allow`;
+  return { code: "constant-asset", message: `${placed(fact, place)}; to hold cash, set a budget` };
 }
 
 /** Explains a failed fit. `weights` is where it stopped. */
@@ -123,8 +124,33 @@ export function toPortfolio(
   if (volatility === 0) {
     warnings.push({
       code: "no-variance",
-      message: "this portfolio shows no variance, which points to too few rows or to redundant assets",
+      message:
+        "this portfolio shows no variance, so it is all cash, or else there are too few rows or redundant assets",
     });
   }
   return portfolio;
+}
+
+/** Adds the figures that only some terms call for. */
+export function addTermFigures(
+  portfolio: Portfolio,
+  { current, costs, horizon, benchmark, maxAssets, minPosition, periodsPerYear }: Problem,
+  { trackingVariance, optimalityGap }: { trackingVariance: number; optimalityGap: number },
+): void {
+  const { weights, yearly } = portfolio;
+  if (current) {
+    let [turnover, cost] = [0, 0];
+    for (let i = 0; i < weights.length; i++) {
+      const traded = Math.abs(weights[i] - current[i]);
+      turnover += traded;
+      if (costs) cost += costs[i] * traded;
+    }
+    portfolio.turnover = turnover;
+    portfolio.cost = cost * horizon;
+  }
+  if (benchmark) {
+    portfolio.trackingError = Math.sqrt(trackingVariance);
+    if (yearly && periodsPerYear) yearly.trackingError = portfolio.trackingError * Math.sqrt(periodsPerYear);
+  }
+  if (maxAssets < Infinity || minPosition > 0) portfolio.optimalityGap = optimalityGap;
 }

@@ -1,4 +1,5 @@
 import type { Warning } from "../data/errors.ts";
+import type { Limit } from "../problem/limits.ts";
 import type { Terms } from "../problem/terms.ts";
 import type { EstimatorName } from "../wasm/estimators.ts";
 
@@ -48,13 +49,42 @@ export interface Performance {
 }
 
 export interface Portfolio extends Performance {
-  /** In the order of the input's assets. They sum to 1. */
+  /** In the order of the input's assets. They sum to 1, unless `budget` says otherwise. */
   weights: Float64Array;
-  yearly?: Performance;
+  /** With `current`: Σ|w - current|. */
+  turnover?: number;
+  /** With `current`: what the trades cost, once, as a share of the portfolio. `mean` is net of its part for a period. */
+  cost?: number;
+  /** With `benchmark`. */
+  trackingError?: number;
+  /** With `maxAssets` or `minPosition`: the proved relative distance from the best possible objective. 0 if it is the best. */
+  optimalityGap?: number;
+  yearly?: Performance & { trackingError?: number };
   warnings: Warning[];
 }
 
+/** A limit that an optimum has reached. */
+export interface Binding {
+  kind: "bound" | Limit["kind"] | "mean" | "volatility" | "tracking-error";
+  /** That of the asset, the group or the exposure, or else that of the option, such as `maxTurnover`. */
+  name: string;
+  /** Its place in `groups` or `exposures`. */
+  index?: number;
+  side: "min" | "max";
+  limit: number;
+  /**
+   * What the objective gains from a unit more room, at the margin and per period: Sharpe ratio, utility, or less
+   * volatility or tracking error. NaN if the answer has no multipliers, as where nothing beats the risk-free rate.
+   */
+  shadowPrice: number;
+}
+
 export interface OptimalPortfolio extends Portfolio {
-  /** The largest violation of the optimality (KKT) conditions, free of scale. Always under 1e-10. */
+  /**
+   * The largest violation of a limit or of the optimality (KKT) conditions, free of scale. It is under 1e-10,
+   * or else infinite, for an answer that has no proof.
+   */
   residual: number;
+  /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */
+  binding: Binding[];
 }

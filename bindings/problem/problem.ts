@@ -26,6 +26,10 @@ export const totalOf = (values: Column, count: number): number =>
 export interface Problem {
   count: number;
   assets: readonly string[] | undefined;
+  /** The names of the terms that were given. */
+  terms: readonly string[];
+  /** For messages, where it is known. */
+  periodsPerYear: number | undefined;
   low: Column;
   high: Column;
   /** On Σw. */
@@ -54,6 +58,7 @@ export interface Problem {
 }
 
 const FULLY_INVESTED: Range = { min: 1, max: 1 };
+const NO_TERMS: readonly string[] = [];
 const NO_ROWS: readonly Row[] = [];
 
 /** Long only and fully invested, and nothing more. */
@@ -61,6 +66,8 @@ export function plainProblem(count: number, assets?: readonly string[]): Problem
   return {
     count,
     assets,
+    terms: NO_TERMS,
+    periodsPerYear: undefined,
     low: 0,
     high: 1,
     budget: FULLY_INVESTED,
@@ -82,7 +89,8 @@ export function plainProblem(count: number, assets?: readonly string[]): Problem
 
 /** Whether no term has changed anything, so that any long-only weights that sum to 1 will do. */
 export function isPlain(problem: Problem): boolean {
-  const plain = plainProblem(problem.count, problem.assets);
+  const { count, assets, terms, periodsPerYear } = problem;
+  const plain = { ...plainProblem(count, assets), terms, periodsPerYear };
   return (Object.keys(plain) as (keyof Problem)[]).every((field) => problem[field] === plain[field]);
 }
 

@@ -49,6 +49,7 @@ export const termsOf = (options: Terms): Terms =>
 export function resolveProblem(options: Terms, shape: Shape, interval?: number): Problem {
   const problem = plainProblem(shape.columns, shape.assets);
   const given = givenTerms(options);
+  problem.terms = given;
   const context = { terms: options, shape, interval };
   for (const name of given) TERMS[name].resolve(options[name], problem, context);
   for (const name of given) TERMS[name].check?.(problem);

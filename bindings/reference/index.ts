@@ -6,16 +6,10 @@
 import { runBacktest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
-import { assetName, copyValues, type Returns } from "../data/table.ts";
+import { assetName, type Returns } from "../data/table.ts";
 import { type BlackLittermanOptions, checkBeliefs, checkPosterior } from "../models/beliefs.ts";
-import {
-  checkSetting,
-  copyMoments,
-  isMoments,
-  notFiniteError,
-  PORTFOLIO_OPTIONS,
-  type Setting,
-} from "../portfolios/inputs.ts";
+import { reachedLimits } from "../portfolios/binding.ts";
+import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
 import type {
   EstimatedMoments,
@@ -35,25 +29,16 @@ import { isFailure } from "../wasm/status.ts";
 import { dot } from "./algebra.ts";
 import { blend } from "./black-litterman.ts";
 import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
-import { checkCovariance, estimate, isFiniteModel, type Model, modelOf, varianceOf } from "./moments.ts";
+import { readModel } from "./load.ts";
+import { varianceOf } from "./moments.ts";
 import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
 import { referenceEngine } from "./strategies.ts";
 
-function readModel(input: Returns | Moments, { shape, estimator, assumeValid }: Setting): Model {
-  const n = shape.columns;
-  const isGiven = isMoments(input);
-  const values = new Float64Array(isGiven ? n + n * n : shape.rows * n);
-  if (isGiven) copyMoments(input, values);
-  else copyValues(input, n, values);
-  const model = isGiven ? modelOf(values.subarray(0, n), values.subarray(n)) : estimate(values, n, estimator);
-  const needsCheck = isGiven && !assumeValid;
-  if (!isFiniteModel(model) || (needsCheck && !values.every(Number.isFinite)))
-    throw notFiniteError(values, shape);
-  if (needsCheck) checkCovariance(model, shape);
-  return { ...model, isGiven };
-}
+export type { Objective, Verdict } from "./certificate.ts";
+export { verify } from "./verify.ts";
 
+/** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */
 function optimize(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
   const { assets } = setting.shape;
   const region = regionOf(setting.problem);
@@ -63,7 +48,8 @@ function optimize(input: Returns | Moments, setting: Setting, rule: Rule): Optim
   const constant = model.isConstant.flatMap((is, i) => (is ? [assetName(assets, i)] : []));
   const warnings = [...caveatOf(status), ...(constant.length > 0 ? [constantWarning(constant)] : [])];
   const variance = varianceOf(model, weights, ZERO_VARIANCE);
-  return { ...toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings), residual };
+  const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
+  return { ...portfolio, residual, binding: reachedLimits(setting.problem, weights) };
 }
 
 /**

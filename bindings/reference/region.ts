@@ -1,5 +1,5 @@
 /** The weights that a fit may choose from. */
-import { conflictError } from "../problem/conflict.ts";
+import { CrossfolioError, listNames } from "../data/errors.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
 import { MAX_LEVERAGE } from "../wasm/status.ts";
 import { dot, vector } from "./algebra.ts";
@@ -23,13 +23,25 @@ export const isSimplex = ({ low, high, rows }: Region): boolean =>
 /** Infinite bounds become very wide ones: an answer that reaches them has no finite optimum. */
 export function regionOf(problem: Problem): Region {
   const { count: n, low, high, rows } = problem;
+  const unsolved = problem.terms.filter((term) => term !== "bounds" && term !== "groups");
+  if (unsolved.length > 0) {
+    const remedy = "import the optimizer from crossfolio, and check its answer with verify";
+    throw new CrossfolioError(
+      "no-reference",
+      `crossfolio/reference does not solve under ${unsolved.join(", ")}: ${remedy}`,
+    );
+  }
   const region = {
     low: vector(n, (i) => Math.max(entryOf(low, i), -MAX_LEVERAGE)),
     high: vector(n, (i) => Math.min(entryOf(high, i), MAX_LEVERAGE)),
-    rows: [{ ...budget(n), ...problem.budget }, ...rows],
+    rows: [budget(n), ...rows],
   };
-  if (rows.length > 0 && !new Polytope(region).isFeasible) throw conflictError(problem, rows);
-  return region;
+  if (rows.length === 0 || new Polytope(region).isFeasible) return region;
+  const groups = listNames(rows.map(({ name }) => name));
+  throw new CrossfolioError(
+    "infeasible",
+    `no weights within their bounds meet the limits of ${groups}: relax one`,
+  );
 }
 
 /** Fixes each constant asset at the weight nearest 0 that the limits allow. */

@@ -1,11 +1,10 @@
 /** The numerics behind the built-in strategies. The product and the reference each have an engine of their own. */
 
-import { CrossfolioError } from "../data/errors.ts";
-import { control, phrase } from "../data/message.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { FitStep } from "../decisions/fit-log.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
+import { checkRule } from "../portfolios/rules.ts";
 import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
 import { type Candidate, type DatasetFitter, datasetCandidates, onTarget } from "../transfer/candidates.ts";
 import { type Blocks, blockCutter } from "../transfer/folds.ts";
@@ -97,9 +96,8 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
     case "pool":
       return solvers.pooled(sources, fitterOf(MAX_SHARPE));
   }
-  if (spec.kind === "min-tracking-error" && !spell.problem.benchmark)
-    throw new CrossfolioError("option", phrase`${spec.kind} needs ${control("benchmark")}`);
   const rule = definitionOf(spec.kind).rule?.(spec);
+  if (rule) checkRule(rule, spell.problem, spell.run.interval === undefined);
   if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
   const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];
   return (window, holdings) => {

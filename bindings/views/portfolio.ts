@@ -5,6 +5,7 @@ import type { Performance, Portfolio } from "../portfolios/types.ts";
 import { datasetTable } from "./datasets.ts";
 import { fixed, percent } from "./format.ts";
 import { holdingsSection } from "./holdings.ts";
+import { bindingSection, exposuresSection, mandateSection } from "./mandate.ts";
 import {
   type Assessment,
   assess,
@@ -117,6 +118,9 @@ function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment)
 const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section>)[] = [
   holdingsSection,
   groupsSection,
+  exposuresSection,
+  mandateSection,
+  bindingSection,
   datasetsSection,
   (outcome) => outcome.outlook && outlookSection(outcome.outlook, periodsPerYearOf(outcome)),
   inSampleSection,

@@ -1,6 +1,7 @@
 /** Means and covariances inside a job. */
 import { copyValues, type Returns, type Shape, type Table } from "../data/table.ts";
-import { advance, NONE } from "./boundary.ts";
+import { appendSeries } from "../problem/series.ts";
+import { advance, type Doubles, NONE } from "./boundary.ts";
 import { type CoreJob, core, type ModelHandle } from "./core.ts";
 import { type CheckedEstimator, loadEstimator } from "./estimators.ts";
 
@@ -11,6 +12,20 @@ export interface Beliefs {
   views: readonly { weights: Float64Array; mean: number; confidence: number }[];
   tau: number;
   riskFree: number;
+}
+
+function putReturns(
+  job: CoreJob,
+  returns: Returns,
+  { rows, columns }: Shape,
+  series: Float64Array | undefined,
+): Doubles {
+  const count = rows * (columns + (series ? 1 : 0));
+  const data = job.reserve(Float64Array, count);
+  const values = job.view(Float64Array, data, count);
+  copyValues(returns, columns, values);
+  if (series) appendSeries(values, columns, series);
+  return data;
 }
 
 export class Model {
@@ -24,18 +39,25 @@ export class Model {
     this.#n = n;
   }
 
-  /** @param needsMatrix - Whether all of the covariance will be asked for. If not, it may never be formed. */
+  /**
+   * @param needsMatrix - Whether all of the covariance will be asked for. If not, it may never be formed.
+   * @param series - A benchmark's returns, to estimate as one more column.
+   */
   static ofReturns(
     job: CoreJob,
     returns: Returns,
-    { rows, columns }: Shape,
+    shape: Shape,
     estimator: CheckedEstimator,
     needsMatrix: boolean,
+    series?: Float64Array,
   ): Model {
-    const data = job.reserve(Float64Array, rows * columns);
-    copyValues(returns, columns, job.view(Float64Array, data, rows * columns));
-    const handle = job.kernels.returnsModel(data, rows, columns, loadEstimator(job, estimator), needsMatrix);
-    return new Model(job, handle, columns);
+    const n = shape.columns + (series ? 1 : 0);
+    const data = putReturns(job, returns, shape, series);
+    return new Model(
+      job,
+      job.kernels.returnsModel(data, shape.rows, n, loadEstimator(job, estimator), needsMatrix),
+      n,
+    );
   }
 
   /** @param write - Writes the n means, and then the n x n covariance. */
@@ -55,9 +77,18 @@ export class Model {
    * A model for `Solver.solveWindow` to move along the rows. A job's models share one copy of a table.
    * @param keepsMatrix - Whether to keep running moments, or else to work from each window's rows.
    */
-  static sliding(job: CoreJob, table: Table, estimator: CheckedEstimator, keepsMatrix: boolean): Model {
-    const n = table.assets.length;
-    const data = job.share(table.values);
+  static sliding(
+    job: CoreJob,
+    table: Table,
+    estimator: CheckedEstimator,
+    keepsMatrix: boolean,
+    series?: Float64Array,
+  ): Model {
+    const columns = table.assets.length;
+    const n = columns + (series ? 1 : 0);
+    const data = series
+      ? putReturns(job, table, { rows: series.length, columns }, series)
+      : job.share(table.values);
     return new Model(job, job.kernels.slidingModel(data, n, loadEstimator(job, estimator), keepsMatrix), n);
   }
 

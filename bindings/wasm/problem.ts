@@ -1,15 +1,16 @@
 /** A problem inside a job. */
 import { CrossfolioError } from "../data/errors.ts";
-import { conflictError } from "../problem/conflict.ts";
+import type { Culprit } from "../problem/conflict.ts";
 import { type Limit, limitsOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
+import { withSeriesColumn } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
 import { MAX_LEVERAGE } from "./status.ts";
 
-function refuseUnsolved({ benchmark, maxAssets, minPosition }: Problem): void {
-  if ((benchmark && "returns" in benchmark) || maxAssets < Infinity || minPosition > 0)
-    throw new CrossfolioError("option", "the solver takes no benchmark series and no limit on holdings");
+function refuseUnsolved({ maxAssets, minPosition }: Problem): void {
+  if (maxAssets < Infinity || minPosition > 0)
+    throw new CrossfolioError("option", "the solver takes no limit on holdings");
 }
 
 const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
@@ -19,19 +20,23 @@ export class Mandate {
   readonly handle: MandateHandle;
   /** The kernel's rows: those of `limitsOf`, and then one for `minMean`. */
   readonly rows: number;
+  /** The kernel's assets: a benchmark series is one more. */
+  readonly width: number;
   readonly #job: CoreJob;
   readonly #problem: Problem;
   readonly #current: Doubles = NONE;
 
-  constructor(job: CoreJob, given: Problem) {
-    refuseUnsolved(given);
+  constructor(job: CoreJob, stated: Problem) {
+    refuseUnsolved(stated);
+    const given = withSeriesColumn(stated);
     const { kernels } = job;
-    const { count: n, budget, costs, expectedReturns, minMean, benchmark } = given;
+    const { count: n, budget, costs, expectedReturns, minMean } = given;
     const trades = costs !== undefined || given.maxTurnover < Infinity;
     const problem = trades && !given.current ? { ...given, current: new Float64Array(n) } : given;
     const limits = isPlainBudget(problem) ? [] : limitsOf(problem).slice(1);
     this.#job = job;
     this.#problem = problem;
+    this.width = n;
     this.rows = 1 + limits.length + Number(minMean > -Infinity);
     const bounds = this.#putBounds();
     this.handle = kernels.newMandate(n, bounds, advance(bounds, n), budget.min, budget.max, limits.length);
@@ -42,8 +47,14 @@ export class Mandate {
     for (const limit of limits) this.#addRow(limit);
     if (expectedReturns || minMean > -Infinity)
       kernels.setReturns(this.handle, this.#put(expectedReturns), minMean);
-    if (benchmark && "weights" in benchmark)
-      kernels.setBenchmark(this.handle, this.#put(benchmark.weights), problem.maxTrackingError);
+    if (this.benchmark)
+      kernels.setBenchmark(this.handle, this.#put(this.benchmark), problem.maxTrackingError);
+  }
+
+  /** The benchmark's weights among the kernel's assets. */
+  get benchmark(): Float64Array | undefined {
+    const { benchmark } = this.#problem;
+    return benchmark && "weights" in benchmark ? benchmark.weights : undefined;
   }
 
   /** Changes the weights that costs and turnover are measured from. */
@@ -51,22 +62,26 @@ export class Mandate {
     if (this.#current !== NONE) this.#job.write(this.#current, current);
   }
 
-  /** After a solve has ended as infeasible: phase one's multiplier for each row. None if the tracking limit is at fault. */
-  findConflict(): Float64Array | undefined {
-    const multipliers = this.#job.reserve(Float64Array, this.rows + 1);
-    const isFound = this.#job.kernels.findConflict(multipliers, this.handle);
-    return isFound ? this.#job.take(multipliers, this.rows) : undefined;
+  /** Those weights, where a cost or a limit depends on them. */
+  held(): Float64Array | undefined {
+    return this.#current === NONE ? undefined : this.#job.take(this.#current, this.width);
   }
 
-  /** The highest total that a row can reach under all other rows, or for a `sign` of -1 the lowest. NaN if those conflict too. */
-  reach(row: number, sign: 1 | -1): number {
-    return this.#job.kernels.reachOfRow(this.handle, row, sign);
-  }
-
-  conflictError(): CrossfolioError {
-    const multipliers = this.findConflict();
-    const rows = this.#problem.rows.filter((_, index) => multipliers?.[index + 1]);
-    return conflictError(this.#problem, rows);
+  /** After a solve has ended as infeasible: the rows that phase one blames. None if the rows alone can be met. */
+  findConflict(riskFree: number): Culprit[] | undefined {
+    const job = this.#job;
+    const multipliers = job.reserve(Float64Array, this.rows + 1);
+    if (!job.kernels.findConflict(multipliers, this.handle)) return undefined;
+    const mean = { kind: "mean", name: "minMean", min: this.#problem.minMean, max: Infinity } as const;
+    return [...limitsOf(this.#problem), mean].slice(0, this.rows).flatMap((limit, row) => {
+      const sign = Math.sign(job.read(multipliers, row));
+      if (sign === 0) return [];
+      const side = sign > 0 ? "min" : "max";
+      // The kernel's row holds the mean over the risk-free rate.
+      const needed = (): number =>
+        job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
+      return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
+    });
   }
 
   #put(values: Float64Array | undefined): Doubles {

@@ -50,13 +50,16 @@ export class SolutionBuffer {
   readonly address: Doubles;
   readonly solution: Solution;
   readonly #job: CoreJob;
+  readonly #width: number;
   readonly #rows: number;
 
-  constructor(job: CoreJob, n: number, rows: number) {
+  /** @param width - The kernel's assets, of which the first `n` are the caller's. */
+  constructor(job: CoreJob, n: number, width: number, rows: number) {
+    this.#width = width;
     this.#job = job;
     this.#rows = rows;
     // A frontier may add a row of its own.
-    this.address = job.reserve(Float64Array, Field.weights + 3 * n + rows + 1);
+    this.address = job.reserve(Float64Array, Field.weights + 3 * width + rows + 1);
     this.solution = {
       status: Status.noConvergence,
       weights: new Float64Array(n),
@@ -90,16 +93,22 @@ export class SolutionBuffer {
     solution.trackingWeight = job.read(address, Field.trackingWeight);
     solution.optimalityGap = job.read(address, Field.optimalityGap);
     job.readInto(weights, advance(address, Field.weights));
-    const count = job.read(address, Field.constants);
+    const columns = advance(address, Field.weights + this.#width);
+    let count = job.read(address, Field.constants);
+    if (count > 0 && job.read(columns, count - 1) >= weights.length) count--;
     if (constants.length !== count) constants.length = count;
-    for (let k = 0; k < count; k++) constants[k] = job.read(address, Field.weights + weights.length + k);
+    for (let k = 0; k < count; k++) constants[k] = job.read(columns, k);
     return solution;
   }
 
   readMultipliers(): void {
-    const n = this.solution.weights.length;
-    const multipliers = advance(this.address, Field.weights + 2 * n);
-    const isKnown = !Number.isNaN(this.#job.read(multipliers, 0));
-    this.solution.multipliers = isKnown ? this.#job.take(multipliers, n + this.#rows) : undefined;
+    const [n, width] = [this.solution.weights.length, this.#width];
+    const address = advance(this.address, Field.weights + 2 * width);
+    if (Number.isNaN(this.#job.read(address, 0))) {
+      this.solution.multipliers = undefined;
+      return;
+    }
+    const all = this.#job.take(address, width + this.#rows);
+    this.solution.multipliers = width === n ? all : all.copyWithin(n, width).subarray(0, n + this.#rows);
   }
 }

@@ -1,4 +1,6 @@
 /** The allocators of the core module. */
+import type { CrossfolioError } from "../data/errors.ts";
+import { conflictError } from "../problem/conflict.ts";
 import type { Problem } from "../problem/problem.ts";
 import { type Doubles, NONE } from "./boundary.ts";
 import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from "./core.ts";
@@ -53,23 +55,29 @@ export class Solver {
   protected readonly allocator: AllocatorHandle;
   protected readonly buffer: SolutionBuffer;
   readonly #rule: Rule;
+  readonly #problem: Problem;
   readonly #anchor: Doubles;
 
   constructor(job: CoreJob, rule: Rule, problem: Problem) {
     this.job = job;
     this.mandate = new Mandate(job, problem);
     this.#rule = rule;
+    this.#problem = problem;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
     this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor);
-    this.buffer = new SolutionBuffer(job, problem.count, this.mandate.rows);
+    this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
     this.solution = this.buffer.solution;
   }
 
   /** @throws CrossfolioError `infeasible` if no weights meet the limits. */
-  solve(model: Model, riskFree: number): Solution {
+  solve(model: Model, riskFree: number, needsMultipliers = true): Solution {
     this.#sendAnchor();
-    this.#receive(this.job.kernels.fitOnce(this.buffer.address, this.allocator, model.handle, riskFree));
-    this.buffer.readMultipliers();
+    this.#receive(
+      this.job.kernels.fitOnce(this.buffer.address, this.allocator, model.handle, riskFree),
+      model,
+      riskFree,
+    );
+    if (needsMultipliers) this.buffer.readMultipliers();
     return this.solution;
   }
 
@@ -82,6 +90,8 @@ export class Solver {
     this.#sendAnchor();
     return this.#receive(
       this.job.kernels.fitWindow(this.buffer.address, this.allocator, model.handle, start, end, riskFree),
+      model,
+      riskFree,
     );
   }
 
@@ -89,13 +99,31 @@ export class Solver {
     if (this.#rule.kind === "transfer-penalty") this.job.write(this.#anchor, this.#rule.anchor);
   }
 
-  #receive(status: Status): Solution {
-    if (status === Status.infeasible) throw this.mandate.conflictError();
+  #receive(status: Status, model: Model, riskFree: number): Solution {
+    if (status === Status.infeasible) throw this.#explain(model, riskFree);
     return this.buffer.read(status);
   }
-}
 
-export type FrontierPoint = Pick<Solution, "status" | "weights" | "mean" | "variance">;
+  /** Where the rows can be met, the tracking limit or the limits on holdings are at fault. */
+  #explain(model: Model, riskFree: number): CrossfolioError {
+    const problem = { ...this.#problem, current: this.mandate.held()?.subarray(0, this.#problem.count) };
+    const culprits = this.mandate.findConflict(riskFree);
+    if (culprits || problem.maxTrackingError === Infinity)
+      return conflictError(problem, culprits ?? [], !culprits);
+    const closest = new Solver(
+      this.job,
+      { kind: "min-tracking-error" },
+      { ...problem, maxTrackingError: Infinity },
+    );
+    const needed = (): number => Math.sqrt(closest.solve(model, riskFree).trackingVariance);
+    const limit = problem.maxTrackingError;
+    return conflictError(
+      problem,
+      [{ kind: "tracking-error", name: "maxTrackingError", side: "max", limit, needed }],
+      true,
+    );
+  }
+}
 
 /** The efficient frontier of one model. `solve` finds its lowest point, and must come first. */
 export class Frontier extends Solver {
@@ -114,12 +142,18 @@ export class Frontier extends Solver {
   }
 
   /** The efficient portfolio at that mean, or else at that volatility. */
-  point({ handle }: Model, target: number, isMean: boolean): FrontierPoint {
+  point(model: Model, target: number, isMean: boolean): Solution {
     const { job, allocator, buffer } = this;
     const solution = buffer.read(
-      job.kernels.frontierPoint(buffer.address, allocator, handle, target, isMean),
+      job.kernels.frontierPoint(buffer.address, allocator, model.handle, target, isMean),
     );
-    return { ...solution, weights: solution.weights.slice() };
+    const weights = solution.weights.slice();
+    return { ...solution, weights, trackingVariance: this.#trackingVariance(model, weights) };
+  }
+
+  #trackingVariance(model: Model, weights: Float64Array): number {
+    const { benchmark } = this.mandate;
+    return benchmark ? model.assess(benchmark.map((own, i) => (weights[i] ?? 0) - own)).variance : Number.NaN;
   }
 }
 
@@ -127,12 +161,14 @@ export class Frontier extends Solver {
 export class Projector {
   readonly mandate: Mandate;
   readonly #job: CoreJob;
+  readonly #problem: Problem;
   readonly #projector: ProjectorHandle;
   readonly #weights: Doubles;
 
   constructor(job: CoreJob, problem: Problem) {
     this.mandate = new Mandate(job, problem);
     this.#job = job;
+    this.#problem = problem;
     this.#projector = job.kernels.projector(this.mandate.handle);
     this.#weights = job.reserve(Float64Array, problem.count);
   }
@@ -144,7 +180,7 @@ export class Projector {
   project(weights: Float64Array): Status {
     this.#job.write(this.#weights, weights);
     const status = this.#job.kernels.project(this.#projector, this.#weights);
-    if (status === Status.infeasible) throw this.mandate.conflictError();
+    if (status === Status.infeasible) throw conflictError(this.#problem, this.mandate.findConflict(0) ?? []);
     this.#job.readInto(weights, this.#weights);
     return status;
   }

@@ -1,6 +1,7 @@
 /** `crossfolio check`: the WebAssembly core against the plain reference, on the user's own data. */
 import * as product from "../../index.ts";
 import * as reference from "../../reference/index.ts";
+import { checkCertificates, chooseOptimizers } from "../certificates.ts";
 import { compareImplementations } from "../comparison.ts";
 import type { Flags } from "../flags.ts";
 import { readMarkets, riskFreeOf } from "../markets.ts";
@@ -12,23 +13,29 @@ import { Log } from "../terminal.ts";
 const LONG_WORK = 4e9;
 const NOT_UNIQUE =
   "Where the weights are not unique, as with twin assets, agreement means an equal objective (in the backtest, equal returns). With twins in a source, all of transfer may differ.";
+const NOT_PROVED =
+  "An answer that is not proved says so itself, as where nothing beats the risk-free rate or a target is out of reach.";
 
 export async function run(flags: Flags, files: string[]): Promise<void> {
   const print = printerFor(flags);
   const log = new Log();
-  checkFlags([flags.source ? "transfer" : "max-sharpe"], flags, log);
+  const { source, block, periods, window, ...ofOptimizers } = flags;
+  checkFlags([source ? "transfer" : "max-sharpe"], { source, block }, log);
+  const kinds = chooseOptimizers(ofOptimizers);
+  checkFlags(kinds, ofOptimizers, log);
   const markets = await readMarkets(files, flags, log);
   if (markets.target.values.length * markets.target.assets.length > LONG_WORK) {
     log.note("The reference is slow on this much data: --from gives a quicker check");
   }
-  const { block, periods, window } = flags;
-  const checks = compareImplementations([product, reference], {
+  const certificates = await checkCertificates(kinds, { flags, markets, log });
+  const comparisons = compareImplementations([product, reference], {
     ...markets,
     riskFree: riskFreeOf(flags, markets),
     block,
     periods,
     window,
   });
+  const checks = [...comparisons, ...certificates];
   const agree = checks.every(({ verdict }) => verdict !== "differ");
 
   await print({
@@ -48,6 +55,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
         ]),
       ],
       ...(checks.some(({ verdict }) => verdict === "not unique") ? [NOT_UNIQUE] : []),
+      ...(checks.some(({ verdict }) => verdict === "not proved") ? [NOT_PROVED] : []),
       `The WebAssembly core and the reference ${agree ? "agree" : "differ"}.`,
     ],
   });

@@ -4,18 +4,18 @@ import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
-import { type Terms, termsOf } from "../../problem/terms.ts";
+import { termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
-import { optionsOf, usesSources, withDefaults } from "../../strategies/table.ts";
-import type { AnySpec, Strategy } from "../../strategies/types.ts";
+import { usesSources, withDefaults } from "../../strategies/table.ts";
+import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
 import { readMarkets, riskFreeOf } from "../markets.ts";
-import { readAccount } from "../orders.ts";
+import { readAccount, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkPosteriorFlags, decideOnPosterior } from "../posterior.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
@@ -29,11 +29,6 @@ function lastRows(table: Table, window: number | undefined): Table {
     "too-short",
     `--window is ${window}, but the target has ${rows} returns: shorten it`,
   );
-}
-
-/** `--holdings` sets the current weights of a strategy that takes them. Any other needs it only for its orders. */
-function withHoldings(spec: AnySpec, current: Terms["current"]): AnySpec {
-  return current && optionsOf(spec.kind).includes("current") ? ({ ...spec, current } as AnySpec) : spec;
 }
 
 /** A page is still worth having where the frontier does not exist. */
@@ -74,8 +69,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const terms = { riskFree: riskFreeOf(flags, markets), periodsPerYear };
   const used = lastRows(target, flags.window);
 
-  const builtIn =
-    spec && !isNetworkSpec(spec) ? withDefaults(withHoldings(spec, account?.current)) : undefined;
+  const builtIn = spec && !isNetworkSpec(spec) ? withDefaults(withHoldings(spec, account)) : undefined;
   const network = builtIn
     ? undefined
     : await (await import("../network.ts")).networkPolicy(spec as NetworkSpec | undefined, flags, log);

@@ -1,5 +1,6 @@
 /** What `optimize` prints. */
 import { rowCount, type Table } from "../../data/table.ts";
+import { exposureLevels } from "../../views/mandate.ts";
 import { assess, groupWeights, type PortfolioOutcome } from "../../views/outcome.ts";
 import { portfolioView } from "../../views/portfolio.ts";
 import { portfolioRecords } from "../../views/records.ts";
@@ -20,6 +21,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       ...assess(outcome),
       datasets: portfolio.datasetWeights && datasets,
       groups: groupWeights(outcome),
+      exposures: exposureLevels(outcome),
       orders,
       outlook: outcome.outlook,
       frontier,

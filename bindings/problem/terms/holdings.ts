@@ -1,7 +1,9 @@
 /** Few holdings, and none too small. These terms are not convex, so the solver searches by branch and bound. */
 import { checkInteger, checkNonNegative } from "../../data/checks.ts";
+import { CrossfolioError } from "../../data/errors.ts";
 import { control, phrase } from "../../data/message.ts";
-import { type Definitions, lacks } from "../definition.ts";
+import { type Definitions, lacks, ROUNDING } from "../definition.ts";
+import { entryOf, type Problem } from "../problem.ts";
 
 export interface HoldingsOptions {
   /** At most this many weights are not 0. */
@@ -12,12 +14,34 @@ export interface HoldingsOptions {
   maxNodes?: number;
 }
 
+/** The bounds may force some assets in, and their caps may need many to fill the budget. */
+function checkRoom({ count, low, high, budget, maxAssets }: Problem): void {
+  const columns = Array.from({ length: count }, (_, i) => i);
+  const forced = columns.filter((i) => entryOf(low, i) > 0 || entryOf(high, i) < 0).length;
+  let [filling, total] = [0, 0];
+  for (const cap of Float64Array.from(columns, (i) => entryOf(high, i))
+    .sort()
+    .reverse()) {
+    if (total >= budget.min - ROUNDING) break;
+    total += cap;
+    filling++;
+  }
+  const least = Math.max(forced, filling);
+  if (least <= maxAssets) return;
+  const fault = phrase`${control("maxAssets")} is ${maxAssets}`;
+  throw new CrossfolioError(
+    "infeasible",
+    phrase`${fault}, but within the bounds it takes at least ${least} assets`,
+  );
+}
+
 export const HOLDINGS: Definitions<HoldingsOptions> = {
   maxAssets: {
     flag: { kind: "count", help: "the most assets to hold" },
     resolve(most, problem) {
       problem.maxAssets = most === Infinity ? most : checkInteger("maxAssets", most, 1);
     },
+    check: checkRoom,
   },
 
   minPosition: {

@@ -51,7 +51,7 @@ const MAX_ROWS = 500;
 const resolveBound = (name: string, bound: Bound, problem: Problem, fallback: number): Column =>
   isByAsset(bound) ? resolveByAsset(name, bound, problem, fallback, checkLimit) : checkLimit(name, bound);
 
-export const describeBudget = ({ min, max }: Range): string =>
+const describeBudget = ({ min, max }: Range): string =>
   min === max ? `weights sum to ${min}` : `weights sum to between ${min} and ${max}`;
 
 function checkBounds({ count, assets, low, high, budget }: Problem): void {

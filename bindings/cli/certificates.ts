@@ -1,0 +1,71 @@
+/** Solves a mandate on the WebAssembly core, and has the reference check the answer's certificate. */
+import { CrossfolioError } from "../data/errors.ts";
+import { fitOnce } from "../portfolios/fit.ts";
+import { checkSetting } from "../portfolios/inputs.ts";
+import { termsOf } from "../problem/terms.ts";
+import { FEASIBLE, type Objective, OPTIMAL } from "../reference/certificate.ts";
+import { VERIFIED_KINDS, verify } from "../reference/verify.ts";
+import { fittedRows } from "../strategies/fitted-rows.ts";
+import { definitionOf, isBuiltIn, withDefaults } from "../strategies/table.ts";
+import type { AnySpec, Strategy } from "../strategies/types.ts";
+import type { Reading } from "./by-asset.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Flags } from "./flags.ts";
+import { riskFreeOf } from "./markets.ts";
+import { readAccount, withHoldings } from "./orders.ts";
+import { chooseKinds, type Kind, readSpecs } from "./strategies.ts";
+import { usageError } from "./terminal.ts";
+
+/** With these warnings an answer does not claim to have a certificate. */
+const UNCLAIMED = ["no-positive-mean", "below-frontier", "above-frontier"];
+
+function objectiveOf(spec: AnySpec): Objective | undefined {
+  const rule = definitionOf(spec.kind).rule?.(withDefaults(spec));
+  return VERIFIED_KINDS.some((kind) => kind === rule?.kind) ? (rule as Objective) : undefined;
+}
+
+export function chooseOptimizers(flags: Flags): readonly Kind[] {
+  const kinds = chooseKinds(flags, ["max-sharpe"]);
+  const other = kinds.find((kind) => !isBuiltIn(kind) || !objectiveOf({ kind }));
+  if (other)
+    throw usageError(`${other} has no certificate to check: choose from ${VERIFIED_KINDS.join(", ")}`);
+  if (flags.cash !== undefined && flags.holdings === undefined)
+    throw usageError("--cash has no meaning here without --holdings");
+  return kinds;
+}
+
+function certify(spec: AnySpec, { flags, markets }: Reading): Comparison[] {
+  const objective = objectiveOf(spec) as Objective;
+  const common = { riskFree: riskFreeOf(flags, markets), periodsPerYear: markets.periodsPerYear };
+  const checks: Comparison[] = [];
+  const given = { ...termsOf(spec), estimator: spec.estimator, ...common };
+  fittedRows(markets.target, { strategy: spec as Strategy, ...common }).solve(given, (rows, options) => {
+    const answer = fitOnce(rows, checkSetting("check", rows, options), objective);
+    const { infeasibility, gap } = verify(answer, rows, { ...options, ...objective });
+    const isClaimed = answer.warnings.every(({ code }) => !UNCLAIMED.includes(code));
+    const row = (quantity: string, found: number, tolerance: number): Comparison => ({
+      quantity: `${spec.kind}, certificate: ${quantity}`,
+      gap: found,
+      tolerance,
+      verdict: found <= tolerance ? "proved" : isClaimed ? "differ" : "not proved",
+    });
+    const optimality = answer.optimalityGap === undefined ? "optimality" : "optimality on the chosen assets";
+    checks.push(row("limits", infeasibility, FEASIBLE), row(optimality, gap, OPTIMAL));
+    return [];
+  });
+  return checks;
+}
+
+export async function checkCertificates(kinds: readonly Kind[], reading: Reading): Promise<Comparison[]> {
+  const specs = (await readSpecs(kinds, reading.flags, reading.markets, reading.log)) as AnySpec[];
+  const account = await readAccount(reading);
+  return specs.flatMap((spec) => {
+    try {
+      return certify(withDefaults(withHoldings(spec, account)), reading);
+    } catch (error) {
+      // No answer, no certificate. The comparison says whether the reference finds none either.
+      if (!(error instanceof CrossfolioError && error.code === "unbounded")) throw error;
+      return { quantity: `${spec.kind}, certificate: unbounded`, verdict: "not proved" } as const;
+    }
+  });
+}

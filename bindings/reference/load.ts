@@ -1,0 +1,34 @@
+/** The model of a call's data, checked as the product checks it. */
+import { copyValues, type Returns } from "../data/table.ts";
+import { copyMoments, isMoments, notFiniteError, type Setting } from "../portfolios/inputs.ts";
+import type { Moments } from "../portfolios/types.ts";
+import { appendSeries, seriesOf } from "../problem/series.ts";
+import { checkCovariance, estimate, isFiniteModel, type Model, modelOf } from "./moments.ts";
+
+/** A benchmark series is its last asset. */
+export function readModel(
+  input: Returns | Moments,
+  { shape, problem, estimator, assumeValid }: Setting,
+): Model {
+  const n = shape.columns;
+  const isGiven = isMoments(input);
+  const values = new Float64Array(isGiven ? n + n * n : shape.rows * n);
+  if (isGiven) copyMoments(input, values);
+  else copyValues(input, n, values);
+  const model = isGiven
+    ? modelOf(values.subarray(0, n), values.subarray(n))
+    : estimateWith(seriesOf(problem));
+  const needsCheck = isGiven && !assumeValid;
+  if (!isFiniteModel(model) || (needsCheck && !values.every(Number.isFinite)))
+    throw notFiniteError(values, shape);
+  if (needsCheck) checkCovariance(model, shape);
+  return { ...model, isGiven };
+
+  function estimateWith(series: Float64Array | undefined): Model {
+    if (!series) return estimate(values, n, estimator);
+    const wider = new Float64Array(values.length + series.length);
+    wider.set(values);
+    appendSeries(wider, n, series);
+    return estimate(wider, n + 1, estimator);
+  }
+}

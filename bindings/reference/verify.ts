@@ -1,0 +1,55 @@
+import { checkChoice, checkFinite, checkPositive, invalidOption } from "../data/checks.ts";
+import type { Returns } from "../data/table.ts";
+import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
+import { checkRule } from "../portfolios/rules.ts";
+import type { Binding, Moments, PortfolioOptions } from "../portfolios/types.ts";
+import { resolveByAsset } from "../problem/by-asset.ts";
+import { withSeriesColumn } from "../problem/series.ts";
+import { judge, type Objective, type Verdict } from "./certificate.ts";
+import { readModel } from "./load.ts";
+import { withCash } from "./moments.ts";
+
+/** The option that each objective needs, and its check. */
+const OBJECTIVES = {
+  "max-sharpe": {},
+  "min-variance": {},
+  "min-tracking-error": {},
+  "mean-variance": { riskAversion: checkPositive },
+  "target-mean": { mean: checkFinite },
+  "target-volatility": { volatility: checkPositive },
+} satisfies Record<Objective["kind"], object>;
+
+export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kind"][];
+
+/**
+ * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
+ * better any other portfolio that meets them could be. Nothing is solved.
+ * @param options - Those that the optimizer was given, and the `kind` of its objective.
+ * @example
+ * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
+ * verify({ weights: [0.2, 0.8], binding: [] }, market, { kind: "min-variance" }).isProved; // true
+ */
+export function verify(
+  answer: { weights: ArrayLike<number>; binding?: readonly Binding[] },
+  input: Returns | Moments,
+  options: PortfolioOptions & Objective,
+): Verdict {
+  const kind = checkChoice("kind", options?.kind, VERIFIED_KINDS);
+  const own = Object.entries(OBJECTIVES[kind]);
+  for (const [name, check] of own) check(name, Reflect.get(options, name));
+  const setting = checkSetting("verify", input, options, [
+    ...PORTFOLIO_OPTIONS,
+    "kind",
+    ...own.map(([name]) => name),
+  ]);
+  checkRule(options, setting.problem, true);
+  const { binding = [] } = answer ?? {};
+  if (!Array.isArray(binding)) throw invalidOption("binding", "a list", binding);
+  const problem = withSeriesColumn(setting.problem);
+  const weights = new Float64Array(problem.count);
+  weights.set(resolveByAsset("the weight", answer?.weights, setting.problem));
+  // The optimizers pin constant assets, but for cash where the objective is no ratio.
+  const read = readModel(input, setting);
+  const model = kind === "max-sharpe" || !read.isConstant.includes(true) ? read : withCash(read);
+  return judge(model, problem, options, setting.riskFree, { weights, binding, isFixed: model.isConstant });
+}

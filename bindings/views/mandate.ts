@@ -1,0 +1,155 @@
+/** What the terms of a mandate came to: exposures, trading, tracking, and the limits that bind. */
+import type { Binding } from "../portfolios/types.ts";
+import { resolveByAsset } from "../problem/by-asset.ts";
+import { fixed, percent } from "./format.ts";
+import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
+import { gridOf, type Optional, present, type Section } from "./view.ts";
+
+/** Loadings come in any unit. */
+const figure = (value: number | undefined): string =>
+  value === undefined || Number.isNaN(value) ? fixed(undefined, 0) : String(Number(value.toPrecision(4)));
+
+interface Level {
+  name: string;
+  level: number;
+  achieved?: number;
+  min?: number;
+  max?: number;
+}
+
+export function exposureLevels({
+  assets,
+  portfolio,
+  options,
+  orders,
+}: PortfolioOutcome): Level[] | undefined {
+  return options?.exposures?.map(({ loadings, ...limits }, index) => {
+    const values = resolveByAsset("loadings", loadings, { count: assets.length, assets });
+    const levelOf = (weights: Float64Array): number => {
+      const terms = values.map((loading, i) => loading * weights[i]);
+      const level = terms.reduce((total, term) => total + term, 0);
+      // What is left of terms that cancel is rounding, and would show as 1.4e-17.
+      return Math.abs(level) > 1e-12 * terms.reduce((size, term) => size + Math.abs(term), 0) ? level : 0;
+    };
+    return {
+      ...limits,
+      name: limits.name ?? `exposure ${index}`,
+      level: levelOf(portfolio.weights),
+      ...(orders && { achieved: levelOf(orders.weights) }),
+    };
+  });
+}
+
+export function exposuresSection(outcome: PortfolioOutcome): Optional<Section> {
+  const levels = exposureLevels(outcome);
+  return (
+    levels?.length && {
+      title: "Exposures",
+      grid: gridOf(levels, {
+        Exposure: ({ name }) => name,
+        Level: ({ level }) => figure(level),
+        Achieved: outcome.orders && (({ achieved }) => figure(achieved)),
+        Least: ({ min }) => figure(min),
+        Most: ({ max }) => figure(max),
+      }),
+    }
+  );
+}
+
+export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): Optional<Section> {
+  const { weights, turnover, cost, trackingError, optimalityGap, yearly } = portfolio;
+  const total = (size: (weight: number) => number): number =>
+    weights.reduce((sum, weight) => sum + size(weight), 0);
+  const rows = present<[label: string, shown: string]>([
+    options.budget !== undefined && ["Cash", percent(1 - total(Number))],
+    options.maxLeverage !== undefined && ["Leverage", percent(total(Math.abs))],
+    turnover !== undefined && ["Turnover", percent(turnover)],
+    options.tradingCost !== undefined && cost !== undefined && ["Trading cost, once", percent(cost, 4)],
+    trackingError !== undefined &&
+      (yearly?.trackingError === undefined
+        ? ["Tracking error, per period", percent(trackingError, 4)]
+        : ["Tracking error, yearly", percent(yearly.trackingError)]),
+    optimalityGap !== undefined && ["Assets held", String(weights.filter(Boolean).length)],
+  ]);
+  const search =
+    optimalityGap === 0
+      ? "No other choice of assets does better: that is proved."
+      : `The search stopped before a proof: another choice of assets may do up to ${percent(optimalityGap)} better.`;
+  return (
+    rows.length && {
+      title: "Mandate",
+      grid: [["Mandate", "Result"], ...rows],
+      notes: [optimalityGap !== undefined && search],
+    }
+  );
+}
+
+/** How a figure becomes yearly: means add up, and deviations grow with the root. */
+type Growth = "mean" | "deviation" | "none";
+
+const toYearly = (growth: Growth, year = 1): number =>
+  growth === "mean" ? year : growth === "deviation" ? Math.sqrt(year) : 1;
+
+const GROWTH_OF_LIMITS: Partial<Record<Binding["kind"], Growth>> = {
+  mean: "mean",
+  volatility: "deviation",
+  "tracking-error": "deviation",
+};
+
+const LABELS: Partial<Record<Binding["kind"], string>> = {
+  budget: "Budget",
+  leverage: "Leverage",
+  turnover: "Turnover",
+  mean: "Mean return",
+  volatility: "Volatility",
+  "tracking-error": "Tracking error",
+};
+
+/** By the start of a strategy's kind. */
+const OBJECTIVES: [kind: string, gains: string, growth: Growth][] = [
+  ["max-sharpe", "Sharpe ratio would rise", "deviation"],
+  ["mean-variance", "utility would rise", "mean"],
+  ["target-volatility", "mean return would rise", "mean"],
+  ["target-mean", "volatility would fall", "deviation"],
+  ["min-variance", "volatility would fall", "deviation"],
+  ["min-tracking-error", "tracking error would fall", "deviation"],
+];
+
+/** Bounds past this many are only counted. */
+const MOST_BOUNDS = 10;
+const POINT = 0.01;
+
+export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
+  const { portfolio, strategy, options } = outcome;
+  if (!portfolio.binding?.length) return undefined;
+  const kind = String(Reflect.get(options ?? {}, "kind") ?? strategy);
+  const objective = OBJECTIVES.find(([start]) => kind.startsWith(start));
+  const year = objective && periodsPerYearOf(outcome);
+  const [, gains = "objective would gain", growth = "none"] = objective ?? [];
+  const isRatio = !objective || objective[0] === "max-sharpe";
+
+  const scaleOf = ({ kind }: Binding): number => toYearly(GROWTH_OF_LIMITS[kind] ?? "none", year);
+  const worthOf = (limit: Binding): number =>
+    (POINT * limit.shadowPrice * toYearly(growth, year)) / scaleOf(limit);
+  const sorted = portfolio.binding.toSorted((a, b) => worthOf(b) - worthOf(a) || 0);
+  const hidden = new Set(sorted.filter(({ kind }) => kind === "bound").slice(MOST_BOUNDS));
+  return {
+    title: "Limits that bind",
+    grid: gridOf(
+      sorted.filter((limit) => !hidden.has(limit)),
+      {
+        "Limit that binds": ({ kind, name }) => LABELS[kind] ?? name,
+        At: (limit) => {
+          const value = limit.limit * scaleOf(limit);
+          const decimals = year || !GROWTH_OF_LIMITS[limit.kind] ? 2 : 4;
+          return `${limit.side === "max" ? "most" : "least"} ${limit.kind === "exposure" ? figure(value) : percent(value, decimals)}`;
+        },
+        "Worth of a point": (limit) => (isRatio ? fixed(worthOf(limit), 4) : percent(worthOf(limit), 4)),
+      },
+    ),
+    notes: [
+      hidden.size && `The bounds of ${hidden.size} more assets bind, and are worth less.`,
+      `With 0.01 more room in a limit, the ${year ? "yearly " : ""}${gains} by about that much${year ? "" : " per period"}.`,
+    ],
+  };
+}
