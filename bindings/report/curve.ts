@@ -7,10 +7,13 @@ import type { Moments, Portfolio, PortfolioOptions } from "../portfolios/types.t
 
 const POINTS = 60;
 
-/** With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`. */
+/**
+ * Limits on the number and size of holdings are left out: they would cost a search for each point, and break the line.
+ * With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`.
+ */
 export function traceCurve(
   returns: Table | Moments,
-  options: PortfolioOptions,
+  { maxAssets, minPosition, maxNodes, ...options }: PortfolioOptions,
   portfolio: Portfolio,
 ): Portfolio[] {
   try {

@@ -52,7 +52,7 @@ export interface Layer {
 
 /**
  * Reduces weights over time to the `most` columns of the largest mean size, and the sum of the rest.
- * Where all columns fit, they keep their order, so that they stand alike in every chart.
+ * Where all fit, they keep their order, so that they stand alike in every chart.
  */
 export function layersOf(
   weights: Table,
@@ -63,8 +63,9 @@ export function layersOf(
   const sizes = new Float64Array(assets.length);
   for (let at = 0; at < values.length; at++) sizes[at % assets.length] += Math.abs(values[at]);
   const all = [...assets.keys()];
-  const ranked =
-    all.length <= most ? all : all.filter((i) => sizes[i] > 0).sort((a, b) => sizes[b] - sizes[a]);
+  // Among few columns, one that was never held is worth a row.
+  const ranked = all.filter((i) => sizes[i] > 0 || all.length <= most / 2);
+  if (ranked.length > most) ranked.sort((a, b) => sizes[b] - sizes[a]);
   const layerOf = (columns: readonly number[]): Layer => {
     const meanOver = ([start, end]: [number, number]): number => {
       let total = 0;

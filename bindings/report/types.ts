@@ -12,7 +12,7 @@ export interface Report {
 }
 
 export interface OptimizeReport extends Report, PortfolioOutcome {
-  /** Further points of the frontier, which are drawn but not listed. About 60 give its true shape. */
+  /** Points of the frontier that are drawn as its line, but not listed. About 60 give its true shape. */
   curve?: readonly Portfolio[];
 }
 

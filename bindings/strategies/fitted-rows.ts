@@ -11,6 +11,8 @@ import { type AllocateOptions, prepareToday } from "./today.ts";
 export interface FittedRows {
   /** The decision's window, with all of the target's assets. A missing return is 0. */
   rows: Table;
+  /** The columns that may get a weight. */
+  eligible: ArrayLike<number>;
   /** The same, with only the eligible assets. */
   eligibleRows(): Table;
   /** On the assets that were left out. */
@@ -31,6 +33,7 @@ export function fittedRows(target: Returns, options: AllocateOptions): FittedRow
     rows: sliceRows(table, window.start, window.end),
     warnings,
     eligibleRows: () => excerptOf(table, window, eligible),
+    eligible,
     solve(given, optimize) {
       const cut = termsCutter(given, table)(excerptFor(table, window, eligible));
       return optimize(excerptOf(table, window, eligible), cut).map((result) => ({

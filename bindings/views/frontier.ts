@@ -16,23 +16,28 @@ export interface FrontierView {
   listed: Place[];
 }
 
-/** @param curve - Further points, which give the line its shape. */
+/** @param curve - Points that give the line its shape. Default: the listed ones. */
 export function frontierView(
   outcome: PortfolioOutcome,
   curve: readonly Portfolio[] = [],
 ): FrontierView | undefined {
   const { strategy, portfolio, frontier = [] } = outcome;
-  const known = [...frontier, ...curve].sort((a, b) => a.mean - b.mean);
+  const known = [...(curve.length > 0 ? curve : frontier)].sort((a, b) => a.mean - b.mean);
   if (known.length === 0) return undefined;
-  const isYearly = [portfolio, ...known].every(({ yearly }) => yearly);
+  const isYearly = [portfolio, ...known, ...frontier].every(({ yearly }) => yearly);
   const place = (point: Portfolio): Place => {
     const { volatility, mean } = (isYearly && point.yearly) || point;
     return [volatility, mean];
   };
+  const { maxAssets = Infinity, minPosition = 0 } = outcome.options ?? {};
+  const isRelaxed = curve.some(({ weights }) => {
+    const held = weights.filter(Boolean);
+    return held.length > maxAssets || held.some((weight) => Math.abs(weight) < minPosition);
+  });
   const unit = unitOf(isYearly ? portfolio : {});
   return {
     strategy,
-    caption: `The highest mean at each volatility (${basisOf(assess(outcome))}).`,
+    caption: `The highest mean at each volatility (${basisOf(assess(outcome))})${isRelaxed ? ", with holdings of any number and size" : ""}.`,
     riskLabel: `Volatility, ${unit}`,
     meanLabel: `Mean return, ${unit}`,
     own: place(portfolio),

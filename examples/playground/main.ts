@@ -1,82 +1,91 @@
-/** Connects the controls to the worker. */
-import type { StrategyName } from "crossfolio";
-import { element } from "../../bindings/report/elements.ts";
+/** Connects the controls to the workers. A reply counts only if it answers the page as it now stands. */
+import { element, list } from "../../bindings/report/elements.ts";
 import { STYLE } from "../../bindings/report/style.ts";
-import { Engine } from "./engine.ts";
-import type { Reply, Request, Upload } from "./messages.ts";
-import { fileView, raceView, resultsView } from "./view.ts";
+import { present, type View } from "../../bindings/views/view.ts";
+import { clearFaults, find, showFault } from "./faults.ts";
+import { currentUploads, watchFiles } from "./files.ts";
+import { Lane } from "./lane.ts";
+import type { Data, Fault, Settings, Uploads } from "./messages.ts";
+import { resetRace } from "./racetrack.ts";
+import { markStale, showBacktest, showFailure, showFrontier, showPortfolio } from "./results.ts";
+import { findMistyped, fitSettings, readSettings } from "./settings.ts";
 
-const ROLES = ["target", "sources"] as const;
-const READING = ["input", "dateOrder", "decimal", "missing", "column"];
+/** The files being read, if any are. */
+let uploads: Uploads | undefined;
+let data: Data | undefined;
+let settings: Settings | undefined;
+let view: View;
+/** The numbers of the files that were read and are not one ticker's. */
+let wholeFiles: number[] = [];
 
-const find = <Found = HTMLElement>(selector: string): Found => document.querySelector(selector) as Found;
-const control = (name: string): HTMLInputElement => find(`[name=${name}]`);
+function fail(faults: readonly Fault[]): void {
+  clearFaults();
+  faults.forEach(showFault);
+  showFailure(faults[0]);
+  frontiers.stop();
+  backtests.stop();
+}
 
-const uploads: Record<(typeof ROLES)[number], Upload[]> = { target: [], sources: [] };
-let uploadCount = 0;
-let hasSources = true;
-let statuses: Reply["files"] = new Map();
-
-const engine = new Engine(({ files, results }, { strategy }) => {
-  statuses = files;
-  showFiles();
-  find("main").replaceChildren(...resultsView(strategy.kind, results));
-  find("main").ariaBusy = "false";
-  find("#verdict").replaceChildren(...(results.value?.race ? raceView(results.value.race) : []));
-  find<HTMLButtonElement>("#race").disabled = !results.value?.backtest.value;
+const reader = new Lane("read", ({ value, fault }, asked) => {
+  if (asked !== uploads) return;
+  uploads = undefined;
+  data = value?.data;
+  wholeFiles = value?.wholeFiles ?? [];
+  find("#read").replaceChildren(...present([list(document, "notes", data?.notes ?? [])]));
+  if (!data) return fail(value ? value.faults : [fault]);
+  fitSettings(data);
+  solve();
 });
 
-function update(isRace = false): void {
-  const kind = control("strategy").value;
-  const block = control("block");
-  const cap = control("cap").valueAsNumber;
-  block.disabled = kind !== "transfer";
-  find("#cap").textContent = String(cap);
-  find("#verdict").replaceChildren(isRace ? element(document, "p", "Racing…") : "");
-  find("main").ariaBusy = String(!isRace);
-  const reading = Object.fromEntries(READING.map((name) => [name, control(name).value || undefined]));
-  const strategy: Request["strategy"] = {
-    kind: kind as StrategyName,
-    bounds: [0, cap / 100],
-    ...(block.value && !block.disabled && { block: block.valueAsNumber }),
-  };
-  engine.ask({ target: uploads.target[0], sources: uploads.sources, reading, strategy, isRace });
+const portfolios = new Lane("portfolio", ({ value, fault }, asked) => {
+  if (!data) return;
+  if (value) showPortfolio(value, asked === settings);
+  if (asked !== settings) return;
+  if (!value) return fail([fault]);
+  clearFaults();
+  view = value.view;
+  // These start only now, so that the orders have the processor to themselves.
+  frontiers.ask(asked, data);
+  backtests.ask(asked, data);
+});
+
+const frontiers = new Lane("frontier", (reply, asked) => {
+  if (data && asked === settings) showFrontier(reply, view, data);
+});
+
+const backtests = new Lane("backtest", (reply, asked) => {
+  if (!data || asked !== settings) return;
+  showBacktest(reply, data);
+  if (reply.fault) showFault(reply.fault);
+});
+
+function read(): void {
+  data = settings = undefined;
+  uploads = currentUploads();
+  markStale();
+  resetRace();
+  for (const lane of [portfolios, frontiers, backtests]) lane.stop();
+  reader.ask(uploads);
 }
 
-/** Like the command line, starts on transfer if there are sources, and on max Sharpe if there are none. */
-function changeFiles(): void {
-  const hadSources = hasSources;
-  hasSources = uploads.sources.length > 0 || uploads.target.length === 0;
-  if (hasSources !== hadSources) control("strategy").value = hasSources ? "transfer" : "max-sharpe";
-  showFiles();
-}
-
-function showFiles(): void {
-  find("#demo").hidden = uploads.target.length + uploads.sources.length > 0;
-  for (const role of ROLES) {
-    const items = uploads[role].map((upload) =>
-      fileView(upload, statuses.get(upload.id), () => {
-        uploads[role] = uploads[role].filter((other) => other !== upload);
-        changeFiles();
-        update();
-      }),
-    );
-    find(`#${role}-files`).replaceChildren(...items);
+function solve(): void {
+  settings = readSettings();
+  if (!data && !uploads) read();
+  if (!data) return;
+  const fault = findMistyped();
+  if (fault) {
+    resetRace();
+    fail([fault]);
+    return;
   }
+  markStale();
+  resetRace([settings, data]);
+  portfolios.ask(settings, data);
 }
 
-for (const role of ROLES) {
-  const input = find<HTMLInputElement>(`#${role}`);
-  input.oninput = () => {
-    const added = Array.from(input.files ?? [], (file) => ({ id: uploadCount++, file }));
-    uploads[role] = role === "target" ? added : [...uploads.sources, ...added];
-    // Otherwise a file that was mended could not be chosen again.
-    input.value = "";
-    changeFiles();
-  };
-}
-document.head.append(element(document, "style", STYLE));
-find("form").oninput = () => update();
-find("form").onsubmit = (event) => event.preventDefault();
-find("#race").onclick = () => update(true);
-update();
+document.head.prepend(element(document, "style", STYLE));
+watchFiles(read, (id) => wholeFiles.includes(id));
+find("#settings").oninput = solve;
+find("#settings").onsubmit = (event) => event.preventDefault();
+// Also after Back, when a browser may have restored the page or only its controls.
+window.onpageshow = solve;

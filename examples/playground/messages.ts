@@ -1,44 +1,69 @@
-/** What the page and its worker say to each other. */
-import type { Allocation, Backtest, Portfolio, StrategySpec } from "crossfolio";
-import type { ReadOptions, ReturnsOptions } from "crossfolio/csv";
+/** What the page and its workers say to each other. */
+import type { Table, Warning } from "crossfolio";
+import type { CsvTable } from "crossfolio/csv";
+import type { Quotes, Reading } from "../../bindings/csv/prepare.ts";
+import type { Message } from "../../bindings/data/message.ts";
+import type { TASKS } from "./worker.ts";
+
+export const ROLES = ["target", "sources", "holdings"] as const;
+export type Role = (typeof ROLES)[number];
 
 /** A file loses its identity between threads, so it travels with a number. */
 export interface Upload {
   id: number;
   file: File;
+  reading: Reading;
 }
 
-/** A request holds the whole state of the page, so a fresh worker can answer any. */
-export interface Request {
-  /** Without one, the demo markets are used. */
-  target?: Upload;
-  sources: Upload[];
-  reading: ReadOptions & ReturnsOptions;
-  strategy: StrategySpec;
-  isRace: boolean;
+/** With no file at all, the demo's are used. */
+export type Uploads = Record<Role, Upload[]>;
+
+/** What the files hold. */
+export interface Data {
+  target: CsvTable;
+  sources: Table[];
+  /** The names of the target and the sources. */
+  datasets: string[];
+  periodsPerYear: number | undefined;
+  /** If the target holds prices. */
+  quotes?: Quotes;
+  /** Shares, by asset. */
+  holdings?: Map<string, number>;
+  notes: string[];
+  warnings: Warning[];
 }
 
-/** Either a value, or the message of the error that came in its place. */
-export type Attempt<Value> = { value: Value; fault?: never } | { value?: never; fault: string };
-
-export interface Race {
-  wasmMs: number;
-  referenceMs: number;
-  /** The largest difference between the two in any weight of any period. */
-  gap: number;
+/** The controls that apply to the strategy. A slider at its far end sets nothing. */
+export interface Settings {
+  strategy: string;
+  risk?: string;
+  cap?: number;
+  maxTurnover?: number;
+  maxAssets?: number;
+  cash?: number;
+  window?: number;
+  block?: number;
+  cost?: number;
+  rebalanceEvery?: number;
 }
 
-export interface Results {
-  assets: readonly string[];
-  datasets?: string[];
-  portfolio: Allocation;
-  frontier?: Portfolio[];
-  backtest: Attempt<Backtest>;
-  race?: Attempt<Race>;
+export interface Fault {
+  /** The options that it names are controls of the page. */
+  message: Message;
+  /** The number of the file at fault. */
+  file?: number;
 }
 
-export interface Reply {
-  /** What was read from each file, by its number. */
-  files: Map<number, Attempt<string>>;
-  results: Attempt<Results>;
+export type Attempt<Value> = { value: Value; fault?: never } | { value?: never; fault: Fault };
+
+export type Tasks = typeof TASKS;
+export type TaskName = keyof Tasks;
+export type Output<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
+export type Reply<Name extends TaskName> = Attempt<Output<Name>> & { isPartial?: boolean };
+
+export interface Job {
+  task: TaskName;
+  input: Uploads | Settings;
+  /** Left out if the worker has it. */
+  data?: Data;
 }

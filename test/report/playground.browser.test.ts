@@ -1,103 +1,340 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { build, createServer } from "vite";
-import { afterAll, afterEach, beforeEach, expect, test } from "vitest";
-import { writeCsv } from "../../bindings/csv/index.ts";
-import { maxSharpe } from "../../bindings/index.ts";
-import { launchChromium } from "../package/chromium.ts";
+import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
+import { ASSETS, csv, MARKETS, priceRows, scratch } from "../cli/command.ts";
+import { launchChromium, serve } from "../package/chromium.ts";
 import { ROOT } from "../package/install.ts";
-import { market } from "../package/site/scenario.js";
+import { cardOf, columnOf, expectAgreement } from "./reading.ts";
+
+const withGap = (rows, column) =>
+  csv(rows.map((row, at) => (at > 50 && at < 55 ? row.with(column, "") : row)));
+const ticker = (seed) => csv(priceRows(["Close"], 100, seed));
+const FILES = {
+  ...MARKETS,
+  "held.csv": "asset,shares\nA,40\nE,300\n",
+  "gap-a.csv": withGap(priceRows(ASSETS, 200, 1), 1),
+  "gap-z.csv": withGap(priceRows([..."VWXYZ"], 200, 2), 5),
+  "AAA.csv": ticker(1),
+  "BBB.csv": ticker(2),
+  "CCC.csv": ticker(3),
+  "TARGET.CSV.GZ": gzipSync(MARKETS["target.csv"]),
+  "cut.csv.gz": gzipSync(MARKETS["target.csv"]).subarray(0, 500),
+  "<i>.csv": "Date,<b>,B\n2024-01-02,0.01,-0.02\n2024-01-03,-0.01,0.03\n2024-01-04,0.02,0.01\n",
+  "wide.csv": csv(
+    priceRows(
+      Array.from({ length: 300 }, (_, i) => `S${i}`),
+      1500,
+      4,
+    ),
+  ),
+};
+const { succeeds, fails, cwd } = scratch(FILES);
 
 const config = { root: join(ROOT, "examples/playground"), logLevel: "error" };
-const server = await (await createServer({ ...config, server: { host: "127.0.0.1", port: 0 } })).listen();
-const [url] = server.resolvedUrls.local;
+const outDir = join(cwd, "site");
+const { output } = await build({ ...config, build: { outDir } });
+const { url, close } = await serve(outDir);
 const browser = await launchChromium();
-afterAll(() => Promise.all([browser.close(), server.close()]));
+afterAll(() => Promise.all([browser.close(), close()]));
 
 let page: Page;
+let errors: string[];
 const settled = () => page.waitForSelector("main[aria-busy=false]");
-const weights = () => page.locator("section:has(h2:text-is('Holdings')) td:last-child").allTextContents();
+const orders = () => cardOf(page, "Holdings and orders");
+const figures = async (heading) => columnOf(await orders(), heading).map(Number.parseFloat);
+const announced = () => page.getByRole("alert").textContent();
 
-async function drop(role, name, content) {
-  await page.setInputFiles(`#${role}`, { name, mimeType: "text/csv", buffer: Buffer.from(content) });
+async function drop(role, ...names) {
+  await page.setInputFiles(
+    `#${role}`,
+    names.map((name) => join(cwd, name)),
+  );
   await settled();
 }
 
-async function change(name, value) {
-  const control = page.locator(`[name=${name}]`);
-  await (["strategy", "input"].includes(name)
-    ? control.selectOption(value, { force: true })
-    : control.fill(value));
+async function change(name, value, scope = "#settings") {
+  const control = page.locator(`${scope} [name=${name}]`);
+  await control.evaluate((field) => field.closest("details")?.setAttribute("open", ""));
+  const isChoice = await control.evaluate((field) => field.tagName === "SELECT");
+  await (isChoice ? control.selectOption(value) : control.fill(String(value)));
+  await settled();
+}
+
+async function save(button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click(`#save-${button}`)]);
+  return readFileSync(await download.path(), "utf8");
+}
+
+/** The message that describes the one control that is marked invalid, and that control's name. */
+async function faultAtControl() {
+  const control = page.locator("[aria-invalid=true]");
+  const message = await page.innerText(`#${await control.getAttribute("aria-describedby")}`);
+  expect(await control.isVisible()).toBe(true);
+  expect(await announced()).toBe(message);
+  return [await control.getAttribute("name"), message];
 }
 
 beforeEach(async () => {
   page = await browser.newPage();
+  page.setDefaultTimeout(20_000);
+  errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(url);
   await settled();
 });
-afterEach(() => page.close());
+afterEach(async () => {
+  await page.close();
+  expect(errors).toEqual([]);
+});
 
-test("opens on the simulated markets, and follows each control", async () => {
-  expect(await page.innerText("#demo")).toContain("simulated");
-  expect(await page.innerText("main")).toContain("Dataset weights of transfer");
-  const scores = () => page.locator("main .wide td:not(:first-child)").allTextContents();
-  for (const [name, value] of Object.entries({ block: "20", cap: "30", strategy: "min-variance" })) {
-    const before = await scores();
-    await change(name, value);
+describe("the demo", () => {
+  test("is called simulated, and every strategy works on it", async () => {
+    expect(await page.innerText("#read")).toContain("simulated");
+    for (const strategy of await page.locator("[name=strategy] option").allTextContents()) {
+      await change("strategy", strategy);
+      expect(await page.locator(".fault").allTextContents(), strategy).toEqual([]);
+      expect(await page.innerText("main")).toContain(`Holdings of ${strategy}`);
+    }
+  });
+
+  test("has orders that follow the cap and the turnover limit", async () => {
+    await change("cap", 12);
+    expect(Math.max(...(await figures("Achieved")))).toBeLessThanOrEqual(12);
+    await change("cap", 100);
+    await change("maxTurnover", 0);
+    expect((await orders()).text).toContain("no trades");
+    await change("maxTurnover", 20);
+    const [prices, values] = [await figures("Price"), await figures("Value")];
+    const trades = columnOf(await orders(), "Trade").map((trade) => Number(trade.split(" ")[1] ?? 0));
+    const sum = (numbers) => numbers.reduce((total, value) => total + value);
+    expect(sum(trades.map((count, i) => count * prices[i])) / sum(values)).toBeCloseTo(0.2, 2);
+  });
+
+  test("charges a cost only if one is set, and says which", async () => {
+    const growth = async () =>
+      Number.parseFloat(
+        (await cardOf(page, "Return and risk")).rows.find(([name]) => name === "max-sharpe")[1],
+      );
+    const free = await growth();
+    expect((await cardOf(page, "Growth")).text).toContain("with no costs");
+    await change("cost", 50);
+    expect((await cardOf(page, "Growth")).text).toContain("with a cost of 0.5% of each trade");
+    expect(await growth()).toBeLessThan(free);
+  });
+
+  test("fits a phone", async () => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  });
+});
+
+describe("results", () => {
+  test("are the command's, on the page and in the saved files, and nothing is sent anywhere", async () => {
+    const requests = [];
+    page.on("request", (request) => requests.push(request));
+    await drop("target", "target.csv");
+    await drop("holdings", "held.csv");
+    for (const [name, value] of Object.entries({ cap: 40, cash: 500, maxTurnover: 110, cost: 10 }))
+      await change(name, value);
+    const terms = "target.csv --max-weight 40% --max-turnover 110%";
+    const optimize = `optimize ${terms} --holdings held.csv --cash 500`;
+    expect(await save("weights")).toBe(succeeds(`${optimize} --format csv`).stdout);
+    const saved = await browser.newPage();
+    const lines = { portfolio: optimize, backtest: `backtest ${terms} --periods 133 --cost 10bp` };
+    for (const [panel, line] of Object.entries(lines)) {
+      await saved.setContent(await save(panel));
+      for (const shown of [page, saved]) await expectAgreement(shown, succeeds(line).stdout);
+      expect(await saved.locator(".chart").count()).toBeGreaterThan(0);
+    }
+    await saved.close();
+    expect(requests.filter((request) => request.postData() || !request.url().includes(url))).toEqual([]);
+  });
+
+  test("are dimmed and cannot be saved while stale, also if a race follows at once", async () => {
+    const state = await page.evaluate(() => {
+      const cap = document.querySelector("[name=cap]");
+      cap.value = 10;
+      cap.dispatchEvent(new Event("input", { bubbles: true }));
+      document.querySelector("#race").click();
+      const all = (selector, name) => Array.from(document.querySelectorAll(selector), (node) => node[name]);
+      return [...all(".panel", "ariaBusy"), ...all("[id^=save]", "ariaDisabled")];
+    });
+    expect(state).toEqual(Array(5).fill("true"));
     await settled();
-    expect(await scores()).toHaveLength(before.length);
-    expect(await scores(), `after a change of ${name}`).not.toEqual(before);
-  }
-  expect(Math.max(...(await weights()).map(Number.parseFloat))).toBeLessThanOrEqual(30);
+    expect(Math.max(...(await figures("Weight")))).toBe(10);
+    await page.waitForSelector("#verdict table");
+    await change("cap", 20);
+    expect(await page.innerText("#verdict")).toBe("");
+  });
+
+  test("match the controls after Back", async () => {
+    await change("strategy", "hrp");
+    await change("cap", 7);
+    await page.goto("about:blank");
+    await page.goBack();
+    await settled();
+    const [strategy, cap] = await Promise.all(
+      ["strategy", "cap"].map((name) => page.inputValue(`[name=${name}]`)),
+    );
+    const settings = await page.innerText("#portfolio .settings");
+    expect(settings).toContain(`${strategy}, on`);
+    expect(/at most (\d+)%/.exec(settings)?.[1] ?? "100").toBe(cap);
+  });
+
+  test("show no rounding error as turnover, for one asset", async () => {
+    await drop("target", "AAA.csv");
+    expect(columnOf(await cardOf(page, "Out of sample"), "Turnover")).toEqual(["0.00%", "0.00%"]);
+  });
 });
 
-test("races the reference, and they agree", async () => {
-  await page.click("#race");
-  await page.waitForSelector("#verdict table");
-  expect(await page.innerText("#verdict")).toMatch(/times as fast\. They agree/);
+describe("files", () => {
+  test("of one ticker each are joined, and a whole target replaces the last", async () => {
+    const assets = async () => columnOf(await cardOf(page, "Holdings"), "Asset").sort();
+    await drop("target", "TARGET.CSV.GZ");
+    expect(await assets()).toEqual(ASSETS);
+    await drop("target", "AAA.csv", "BBB.csv");
+    expect(await assets()).toEqual(["AAA", "BBB"]);
+    await drop("target", "CCC.csv");
+    expect(await assets()).toEqual(["AAA", "BBB", "CCC"]);
+  });
+
+  test("leave the strategy as it was chosen", async () => {
+    await drop("target", "target.csv");
+    await change("strategy", "hrp");
+    await drop("sources", "source.csv");
+    expect(await page.inputValue("[name=strategy]")).toBe("hrp");
+    expect(await page.innerText("#read")).toContain("by position: A with V");
+  });
+
+  test("that lose different assets are refused as the command refuses them", async () => {
+    const refusal = /lost different assets/;
+    fails("optimize gap-a.csv --source gap-z.csv --missing drop-assets", 1, refusal);
+    await drop("target", "gap-a.csv");
+    await drop("sources", "gap-z.csv");
+    for (const role of ["target", "sources"]) await change("missing", "drop-assets", `#${role}-files`);
+    expect(await faultAtControl()).toEqual(["missing", expect.stringMatching(refusal)]);
+    expect(await page.locator("main table").count()).toBe(0);
+  });
+
+  test("have their own reading settings, and a message stands at the one that settles it", async () => {
+    await drop("target", "<i>.csv");
+    const [name, message] = await faultAtControl();
+    expect([name, message]).toEqual(["input", expect.stringMatching(/<i>\.csv.*“Input: returns/)]);
+    expect(message).not.toContain("--");
+    await change("input", "returns", "#target-files");
+    expect(columnOf(await cardOf(page, "Holdings"), "Asset")).toContain("<b>");
+    await drop("sources", "source.csv");
+    expect(await page.inputValue("#sources-files [name=input]")).toBe("");
+  });
+
+  test("that are cut short say so, and the focus stays near when one is removed", async () => {
+    await drop("target", "cut.csv.gz");
+    expect(await page.innerText("#target-files .fault")).toMatch(/cut short/);
+    expect(await announced()).toMatch(/cut short/);
+    await page.getByLabel("Remove cut.csv.gz").press("Enter");
+    await settled();
+    expect(await page.evaluate("document.activeElement.id")).toBe("target");
+    expect(await page.$eval(".drop", (box) => getComputedStyle(box).outlineStyle)).toBe("solid");
+    expect(await announced()).toBe("");
+    expect(await page.innerText("main")).toContain("Holdings of max-sharpe");
+  });
+
+  test("keep the focus in a setting while they are read again", async () => {
+    await drop("target", "target.csv");
+    await page.click("#target-files summary");
+    await page.locator("[name=from]").pressSequentially("2019", { delay: 100 });
+    await settled();
+    expect(await page.evaluate("document.activeElement.name")).toBe("from");
+    expect(await page.innerText("#portfolio .settings")).toContain("2019-01-0");
+  });
+
+  test("that miss the boxes become the target, and the page stays", async () => {
+    const isLeftToBrowser = await page.evaluate((text) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], "stray.csv"));
+      const send = (type) =>
+        document
+          .querySelector("h1")
+          .dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+      return ["dragover", "drop"].map(send);
+    }, FILES["target.csv"]);
+    await settled();
+    expect(isLeftToBrowser).toEqual([false, false]);
+    expect(await page.innerText("#read")).toContain("Target stray.csv: 5 assets");
+  });
 });
 
-test("solves dropped files, and sends nothing anywhere", async () => {
-  const requests = [];
-  page.on("request", (request) => requests.push(request));
-  const target = { ...market(3, 400, 1), assets: ["<b>", "B", "C"] };
-  await drop("target", "<i>.csv", writeCsv(target));
-  expect(await page.innerText("#target-files .fault")).toContain("--input returns");
-
-  await change("input", "returns");
-  await settled();
-  const expected = Array.from(maxSharpe(target).weights.sort().reverse(), (weight) =>
-    expect.closeTo(100 * weight, 0),
-  );
-  expect((await weights()).map(Number.parseFloat)).toEqual(expected);
-  expect(await page.innerText("#target-files")).toContain("<i>.csv");
-
-  await drop("sources", "other.csv.gz", gzipSync(writeCsv(market(3, 400, 2))));
-  expect(await page.innerText("main")).toContain("From other.csv.gz: A0 for <b>");
-  expect(requests.filter((request) => request.postData() || !request.url().startsWith(url))).toEqual([]);
+test("a setting that cannot be met is explained at its control", async () => {
+  await drop("target", "target.csv");
+  await change("cap", 10);
+  expect(await faultAtControl()).toEqual([
+    "cap",
+    "A cap of 10% on 5 assets invests only 50%: raise “Cap” to at least 20%.",
+  ]);
+  await change("cap", 20);
+  await change("window", 1);
+  expect(await faultAtControl()).toEqual(["window", "“Window” must be a whole number of at least 2."]);
+  await change("window", "");
+  await drop("holdings", "held.csv");
+  await change("maxTurnover", 5);
+  expect(await faultAtControl()).toEqual([
+    expect.stringMatching(/cap|maxTurnover/),
+    expect.stringMatching(/at least [\d.]+%/),
+  ]);
 });
 
-test("shows a bad file's message beside it, and recovers when it is removed", async () => {
-  await drop("target", "twice.csv", "Date,X,X\n2024-01-02,1,2\n2024-01-03,2,3\n");
-  expect(await page.innerText("#target-files .fault")).toContain("X twice");
-  await page.click("#target-files button");
-  await settled();
-  expect(await page.innerText("main")).toContain("Holdings of transfer");
+describe("the race", () => {
+  test("ends by itself within seconds on wide data, and the two agree", async () => {
+    await drop("target", "wide.csv");
+    await page.click("#race");
+    await page.waitForSelector("progress[value]");
+    await page.waitForSelector("progress", { state: "hidden", timeout: 20_000 });
+    expect(await page.innerText("#verdict")).toMatch(/times as fast\. They agree/);
+  });
+
+  test("stops when told to", async () => {
+    const [worker] = await Promise.all([page.waitForEvent("worker"), page.click("#race")]);
+    await Promise.all([worker.waitForEvent("close"), page.getByRole("button", { name: "Stop" }).click()]);
+    expect(await page.isVisible("progress")).toBe(false);
+    expect(await page.evaluate("document.activeElement.textContent")).toBe("Race them");
+  });
 });
 
-test("ends a worker whose work has gone stale", async () => {
-  const [worker] = page.workers();
-  const ended = new Promise((resolve) => worker.on("close", resolve));
-  await worker.evaluate("self.onmessage = () => { for (;;); }; 0");
-  await change("strategy", "pool");
-  await change("strategy", "hrp");
-  await Promise.all([ended, settled()]);
-  expect(await page.innerText("main")).toContain("Holdings of hrp");
+describe("a worker", () => {
+  const sabotage = (body) =>
+    Promise.all(page.workers().map((worker) => worker.evaluate(`self.onmessage = () => { ${body} }; 0`)));
+
+  test("whose work has gone stale is ended", async () => {
+    await sabotage("for (;;);");
+    await page.selectOption("[name=strategy]", "pool");
+    await page.selectOption("[name=strategy]", "hrp");
+    await page.waitForSelector("#portfolio[aria-busy=false]");
+    expect(await page.innerText("#portfolio .settings")).toContain("hrp, on");
+  });
+
+  test("that fails is reported, and replaced at the next change", async () => {
+    await sabotage("throw new Error('broken')");
+    await change("cap", 50);
+    expect(await announced()).toContain("The worker failed");
+    expect(await page.locator("main table").count()).toBe(0);
+    await change("cap", 10);
+    expect(Math.max(...(await figures("Weight")))).toBe(10);
+    errors = [];
+  });
 });
 
-test("bundles Plot, but no document of its own", async () => {
-  const { output } = await build({ ...config, build: { write: false } });
+test("npm run playground serves the same", async () => {
+  const server = await (await createServer({ ...config, server: { host: "127.0.0.1", port: 0 } })).listen();
+  const built = await orders();
+  await page.goto(server.resolvedUrls.local[0]);
+  await settled().finally(() => server.close());
+  expect(await orders()).toEqual(built);
+});
+
+test("the build bundles Plot, but no document of its own", () => {
   const modules = output.flatMap(({ moduleIds }) => moduleIds ?? []).join();
   expect(modules).toContain("@observablehq/plot");
   expect(modules).not.toContain("linkedom");

@@ -1,0 +1,50 @@
+/** Simulated files, which go the same way as a user's. */
+import { writeCsv } from "../../bindings/csv/write.ts";
+import { Random } from "../../bindings/data/random.ts";
+import type { Upload, Uploads } from "./messages.ts";
+
+const NAMES =
+  "Alder Ash Aspen Beech Birch Cedar Elm Fir Hazel Holly Larch Lime Maple Oak Pine Poplar Rowan Spruce Willow Yew".split(
+    " ",
+  );
+const SHARES = { Alder: 400, Beech: 250, Cedar: 300, Fir: 150, Holly: 500, Maple: 200, Oak: 350, Yew: 100 };
+const SECTORS = 4;
+const DAYS = 750;
+
+const weekday = (index: number): string =>
+  new Date(Date.UTC(2021, 0, 4 + 7 * Math.floor(index / 5) + (index % 5))).toISOString().slice(0, 10);
+
+/** Prices that follow the market, a sector and their own news. @param tilt - -1 turns the order of the means around. */
+function pricesOf(seed: number, tilt: 1 | -1): string {
+  const random = new Random(seed);
+  const prices = NAMES.map((_, i) => 20 + ((37 * i) % 80));
+  const rows = Array.from({ length: DAYS + 1 }, (_, day) => {
+    const market = 0.007 * random.normal();
+    const sectors = Array.from({ length: SECTORS }, () => 0.005 * random.normal());
+    for (const i of prices.keys()) {
+      const mean = 0.0001 + 0.0001 * tilt * (((7 * i) % 11) - 5);
+      prices[i] *= 1 + mean + market + sectors[i % SECTORS] + (0.008 + 0.002 * (i % 5)) * random.normal();
+    }
+    return [weekday(day), ...prices.map((price) => price.toFixed(2))];
+  });
+  return writeCsv([["Date", ...NAMES], ...rows]);
+}
+
+const uploadOf = (name: string, text: string): Upload => ({
+  id: -1,
+  file: new File([text], name),
+  reading: {},
+});
+
+export const DEMO_NOTE =
+  "These are simulated prices of 20 stocks, and an account that holds 8. Two sources share their means, and one misleads.";
+
+export const demoUploads = (): Uploads => ({
+  target: [uploadOf("stocks.csv", pricesOf(1, 1))],
+  sources: [
+    uploadOf("alike-1.csv", pricesOf(2, 1)),
+    uploadOf("alike-2.csv", pricesOf(3, 1)),
+    uploadOf("misleading.csv", pricesOf(4, -1)),
+  ],
+  holdings: [uploadOf("account.csv", writeCsv([["asset", "shares"], ...Object.entries(SHARES)]))],
+});

@@ -1,0 +1,69 @@
+/** From the page's settings to the library's options. */
+import type { BacktestOptions, StrategySpec, Table } from "crossfolio";
+import { counted } from "../../bindings/csv/wording.ts";
+import { CrossfolioError } from "../../bindings/data/errors.ts";
+import { control, phrase } from "../../bindings/data/message.ts";
+import { rowCount } from "../../bindings/data/table.ts";
+import { usesSources, withDefaults } from "../../bindings/strategies/table.ts";
+import { givenPercent } from "../../bindings/views/format.ts";
+import type { Data, Settings } from "./messages.ts";
+
+/** What each of these strategies becomes under a risk other than variance. */
+export const RISK_STRATEGIES: Record<string, string> = {
+  "max-sharpe": "max-ratio",
+  "min-variance": "min-risk",
+};
+
+const MOST_SCORED = 250;
+
+/** Refuses a cap under which the assets, or as many as may be held, cannot take the whole sum. */
+export function checkCap({ cap = 1, maxAssets = Infinity }: Settings, assets: number): void {
+  const names = Math.min(assets, maxAssets);
+  if (names * Math.round(100 * cap) >= 100) return;
+  const shortfall = `a cap of ${givenPercent(cap)} on ${counted(names, "asset")} invests only ${givenPercent(cap * names)}`;
+  const fix = phrase`raise ${control("cap")} to at least ${Math.ceil(100 / names)}%`;
+  const other = names < assets ? phrase`, or raise ${control("maxAssets")}` : "";
+  throw new CrossfolioError("infeasible", phrase`${shortfall}: ${fix}${other}`);
+}
+
+export function specOf({
+  strategy,
+  risk,
+  cap,
+  maxTurnover,
+  maxAssets,
+  window,
+  block,
+}: Settings): StrategySpec {
+  const kind = risk ? RISK_STRATEGIES[strategy] : strategy;
+  const options = { risk, bounds: cap && [0, cap], maxTurnover, maxAssets, window, block };
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return withDefaults({ kind, ...Object.fromEntries(given) } as StrategySpec) as StrategySpec;
+}
+
+/** The sources that the strategy borrows from, and a sentence if those are not all. */
+export function sourcesOf(
+  { strategy }: Settings,
+  { sources, datasets }: Data,
+): { sources: Table[]; note?: string } {
+  if (!usesSources(strategy)) return { sources: [] };
+  if (strategy !== "transfer-penalty" || sources.length === 1) return { sources };
+  return { sources: [sources[0]], note: `${strategy} takes one source: the first, ${datasets[1]}.` };
+}
+
+/** A backtest of the last third of the rows. */
+export function backtestOf(
+  settings: Settings,
+  data: Data,
+): BacktestOptions & { strategy: StrategySpec; sources: Table[] } {
+  const { window, cost, rebalanceEvery } = settings;
+  return {
+    strategy: specOf(settings),
+    sources: sourcesOf(settings, data).sources,
+    periods: Math.min(MOST_SCORED, Math.floor(rowCount(data.target) / 3)),
+    periodsPerYear: data.periodsPerYear,
+    window,
+    cost,
+    rebalanceEvery,
+  };
+}

@@ -1,0 +1,124 @@
+/** From the page's files to data, by the steps of the commands. */
+import type { Table } from "crossfolio";
+import { readHoldings } from "../../bindings/csv/account.ts";
+import { decodeFile } from "../../bindings/csv/decode.ts";
+import {
+  checkDrops,
+  checkSheetUsed,
+  describePairing,
+  type Market,
+  type MarketFile,
+  readMarketFile,
+  toMarket,
+} from "../../bindings/csv/prepare.ts";
+import { listNames } from "../../bindings/data/errors.ts";
+import { partsOf, phrase } from "../../bindings/data/message.ts";
+import { checkPeriodsPerYear } from "../../bindings/portfolios/inputs.ts";
+import { checkDatasets } from "../../bindings/transfer/datasets.ts";
+import { DEMO_NOTE, demoUploads } from "./demo.ts";
+import type { Data, Fault, Upload, Uploads } from "./messages.ts";
+import { reworded } from "./wording.ts";
+
+export interface Read {
+  /** Unless there are faults. */
+  data?: Data;
+  faults: Fault[];
+  /** The numbers of the files that were not found to hold a single ticker. */
+  wholeFiles: number[];
+}
+
+const bytesOf = async ({ file }: Upload): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
+const namesOf = (uploads: readonly Upload[]): string => listNames(uploads.map(({ file }) => file.name));
+
+/** Reads on past a fault, so that each file shows its own. */
+class Reader {
+  readonly faults: Fault[] = [];
+  readonly wholeFiles: number[] = [];
+  readonly notes: string[] = [];
+  readonly warnings: Data["warnings"] = [];
+
+  async about<Value>(
+    uploads: readonly Upload[],
+    work: () => Value | Promise<Value>,
+  ): Promise<Value | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.faults.push({
+        message: phrase`in ${namesOf(uploads)}, ${partsOf(error as Error)}`,
+        file: uploads[0].id,
+      });
+    }
+  }
+
+  async market(role: string, uploads: readonly Upload[]): Promise<Market | undefined> {
+    const files: MarketFile[] = [];
+    for (const upload of uploads) {
+      const { id, file, reading } = upload;
+      const read = await this.about([upload], async () => {
+        const own = await readMarketFile(await bytesOf(upload), file.name, reading);
+        checkSheetUsed([own], reading);
+        return own;
+      });
+      if (read?.table.assets.length !== 1) this.wholeFiles.push(id);
+      if (!read) continue;
+      files.push(read);
+      this.warnings.push(...reworded(read.table.warnings, file.name));
+    }
+    if (files.length < uploads.length) return undefined;
+    return this.about(uploads, () => {
+      const market = toMarket(files, uploads[0].reading);
+      this.notes.push(`${role} ${namesOf(uploads)}: ${market.summary}`);
+      this.warnings.push(...reworded(market.returns.warnings, namesOf(uploads)));
+      return market;
+    });
+  }
+}
+
+async function readAccount(upload: Upload, { returns }: Market): Promise<Map<string, number>> {
+  if (returns.input !== "prices") throw new Error("shares need prices, but the target holds returns");
+  const { encoding, decimal } = upload.reading;
+  const { text } = await decodeFile(await bytesOf(upload), { name: upload.file.name, encoding, decimal });
+  return readHoldings(text, returns, decimal);
+}
+
+async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefined> {
+  const market = await reader.market("Target", uploads.target);
+  const given: Table[] = [];
+  for (const [index, upload] of uploads.sources.entries()) {
+    const source = await reader.market(`Source ${index + 1}`, [upload]);
+    if (!market || !source) continue;
+    await reader.about([upload], () => checkDrops(market, source, upload.file.name));
+    given.push(source.returns);
+  }
+  const [account] = uploads.holdings;
+  const holdings = market && account && (await reader.about([account], () => readAccount(account, market)));
+  if (!market || reader.faults.length > 0) return undefined;
+  const { returns: target } = market;
+  const { sources, warnings } =
+    given.length > 0 ? checkDatasets(target, given) : { sources: [], warnings: [] };
+  return {
+    target,
+    sources,
+    datasets: ["target", ...uploads.sources.map(({ file }) => file.name)],
+    periodsPerYear: checkPeriodsPerYear(uploads.target[0].reading.periodsPerYear, target.dates),
+    quotes: target.input === "prices" ? market.quotes() : undefined,
+    holdings,
+    notes: [
+      ...reader.notes,
+      ...sources.map(
+        (source, index) => `Source ${index + 1} is paired with the target ${describePairing(target, source)}`,
+      ),
+    ],
+    warnings: [...reader.warnings, ...reworded(warnings)],
+  };
+}
+
+export async function read(uploads: Uploads): Promise<Read> {
+  const isDemo = Object.values(uploads).flat().length === 0;
+  if (!isDemo && uploads.target.length === 0) throw new Error("add a target for these files");
+  const reader = new Reader();
+  const data = await readData(reader, isDemo ? demoUploads() : uploads);
+  if (isDemo && data) data.notes = [DEMO_NOTE];
+  return { data, faults: reader.faults, wholeFiles: reader.wholeFiles };
+}
