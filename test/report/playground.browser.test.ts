@@ -17,6 +17,8 @@ const FILES = {
   "held.csv": "asset,shares\nA,40\nE,300\n",
   "gap-a.csv": withGap(priceRows(ASSETS, 200, 1), 1),
   "gap-z.csv": withGap(priceRows([..."VWXYZ"], 200, 2), 5),
+  "workbook.xlsx": readFileSync("test/csv/files/workbook.xlsx"),
+  "encoding.csv": readFileSync("test/csv/files/encoding.csv"),
   "AAA.csv": ticker(1),
   "BBB.csv": ticker(2),
   "CCC.csv": ticker(3),
@@ -230,6 +232,16 @@ describe("files", () => {
     expect(await page.inputValue("#sources-files [name=input]")).toBe("");
   });
 
+  test("may be workbooks, or in the encoding that the user names", async () => {
+    await drop("target", "workbook.xlsx");
+    await expectAgreement(page, succeeds("optimize workbook.xlsx").stdout);
+    await page.click("#target-files button");
+    await drop("target", "encoding.csv");
+    expect(await faultAtControl()).toEqual(["encoding", expect.stringContaining("gbk")]);
+    await change("encoding", "gbk", "#target-files");
+    await expectAgreement(page, succeeds("optimize encoding.csv --encoding gbk").stdout);
+  });
+
   test("that are cut short say so, and the focus stays near when one is removed", async () => {
     await drop("target", "cut.csv.gz");
     expect(await page.innerText("#target-files .fault")).toMatch(/cut short/);
@@ -280,10 +292,7 @@ test("a setting that cannot be met is explained at its control", async () => {
   await change("window", "");
   await drop("holdings", "held.csv");
   await change("maxTurnover", 5);
-  expect(await faultAtControl()).toEqual([
-    expect.stringMatching(/cap|maxTurnover/),
-    expect.stringMatching(/at least [\d.]+%/),
-  ]);
+  expect(await faultAtControl()).toEqual(["maxTurnover", expect.stringMatching(/at least [\d.]+%/)]);
 });
 
 describe("the race", () => {
