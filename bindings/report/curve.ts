@@ -5,7 +5,13 @@ import { efficientFrontier } from "../portfolios/frontier.ts";
 import { minVariance } from "../portfolios/optimize.ts";
 import type { Moments, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 
-const POINTS = 60;
+const POINTS = 50;
+
+/** Near its top a frontier is all but flat, so that one step in the mean may span a third of its length. */
+function meansNearTop(even: readonly Portfolio[]): number[] {
+  const [below, top] = even.slice(-2).map(({ mean }) => mean);
+  return [1.5, 0.75, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05, 0.02].map((steps) => top - steps * (top - below));
+}
 
 /**
  * Limits on the number and size of holdings are left out: they would cost a search for each point, and break the line.
@@ -17,7 +23,8 @@ export function traceCurve(
   portfolio: Portfolio,
 ): Portfolio[] {
   try {
-    return efficientFrontier(returns, { ...options, points: POINTS });
+    const even = efficientFrontier(returns, { ...options, points: POINTS });
+    return [...even, ...efficientFrontier(returns, { ...options, means: meansNearTop(even) })];
   } catch (error) {
     if (!(error instanceof CrossfolioError) || error.code !== "unbounded") throw error;
   }

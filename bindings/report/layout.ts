@@ -7,6 +7,9 @@ import { barsOf, isLong, table } from "./table.ts";
 /** What fits half a page. */
 const MOST_NARROW_COLUMNS = 5;
 
+/** A longer table would hide all that follows it. */
+const MOST_LEADING_ROWS = 60;
+
 export interface Charts {
   /** Those that follow the first table. */
   leading?: Optional<Element>[];
@@ -32,6 +35,7 @@ function headline(document: Document, figures: View["headline"]): Optional<Eleme
 }
 
 const runsLong = ({ grid }: Section): boolean => grid !== undefined && isLong(grid);
+const goesLast = ({ grid = [] }: Section): boolean => grid.length - 1 > MOST_LEADING_ROWS;
 
 /** The terminal needs the title as the first heading, where a card would say it twice. */
 const withoutTitle = ([[first, ...headings], ...rows]: Grid, title: string): Grid => [
@@ -57,7 +61,7 @@ export function viewCards(
 ): Element[] {
   const cardsOf = (sections: Section[]): Element[] =>
     sections.map((section) => sectionCard(document, section));
-  const [first, ...others] = cardsOf(view.sections.filter((section) => !runsLong(section)));
+  const [first, ...others] = cardsOf(view.sections.filter((section) => !goesLast(section)));
   const verdict = list(document, "findings", view.verdict);
   return present([
     warningList(document, view.warnings),
@@ -67,6 +71,6 @@ export function viewCards(
     ...leading,
     ...others,
     ...trailing,
-    ...cardsOf(view.sections.filter(runsLong)),
+    ...cardsOf(view.sections.filter(goesLast)),
   ]);
 }

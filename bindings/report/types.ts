@@ -1,4 +1,5 @@
 /** What each kind of report is made from. All text is plain: markup in it is shown, not obeyed. */
+import type { Returns } from "../data/table.ts";
 import type { Portfolio } from "../portfolios/types.ts";
 import type { BacktestOutcome } from "../views/backtest.ts";
 import type { PortfolioOutcome } from "../views/outcome.ts";
@@ -11,7 +12,9 @@ export interface Report {
   footnotes?: readonly string[];
 }
 
-export interface OptimizeReport extends Report, PortfolioOutcome {
+export interface OptimizeReport extends Report, Omit<PortfolioOutcome, "returns"> {
+  /** The rows that it was fitted on. Without them, no figure is called in sample. */
+  returns?: Returns;
   /** Points of the frontier that are drawn as its line, but not listed. About 60 give its true shape. */
   curve?: readonly Portfolio[];
 }

@@ -2,6 +2,7 @@
 import type { Backtest, BacktestOptions, Track } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
+import { partsOf, phrase, worded } from "../data/message.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { deflatedSharpe } from "../study/deflated.ts";
 import { datasetTable } from "./datasets.ts";
@@ -124,10 +125,11 @@ function warningsOf(results: readonly Backtest[]): Warning[] {
   const isShared = (message: string): boolean =>
     results.every(({ warnings }) => warnings.some((warning) => warning.message === message));
   return results.flatMap(({ strategy, warnings }) =>
-    warnings.map(({ code, message }) => ({
-      code,
-      message: isShared(message) ? message : `${strategy}: ${message}`,
-    })),
+    warnings.map((warning) =>
+      isShared(warning.message)
+        ? warning
+        : { code: warning.code, ...worded(phrase`${strategy}: ${partsOf(warning)}`) },
+    ),
   );
 }
 

@@ -91,12 +91,15 @@ const inSampleSection = (_: PortfolioOutcome, { inSample }: Assessment): Optiona
     "What these weights gave on the rows that chose them, which flatters them.",
   );
 
-const forecastSection = (_: PortfolioOutcome, { inSample, forecast }: Assessment): Optional<Section> =>
+const forecastSection = (
+  { portfolio }: PortfolioOutcome,
+  { inSample, forecast }: Assessment,
+): Optional<Section> =>
   forecast &&
   figuresSection(
     inSample ? "Forecast" : "As estimated",
     forecast,
-    "What the optimizer's model expects of these weights.",
+    `What the optimizer's model expects of these weights${portfolio.cost ? ", after trading costs" : ""}.`,
   );
 
 function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment): Optional<Section> {

@@ -1,5 +1,6 @@
 /** A result as its reader sees it: plain text, which the terminal, the reports and the playground only lay out. */
 import type { Warning } from "../data/errors.ts";
+import { partsOf } from "../data/message.ts";
 
 /** A row of headings, and the rows below it. The first column holds names, and the others figures. */
 export type Grid = string[][];
@@ -45,11 +46,15 @@ export function gridOf<Item>(items: readonly Item[], columns: Columns<Item>): Gr
   return [headings, ...items.map((item, row) => cells.map((cell) => cell(item, row)))];
 }
 
-/** Adds a result's own warnings to those that were given, which may hold them already, after a subject. */
+/** Whether `said` is `warning`, perhaps after a subject, and with its options named in an interface's own way. */
+const repeats = (said: Warning, warning: Warning): boolean =>
+  partsOf(warning).every((part) => typeof part !== "string" || said.message.includes(part));
+
+/** Adds a result's own warnings to those that were given, which may hold them already. */
 export function mergeWarnings(given: readonly Warning[] = [], own: readonly Warning[]): Warning[] {
   const merged = [...given];
   for (const warning of own) {
-    if (!merged.some(({ message }) => message.endsWith(warning.message))) merged.push(warning);
+    if (!merged.some((said) => repeats(said, warning))) merged.push(warning);
   }
   return merged;
 }

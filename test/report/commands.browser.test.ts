@@ -18,6 +18,7 @@ const { succeeds, read } = scratch({
   ...MARKETS,
   "wide.csv": csv(priceRows(WIDE, 500, 4)),
   "names.csv": csv(priceRows(LONG_NAMES, 200, 6)),
+  "late.csv": csv(UNIVERSE.map((row, at) => (at > 0 && at < 300 ? row.with(1, "") : row))),
   "split.csv": csv(split),
   "universe.csv": csv(UNIVERSE),
   "held.csv": "asset,shares\nE,400\nB,3\n",
@@ -33,6 +34,7 @@ const LINES = {
   many: "optimize wide.csv --strategy hrp",
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",
+  late: "backtest late.csv --periods 100 --strategy hrp,min-variance",
   warned: "optimize split.csv",
   names: "optimize names.csv --strategy hrp --cash 10000",
   backtest: "backtest target.csv --source source.csv --periods 200 --cost 10bp",
@@ -58,6 +60,7 @@ describe.each(Object.keys(LINES))("%s", (name) => {
     const text = await page.innerText("body");
     for (const line of stderr.split("\n").filter((said) => !said.includes("jobs")))
       expect(text).toContain(line.replace(/^warning: (.*) \[.*\]$/, "Warning: $1"));
+    expect(await page.locator(".warnings li").count()).toBe(stderr.match(/^warning: /gm)?.length ?? 0);
   });
 
   test("a column has one number of decimals", async () => {

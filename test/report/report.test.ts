@@ -85,6 +85,12 @@ test("a warning names its strategy, unless it concerns all", () => {
   ]);
 });
 
+test("rows may be arrays, and make the figures in sample", () => {
+  const returns = [[0.1], [-0.1], [0.3]];
+  const html = optimizeReport({ strategy: "x", assets: ["A"], portfolio: maxSharpe(returns), returns });
+  expect(texts(html, ".headline div")[1]).toBe("Volatility, per period, in sample20.0000%");
+});
+
 test("bad input is refused by name", () => {
   const portfolio = maxSharpe(market(3, 50, 1));
   expectError(
@@ -92,6 +98,17 @@ test("bad input is refused by name", () => {
     "option",
     /assets must be 3 names/,
   );
+  const given = { strategy: "x", assets: ["A", "B", "C"], portfolio };
+  const faults = {
+    returns: [[0], [1]],
+    frontier: [{}],
+    curve: 3,
+    orders: { shares: [1] },
+    options: "x",
+    warnings: ["x"],
+  };
+  for (const [name, value] of Object.entries(faults))
+    expectError(() => optimizeReport({ ...given, [name]: value }), "option", new RegExp(name));
   expectError(() => backtestReport({ results: [] }), "option", /results/);
   expectError(() => studyReport({ study: Promise.resolve(study) }), "option", /awaited/);
   expectError(() => studyReport({ study, notes: "one" }), "option", /notes/);
