@@ -27,12 +27,14 @@ export { returnsModel, slidingModel } from "./moments/returns-model";
 export { updateSummary } from "./moments/scatter";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setReturns, setTrading } from "./problem/mandate";
-export { evaluateBlocks } from "./transfer/objective";
+export { evaluateBlocks, evaluateVariance } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export {
   blockMomentsLength,
   datasetSearch,
   measureBlocks,
-  mixDatasets,
+  measureTogether,
+  mixAllocations,
   validationBlocks,
+  weighDatasets,
 } from "./transfer/validate";

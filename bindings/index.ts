@@ -29,5 +29,5 @@ export type {
   StrategySpec,
   WeightFunction,
 } from "./strategies/types.ts";
-export type { ValidationObjective } from "./transfer/types.ts";
+export type { Pairs, ValidationObjective } from "./transfer/types.ts";
 export { init } from "./wasm/core.ts";

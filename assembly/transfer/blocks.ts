@@ -4,7 +4,7 @@ import { fill, sum } from "../linalg/vector";
 import { CONSTANT_VARIANCE } from "../moments/model";
 import { portfolioReturns } from "../moments/rows";
 import { Scatter } from "../moments/scatter";
-import { pairLength } from "./objective";
+import { laneOf, pairLength } from "./objective";
 
 /** Weights that sum to within this of 1 leave no cash but their rounding. */
 const FULLY_INVESTED: f64 = 1e-9;
@@ -41,26 +41,48 @@ export class Blocks {
    */
   measure(moments: Doubles, end: i32, length: i32, count: i32, fits: Ints, riskFree: Doubles): void {
     const candidates = this.candidates;
-    const scatter = this.scatter;
     fill(moments, 0, ((count + 1) >> 1) * pairLength(candidates));
     for (let block = 0; block < count; block++) {
-      const rows = this.target.from((end - (count - block) * length) * this.n);
+      const own = fits.from(block * candidates);
+      const lane = laneOf(moments, block, candidates);
+      this.scatter.clear();
+      this.addBlock(end - (count - block) * length, length, own);
+      this.writeCovariance(lane);
       for (let c = 0; c < candidates; c++) {
-        const weights = this.held.gather(this.allocation(fits[block * candidates + c]), this.n);
-        portfolioReturns(this.returns.from(c), candidates, weights, rows, length, this.n, this.origin);
-      }
-      scatter.clear();
-      scatter.add(this.returns, length);
-      const lane = moments.from((block >> 1) * pairLength(candidates) + (block & 1));
-      for (let c = 0; c < candidates; c++) {
+        const interest = riskFree[block] === 0 ? 0 : this.invested(own[c]) * riskFree[block];
+        const excess = this.scatter.mean[c] - interest;
         // A suspended stock is not a risk-free one: a gain without variance would make (8) unbounded.
-        const excess = scatter.mean[c] - this.invested(fits[block * candidates + c]) * riskFree[block];
         lane[2 * c] = this.varies(c) ? excess : min(excess, 0);
-        for (let k = c; k < candidates; k++) {
-          const covariance =
-            this.varies(c) && this.varies(k) ? scatter.products.row(c)[k] / f64(length - 1) : 0;
-          lane[2 * (candidates * (c + 1) + k)] = lane[2 * (candidates * (k + 1) + c)] = covariance;
-        }
+      }
+    }
+  }
+
+  /** Writes the covariance over all those rows together, as one block whose means are 0. */
+  measureTogether(moments: Doubles, end: i32, length: i32, count: i32, fits: Ints): void {
+    fill(moments, 0, pairLength(this.candidates));
+    this.scatter.clear();
+    for (let block = 0; block < count; block++)
+      this.addBlock(end - (count - block) * length, length, fits.from(block * this.candidates));
+    this.writeCovariance(moments);
+  }
+
+  private addBlock(start: i32, length: i32, fits: Ints): void {
+    const rows = this.target.from(start * this.n);
+    for (let c = 0; c < this.candidates; c++) {
+      const weights = this.held.gather(this.allocation(fits[c]), this.n);
+      portfolioReturns(this.returns.from(c), this.candidates, weights, rows, length, this.n, this.origin);
+    }
+    this.scatter.add(this.returns, length);
+  }
+
+  private writeCovariance(lane: Doubles): void {
+    const candidates = this.candidates;
+    const scatter = this.scatter;
+    for (let c = 0; c < candidates; c++) {
+      for (let k = c; k < candidates; k++) {
+        const covariance =
+          this.varies(c) && this.varies(k) ? scatter.products.row(c)[k] / f64(scatter.count - 1) : 0;
+        lane[2 * (candidates * (c + 1) + k)] = lane[2 * (candidates * (k + 1) + c)] = covariance;
       }
     }
   }

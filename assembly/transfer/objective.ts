@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { addLanes, multiplyAdd } from "../linalg/vector";
+import { addLanes, dot, larger, multiplyAdd } from "../linalg/vector";
 
 /** A mix whose variance is under this share of its members' has none: the rest is rounding. */
 const CANCELLED: f64 = 1e-13;
@@ -10,6 +10,25 @@ const CANCELLED: f64 = 1e-13;
  */
 export function pairLength(candidates: i32): i32 {
   return 2 * candidates * (candidates + 1);
+}
+
+/** One block: its means lie at 2c, and its covariances where `covarianceIn` reads them. */
+export function laneOf(moments: Doubles, block: i32, candidates: i32): Doubles {
+  return moments.from((block >> 1) * pairLength(candidates) + (block & 1));
+}
+
+export function covarianceIn(lane: Doubles, c: i32, k: i32, candidates: i32): f64 {
+  return lane[2 * (candidates * (c + 1) + k)];
+}
+
+/** wᵀΣw in one block, and its gradient. */
+export function evaluateVariance(gradient: Doubles, w: Doubles, lane: Doubles, candidates: i32): f64 {
+  for (let c = 0; c < candidates; c++) {
+    let product = 0.0;
+    for (let k = 0; k < candidates; k++) product += covarianceIn(lane, c, k, candidates) * w[k];
+    gradient[c] = 2.0 * product;
+  }
+  return larger(0, 0.5 * dot(gradient, w, candidates));
 }
 
 /**

@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { addScaled, copy, fill, larger, scale, smaller } from "../linalg/vector";
-import { pairLength } from "./objective";
+import { covarianceIn, laneOf } from "./objective";
 
 /** A candidate is a mix of earlier ones if they leave less than this share of its squared returns unexplained. */
 const DEPENDENT: f64 = 1e-13;
@@ -76,10 +76,10 @@ export class Ties {
     const n = this.n;
     fill(this.gram, 0, n * n);
     for (let block = 0; block < blocks; block++) {
-      const lane = moments.from((block >> 1) * pairLength(n) + (block & 1));
+      const lane = laneOf(moments, block, n);
       for (let c = 0; c < n; c++) {
         for (let k = 0; k < n; k++)
-          this.gram[c * n + k] += lane[2 * (n * (c + 1) + k)] + lane[2 * c] * lane[2 * k];
+          this.gram[c * n + k] += covarianceIn(lane, c, k, n) + lane[2 * c] * lane[2 * k];
       }
     }
     for (let c = 0; c < n; c++) this.squares[c] = this.gram[c * n + c];

@@ -33,27 +33,37 @@ export function measureBlocks(
   blocks.measure(moments, end, length, count, fits, riskFree);
 }
 
-export function datasetSearch(moments: Doubles, candidates: i32): Search {
-  return new Search(moments, candidates);
-}
-
-/**
- * Steps 3 and 4, once `count` blocks are measured. `fits` names the final fits after those of the blocks.
- * Writes the weights and the dataset weights, and returns the value of (8).
- */
-export function mixDatasets(
-  weights: Doubles,
-  datasetWeights: Doubles,
-  search: Search,
+/** Step 2 for the variance objective, as `Blocks.measureTogether`. */
+export function measureTogether(
+  moments: Doubles,
   blocks: Blocks,
+  end: i32,
+  length: i32,
   count: i32,
   fits: Ints,
-): f64 {
-  const n = blocks.n;
-  const candidates = blocks.candidates;
-  const objective = search.maximize(datasetWeights, count);
-  fill(weights, 0, n);
-  for (let c = 0; c < candidates; c++)
-    addScaled(weights, weights, datasetWeights[c], blocks.allocation(fits[count * candidates + c]), n);
-  return objective;
+): void {
+  blocks.measureTogether(moments, end, length, count, fits);
+}
+
+export function datasetSearch(candidates: i32, mostBlocks: i32): Search {
+  return new Search(candidates, mostBlocks);
+}
+
+/** Step 3: writes the dataset weights for `count` blocks that are measured. */
+export function weighDatasets(
+  w: Doubles,
+  search: Search,
+  moments: Doubles,
+  count: i32,
+  isVariance: bool,
+): void {
+  if (isVariance) search.minimizeVariance(w, moments);
+  else search.maximize(w, moments, count);
+}
+
+/** Step 4: mixes the allocations that `fits` names. */
+export function mixAllocations(weights: Doubles, w: Doubles, blocks: Blocks, fits: Ints): void {
+  fill(weights, 0, blocks.n);
+  for (let c = 0; c < blocks.candidates; c++)
+    addScaled(weights, weights, w[c], blocks.allocation(fits[c]), blocks.n);
 }

@@ -27,6 +27,7 @@ import type { Backtest, BacktestOptions, Track } from "./types.ts";
 const OPTIONS = [
   "strategy",
   "sources",
+  "pairs",
   "periods",
   "window",
   "rebalanceEvery",
@@ -53,7 +54,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   checkOptions("backtest", options, OPTIONS);
   const { strategy } = options;
   const spec = withBenchmark(specOf(strategy), options);
-  const datasets = checkDatasets(returns, options.sources ?? [], 1);
+  const datasets = checkDatasets(returns, options.sources ?? [], { pairs: options.pairs, leastRows: 1 });
   const { assets, dates } = datasets.target;
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
   const preparation = prepareRun(datasets, spec, {

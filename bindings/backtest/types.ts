@@ -3,13 +3,13 @@ import type { Census } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import type { Strategy } from "../strategies/types.ts";
-import type { Pairing, TransferHistory } from "../transfer/types.ts";
+import type { Pairing, PairingOptions, TransferHistory } from "../transfer/types.ts";
 import type { Metrics, SharpeGap } from "./metrics.ts";
 import type { RiskFree } from "./risk-free.ts";
 
 export type CalendarUnit = "week" | "month" | "quarter" | "year";
 
-export interface BacktestOptions {
+export interface BacktestOptions extends PairingOptions {
   strategy: Strategy;
   /** Related markets, for the transfer family. */
   sources?: readonly Returns[];

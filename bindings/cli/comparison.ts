@@ -8,6 +8,7 @@ import type * as Reference from "../reference/index.ts";
 import { fittedRows } from "../strategies/fitted-rows.ts";
 import type { TransferPortfolio } from "../strategies/today.ts";
 import { datasetName } from "../transfer/datasets.ts";
+import type { Scheme } from "../transfer/types.ts";
 
 type Implementation = Pick<
   typeof Reference,
@@ -20,7 +21,7 @@ interface Problem {
   target: Table;
   sources: Table[];
   riskFree: number;
-  block: number | undefined;
+  scheme?: Scheme;
   window?: number;
   periods: number | undefined;
 }
@@ -188,7 +189,7 @@ function firstAssets(table: Table, count: number): Table {
 
 /** Transfer and the backtest. The reference estimates afresh for each of their fits, so a large problem is narrowed. */
 function compareRefits(pair: Pair, problem: Problem): Comparison[] {
-  const { riskFree, block, window } = problem;
+  const { riskFree, scheme, window } = problem;
   const datasets = [problem.target, ...problem.sources];
   const borrows = datasets.length > 1;
   const periods = problem.periods ?? Math.min(USUAL_PERIODS, rowCount(problem.target) - 2);
@@ -196,9 +197,9 @@ function compareRefits(pair: Pair, problem: Problem): Comparison[] {
   const width = Math.ceil(Math.sqrt(BEARABLE_WORK / (rows * USUAL_PERIODS * (borrows ? TRANSFER_FITS : 1))));
   const [target, ...sources] = datasets.map((dataset) => firstAssets(dataset, width));
   const suffix = target === problem.target ? "" : `, first ${width} assets`;
-  const strategy = borrows ? { kind: "transfer" as const, block } : "max-sharpe";
+  const strategy = borrows ? { kind: "transfer" as const, ...scheme } : "max-sharpe";
   const transfer = (by: Implementation): TransferPortfolio =>
-    by.transfer(target, sources, { riskFree, block });
+    by.transfer(target, sources, { riskFree, ...scheme });
   const backtest = (by: Implementation): Backtest =>
     by.backtest(target, { strategy, sources, riskFree, periods, window });
   const filled = { ...target, values: zeroGaps(target.values.slice()) };

@@ -15,6 +15,7 @@ export const STANDARD_INPUT = "-";
 
 const INPUT_FLAGS = [
   "source",
+  "pairs",
   "holdings",
   "weights",
   "marketWeights",

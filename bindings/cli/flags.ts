@@ -5,6 +5,7 @@ import { INPUTS, MISSING_RULES, PERIODS } from "../csv/types.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
+import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
 import { flag } from "./option.ts";
 import type { TermFlags } from "./term-flags.ts";
 import { flagOf } from "./terminal.ts";
@@ -21,7 +22,10 @@ export interface Flags
   source?: string[];
   strategy?: string[];
   candidate?: string[];
+  pairs?: string[];
   block?: number;
+  folds?: number[];
+  objective?: Scheme["objective"];
   estimator?: EstimatorName;
   halfLife?: number;
   riskAversion?: number;
@@ -82,19 +86,34 @@ export const READING = [
   flag("--periods-per-year <n>", "default: found from the dates", values.positive),
 ];
 
-export const SOURCE = flag(
-  "--source <file>",
-  "a related market, with a column for each of the target's assets; repeat for more",
-  values.repeated(String),
-);
+export const SOURCES = [
+  flag(
+    "--source <file>",
+    "a related market, whose columns are matched by name, or else by position; repeat for more",
+    values.repeated(String),
+  ),
+  flag(
+    "--pairs <file>",
+    "a CSV file with the target's names, and then a column of their stand-ins for each source",
+    values.repeated(String),
+  ),
+];
 
 export const RISK_FREE = flag("--risk-free <rate>", "a yearly rate, such as 0.04 or 4%", values.rate);
 
-export const BLOCK = flag(
-  "--block <rows>",
-  "transfer: rows in a validation block; default a fifth of the history",
-  values.whole(1),
-);
+export const VALIDATION = [
+  flag(
+    "--block <rows>",
+    "transfer: rows in a validation block; default a fifth of the history",
+    values.whole(1),
+  ),
+  flag(
+    "--folds <list>",
+    "transfer: in place of --block, the parts to cut the history into; a list such as 3,5,8 is averaged",
+    values.listOf(values.whole(2)),
+  ).conflicts("block"),
+  flag("--objective <name>", "transfer: what it fits and validates by; default sharpe", OBJECTIVES),
+];
 
 export const OPTIMIZING = [
   flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
@@ -110,7 +129,7 @@ export const OPTIMIZING = [
 
 export const FITTING = [
   ...OPTIMIZING,
-  BLOCK,
+  ...VALIDATION,
   flag(
     "--candidate <name>",
     "transfer: a strategy that competes with the datasets; repeat for more",

@@ -1,14 +1,16 @@
 /** Turns the files of a command into returns, and says what was read. */
 
+import { readPairs } from "../csv/keyed.ts";
 import { findLabel } from "../csv/labels.ts";
 import {
-  checkDrops,
   checkSheetUsed,
   describePairing,
   type Market,
   type MarketFile,
+  pairsOf,
   readMarketFile,
   toMarket,
+  toSource,
   yearBefore,
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
@@ -16,8 +18,10 @@ import { listNames, type Warning } from "../data/errors.ts";
 import { checkRateUnit } from "../data/rates.ts";
 import type { Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import { usesSources } from "../strategies/table.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
-import { checkPaths, labelOf, readBytes, STANDARD_INPUT } from "./files.ts";
+import type { Pairs } from "../transfer/types.ts";
+import { checkPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { about, blame, type Log, usageError } from "./terminal.ts";
 
@@ -25,6 +29,8 @@ export interface Markets extends Pick<Market, "quotes"> {
   target: CsvTable;
   /** With their columns in the target's order. */
   sources: Table[];
+  /** Keeps that order, where `--pairs` has set it. */
+  pairs?: Pairs[];
   periodsPerYear: number | undefined;
   /** The same, as it was known at the first decision. */
   knownYear: number | undefined;
@@ -37,6 +43,7 @@ async function readMarket(
   flags: Flags,
   log: Log,
   read: MarketFile[],
+  prepare = (files: MarketFile[]): Market => toMarket(files, flags),
 ): Promise<Market> {
   for (const path of paths) {
     const name = path === STANDARD_INPUT ? undefined : path;
@@ -45,7 +52,7 @@ async function readMarket(
     read.push(file);
   }
   const label = listNames(paths.map(labelOf));
-  const market = about(label, () => toMarket(read.slice(-paths.length), flags));
+  const market = about(label, () => prepare(read.slice(-paths.length)));
   log.note(`${role} ${label}: ${market.summary}`);
   log.warn(market.returns.warnings, label);
   return market;
@@ -57,6 +64,17 @@ function unusedColumns(files: readonly MarketFile[], { column = [] }: Flags): Wa
   const unused = column.length > 1 ? column.filter((name) => name !== "*" && findLabel(read, name) < 0) : [];
   const message = `no file was read by --column ${listNames(unused)}: each takes only the first that it has`;
   return unused.length > 0 ? [{ code: "unused-column", message }] : [];
+}
+
+/** Each column but the first, of each file in turn, belongs to the next source. */
+async function readPairsFiles(flags: Flags, { listed }: Market): Promise<Pairs[] | undefined> {
+  const { pairs: paths, source = [] } = flags;
+  if (!paths) return undefined;
+  const pairs: Pairs[] = [];
+  for (const path of paths) pairs.push(...(await readFile(path, flags, (text) => readPairs(text, listed))));
+  if (pairs.length === source.length) return pairs;
+  const fix = "give the target's names in the first column, and then a column for each --source";
+  throw usageError(`--pairs has names for ${pairs.length} source(s), but there are ${source.length}: ${fix}`);
 }
 
 /** @param role - What the summary calls the target. */
@@ -72,22 +90,32 @@ export async function readMarkets(
   const { returns: target, quotes } = market;
   const periodsPerYear = checkPeriodsPerYear(flags.periodsPerYear, target.dates);
   const knownYear = flags.periodsPerYear ?? yearBefore(target.dates, flags.periods);
-  const given: Table[] = [];
-  for (const path of flags.source ?? []) {
-    const source = await readMarket(`Source ${given.length + 1}`, [path], flags, log, read);
-    checkDrops(market, source, labelOf(path));
-    given.push(source.returns);
+  const given = await readPairsFiles(flags, market);
+  const sources: Table[] = [];
+  for (const [index, path] of (flags.source ?? []).entries()) {
+    const prepare = ([file]: MarketFile[]): Market => toSource(file, flags, market, given?.[index]);
+    sources.push((await readMarket(`Source ${index + 1}`, [path], flags, log, read, prepare)).returns);
   }
   checkSheetUsed(read, flags);
   log.warn(unusedColumns(read, flags));
-  if (given.length === 0) return { target, sources: [], quotes, periodsPerYear, knownYear };
-  const { sources, warnings } = checkDatasets(target, given);
+  if (sources.length === 0) return { target, sources, quotes, periodsPerYear, knownYear };
+  const pairs = given && pairsOf(target, sources);
+  const { warnings } = checkDatasets(target, sources, { pairs });
   for (const [index, source] of sources.entries()) {
-    log.note(`Source ${index + 1} is paired with the target ${describePairing(target, source)}`);
+    log.note(
+      `Source ${index + 1} is paired with the target ${describePairing(target, source, Boolean(given))}`,
+    );
   }
   log.warn(warnings);
-  return { target, sources, quotes, periodsPerYear, knownYear };
+  return { target, sources, pairs, quotes, periodsPerYear, knownYear };
 }
+
+/** The options that give a strategy its sources, if it takes any. */
+export const sourcesFor = (
+  kind: string | undefined,
+  { sources, pairs }: Markets,
+): Pick<Markets, "sources" | "pairs"> =>
+  kind !== undefined && usesSources(kind) ? { sources, pairs } : { sources: [] };
 
 /** The periods a year, for a flag that is quoted by the year. */
 export function yearLength({ knownYear }: Markets, key: keyof Flags): number {

@@ -55,7 +55,7 @@ const COMMANDS: Record<string, Definition> = {
     flags: {
       Strategy: [
         strategyFlag("Default: transfer if there are sources, else max-sharpe"),
-        shared.SOURCE,
+        ...shared.SOURCES,
         shared.RISK_FREE,
         windowFlag("fit on the last rows only"),
         ...shared.FITTING,
@@ -124,7 +124,7 @@ const COMMANDS: Record<string, Definition> = {
       ],
       Strategy: [
         strategyFlag("Repeat for more. Default: transfer and its baselines with sources, else max-sharpe"),
-        shared.SOURCE,
+        ...shared.SOURCES,
         flag("--same-day-sources", "let a decision see its own day's sources; leaks if they close later"),
         shared.RISK_FREE,
         flag("--risk-free-file <file>", "a CSV file of rates by date").conflicts("riskFree"),
@@ -155,9 +155,9 @@ const COMMANDS: Record<string, Definition> = {
     files: TARGET,
     flags: {
       Strategy: [
-        shared.SOURCE,
+        ...shared.SOURCES,
         shared.RISK_FREE,
-        shared.BLOCK,
+        ...shared.VALIDATION,
         windowFlag("fit on the last rows only"),
         flag("--periods <n>", "of the backtest; default 5", values.whole(2)),
       ],

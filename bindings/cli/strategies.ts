@@ -43,7 +43,8 @@ const FLAGS_OF_OPTION: Record<string, Key[]> = {
   volatility: ["targetVolatility"],
   candidates: ["candidate"],
 };
-const SOURCE_FLAGS: Key[] = ["source", "sameDaySources", "sourceCount"];
+const SOURCE_FILES: Key[] = ["source", "pairs"];
+const SOURCE_FLAGS: Key[] = [...SOURCE_FILES, "sameDaySources", "sourceCount"];
 const NETWORK_FLAGS: Key[] = [
   "window",
   "networkWindow",
@@ -110,9 +111,9 @@ export function checkFlags(kinds: readonly string[], flags: Flags, log: Log, sub
       const chosen = kinds.join(", ") || subject;
       const message = `${flagName(key)} has no meaning for ${chosen}: it is for ${possible.join(", ")}`;
       // One command line may be run with each strategy in turn, baselines among them.
-      if (key !== "source") throw usageError(message);
+      if (!SOURCE_FILES.includes(key)) throw usageError(message);
       log.warn([{ code: "unused-sources", message }]);
-    } else if (takers.length < kinds.length && key !== "source")
+    } else if (takers.length < kinds.length && !SOURCE_FILES.includes(key))
       log.note(`${flagName(key)} applies only to ${takers.join(", ")}`);
   }
 }

@@ -1,7 +1,7 @@
 export type { Control, Message } from "../data/message.ts";
 export { type Decoded, decodeFile } from "./decode.ts";
 export { join } from "./join.ts";
-export { readGroups, readKeyed } from "./keyed.ts";
+export { readGroups, readKeyed, readPairs } from "./keyed.ts";
 export { readTable } from "./read.ts";
 export { readReturns, toReturns } from "./returns.ts";
 export { summarize } from "./summary.ts";

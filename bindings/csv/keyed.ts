@@ -1,5 +1,5 @@
-/** Small files with one row a name: sectors, bounds, group limits, holdings. */
-import { checkBoolean, checkOptions, invalidOption } from "../data/checks.ts";
+/** Small files with one row a name: sectors, bounds, group limits, holdings, pairs. */
+import { checkBoolean, checkOptions, checkText, invalidOption, listOf } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { findLabel, isCodeLabel, isGroupLabel, isNameLabel, isTicker, readName } from "./labels.ts";
@@ -221,5 +221,38 @@ function placeColumns(listing: Listing, wanted: readonly string[]): { key: numbe
   throw new CrossfolioError(
     "unknown-column",
     `the header is ${quoted(labels.join(","))}: use one such as name,${wanted.join(",")}`,
+  );
+}
+
+/**
+ * Reads a file whose first column names assets of the target, and each further column their stand-ins in one source.
+ * A blank cell leaves an asset to its own name.
+ * @param assets - The target's, which tell a header from a first row.
+ * @returns The option `pairs`.
+ * @example readPairs("Hong Kong,Shanghai\n0857.HK,601857.SS", ["0857.HK"]); // [{ "0857.HK": "601857.SS" }]
+ */
+export function readPairs(text: string, assets: readonly string[]): Record<string, string>[] {
+  const known = new Set(listOf(checkText)("assets", assets));
+  const rows: Row[] = [];
+  let hasHeader = false;
+  const sheet = openSheet(text);
+  forEachRow(sheet, sheet.head[0].line, (untrimmed, line) => {
+    const cells = untrimmed.map(readName);
+    if (known.has(cells[0]) || (countFilled(cells) > 1 && (hasHeader || rows.length > 0)))
+      rows.push({ cells, line });
+    else hasHeader ||= filledWidth(cells) > 1;
+  });
+  const width = rows.reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
+  if (width < 2)
+    throw new CrossfolioError("empty", "no row has an asset of the target and then its stand-in");
+  const seen = new Set<string>();
+  for (const row of rows) {
+    const name = nameOf(row, 0);
+    if (seen.has(name))
+      throw new CrossfolioError("duplicate-asset", `line ${row.line} names ${name} again: keep one row`);
+    seen.add(name);
+  }
+  return Array.from({ length: width - 1 }, (_, source) =>
+    Object.fromEntries(rows.map(({ cells }) => [cells[0], cells[source + 1] || cells[0]])),
   );
 }

@@ -5,6 +5,9 @@ import { CrossfolioError, listNames } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase } from "../data/message.ts";
 import { columnsByName, rowCount, type Table } from "../data/table.ts";
+import { withColumns } from "../transfer/datasets.ts";
+import { pairColumns } from "../transfer/pairing.ts";
+import type { Pairs } from "../transfer/types.ts";
 import { takeAttendance } from "./attendance.ts";
 import { stemOf } from "./columns.ts";
 import { decodeFile } from "./decode.ts";
@@ -142,22 +145,35 @@ function lastQuotes(table: Table, returns: Table): Quotes {
   return quotes;
 }
 
-/** If each file lost other columns to gaps, those that are left would pair up wrongly. */
-export function checkDrops(target: Market, source: Market, name: string): void {
-  const isByName = target.listed.every((asset) => source.listed.includes(asset));
-  const [own, other] = [target, source].map(({ returns: { droppedAssets = [] }, listed }) =>
-    droppedAssets.map((asset) => (isByName ? target.listed : listed).indexOf(asset)).sort(),
+/** A source, in the target's order. Its other columns go first, so that their gaps cost it no row and no asset. */
+export function toSource(
+  file: MarketFile,
+  reading: Reading,
+  target: Market,
+  pairs: Pairs | undefined,
+): Market {
+  const { listed } = target;
+  const columns = pairColumns({ assets: listed, listed }, file.table.assets, pairs, "the source");
+  const table = { ...file.table, ...withColumns(file.table, columns) };
+  const source = toMarket([{ ...file, table }], reading);
+  const [own, other] = [target, source].map(({ returns: { droppedAssets = [] }, listed: names }) =>
+    droppedAssets.map((asset) => names.indexOf(asset)).sort(),
   );
-  if (String(own) === String(other)) return;
+  if (String(own) === String(other)) return source;
   const fix = phrase`set ${control("missing", "keep")}, or take those columns out of every file`;
   throw new CrossfolioError(
     "source-columns",
-    phrase`the target and ${name} lost different assets to gaps: ${fix}`,
+    phrase`the target and the source lost different assets to gaps: ${fix}`,
   );
 }
 
+/** The option `pairs` that keeps the columns of `toSource` as they are. */
+export const pairsOf = ({ assets: own }: Table, sources: readonly Table[]): Pairs[] =>
+  sources.map(({ assets }) => Object.fromEntries(own.map((asset, column) => [asset, assets[column]])));
+
 /** How the columns of a source, in the target's order, stand for the target's assets. */
-export function describePairing({ assets: own }: Table, { assets }: Table): string {
+export function describePairing({ assets: own }: Table, { assets }: Table, isGiven = false): string {
   if (assets.every((asset, column) => asset === own[column])) return "by name";
-  return `by position: ${listNames(own.map((asset, column) => `${asset} with ${assets[column]}`))}`;
+  const pairs = listNames(own.map((asset, column) => `${asset} with ${assets[column]}`));
+  return `${isGiven ? "as given" : "by position"}: ${pairs}`;
 }

@@ -77,7 +77,7 @@ type SolverWarning =
   | "below-frontier"
   | "above-frontier";
 
-type StrategyWarning = "ineligible" | "late-start" | "stale-source" | "ruin" | "diverged";
+type StrategyWarning = "ineligible" | "late-start" | "short-folds" | "stale-source" | "ruin" | "diverged";
 
 type FileWarning =
   | "assets-dropped"

@@ -33,6 +33,8 @@ export function checkFitRows({ start, end }: Span, dataset: string): void {
 
 export class FitLog {
   readonly dataset: string;
+  /** Whether some fold had too few rows, and was fitted another way. */
+  hasShortFolds = false;
   #fits = 0;
   /** How often each status other than `solved` came up. */
   readonly #caveats = new Map<Status, number>();
@@ -66,6 +68,10 @@ export class FitLog {
       caveatOf(status, fits === 1 ? dataset : `in ${count} of ${fits} fits${of}`),
     );
     if (this.#constants.size > 0) warnings.push(constantWarning([...this.#constants], `in some fits${of}`));
+    if (this.hasShortFolds) {
+      const message = `some folds${of} were too short to have one finite optimum, so validation used shrinkage on them, or failing that 1/N`;
+      warnings.push({ code: "short-folds", message });
+    }
     return warnings;
   }
 }

@@ -24,10 +24,18 @@ export interface Decision {
   holdings: Float64Array | undefined;
 }
 
+/** Of a portfolio's returns. */
+export interface Assessment {
+  mean: number;
+  variance: number;
+}
+
 /** A strategy may add what it knows of its choice, such as a proof. `allocate` passes that on. */
 export interface Choice {
   /** One for each of the target's assets. The next decision may overwrite them. */
   weights: Float64Array;
+  /** On the window, by the estimator. A strategy that has the rows loaded spares `allocate` loading them again. */
+  assessment?: Assessment;
 }
 
 export type Decide = (decision: Decision) => Choice;

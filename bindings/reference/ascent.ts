@@ -19,24 +19,25 @@ export interface Peak {
   value: number;
 }
 
-/** The highest peak that an ascent from any of the starts reaches. */
+/** The highest peak that an ascent from any of the starts reaches. Its first step moves a weight by `firstMove`. */
 export function highestPeak(
   objective: Objective,
   project: Projection,
   starts: readonly Float64Array[],
+  firstMove = 0.1,
 ): Peak {
   return starts
-    .map((start) => ascend(objective, project, project(start)))
+    .map((start) => ascend(objective, project, project(start), firstMove))
     .reduce((best, peak) => (peak.value > best.value + MARGIN ? peak : best));
 }
 
 /** Projected gradient, with the step lengths of Barzilai and Borwein (1988), halved until they gain. */
-function ascend(objective: Objective, project: Projection, start: Float64Array): Peak {
+function ascend(objective: Objective, project: Projection, start: Float64Array, firstMove: number): Peak {
   const n = start.length;
   let point = start;
   let here = objective(point);
   const first = here.value;
-  let length = 0.1 / largest(here.gradient);
+  let length = firstMove / largest(here.gradient);
   for (let step = 0; step < MOST_STEPS && largest(here.gradient) > 0; step++) {
     const { value, gradient } = here;
     length = Math.min(length, LONGEST_MOVE / largest(gradient));

@@ -54,7 +54,7 @@ function solversFor(spell: Spell): Solvers {
       weights.set(nearest.weights);
       return nearest.status;
     },
-    validation: (candidates, cut) => forwardValidationOf(spell, candidates, cut),
+    validation: (...given) => forwardValidationOf(spell, ...given),
     pooled: (sources, fit) => pooled(spell, sources, fit),
   };
 }

@@ -3,50 +3,80 @@ import { rowCount, type Span, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf } from "../decisions/market.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import type { Candidate, DatasetFitter } from "../transfer/candidates.ts";
-import { type Blocks, blockRows } from "../transfer/folds.ts";
+import { type Blocks, blockRows, type Layout } from "../transfer/folds.ts";
+import { foldFitter } from "../transfer/short-folds.ts";
 import type { Source } from "../transfer/sources.ts";
 import type { Validation } from "../transfer/types.ts";
-import { Status } from "../wasm/status.ts";
-import { mix } from "./algebra.ts";
-import { type Block, bestDatasetWeights, blockOf, objectiveOf } from "./validation.ts";
+import { mix, vector } from "./algebra.ts";
+import type { Objective } from "./ascent.ts";
+import {
+  type Block,
+  bestDatasetWeights,
+  blockOf,
+  calmestDatasetWeights,
+  objectiveOf,
+  varianceOver,
+} from "./validation.ts";
 
 export function forwardValidationOf(
-  { target, rateOver }: Spell,
+  spell: Spell,
   candidates: readonly Candidate[],
-  cut: (window: Span) => Blocks,
+  cut: (window: Span) => Layout,
+  isVariance: boolean,
 ): Validation {
+  const { target, rateOver } = spell;
+  const width = candidates.length;
   const steps = candidates.map(({ open }) => open([]));
-  const fitAll = (window: Span, isFold: boolean): Float64Array[] =>
-    candidates.map(({ log, labels, rowsFor }, c) => {
-      const rows = rowsFor(window, isFold);
-      const fit = steps[c](rows, rateOver(window));
-      if (!isFold) log.accept(fit, rows, labels);
-      else if (fit.status !== Status.allConstant) log.check(fit, rows, labels);
-      return fit.weights.slice();
-    });
+  const foldFitters = candidates.map((candidate, c) => foldFitter(candidate, steps[c]));
+  const fitFolds = (window: Span): Float64Array[] =>
+    candidates.map(({ rowsFor }, c) => foldFitters[c](rowsFor(window, true), rateOver(window)).slice());
   // Steps 1 and 2: fit each candidate before each block, and score it on the target's rows in that block.
-  const blocksOf = (layout: Blocks): Block[] =>
-    Array.from({ length: layout.count }, (_, block) => {
-      const { start, end } = blockRows(layout, block);
+  const blocksOf = (blocks: Blocks): Block[] =>
+    Array.from({ length: blocks.count }, (_, block) => {
+      const { start, end } = blockRows(blocks, block);
       const rows = sliceRows(target.table, start - target.firstRow, end - target.firstRow);
-      return blockOf(rows, fitAll({ start: layout.start, end: start }, true), rateOver({ start, end }));
+      return blockOf(rows, fitFolds({ start: blocks.start, end: start }), rateOver({ start, end }));
     });
+  const evenly = (count: number): Float64Array => vector(count, () => 1 / count);
+  const meanObjective = (cuts: readonly Block[][]): Objective => {
+    const objectives = cuts.map((blocks) => (isVariance ? varianceOver : objectiveOf)(blocks, width));
+    return (w) => {
+      const each = objectives.map((objective) => objective(w));
+      const value = each.reduce((total, own) => total + own.value, 0) / cuts.length;
+      return {
+        value,
+        gradient: mix(
+          each.map(({ gradient }) => gradient),
+          evenly(cuts.length),
+        ),
+      };
+    };
+  };
   return {
     objective(window) {
-      const objective = objectiveOf(blocksOf(cut(window)), candidates.length);
+      const objective = meanObjective(cut(window).cuts.map(blocksOf));
       return (datasetWeights) => objective(Float64Array.from(datasetWeights));
     },
     mix(window) {
       const layout = cut(window);
-      // Step 3, (8).
-      const { point: datasetWeights, value: objective } = bestDatasetWeights(
-        blocksOf(layout),
-        candidates.length,
+      const cuts = layout.cuts.map(blocksOf);
+      // Step 3.
+      const best = cuts.map((blocks) =>
+        (isVariance ? calmestDatasetWeights : bestDatasetWeights)(blocks, width),
       );
+      const datasetWeights = mix(best, evenly(cuts.length));
       // Step 4, (9).
-      const allocations = fitAll(window, false);
-      const weights = mix(allocations, datasetWeights);
-      return { weights, datasetWeights, objective, block: layout.length, allocations: () => allocations };
+      const allocations = candidates.map(({ log, labels, rowsFor }, c) => {
+        const rows = rowsFor(window);
+        return log.accept(steps[c](rows, rateOver(window)), rows, labels).weights.slice();
+      });
+      return {
+        weights: mix(allocations, datasetWeights),
+        datasetWeights,
+        objective: meanObjective(cuts)(datasetWeights).value,
+        block: layout.cuts[0].length,
+        allocations: () => allocations,
+      };
     },
   };
 }

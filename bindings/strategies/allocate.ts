@@ -22,7 +22,7 @@ export type Allocation = Portfolio & Partial<OptimalPortfolio & TransferPortfoli
  * A portfolio for the target that borrows from related markets. It mixes each dataset's max-Sharpe
  * allocation with the weights that would have scored best on the target's later blocks (Algorithm 1
  * of "Portfolio Optimization via Transfer Learning"). `mean`, `volatility` and `sharpe` are the estimator's.
- * @param sources - Each with as many assets as the target, of any length, and dated if the target is.
+ * @param sources - Of any length, and dated if the target is. Their columns are matched by `pairs`, by name or by position.
  * @throws CrossfolioError for datasets that cannot be paired, or too few shared rows.
  * @example transfer(hongKong, [shanghai], { bounds: [0, 0.4] }).datasetWeights; // the target's share first
  */
@@ -36,7 +36,8 @@ export function transfer(
 
 /**
  * The objective (8) that `transfer` maximises: the mean, over the target's validation blocks, of the
- * Sharpe ratio of a mix of allocations that were fitted before each block. All fits happen in this call.
+ * Sharpe ratio of a mix of allocations that were fitted before each block. With `objective: "variance"` it is the
+ * variance that `transfer` minimises. All fits happen in this call.
  * @example forwardValidation(hongKong, [shanghai])([0.5, 0.5]).value;
  */
 export function forwardValidation(
@@ -53,6 +54,6 @@ export function forwardValidation(
  * @example allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
  */
 export function allocate(target: Returns | Moments, options: AllocateOptions): Allocation {
-  checkOptions("allocate", options, ["strategy", "sources", "riskFree", "periodsPerYear"]);
+  checkOptions("allocate", options, ["strategy", "sources", "pairs", "riskFree", "periodsPerYear"]);
   return isMoments(target) ? decideOnMoments(target, options) : decideToday(target, options, coreEngine);
 }

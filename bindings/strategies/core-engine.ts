@@ -10,6 +10,7 @@ import { byHoldings } from "../problem/trades.ts";
 import { pooled } from "../transfer/baselines.ts";
 import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
+import { Model } from "../wasm/model.ts";
 import { Projector } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
@@ -36,7 +37,8 @@ function solversIn(job: CoreJob, spell: Spell): Solvers {
       const projectorFor = byHoldings(problem, (own) => new Projector(job, own));
       return (weights, holdings) => projectorFor(holdings).project(weights);
     },
-    validation: (candidates, cut) => new ForwardValidation(job, spell, candidates, cut),
+    validation: (...given) => new ForwardValidation(job, spell, ...given),
+    assess: (weights, estimator) => Model.ofTable(job, spell.target.table, estimator).assess(weights),
     pooled: (sources, fit) => pooled(spell, sources, fit),
     optimizer:
       (rule, { estimator }) =>

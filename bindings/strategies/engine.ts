@@ -2,12 +2,19 @@
 
 import type { Span, Table } from "../data/table.ts";
 import type { FitStep } from "../decisions/fit-log.ts";
+import type { Assessment } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkRule } from "../portfolios/rules.ts";
 import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
-import { type Candidate, type DatasetFitter, datasetCandidates, onTarget } from "../transfer/candidates.ts";
-import { type Blocks, blockCutter } from "../transfer/folds.ts";
+import {
+  type Candidate,
+  type DatasetFitter,
+  datasetCandidates,
+  type Opener,
+  onTarget,
+} from "../transfer/candidates.ts";
+import { blockCutter, type Layout } from "../transfer/folds.ts";
 import { transferStep } from "../transfer/history.ts";
 import type { Source } from "../transfer/sources.ts";
 import type { Validation } from "../transfer/types.ts";
@@ -21,7 +28,13 @@ export interface Solvers {
   fitter(rule: Rule, estimator: CheckedEstimator): DatasetFitter;
   /** Gives the function that moves weights to the nearest that meet the limits, in place. */
   projector(): (weights: Float64Array, holdings: Float64Array | undefined) => Status;
-  validation(candidates: readonly Candidate[], cut: (window: Span) => Blocks): Validation;
+  validation(
+    candidates: readonly Candidate[],
+    cut: (window: Span) => Layout,
+    isVariance: boolean,
+  ): Validation;
+  /** As the engine's, on the spell's rows, where it has those loaded. */
+  assess?(weights: Float64Array, estimator: CheckedEstimator): Assessment;
   pooled(sources: readonly Source[], fitter: DatasetFitter): SpellStep;
   /** An optimizer's whole result on the spell's rows, with its proof. Without it, `fitter` decides. */
   optimizer?(rule: Rule, spec: Spec): SpellStep;
@@ -31,10 +44,12 @@ export interface Engine {
   /** Runs `work`, in which each call of `solversFor` ends the spell before. */
   run<Result>(work: (solversFor: (spell: Spell) => Solvers) => Result): Result;
   /** The mean and the variance of a portfolio's returns. */
-  assess(rows: Table, weights: Float64Array, estimator: CheckedEstimator): { mean: number; variance: number };
+  assess(rows: Table, weights: Float64Array, estimator: CheckedEstimator): Assessment;
 }
 
 const MAX_SHARPE: Rule = { kind: "max-sharpe" };
+/** It shrinks even on two rows, where Ledoit and Wolf's does not. */
+const SHORT_FOLD_ESTIMATOR = "oas";
 
 /** A strategy on the target alone: one rule, or weights that look at no returns. */
 function fitAlone(
@@ -62,10 +77,28 @@ function rivalOf(spec: Spec, spell: Spell, solvers: Solvers): Candidate {
     start: Math.max(start, end - (spec.window ?? end)),
     end,
   });
-  return onTarget(spell, name, (expected) => {
-    const step = fitAlone(spec, spell, solvers, expected.map(shorten), name);
-    return (window, _, holdings) => step(shorten(window), spell.rateOver(shorten(window)), holdings);
-  });
+  const opener =
+    (own: Spec): Opener =>
+    (expected) => {
+      const step = fitAlone(own, spell, solvers, expected.map(shorten), name);
+      return (window, _, holdings) => step(shorten(window), spell.rateOver(shorten(window)), holdings);
+    };
+  const fallbacks = definitionOf(spec.kind).rule
+    ? [opener({ ...spec, estimator: SHORT_FOLD_ESTIMATOR })]
+    : [];
+  return onTarget(spell, name, opener(spec), fallbacks);
+}
+
+/** The allocation (5) of each dataset, and then the further candidates. */
+function candidatesFor(spec: Spec, spell: Spell, sources: readonly Source[], solvers: Solvers): Candidate[] {
+  const rule: Rule = spec.objective === "variance" ? { kind: "min-variance" } : MAX_SHARPE;
+  const shrinking = solvers.fitter(rule, checkEstimator(SHORT_FOLD_ESTIMATOR));
+  const fitter = solvers.fitter(rule, checkEstimator(spec.estimator));
+  const equal = (): FitStep => fitAlone({ ...spec, kind: "equal" }, spell, solvers, [], "");
+  return [
+    ...datasetCandidates(spell, sources, fitter, shrinking),
+    ...candidatesOf(spec).map((rival) => rivalOf(rival, spell, solvers)),
+  ].map((own) => (own.fallbacks.length > 0 ? { ...own, fallbacks: [...own.fallbacks, equal] } : own));
 }
 
 export function validationOf(
@@ -74,11 +107,12 @@ export function validationOf(
   sources: readonly Source[],
   solvers: Solvers,
 ): Validation {
-  const candidates = [
-    ...datasetCandidates(spell, sources, solvers.fitter(MAX_SHARPE, checkEstimator(spec.estimator))),
-    ...candidatesOf(spec).map((rival) => rivalOf(rival, spell, solvers)),
-  ];
-  return solvers.validation(candidates, blockCutter(sources, spec.block, candidates.length));
+  const candidates = candidatesFor(spec, spell, sources, solvers);
+  return solvers.validation(
+    candidates,
+    blockCutter(sources, spec, candidates.length),
+    spec.objective === "variance",
+  );
 }
 
 /** Gets a strategy ready for a spell. */
@@ -86,7 +120,10 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
   const fitterOf = (rule: Rule): DatasetFitter => solvers.fitter(rule, checkEstimator(spec.estimator));
   switch (spec.kind) {
     case "transfer":
-      return transferStep(spell, validationOf(spec, spell, sources, solvers));
+      return transferStep(spell, validationOf(spec, spell, sources, solvers), (weights) => ({
+        isProved: spec.objective === "variance",
+        assessment: solvers.assess?.(weights, checkEstimator(spec.estimator)),
+      }));
     case "transfer-equal":
       return equalTransfer(spell, datasetCandidates(spell, sources, fitterOf(MAX_SHARPE)));
     case "transfer-penalty":

@@ -1,5 +1,7 @@
 /** The one table of built-in strategies. Backtests, studies, the command line and the reference all read it. */
+
 import {
+  checkChoice,
   checkFinite,
   checkInteger,
   checkNonNegative,
@@ -9,11 +11,13 @@ import {
   listOf,
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import type { Spell } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { isByAsset } from "../problem/by-asset.ts";
 import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import { OBJECTIVES } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { equalWeigher, fixedWeigher, randomWeigher, type Weigher } from "./naive.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
@@ -67,7 +71,7 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
   ),
   "risk-parity": { options: RISK_BASED, rule: () => ({ kind: "risk-parity" }) },
   hrp: { options: RISK_BASED, rule: () => ({ kind: "hrp" }) },
-  transfer: { options: [...MIXED, "block", "candidates"] },
+  transfer: { options: [...MIXED, "block", "folds", "objective", "candidates"] },
   "transfer-equal": { options: MIXED },
   "transfer-penalty": { options: [...PROJECTED, ...FITTING, "penalty"], defaults: { penalty: 0.2 } },
   pool: { options: MIXED },
@@ -78,6 +82,16 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   estimator: ({ estimator }) => checkEstimator(estimator),
   window: ({ window }) => window === undefined || checkInteger("window", window, 2),
   block: ({ block }) => block === undefined || checkInteger("block", block, 1),
+  folds({ folds, block }) {
+    if (folds === undefined) return;
+    if (block !== undefined)
+      throw new CrossfolioError(
+        "option",
+        phrase`${control("folds")} stands in place of ${control("block")}: give one`,
+      );
+    listOf((_, count) => checkInteger("folds", count, 2), 1)("folds", Array.isArray(folds) ? folds : [folds]);
+  },
+  objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
   mean: ({ mean }) => checkFinite("the mean of target-mean", mean),
   volatility: ({ volatility }) => checkPositive("the volatility of target-volatility", volatility),

@@ -4,14 +4,14 @@ import { CrossfolioError, describe, listNames, type Warning } from "../data/erro
 import { checkRiskFree } from "../data/rates.ts";
 import { type Returns, rowCount } from "../data/table.ts";
 import { excerptOf } from "../decisions/market.ts";
-import type { Choice, Decision } from "../decisions/protocol.ts";
+import type { Assessment, Choice, Decision } from "../decisions/protocol.ts";
 import { inSpells } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { toPortfolio } from "../portfolios/outcome.ts";
 import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
-import type { Pairing, TransferDetails, ValidationObjective } from "../transfer/types.ts";
+import type { Pairing, PairingOptions, TransferDetails, ValidationObjective } from "../transfer/types.ts";
 import { type Engine, validationOf } from "./engine.ts";
 import { SUM_TOLERANCE, sumOf } from "./naive.ts";
 import { specOf } from "./policies.ts";
@@ -26,7 +26,7 @@ import {
 import { candidatesOf, optionsOf, withDefaults } from "./table.ts";
 import type { AnySpec, OptionsByKind, Strategy } from "./types.ts";
 
-export interface AllocateOptions {
+export interface AllocateOptions extends PairingOptions {
   strategy: Strategy;
   sources?: readonly Returns[];
   riskFree?: number;
@@ -34,6 +34,7 @@ export interface AllocateOptions {
 }
 
 export type TransferOptions = Pick<PortfolioOptions, "riskFree" | "periodsPerYear"> &
+  PairingOptions &
   Omit<OptionsByKind["transfer"], "name" | "window">;
 
 export interface TransferPortfolio extends Portfolio, TransferDetails, Pairing {}
@@ -48,7 +49,7 @@ export interface Today extends Preparation, Pairing {
 /** @throws CrossfolioError if no asset is eligible, unless the strategy is a function, which may hold stale ones. */
 export function prepareToday(target: Returns, options: AllocateOptions): Today {
   const spec = specOf(options.strategy);
-  const datasets = checkDatasets(target, options.sources ?? []);
+  const datasets = checkDatasets(target, options.sources ?? [], { pairs: options.pairs });
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, datasets.target.dates);
   const riskFree = checkRiskFree(options.riskFree ?? 0, periodsPerYear);
   const preparation = prepareRun(datasets, spec, {
@@ -77,24 +78,24 @@ function judgeEligibility(preparation: Preparation): Warning[] {
   return [...(absent.length > 0 ? [{ code: "ineligible", message } as const] : []), ...staleWarnings(stale)];
 }
 
-/** Scores weights on the rows that they were chosen from. What they leave over is cash. */
-function assess(weights: Float64Array, today: Today, engine: Engine): Portfolio {
-  const { run, decision, spec, riskFree } = today;
+/** Scores weights on the rows that they were chosen from. */
+function momentsOf(weights: Float64Array, { run, decision, spec }: Today, engine: Engine): Assessment {
   const isEligible = new Set(decision.eligible);
   const columns = [...weights.keys()].filter((column) => isEligible.has(column) || weights[column] !== 0);
   if (columns.length === 0) throw noEligibleError(true);
   const { values, assets } = run.target.table;
   const rows = excerptOf({ values, assets }, decision.window, columns);
   const held = Float64Array.from(columns, (column) => weights[column]);
-  const { mean, variance } = engine.assess(rows, held, checkEstimator(spec?.estimator));
+  return engine.assess(rows, held, checkEstimator(spec?.estimator));
+}
+
+/** What the weights leave over is cash. */
+function assess({ assessment, ...choice }: Choice, today: Today, engine: Engine): Portfolio & Pairing {
+  const { weights } = choice;
+  const { mean, variance } = assessment ?? momentsOf(weights, today, engine);
   const cash = 1 - sumOf(weights);
-  return toPortfolio(
-    weights,
-    Math.abs(cash) > SUM_TOLERANCE ? mean + cash * riskFree : mean,
-    variance,
-    today,
-    [],
-  );
+  const withInterest = Math.abs(cash) > SUM_TOLERANCE ? mean + cash * today.riskFree : mean;
+  return { ...toPortfolio(weights, withInterest, variance, today, []), ...choice, pairing: today.pairing };
 }
 
 const isPortfolio = (choice: Choice): choice is Portfolio => "volatility" in choice;
@@ -105,17 +106,15 @@ export function decideToday(target: Returns, options: AllocateOptions, engine: E
   const { warnings } = policyOf(options.strategy, today.spec, today, engine).follow(today.run, (decide) => {
     choice = decide(today.decision);
   });
-  const portfolio = isPortfolio(choice)
-    ? choice
-    : { ...assess(choice.weights, today, engine), ...choice, pairing: today.pairing };
+  const portfolio = isPortfolio(choice) ? choice : assess(choice, today, engine);
   return { ...portfolio, warnings: [...today.warnings, ...warnings, ...portfolio.warnings] };
 }
 
 function asStrategy(owner: string, sources: readonly Returns[], options: TransferOptions): AllocateOptions {
   const own = optionsOf("transfer").filter((option) => option !== "window");
-  checkOptions(owner, options, [...own, "riskFree", "periodsPerYear"]);
-  const { riskFree, periodsPerYear, ...others } = options;
-  return { strategy: { ...others, kind: "transfer" }, sources, riskFree, periodsPerYear };
+  checkOptions(owner, options, [...own, "pairs", "riskFree", "periodsPerYear"]);
+  const { pairs, riskFree, periodsPerYear, ...others } = options;
+  return { strategy: { ...others, kind: "transfer" }, sources, pairs, riskFree, periodsPerYear };
 }
 
 export const transferToday = (

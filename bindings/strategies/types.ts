@@ -3,6 +3,7 @@ import type { Policy } from "../decisions/protocol.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, LimitOptions, Terms } from "../problem/terms.ts";
+import type { Scheme } from "../transfer/types.ts";
 
 interface Named {
   /** What results call it. Default: its kind. */
@@ -26,9 +27,7 @@ interface UtilityOptions extends OptimizerOptions {
   riskAversion?: number;
 }
 
-export interface ValidationOptions {
-  /** Rows in a validation block. Default: a fifth of the shared history. */
-  block?: number;
+export interface ValidationOptions extends Scheme {
   /** Further strategies that compete with the datasets, fitted on the target. */
   candidates?: readonly (StrategyName | StrategySpec)[];
 }

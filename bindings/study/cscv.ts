@@ -44,6 +44,8 @@ const MAX_RUNS = 1_000_000;
 
 /** What the two kinds of study have in common, checked. */
 interface Preparation extends Enrolment, Lineup, Pick<Study, "blocks"> {
+  /** The assets that were passed. */
+  listed: readonly string[];
   seed: number;
   workers: number;
   periodsPerYear: number;
@@ -73,7 +75,7 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   const history = Math.max(...strategies.map((strategy) => strategy.window));
   const blocks = blocksOf(all, blockCount, ownWindow, history);
   const enrolment = enrol(all, name, blocks, { isOfSurvivors, leftOut: [...dropped] });
-  return { ...enrolment, strategies, fits, blocks, seed, workers, periodsPerYear };
+  return { ...enrolment, listed: all.assets, strategies, fits, blocks, seed, workers, periodsPerYear };
 }
 
 function warningsOf(results: readonly StrategyResult[]): Warning[] {
@@ -139,12 +141,15 @@ async function conduct(
  * (await cscv(returns, { strategies: ["min-variance"] })).conclusions;
  */
 export async function cscv(returns: Returns, options: CscvOptions = {}): Promise<StudyResult> {
-  checkOptions("cscv", options, [...OPTIONS, "sources", "sameDaySources"]);
+  checkOptions("cscv", options, [...OPTIONS, "sources", "pairs", "sameDaySources"]);
   const preparation = prepare(returns, "returns", 1, options);
   const { universe, strategies, blocks, seed } = preparation;
   const sameDaySources = checkBoolean("sameDaySources", options.sameDaySources ?? false);
   const whole = { assets: universe.assets.map((_, column) => column), sources: [], seed: deriveSeed(seed) };
-  const { sources, warnings } = checkDatasets(tableOf(universe, whole.assets), options.sources ?? []);
+  const { sources, warnings } = checkDatasets(tableOf(universe, whole.assets), options.sources ?? [], {
+    pairs: options.pairs,
+    listed: preparation.listed,
+  });
   if (sources.length > 0 && !strategies.some(needsSources)) {
     throw new CrossfolioError(
       "sources",

@@ -4,6 +4,7 @@ import type { Census } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import type { NetworkName, NetworkSpec } from "../network/configurations.ts";
 import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
+import type { PairingOptions } from "../transfer/types.ts";
 import type { Runner } from "./jobs.ts";
 import type { Line } from "./statistics.ts";
 
@@ -61,7 +62,7 @@ export interface StudyOptions extends Controls {
   runner?: Runner;
 }
 
-export interface CscvOptions extends StudyOptions {
+export interface CscvOptions extends StudyOptions, PairingOptions {
   /** Related markets for the transfer family, as in `backtest`. */
   sources?: readonly Returns[];
   /** Whether a decision may use source rows dated on its own day. Default false. */

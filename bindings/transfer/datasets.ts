@@ -2,7 +2,9 @@
 import { countBefore, frequencyOf } from "../data/calendar.ts";
 import { checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
-import { asTable, columnsByName, type Returns, selectColumns, shapeOf, type Table } from "../data/table.ts";
+import { asTable, type Returns, selectColumns, shapeOf, type Table } from "../data/table.ts";
+import { checkPairs, pairColumns } from "./pairing.ts";
+import type { PairingOptions } from "./types.ts";
 
 export const MAX_SOURCES = 50;
 /** A source that misses more of the target's last rows than this is more than a long holiday behind. */
@@ -15,13 +17,25 @@ export interface Datasets {
   warnings: Warning[];
 }
 
+interface DatasetOptions extends PairingOptions {
+  leastRows?: number;
+  /** The target's assets before any were left out. */
+  listed?: readonly string[];
+}
+
+/** Without a copy, if they are all of the table's, in its order. */
+export const withColumns = (table: Table, columns: readonly number[]): Table =>
+  columns.length === table.assets.length && columns.every((column, at) => column === at)
+    ? table
+    : selectColumns(table, columns);
+
 export const datasetName = (index: number): string => (index === 0 ? "target" : `source ${index}`);
 
 /** Leaves the values to `Liveness`, which refuses infinite ones. */
 export function checkDatasets(
   targetReturns: Returns,
   sourceReturns: readonly Returns[],
-  leastRows = 2,
+  { pairs, leastRows = 2, listed }: DatasetOptions = {},
 ): Datasets {
   if (!Array.isArray(sourceReturns)) throw invalidOption("sources", "a list of datasets", sourceReturns);
   if (sourceReturns.length > MAX_SOURCES) {
@@ -38,34 +52,14 @@ export function checkDatasets(
   );
   const [target, ...given] = all.map((returns, index) => asTable(returns, datasetName(index), leastRows));
   const warnings: Warning[] = [];
+  const records = checkPairs(pairs, given.length);
+  const names = { assets: target.assets, listed: listed ?? target.assets };
   const sources = given.map((source, index) => {
     const name = datasetName(index + 1);
     warnings.push(...compareCalendars(target, source, name));
-    return pairColumns(target, source, name);
+    return withColumns(source, pairColumns(names, source.assets, records[index], name));
   });
   return { target, sources, warnings };
-}
-
-/** By name where both have the same names, and otherwise by position. */
-function pairColumns(target: Table, source: Table, name: string): Table {
-  if (source.assets.length !== target.assets.length) {
-    const counts = `${name} has ${source.assets.length} assets and the target ${target.assets.length}`;
-    throw new CrossfolioError(
-      "source-columns",
-      `${counts}: each column of a source stands for one of the target`,
-    );
-  }
-  columnsByName(target.assets, "target");
-  const byName = columnsByName(source.assets, name);
-  const columns = target.assets.map((asset) => byName.get(asset) ?? -1);
-  const moved = columns.findIndex((column, i) => column >= 0 && column !== i);
-  if (moved < 0) return source;
-  if (!columns.includes(-1)) return selectColumns(source, columns);
-  const places = `${target.assets[moved]} is column ${moved + 1} of the target but column ${columns[moved] + 1} of ${name}`;
-  throw new CrossfolioError(
-    "source-columns",
-    `${places}: put paired columns in the same order, or give both the same names`,
-  );
 }
 
 function compareCalendars({ dates: own }: Table, { dates }: Table, name: string): Warning[] {

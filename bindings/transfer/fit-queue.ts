@@ -4,10 +4,9 @@
  * forward. Memory is that of one group, which is linear in the rows.
  */
 import type { Span } from "../data/table.ts";
-import type { FitStep } from "../decisions/fit-log.ts";
-import { Status } from "../wasm/status.ts";
 import type { Candidate } from "./candidates.ts";
-import { type Blocks, blockRows } from "./folds.ts";
+import { blockRows, type Layout } from "./folds.ts";
+import { isShort } from "./short-folds.ts";
 
 /** A window of the target for which every candidate needs a fit. */
 export interface Request extends Span {
@@ -15,19 +14,20 @@ export interface Request extends Span {
   riskFree: number;
 }
 
-export function groupByStart(decisions: readonly Blocks[]): Blocks[][] {
-  const groups: Blocks[][] = [];
-  for (const blocks of decisions) {
+export function groupByStart(decisions: readonly Layout[]): Layout[][] {
+  const groups: Layout[][] = [];
+  for (const layout of decisions) {
     const last = groups[groups.length - 1];
-    if (last?.[0].start === blocks.start) last.push(blocks);
-    else groups.push([blocks]);
+    if (last?.[0].start === layout.start) last.push(layout);
+    else groups.push([layout]);
   }
   return groups;
 }
 
 /** The most requests that a group can make. */
-export function mostRequests(group: readonly Blocks[]): number {
-  const folds = group.reduce((total, { count }) => total + count, 0);
+export function mostRequests(group: readonly Layout[]): number {
+  let folds = 0;
+  for (const { cuts } of group) for (const { count } of cuts) folds += count;
   return group.length + Math.min(folds, group[group.length - 1].end - group[0].start);
 }
 
@@ -39,16 +39,17 @@ export class Requests {
   readonly finals = new Map<number, number>();
 
   /** @param withFinals - Whether the decisions' own windows can be fitted ahead, as they owe nothing to the holdings. */
-  constructor(group: readonly Blocks[], withFinals: boolean, rateOver: (rows: Span) => number) {
+  constructor(group: readonly Layout[], withFinals: boolean, rateOver: (rows: Span) => number) {
     const { start } = group[0];
     const add = (places: Map<number, number>, end: number): void => {
       if (places.has(end)) return;
       places.set(end, this.all.length);
       this.all.push({ start, end, isFold: places === this.folds, riskFree: rateOver({ start, end }) });
     };
-    for (const blocks of group) {
-      for (let block = 0; block < blocks.count; block++) add(this.folds, blockRows(blocks, block).start);
-      if (withFinals) add(this.finals, blocks.end);
+    for (const { cuts, end } of group) {
+      for (const cut of cuts)
+        for (let block = 0; block < cut.count; block++) add(this.folds, blockRows(cut, block).start);
+      if (withFinals) add(this.finals, end);
     }
   }
 }
@@ -59,36 +60,27 @@ export class FitQueue {
   readonly fits: Request[] = [];
   /** For each request, its position in `fits`. */
   readonly places: number[];
-  readonly #candidate: Candidate;
   #done = 0;
 
   constructor(candidate: Candidate, { all }: Requests) {
-    this.#candidate = candidate;
     this.places = new Array(all.length).fill(0);
     const wanted = all.map((request, index) => {
       const { start, end } = candidate.rowsFor(request, request.isFold);
       return { start, end, isFold: request.isFold, riskFree: request.riskFree, index };
     });
-    // Of two fits on the same rows the final one is kept, as its caveats count.
+    // Of two fits on the same rows the final one is kept, as its caveats count. A short fold has rules of its own.
     wanted.sort((a, b) => a.end - b.end || Number(a.isFold) - Number(b.isFold));
     let last: Request | undefined;
     for (const fit of wanted) {
-      if (fit.end !== last?.end || fit.riskFree !== last.riskFree) this.fits.push(fit);
+      const isSame = fit.end === last?.end && fit.riskFree === last.riskFree;
+      if (!isSame || (fit.isFold !== last?.isFold && isShort(fit, candidate.labels))) this.fits.push(fit);
       last = fit;
       this.places[fit.index] = this.fits.length - 1;
     }
   }
 
-  /** Makes every fit up to the one at `place`, and hands each to `store`. */
-  advance(place: number, step: FitStep, store: (place: number, weights: Float64Array) => void): void {
-    const { log, labels } = this.#candidate;
-    for (; this.#done <= place; this.#done++) {
-      const request = this.fits[this.#done];
-      const fit = step(request, request.riskFree);
-      if (!request.isFold) log.accept(fit, request, labels);
-      // A fold in which nothing moves holds 1/N.
-      else if (fit.status !== Status.allConstant) log.check(fit, request, labels);
-      store(this.#done, fit.weights);
-    }
+  /** Hands `make` every fit that is not made yet, up to the one at `place`. */
+  advance(place: number, make: (place: number, request: Request) => void): void {
+    for (; this.#done <= place; this.#done++) make(this.#done, this.fits[this.#done]);
   }
 }

@@ -4,14 +4,18 @@ import type { Choice, Run } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import type { TransferDetails, TransferHistory, Validation } from "./types.ts";
 
-/** Only a single decision, on today's portfolio, shows the allocations that it mixed. */
-export function transferStep({ run, columns }: Spell, validation: Validation): SpellStep {
+/** Only a single decision, on today's portfolio, shows the allocations that it mixed, and what `describe` adds. */
+export function transferStep(
+  { run, columns }: Spell,
+  validation: Validation,
+  describe: (weights: Float64Array) => Pick<TransferDetails, "isProved"> & Pick<Choice, "assessment">,
+): SpellStep {
   const width = run.target.table.assets.length;
   return (window, holdings) => {
     const mix = validation.mix(window, holdings);
     if (run.interval !== undefined) return mix;
     const allocations = mix.allocations().map((own) => widen(own, columns, new Float64Array(width)));
-    return { ...mix, allocations };
+    return { ...mix, ...describe(mix.weights), allocations };
   };
 }
 

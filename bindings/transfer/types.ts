@@ -1,6 +1,32 @@
 import type { Span, Table } from "../data/table.ts";
 
-/** The objective (8) at some dataset weights, and its gradient there. */
+export const OBJECTIVES = ["sharpe", "variance"] as const;
+
+/** How `transfer` validates its candidates. */
+export interface Scheme {
+  /** Rows in a validation block. Default: a fifth of the shared history. */
+  block?: number;
+  /**
+   * In place of `block`: the number of parts that the shared history is cut into, all but the first of which validate.
+   * With a list, the dataset weights of each are averaged.
+   */
+  folds?: number | readonly number[];
+  /**
+   * `sharpe`, the default, is the paper's. `variance` fits minimum variance to each dataset, and takes the mix with
+   * the least variance over all validation rows together.
+   */
+  objective?: (typeof OBJECTIVES)[number];
+}
+
+/** From the target's names to those of one source. An asset that is left out goes by its own name. */
+export type Pairs = Readonly<Record<string, string>>;
+
+export interface PairingOptions {
+  /** One record a source, or `undefined` for one that is matched by name, and failing that by position. */
+  pairs?: readonly (Pairs | undefined)[];
+}
+
+/** The objective at some dataset weights, and its gradient there: (8) or the variance, as a mean over `folds`. */
 export type ValidationObjective = (datasetWeights: ArrayLike<number>) => {
   value: number;
   gradient: Float64Array;
@@ -10,9 +36,11 @@ export type ValidationObjective = (datasetWeights: ArrayLike<number>) => {
 export interface TransferDetails {
   /** The share of the target, of each source, and of each further candidate. They sum to 1. */
   datasetWeights: Float64Array;
-  /** The value of (8) there: the mean Sharpe ratio over the validation blocks, per period. */
+  /** Per period, there: the mean Sharpe ratio over the validation blocks, (8), or the variance over their rows. */
   objective: number;
-  /** Rows in each validation block. */
+  /** Whether the dataset weights are proved best. The variance is convex; for (8) they come from a search. */
+  isProved: boolean;
+  /** Rows in each validation block, for the first entry of `folds`. */
   block: number;
   /** The allocations that were mixed, in the order of `datasetWeights`. */
   allocations: Float64Array[];
@@ -31,7 +59,7 @@ export interface Pairing {
 }
 
 /** Valid until the next decision. */
-export interface Mix extends Omit<TransferDetails, "allocations"> {
+export interface Mix extends Omit<TransferDetails, "allocations" | "isProved"> {
   weights: Float64Array;
   allocations(): Float64Array[];
 }

@@ -43,6 +43,7 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   name: null,
   strategy: null,
   sources: null,
+  pairs: null,
   periods: null,
   periodsPerYear: null,
   assumeValid: null,
@@ -78,6 +79,11 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   mean: (target: number, year) => `a target mean of ${rate(target, year)}`,
   volatility: (target: number, year) => `a target volatility of ${deviation(target, year)}`,
   block: (rows: number) => `validation blocks of ${counted(rows, "row")}`,
+  folds(given: number | number[]) {
+    const counts = [given].flat();
+    return counts.length > 1 ? `the mean over ${counts.join(", ")} folds` : `${counts[0]} folds`;
+  },
+  objective: (name: string) => `the ${name} objective`,
   candidates: (list: { kind: string }[]) => list.length && `the candidates ${list.map(kindOf).join(" and ")}`,
 };
 

@@ -126,7 +126,16 @@ interface Kernels {
     fits: Ints,
     riskFree: Doubles,
   ): void;
-  datasetSearch(moments: Doubles, candidates: number): SearchHandle;
+  measureTogether(
+    moments: Doubles,
+    blocks: BlocksHandle,
+    end: number,
+    length: number,
+    count: number,
+    fits: Ints,
+  ): void;
+  datasetSearch(candidates: number, mostBlocks: number): SearchHandle;
+  evaluateVariance(gradient: Doubles, w: Doubles, moments: Doubles, candidates: number): number;
   evaluateBlocks(
     gradient: Doubles,
     w: Doubles,
@@ -135,14 +144,8 @@ interface Kernels {
     candidates: number,
     spare: Doubles,
   ): number;
-  mixDatasets(
-    weights: Doubles,
-    datasetWeights: Doubles,
-    search: SearchHandle,
-    blocks: BlocksHandle,
-    count: number,
-    fits: Ints,
-  ): number;
+  weighDatasets(w: Doubles, search: SearchHandle, moments: Doubles, count: number, isVariance: Flag): void;
+  mixAllocations(weights: Doubles, w: Doubles, blocks: BlocksHandle, fits: Ints): void;
 }
 
 export type CoreJob = Job<Kernels>;

@@ -60,6 +60,12 @@ export class Model {
     );
   }
 
+  /** Of all the rows of a table, which the job shares. */
+  static ofTable(job: CoreJob, { values, assets: { length: n } }: Table, estimator: CheckedEstimator): Model {
+    const [data, rows] = [job.share(values), values.length / n];
+    return new Model(job, job.kernels.returnsModel(data, rows, n, loadEstimator(job, estimator), false), n);
+  }
+
   /** @param write - Writes the n means, and then the n x n covariance. */
   static ofMoments(job: CoreJob, n: number, write: (out: Float64Array) => void): Model {
     const data = job.reserve(Float64Array, n + n * n);

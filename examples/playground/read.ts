@@ -3,13 +3,13 @@ import type { Table } from "crossfolio";
 import { readHoldings } from "../../bindings/csv/account.ts";
 import { decodeFile } from "../../bindings/csv/decode.ts";
 import {
-  checkDrops,
   checkSheetUsed,
   describePairing,
   type Market,
   type MarketFile,
   readMarketFile,
   toMarket,
+  toSource,
 } from "../../bindings/csv/prepare.ts";
 import { listNames } from "../../bindings/data/errors.ts";
 import { partsOf, phrase } from "../../bindings/data/message.ts";
@@ -51,7 +51,8 @@ class Reader {
     }
   }
 
-  async market(role: string, uploads: readonly Upload[]): Promise<Market | undefined> {
+  /** @param target - For a source, which takes only the columns that pair with it. */
+  async market(role: string, uploads: readonly Upload[], target?: Market): Promise<Market | undefined> {
     const files: MarketFile[] = [];
     for (const upload of uploads) {
       const { id, file, reading } = upload;
@@ -67,7 +68,8 @@ class Reader {
     }
     if (files.length < uploads.length) return undefined;
     return this.about(uploads, () => {
-      const market = toMarket(files, uploads[0].reading);
+      const { reading } = uploads[0];
+      const market = target ? toSource(files[0], reading, target, undefined) : toMarket(files, reading);
       this.notes.push(`${role} ${namesOf(uploads)}: ${market.summary}`);
       this.warnings.push(...reworded(market.returns.warnings, namesOf(uploads)));
       return market;
@@ -86,10 +88,8 @@ async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefi
   const market = await reader.market("Target", uploads.target);
   const given: Table[] = [];
   for (const [index, upload] of uploads.sources.entries()) {
-    const source = await reader.market(`Source ${index + 1}`, [upload]);
-    if (!market || !source) continue;
-    await reader.about([upload], () => checkDrops(market, source, upload.file.name));
-    given.push(source.returns);
+    const source = await reader.market(`Source ${index + 1}`, [upload], market);
+    if (source) given.push(source.returns);
   }
   const [account] = uploads.holdings;
   const holdings = market && account && (await reader.about([account], () => readAccount(account, market)));

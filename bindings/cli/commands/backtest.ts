@@ -1,13 +1,12 @@
 /** `crossfolio backtest`: strategies out of sample, beside 1/N. */
 import { backtest } from "../../backtest/backtest.ts";
 import type { Backtest } from "../../backtest/types.ts";
-import { usesSources } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { backtestFormats, weightRecords } from "../formats/backtest.ts";
 import { datasetsOf } from "../formats/datasets.ts";
-import { readMarkets } from "../markets.ts";
+import { readMarkets, sourcesFor } from "../markets.ts";
 import { printerFor, toCsv } from "../output.ts";
 import { readRates } from "../rates.ts";
 import {
@@ -65,8 +64,9 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   };
 
   const results = specs.map(({ kind }, at): Backtest => {
-    const sources = usesSources(kind) ? markets.sources : [];
-    const result = about(kind, () => backtest(target, { ...terms, strategy: strategies[at], sources }));
+    const result = about(kind, () =>
+      backtest(target, { ...terms, strategy: strategies[at], ...sourcesFor(kind, markets) }),
+    );
     log.warn(result.warnings, kind);
     return result;
   });

@@ -19,19 +19,22 @@ const NOT_PROVED =
 export async function run(flags: Flags, files: string[]): Promise<void> {
   const print = printerFor(flags);
   const log = new Log();
-  const { source, block, periods, window, ...ofOptimizers } = flags;
-  checkFlags([source ? "transfer" : "max-sharpe"], { source, block }, log);
+  const { source, pairs, block, folds, objective, periods, window, ...ofOptimizers } = flags;
+  checkFlags([source ? "transfer" : "max-sharpe"], { source, pairs, block, folds, objective }, log);
   const kinds = chooseOptimizers(ofOptimizers);
   checkFlags(kinds, ofOptimizers, log);
   const markets = await readMarkets(files, flags, log);
-  if (markets.target.values.length * markets.target.assets.length > LONG_WORK) {
+  const { target, sources } = markets;
+  if (target.values.length * target.assets.length > LONG_WORK) {
     log.note("The reference is slow on this much data: --from gives a quicker check");
   }
   const certificates = await checkCertificates(kinds, { flags, markets, log });
   const comparisons = compareImplementations([product, reference], {
-    ...markets,
+    target,
+    // They are paired by now, and under their own names could be paired otherwise.
+    sources: sources.map((own) => ({ ...own, assets: target.assets })),
     riskFree: riskFreeOf(flags, markets),
-    block,
+    scheme: { block, folds, objective },
     periods,
     window,
   });

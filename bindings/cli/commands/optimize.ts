@@ -8,13 +8,13 @@ import { termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
-import { usesSources, withDefaults } from "../../strategies/table.ts";
+import { withDefaults } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
-import { readMarkets, riskFreeOf } from "../markets.ts";
+import { readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
 import { readAccount, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkPosteriorFlags, decideOnPosterior } from "../posterior.ts";
@@ -74,8 +74,11 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     ? undefined
     : await (await import("../network.ts")).networkPolicy(spec as NetworkSpec | undefined, flags, log);
   const name = builtIn?.kind ?? (network?.name as string);
-  const sources = builtIn && usesSources(builtIn.kind) ? markets.sources : [];
-  const request = { strategy: (builtIn ?? network) as Strategy, sources, ...terms };
+  const request = {
+    strategy: (builtIn ?? network) as Strategy,
+    ...sourcesFor(builtIn?.kind, markets),
+    ...terms,
+  };
   // A built-in strategy cuts its own window, and its sources' with it.
   const returns = builtIn ? target : used;
   const { portfolio, fitted, outlook } =
