@@ -47,8 +47,10 @@ export function sliceRows(table: Table, start: number, end: number): Table {
 export function selectColumns(table: Table, columns: readonly number[]): Table {
   const width = table.assets.length;
   const values = new Float64Array(rowCount(table) * columns.length);
-  for (let from = 0, to = 0; to < values.length; from += width) {
-    for (let i = 0; i < columns.length; i++) values[to++] = table.values[from + columns[i]];
+  const source = table.values;
+  const offsets = Int32Array.from(columns);
+  for (let from = 0, to = 0; to < values.length; from += width, to += offsets.length) {
+    for (let i = 0; i < offsets.length; i++) values[to + i] = source[from + offsets[i]];
   }
   return { ...table, values, assets: columns.map((column) => table.assets[column]) };
 }
