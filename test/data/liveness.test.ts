@@ -57,7 +57,8 @@ test("eligibility follows its definition on any window, and ignores later rows",
           past.replace(/^\.+/, (gap) => "_".repeat(gap.length)).match(/^.*\.{10}.?/)?.[0].length ?? 0,
         );
         const idle = past.slice(window.start).replaceAll("x", "").length;
-        return start <= window.start && 2 * idle <= window.end - window.start ? [at] : [];
+        const rows = window.end - window.start;
+        return start <= window.start && (2 * idle <= rows || rows < 5) ? [at] : [];
       });
       expect(new Liveness(tableOf(columns)).eligible(window)).toEqual(expected);
     },
