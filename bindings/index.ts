@@ -8,6 +8,7 @@ export type { Census } from "./data/liveness.ts";
 export type { Returns, Table } from "./data/table.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
+export { factorModel } from "./models/factor-model.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";

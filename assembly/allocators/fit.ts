@@ -62,8 +62,9 @@ export function fitWindow(
   return allocator.allocate(solution, model, riskFree);
 }
 
-export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool): Allocator {
-  if (mandate.maxTrackingError === Infinity) return new TracedFrontier(mandate, target, isMean);
+/** @param mayTrace - Whether to trace the corners if there are any, and keep all their weights. */
+export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mayTrace: bool): Allocator {
+  if (mayTrace && mandate.maxTrackingError === Infinity) return new TracedFrontier(mandate, target, isMean);
   mandate.limitGain();
   return new SolvedFrontier(mandate, target, isMean);
 }

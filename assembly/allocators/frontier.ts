@@ -62,7 +62,7 @@ export class TracedFrontier extends Frontier {
   }
 
   protected begin(solution: Solution, model: Model): Status {
-    model.matrix();
+    model.expectManyProducts();
     const status = this.solve(solution, model);
     if (status !== Status.Solved) return status;
     const solver = this.solver.onWhole(model).solver;

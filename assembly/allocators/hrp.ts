@@ -1,6 +1,7 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
-import { fill, larger } from "../linalg/vector";
+import { Sparse } from "../linalg/sparse";
+import { fill, larger, scale, sum } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -24,6 +25,7 @@ class Hrp extends Allocator {
   /** For each first asset, when its cluster was formed. The older of two goes first, as in SciPy. */
   private readonly age: Ints;
   private readonly ranking: Ranking;
+  private readonly run: Sparse;
 
   constructor(mandate: Mandate) {
     super(mandate, false);
@@ -36,6 +38,7 @@ class Hrp extends Allocator {
     this.next = ints(n);
     this.age = ints(n);
     this.ranking = new Ranking(n);
+    this.run = new Sparse(n);
   }
 
   protected choose(solution: Solution, model: Model): Status {
@@ -53,13 +56,13 @@ class Hrp extends Allocator {
   /** Prim's algorithm: single linkage merges along the edges of this tree, the closest first. */
   private spanTree(model: Model): void {
     const waiting = this.order;
-    const covariance = model.matrix();
+    model.expectManyProducts();
     let count = 0;
     for (let i = 0; i < model.n; i++) if (!model.isConstant[i]) waiting[count++] = i;
     fill(this.closeness, -Infinity, model.n);
     for (let joined = 1; joined < count; joined++) {
       const newest = waiting[joined - 1];
-      const covariances = covariance.row(newest);
+      const covariances = model.row(newest);
       let best = joined;
       for (let k = joined; k < count; k++) {
         const i = waiting[k];
@@ -113,21 +116,12 @@ class Hrp extends Allocator {
 
   /** Of a run of assets, weighted by their inverse variances. */
   private varianceOf(model: Model, first: i32, end: i32): f64 {
-    const order = this.order;
-    const inverses = this.spare;
-    let total = 0.0;
-    for (let k = first; k < end; k++) {
-      inverses[k] = 1.0 / (model.risk[order[k]] * model.risk[order[k]]);
-      total += inverses[k];
-    }
-    let variance = 0.0;
-    for (let k = first; k < end; k++) {
-      const covariances = model.matrix().row(order[k]);
-      let product = 0.0;
-      for (let l = first; l < end; l++) product += covariances[order[l]] * inverses[l];
-      variance += (inverses[k] / total) * (product / total);
-    }
-    return larger(0, variance);
+    const run = this.run;
+    run.count = 0;
+    for (let k = first; k < end; k++)
+      run.push(this.order[k], 1.0 / (model.risk[this.order[k]] * model.risk[this.order[k]]));
+    scale(run.values, 1.0 / sum(run.values, run.count), run.values, run.count);
+    return larger(0, model.varianceOf(run));
   }
 }
 

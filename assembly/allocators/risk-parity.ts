@@ -46,7 +46,7 @@ class RiskParity extends Allocator {
   protected choose(solution: Solution, model: Model): Status {
     const weights = solution.weights;
     const n = model.n;
-    model.matrix();
+    model.expectManyProducts();
     for (let i = 0; i < n; i++) weights[i] = model.isConstant[i] ? 0 : 1.0 / model.risk[i];
     const status = this.equalize(weights, model);
     scale(weights, 1.0 / sum(weights, n), weights, n);

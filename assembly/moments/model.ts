@@ -40,6 +40,33 @@ export class Model {
     return this.covariance;
   }
 
+  /** Forms S, if that makes products with it cheaper. */
+  expectManyProducts(): void {
+    this.matrix();
+  }
+
+  /** Whether a block of this many assets is more work than solving on all of them. */
+  outgrows(size: i32): bool {
+    return this.isFormed && 2 * size > this.n;
+  }
+
+  /** Row i of S. The next call may overwrite it. */
+  row(i: i32): Doubles {
+    return this.matrix().row(i);
+  }
+
+  /** xᵀSx. */
+  varianceOf(x: Sparse): f64 {
+    let variance = 0.0;
+    for (let k = 0; k < x.count; k++) {
+      const row = this.row(x.indices[k]);
+      let product = 0.0;
+      for (let l = 0; l < x.count; l++) product += row[x.indices[l]] * x.values[l];
+      variance += x.values[k] * product;
+    }
+    return variance;
+  }
+
   /** out = Sx. */
   multiply(out: Doubles, x: Doubles): void {
     this.covariance.multiply(out, this.held.gather(x, this.n), this.n);

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addScaled, clamp, copy, dot, fill, larger, largestMagnitude } from "../linalg/vector";
+import { addScaled, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
@@ -260,8 +260,8 @@ export class ActiveSet {
     const t = this.lagrangian.riskTolerance;
     const toMinimum = this.spare;
     addScaled(toMinimum, this.newton, -t, this.tilt, size);
-    const gainAtMinimum = this.gain + dot(toMinimum, this.tilt, size);
-    const imbalance = -dot(toMinimum, this.newton, size);
+    const gainAtMinimum = this.gain + this.curvature.inner(toMinimum, this.tilt, size);
+    const imbalance = -this.curvature.inner(toMinimum, this.newton, size);
     // Where a has neither gain nor variance, every t is as good, and the quotient would be noise.
     if (larger(abs(gainAtMinimum) * t, abs(imbalance)) <= OPTIMALITY * this.risk.variance) return 0;
     const change = gainAtMinimum > 0 ? imbalance / gainAtMinimum : Infinity;
@@ -285,6 +285,7 @@ export class ActiveSet {
   }
 
   private isCrowded(): bool {
+    if (this.curvature.findsFaces) return true;
     if (this.phase !== Phase.Optimality || this.risk.holdings < MANY_HOLDINGS || this.problem.hasKinks)
       return false;
     let active = 0;
@@ -293,8 +294,13 @@ export class ActiveSet {
   }
 
   private findFace(riskTolerance: f64, trackingWeight: f64): void {
-    if (!this.finder) this.finder = new FaceFinder(this.problem, this.curvature, this.capacity);
     copy(this.spare, this.tableau.x, this.tableau.n);
+    if (this.curvature.findsFaces) {
+      if (this.curvature.findFace(this.spare, riskTolerance, trackingWeight)) this.start(this.spare);
+      this.tableau.admitAllRows();
+      return;
+    }
+    if (!this.finder) this.finder = new FaceFinder(this.problem, this.curvature, this.capacity);
     if ((this.finder as FaceFinder).improve(this.spare, riskTolerance, trackingWeight))
       this.start(this.spare);
   }

@@ -1,5 +1,6 @@
 import { Doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
+import { dot } from "../linalg/vector";
 import { Tableau } from "./tableau";
 
 /**
@@ -7,6 +8,9 @@ import { Tableau } from "./tableau";
  * free variables. This base is for linear programs, which have no S and take R = I.
  */
 export class Curvature {
+  /** Whether `findFace` is the quickest way to a distant face. */
+  findsFaces: bool = false;
+
   /** out += Sx. */
   addProduct(_out: Doubles, _x: Sparse, _n: i32): void {}
 
@@ -29,4 +33,14 @@ export class Curvature {
 
   /** Overwrites b with R⁻¹b. */
   backward(_b: Doubles): void {}
+
+  /** aᵀH⁻¹b for the Hessian H, from what `forward` made of a and b. */
+  inner(a: Doubles, b: Doubles, size: i32): f64 {
+    return dot(a, b, size);
+  }
+
+  /** Moves x near the optimum, and returns whether it did. */
+  findFace(_x: Doubles, _riskTolerance: f64, _trackingWeight: f64): bool {
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { copy, dot, larger, largestMagnitude } from "../linalg/vector";
+import { copy, dot, larger } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet, SURELY_POSITIVE } from "./active-set";
 import { Goal } from "./goal";
@@ -55,7 +55,7 @@ export class GoalSearch {
     if (status !== Status.Solved) return status;
     const lowest = missOf(risk.variance, target, risk.gross);
     if (lowest >= -TOLERANCE) return lowest > TOLERANCE ? Status.BelowFrontier : status;
-    const guess = this.typicalTolerance();
+    const guess = this.solver.problem.typicalTolerance();
     const root = this.beginTolerances(guess * guess);
     let miss = 0.0;
     do {
@@ -69,7 +69,7 @@ export class GoalSearch {
   /** The Sharpe ratio rises with t for as long as t·gain is under the variance. */
   private reachTangency(): Status {
     const solver = this.solver;
-    const root = this.beginTolerances(this.typicalTolerance());
+    const root = this.beginTolerances(this.solver.problem.typicalTolerance());
     let miss = 0.0;
     let hasGain = false;
     do {
@@ -121,14 +121,6 @@ export class GoalSearch {
     const problem = this.solver.problem;
     const gross = this.solver.risk.gross + problem.benchmarkRisk;
     return missOf(this.trackingVariance(), problem.maxTrackingVariance, gross);
-  }
-
-  private typicalTolerance(): f64 {
-    const problem = this.solver.problem;
-    const n = problem.limits.n;
-    const risk = largestMagnitude(problem.risk, n);
-    const typical = (0.1 * risk * risk) / largestMagnitude(problem.gain.coefficients, n);
-    return typical > 0 && typical < Infinity ? typical : 1;
   }
 
   private beginTolerances(guess: f64): Root {

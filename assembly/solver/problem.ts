@@ -1,4 +1,5 @@
 import { Doubles, NONE } from "../linalg/arrays";
+import { largestMagnitude } from "../linalg/vector";
 import { Limits } from "../problem/limits";
 import { Row } from "../problem/row";
 
@@ -38,6 +39,13 @@ export class Problem {
     for (let i = 0; i < this.limits.n; i++)
       if (this.risk[i] > 0 && this.risk[i] < least) least = this.risk[i];
     return least < Infinity ? least : 1;
+  }
+
+  /** A first guess, for a search among risk tolerances. */
+  typicalTolerance(): f64 {
+    const risk = largestMagnitude(this.risk, this.limits.n);
+    const typical = (0.1 * risk * risk) / largestMagnitude(this.gain.coefficients, this.limits.n);
+    return typical > 0 && typical < Infinity ? typical : 1;
   }
 
   /** How far weight i can go towards `end` before the gain or a row has a kink. */

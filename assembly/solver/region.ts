@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { Matrix } from "../linalg/matrix";
+import { identity } from "../linalg/low-rank";
 import { clamp, copy, fill, sum } from "../linalg/vector";
 import { Limits, SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
@@ -7,7 +7,7 @@ import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Projection } from "./ascent";
 import { Box } from "./box";
-import { DenseCurvature } from "./dense-curvature";
+import { LowRankCurvature } from "./low-rank-curvature";
 import { Problem } from "./problem";
 import { areSectors, Sectors } from "./sectors";
 
@@ -66,10 +66,7 @@ export class Region extends Projection {
 
 function nearestPointSolver(limits: Limits): ActiveSet {
   const n = limits.n;
-  const identity = new Matrix().grow(n, 0, n);
-  identity.clearColumns(0, n);
-  for (let i = 0; i < n; i++) identity.row(i)[i] = 1;
   const problem = new Problem(limits, new Row(doubles(n)), doubles(n));
   fill(problem.risk, 1, n);
-  return new ActiveSet(problem, new DenseCurvature(identity, n, limits.rows), n);
+  return new ActiveSet(problem, new LowRankCurvature(problem, identity(n)), n);
 }

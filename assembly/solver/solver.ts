@@ -1,12 +1,15 @@
 import { Doubles } from "../linalg/arrays";
 import { larger, smaller } from "../linalg/vector";
+import { FactorModel } from "../moments/factor-model";
 import { FEW_ASSETS, Model } from "../moments/model";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
+import { Curvature } from "./curvature";
 import { DenseCurvature } from "./dense-curvature";
 import { Goal } from "./goal";
 import { GoalSearch } from "./goal-search";
+import { LowRankCurvature } from "./low-rank-curvature";
 import { Problem } from "./problem";
 import { Slopes } from "./slopes";
 import { WorkingSet } from "./working-set";
@@ -39,13 +42,17 @@ export class Solver {
 
   /** The method, set up on all assets. */
   onWhole(model: Model): GoalSearch {
-    const covariance = model.matrix();
     if (!this.whole) {
-      const curvature = new DenseCurvature(covariance, model.n, this.problem.limits.rows);
+      const curvature: Curvature =
+        model instanceof FactorModel
+          ? new LowRankCurvature(this.problem, changetype<FactorModel>(model).factors)
+          : new DenseCurvature(model.matrix(), model.n, this.problem.limits.rows);
       this.whole = new GoalSearch(new ActiveSet(this.problem, curvature, model.n));
     }
     const whole = this.whole as GoalSearch;
-    (whole.solver.curvature as DenseCurvature).covariance = covariance;
+    const curvature = whole.solver.curvature;
+    if (curvature instanceof DenseCurvature)
+      changetype<DenseCurvature>(curvature).covariance = model.matrix();
     return whole;
   }
 

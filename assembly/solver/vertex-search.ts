@@ -84,7 +84,7 @@ export class VertexSearch {
   private climb(x: Doubles, model: Model): f64 {
     const limits = this.problem.limits;
     const n = limits.n;
-    model.matrix();
+    model.expectManyProducts();
     model.multiply(this.product, x);
     for (let sweep = 0, isMoving = true; isMoving && sweep < 100; sweep++) {
       isMoving = false;
@@ -98,7 +98,7 @@ export class VertexSearch {
     const problem = this.problem;
     const limits = problem.limits;
     const n = limits.n;
-    const covariance = model.matrix();
+    const covariances = model.row(i);
     const product = this.product;
     const gain = problem.gain.total(x, n);
     const variance = dot(x, product, n);
@@ -113,7 +113,7 @@ export class VertexSearch {
       const ceiling = problem.nextKink(j, x[j], limits.high[j]);
       const amount = this.room(i, floor, j, ceiling, x);
       if (amount <= DUST) continue;
-      const curvature = covariance.row(i)[i] - 2.0 * covariance.row(i)[j] + model.risk[j] * model.risk[j];
+      const curvature = covariances[i] - 2.0 * covariances[j] + model.risk[j] * model.risk[j];
       const spread = variance + amount * (2.0 * (product[j] - product[i]) + amount * curvature);
       const ratio = ratioOf(gain + amount * (problem.gain.slope(j, x[j], ceiling) - loss), spread);
       if (!(ratio > best)) continue;
@@ -125,8 +125,8 @@ export class VertexSearch {
     const ceiling = problem.nextKink(buyer, x[buyer], limits.high[buyer]);
     x[i] = x[i] - moved - floor <= DUST ? floor : x[i] - moved;
     x[buyer] = ceiling - x[buyer] - moved <= DUST ? ceiling : x[buyer] + moved;
-    addScaled(product, product, moved, covariance.row(buyer), n);
-    addScaled(product, product, -moved, covariance.row(i), n);
+    addScaled(product, product, moved, model.row(buyer), n);
+    addScaled(product, product, -moved, model.row(i), n);
     return true;
   }
 

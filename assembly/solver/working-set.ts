@@ -62,7 +62,7 @@ export class WorkingSet {
     const part = this.part;
     this.begin(weights, scores);
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
-      this.isOutgrown = model.isFormed && 2 * part.size > model.n;
+      this.isOutgrown = model.outgrows(part.size);
       if (this.isOutgrown) break;
       if (part.describe(weights, model)) {
         if (!this.isPriced) this.multiply(weights, model);

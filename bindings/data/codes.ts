@@ -10,6 +10,9 @@ type DataError =
   | "date"
   | "unknown-asset"
   | "duplicate-asset"
+  | "unknown-factor"
+  | "collinear-factors"
+  | "calendar"
   | "contradictory-views"
   | "not-symmetric"
   | "not-positive-semidefinite";

@@ -19,12 +19,21 @@ export interface Span {
   end: number;
 }
 
+/** The factors of a factor model. */
+export interface Factors {
+  count: number;
+  names: readonly string[] | undefined;
+  /** Assets x factors, row-major. */
+  loadings: Float64Array;
+}
+
 /** The size and labels of returns whose structure is sound. */
 export interface Shape {
   rows: number;
   columns: number;
   assets?: readonly string[];
   dates?: readonly string[];
+  factors?: Factors;
 }
 
 export const rowCount = (table: Table): number => table.values.length / table.assets.length;

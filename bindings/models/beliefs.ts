@@ -1,9 +1,9 @@
 /** The options of `blackLitterman`: what the market holds, and what the investor expects. */
 import { checkFinite, checkOptions, checkPositive, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import { assetName, type Returns, type Shape } from "../data/table.ts";
+import { assetName, type Shape } from "../data/table.ts";
 import { checkSetting, type Setting } from "../portfolios/inputs.ts";
-import type { Estimator, Moments } from "../portfolios/types.ts";
+import type { Estimator, ReturnsOrModel } from "../portfolios/types.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import type { Beliefs } from "../wasm/model.ts";
 
@@ -53,7 +53,7 @@ function checkView(name: string, view: ReturnView, { columns, assets }: Shape) {
 }
 
 export function checkBeliefs(
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: BlackLittermanOptions,
 ): { setting: Setting; beliefs: Beliefs } {
   const setting = checkSetting("blackLitterman", input, options ?? {}, OPTIONS);

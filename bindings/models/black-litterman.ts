@@ -1,6 +1,5 @@
-import type { Returns } from "../data/table.ts";
 import { loadModel } from "../portfolios/load.ts";
-import type { EstimatedMoments, Moments } from "../portfolios/types.ts";
+import type { EstimatedMoments, ReturnsOrModel } from "../portfolios/types.ts";
 import { core } from "../wasm/core.ts";
 import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction } from "./beliefs.ts";
 
@@ -12,7 +11,7 @@ import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction
  * @throws CrossfolioError `unknown-asset`, or `contradictory-views` if views of full confidence cannot all hold.
  * @example maxSharpe(blackLitterman(returns, { marketWeights: { A: 3, B: 1 }, views: [{ weights: { B: 1 }, mean: 0.001 }] }));
  */
-export function blackLitterman(input: Returns | Moments, options: BlackLittermanOptions): EstimatedMoments {
+export function blackLitterman(input: ReturnsOrModel, options: BlackLittermanOptions): EstimatedMoments {
   const { setting, beliefs } = checkBeliefs(input, options);
   const { shape } = setting;
   const { mean, covariance } = core.run((job) => {

@@ -3,7 +3,7 @@ import type { Shape } from "../data/table.ts";
 
 export interface Checked {
   shape: Shape;
-  /** The means, and then the covariance. No caller can reach them. */
+  /** The means, and then the covariance or the other parts of a factor model. No caller can reach them. */
   values: Float64Array;
 }
 

@@ -1,6 +1,6 @@
 /** One fit, on all the rows or on given moments. */
 import { CrossfolioError } from "../data/errors.ts";
-import { assetName, type Returns } from "../data/table.ts";
+import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
@@ -12,7 +12,7 @@ import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, toPortfolio } from "./outcome.ts";
 import { checkRule } from "./rules.ts";
-import type { Binding, Moments, OptimalPortfolio, Portfolio } from "./types.ts";
+import type { Binding, OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
 
 /** @throws CrossfolioError if the solution is a failure. */
 export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
@@ -54,7 +54,7 @@ function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, so
 }
 
 /** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
-export function fitOnce(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
+export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
   checkRule(rule, problem, true);
   return core.run((job) => {

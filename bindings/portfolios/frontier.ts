@@ -1,6 +1,5 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import type { Returns } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { core } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
@@ -10,7 +9,7 @@ import { portfolioOf } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
-import type { Moments, Portfolio, PortfolioOptions } from "./types.ts";
+import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
 export interface FrontierOptions extends PortfolioOptions {
@@ -32,14 +31,14 @@ const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities
  * @throws CrossfolioError `unreachable` for a mean above, or a volatility below, all that the limits allow.
  * @example efficientFrontier({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { means: [0.08] })[0].weights; // [0.6, 0.4]
  */
-export function efficientFrontier(input: Returns | Moments, options: FrontierOptions = {}): Portfolio[] {
+export function efficientFrontier(input: ReturnsOrModel, options: FrontierOptions = {}): Portfolio[] {
   const setting = checkSetting("efficientFrontier", input, options, FRONTIER_OPTIONS);
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
   if (!given && options.points === undefined) checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
   return core.run((job) => {
-    const frontier = new Frontier(job, setting.problem);
+    const frontier = new Frontier(job, setting.problem, given?.length ?? options.points ?? Infinity);
     const model = loadModel(job, input, setting, true);
     portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const targets = given ?? spread(cornerMeans(frontier, model, assets), options.points);

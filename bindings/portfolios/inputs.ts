@@ -3,19 +3,20 @@ import { evenFrequencyOf } from "../data/calendar.ts";
 import { checkOptions, checkPositive, checkSize } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkRiskFree } from "../data/rates.ts";
-import { assetName, checkValues, copyValues, type Returns, type Shape, shapeOf } from "../data/table.ts";
+import { assetName, checkValues, copyValues, type Shape, shapeOf } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
 import { checkedMoments } from "./checked.ts";
 import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
-import type { Moments, PortfolioOptions } from "./types.ts";
+import { isFactorModel, isNested, packFactorModel } from "./factors.ts";
+import type { FactorModel, Moments, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 export const PORTFOLIO_OPTIONS = ["riskFree", "estimator", "assumeValid", "periodsPerYear", ...TERM_NAMES];
 
 /** The checked options of one call, and the shape of its data. Moments have no rows. */
 export interface Setting {
   shape: Shape;
-  /** The means and covariance, if they come from `checkMoments`. */
+  /** The means and covariance, if they come from `checkMoments`, or the parts of a factor model. */
   checked: Float64Array | undefined;
   problem: Problem;
   estimator: CheckedEstimator;
@@ -24,8 +25,9 @@ export interface Setting {
   assumeValid: boolean;
 }
 
-export const isMoments = (input: Returns | Moments): input is Moments =>
-  typeof input === "object" && input !== null && "covariance" in input;
+/** Whether the moments are stated, in full or by factors, rather than left to be estimated. */
+export const isMoments = (input: ReturnsOrModel): input is Moments | FactorModel =>
+  (typeof input === "object" && input !== null && "covariance" in input) || isFactorModel(input);
 
 export function checkPeriodsPerYear(
   given: number | undefined,
@@ -38,7 +40,7 @@ export function checkPeriodsPerYear(
 
 export function checkSetting(
   owner: string,
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: PortfolioOptions,
   known: readonly string[] = PORTFOLIO_OPTIONS,
 ): Setting {
@@ -49,8 +51,8 @@ export function checkSetting(
       `an estimator needs returns, but ${owner} was given moments: pass it to moments()`,
     );
   }
-  const checked = checkedMoments.get(input);
-  const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input) : shapeOf(input));
+  const checked = checkedMoments.get(input) ?? (isFactorModel(input) ? packFactorModel(input) : undefined);
+  const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input as Moments) : shapeOf(input));
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, shape.dates);
   const problem = resolveProblem(options, shape);
   problem.periodsPerYear = periodsPerYear;
@@ -64,9 +66,6 @@ export function checkSetting(
     assumeValid: options.assumeValid === true,
   };
 }
-
-const isNested = (covariance: Moments["covariance"]): covariance is readonly ArrayLike<number>[] =>
-  typeof covariance?.[0] === "object" && covariance[0] !== null;
 
 function shapeOfMoments({ mean, covariance, assets }: Moments): Shape {
   if (typeof mean?.length !== "number") {

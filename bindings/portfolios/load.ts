@@ -1,8 +1,9 @@
 /** Copies a call's data into a job, and turns what the kernels find wrong with it into errors. */
-import { copyValues, type Returns } from "../data/table.ts";
+import { copyValues, type Factors } from "../data/table.ts";
 import { seriesOf } from "../problem/series.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
+import { checkFactorCovariance } from "./factors.ts";
 import {
   copyMoments,
   faultyPairError,
@@ -11,16 +12,17 @@ import {
   notFiniteError,
   type Setting,
 } from "./inputs.ts";
-import type { Moments } from "./types.ts";
+import type { Moments, ReturnsOrModel } from "./types.ts";
 
 export function loadModel(
   job: CoreJob,
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   setting: Setting,
   needsMatrix: boolean,
 ): Model {
+  if (setting.shape.factors) return loadFactors(job, setting, setting.shape.factors);
   if (setting.checked) return Model.ofShared(job, setting.shape.columns, setting.checked);
-  if (isMoments(input)) return loadMoments(job, input, setting);
+  if (isMoments(input)) return loadMoments(job, input as Moments, setting);
   const { shape, estimator } = setting;
   const model = Model.ofReturns(job, input, shape, estimator, needsMatrix, seriesOf(setting.problem));
   if (model.isFinite()) return model;
@@ -29,7 +31,21 @@ export function loadModel(
   throw notFiniteError(values, shape);
 }
 
-function loadMoments(job: CoreJob, moments: Moments, { shape, assumeValid }: Setting): Model {
+function loadFactors(job: CoreJob, { shape, checked, assumeValid }: Setting, { count }: Factors): Model {
+  const values = checked as Float64Array;
+  checkFactorCovariance({ shape, values }, (moments, own) =>
+    loadMoments(job, moments, { shape: own, assumeValid }),
+  );
+  const model = Model.ofFactors(job, shape.columns, count, values);
+  if (model.isFinite()) return model;
+  throw notFiniteError(values, shape);
+}
+
+function loadMoments(
+  job: CoreJob,
+  moments: Moments,
+  { shape, assumeValid }: Pick<Setting, "shape" | "assumeValid">,
+): Model {
   const n = shape.columns;
   const model = Model.ofMoments(job, n, (out) => copyMoments(moments, out));
   const pair = assumeValid ? undefined : model.findFaultyPair();

@@ -12,9 +12,10 @@ import {
 import { core } from "../wasm/core.ts";
 import { extendSummary, type Summary } from "../wasm/model.ts";
 import { checkedMoments } from "./checked.ts";
+import { sealFactorModel } from "./factors.ts";
 import { checkSetting, isMoments } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import type { EstimatedMoments, Estimator, Moments } from "./types.ts";
+import type { EstimatedMoments, Estimator, FactorModel, FittedFactorModel, Moments } from "./types.ts";
 
 /**
  * The mean and covariance of returns, per period. `sample` and `nonlinear` divide by N - 1, and
@@ -33,18 +34,24 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
 }
 
 /**
- * Checks and copies moments once, for many solves, such as one for each account. Any optimizer takes the result,
+ * Checks and copies moments or a factor model once, for many solves, such as one for each account. Any optimizer takes the result,
  * and in calls that follow one another neither checks nor copies it again. Later changes to `given` do not reach it.
  * @throws CrossfolioError unless the covariance is finite, symmetric and positive semidefinite.
  * @example
  * const market = checkMoments({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] });
  * [0.6, 0.7].map((cap) => minVariance(market, { bounds: [0, cap] }).weights[1]); // [0.6, 0.7]
  */
-export function checkMoments(given: Moments): EstimatedMoments {
+export function checkMoments(given: Moments): EstimatedMoments;
+export function checkMoments(given: FactorModel): FittedFactorModel;
+export function checkMoments(given: Moments | FactorModel): EstimatedMoments | FittedFactorModel {
   if (!isMoments(given)) throw invalidOption("moments", "{ mean, covariance }", given);
   const setting = checkSetting("checkMoments", given, {});
   const n = setting.shape.columns;
   const assets = setting.shape.assets && Object.freeze([...setting.shape.assets]);
+  if (setting.shape.factors) {
+    core.run((job) => loadModel(job, given, setting, false));
+    return sealFactorModel({ ...setting.shape, assets }, setting.checked as Float64Array);
+  }
   const { mean, covariance } = core.run((job) => loadModel(job, given, setting, true).extract());
   const values = new Float64Array(n + n * n);
   values.set(mean);

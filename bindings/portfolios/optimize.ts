@@ -1,9 +1,8 @@
 import { checkPositive } from "../data/checks.ts";
-import type { Returns } from "../data/table.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import { fitOnce } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
-import type { Moments, OptimalPortfolio, PortfolioOptions } from "./types.ts";
+import type { OptimalPortfolio, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 const MEAN_VARIANCE_OPTIONS = [...PORTFOLIO_OPTIONS, "riskAversion"];
 
@@ -14,7 +13,7 @@ const MEAN_VARIANCE_OPTIONS = [...PORTFOLIO_OPTIONS, "riskAversion"];
  * @throws CrossfolioError for bad data, limits that cannot be met, or a riskless mix with a positive mean.
  * @example maxSharpe({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [1/3, 2/3]
  */
-export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
+export function maxSharpe(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
   return fitOnce(input, checkSetting("maxSharpe", input, options), { kind: "max-sharpe" });
 }
 
@@ -24,7 +23,7 @@ export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = 
  * @throws CrossfolioError for bad data, or limits that cannot be met.
  * @example minVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [0.2, 0.8]
  */
-export function minVariance(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
+export function minVariance(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
   return fitOnce(input, checkSetting("minVariance", input, options), { kind: "min-variance" });
 }
 
@@ -35,7 +34,7 @@ export function minVariance(input: Returns | Moments, options: PortfolioOptions 
  * @example meanVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { riskAversion: 10 }).weights; // [0.3, 0.7]
  */
 export function meanVariance(
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: PortfolioOptions & { riskAversion: number },
 ): OptimalPortfolio {
   const rule = {
@@ -53,7 +52,7 @@ export function meanVariance(
  * @example minTrackingError({ mean: [0, 0], covariance: [[1, 0], [0, 1]] }, { benchmark: [0.9, 0.1], bounds: [0, 0.7] }).weights; // [0.7, 0.3]
  */
 export function minTrackingError(
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: PortfolioOptions & { benchmark: Benchmark },
 ): OptimalPortfolio {
   return fitOnce(input, checkSetting("minTrackingError", input, options ?? {}), {

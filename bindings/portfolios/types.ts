@@ -1,13 +1,17 @@
 import type { Warning } from "../data/errors.ts";
+import type { Returns } from "../data/table.ts";
 import type { Limit } from "../problem/limits.ts";
 import type { Terms } from "../problem/terms.ts";
 import type { EstimatorName } from "../wasm/estimators.ts";
 
+/** Row-major, or one array a row. */
+export type Matrix = ArrayLike<number> | readonly ArrayLike<number>[];
+
 /** Expected returns and their covariance, per period. */
 export interface Moments {
   mean: ArrayLike<number>;
-  /** Assets x assets: row-major, or one array a row. */
-  covariance: ArrayLike<number> | readonly ArrayLike<number>[];
+  /** Assets x assets. */
+  covariance: Matrix;
   assets?: readonly string[];
 }
 
@@ -17,6 +21,30 @@ export interface EstimatedMoments extends Moments {
   /** The weight, from 0 to 1, that `ledoit-wolf` or `oas` gave to the scaled identity matrix. */
   shrinkage?: number;
 }
+
+/** Expected returns, and a covariance BFBᵀ + diag(D) that no optimizer forms. All is per period. */
+export interface FactorModel {
+  mean: ArrayLike<number>;
+  /** B: assets x factors. */
+  loadings: Matrix;
+  /** F: factors x factors. It may be singular. */
+  factorCovariance: Matrix;
+  /** D: the variance of each asset that the factors leave over. It may be 0. */
+  specificVariance: ArrayLike<number>;
+  assets?: readonly string[];
+  /** Their names, which may stand for `loadings` in `exposures`. */
+  factors?: readonly string[];
+}
+
+export interface FittedFactorModel extends FactorModel {
+  mean: Float64Array;
+  loadings: Float64Array;
+  factorCovariance: Float64Array;
+  specificVariance: Float64Array;
+}
+
+/** What every optimizer takes. */
+export type ReturnsOrModel = Returns | Moments | FactorModel;
 
 export type { EstimatorName };
 

@@ -30,6 +30,8 @@ export interface Problem {
   terms: readonly string[];
   /** For messages, where it is known. */
   periodsPerYear: number | undefined;
+  /** Whether the risk is a factor model's. */
+  hasFactors?: boolean;
   low: Column;
   high: Column;
   /** On Σw. */

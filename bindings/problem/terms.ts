@@ -48,6 +48,7 @@ export const termsOf = (options: Terms): Terms =>
  */
 export function resolveProblem(options: Terms, shape: Shape, interval?: number): Problem {
   const problem = plainProblem(shape.columns, shape.assets);
+  if (shape.factors) problem.hasFactors = true;
   const given = givenTerms(options);
   problem.terms = given;
   const context = { terms: options, shape, interval };

@@ -6,8 +6,8 @@
 import type { Binding } from "../portfolios/types.ts";
 import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem as Mandate } from "../problem/problem.ts";
-import { dot, multiply } from "./algebra.ts";
-import type { Model } from "./moments.ts";
+import { dot } from "./algebra.ts";
+import type { Risks } from "./moments.ts";
 
 /** A target is one more limit. */
 interface Problem extends Mandate {
@@ -48,8 +48,8 @@ interface Risk {
   gross: number;
 }
 
-function riskOf({ covariance, risk }: Model, x: Float64Array): Risk {
-  const product = multiply(covariance, x);
+function riskOf({ times, risk }: Risks, x: Float64Array): Risk {
+  const product = times(x);
   const value = Math.sqrt(Math.max(0, dot(x, product)));
   return {
     value,
@@ -68,7 +68,7 @@ interface Figures {
   tracking: Risk;
 }
 
-function figuresOf(model: Model, problem: Problem, riskFree: number, weights: Float64Array): Figures {
+function figuresOf(model: Risks, problem: Problem, riskFree: number, weights: Float64Array): Figures {
   const { expectedReturns = model.mean, current, costs, benchmark } = problem;
   const excess = expectedReturns.map((mean) => mean - riskFree);
   const cost =
@@ -265,7 +265,7 @@ function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figure
 
 /** @param mandate - With weights for a benchmark. */
 export function judge(
-  model: Model,
+  model: Risks,
   mandate: Mandate,
   objective: Objective,
   riskFree: number,

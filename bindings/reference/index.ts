@@ -14,9 +14,9 @@ import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios
 import type {
   EstimatedMoments,
   Estimator,
-  Moments,
   OptimalPortfolio,
   PortfolioOptions,
+  ReturnsOrModel,
 } from "../portfolios/types.ts";
 import {
   objectiveToday,
@@ -36,10 +36,11 @@ import { regionOf } from "./region.ts";
 import { referenceEngine } from "./strategies.ts";
 
 export type { Objective, Verdict } from "./certificate.ts";
+export { factorModel } from "./factors.ts";
 export { verify } from "./verify.ts";
 
 /** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */
-function optimize(input: Returns | Moments, setting: Setting, rule: Rule): OptimalPortfolio {
+function optimize(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { assets } = setting.shape;
   const region = regionOf(setting.problem);
   const model = modelFor(rule, readModel(input, setting));
@@ -68,7 +69,7 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
  * positive mean, both run a local search, and may end on different vertices.
  * @example maxSharpe({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [1/3, 2/3]
  */
-export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
+export function maxSharpe(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
   return optimize(input, checkSetting("maxSharpe", input, options), maxSharpeRule);
 }
 
@@ -76,7 +77,7 @@ export function maxSharpe(input: Returns | Moments, options: PortfolioOptions = 
  * The least wᵀΣw, as `minVariance` of `crossfolio`.
  * @example minVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [0.2, 0.8]
  */
-export function minVariance(input: Returns | Moments, options: PortfolioOptions = {}): OptimalPortfolio {
+export function minVariance(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
   return optimize(input, checkSetting("minVariance", input, options), meanVarianceRule(Infinity));
 }
 
@@ -85,7 +86,7 @@ export function minVariance(input: Returns | Moments, options: PortfolioOptions 
  * @example meanVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { riskAversion: 10 }).weights; // [0.3, 0.7]
  */
 export function meanVariance(
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: PortfolioOptions & { riskAversion: number },
 ): OptimalPortfolio {
   const rule = meanVarianceRule(checkPositive("riskAversion", options?.riskAversion));
@@ -127,7 +128,7 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 }
 
 /** The market's implied means moved toward some views, as `blackLitterman` of `crossfolio`. */
-export function blackLitterman(input: Returns | Moments, options: BlackLittermanOptions): EstimatedMoments {
+export function blackLitterman(input: ReturnsOrModel, options: BlackLittermanOptions): EstimatedMoments {
   const { setting, beliefs } = checkBeliefs(input, options);
   const { shape } = setting;
   const posterior = blend(readModel(input, setting), beliefs, shape);

@@ -1,19 +1,19 @@
 /** The model of a call's data, checked as the product checks it. */
-import { copyValues, type Returns } from "../data/table.ts";
+import { copyValues } from "../data/table.ts";
 import { copyMoments, isMoments, notFiniteError, type Setting } from "../portfolios/inputs.ts";
-import type { Moments } from "../portfolios/types.ts";
+import type { Moments, ReturnsOrModel } from "../portfolios/types.ts";
 import { appendSeries, seriesOf } from "../problem/series.ts";
+import { formCovariance, readFactors } from "./factors.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf } from "./moments.ts";
 
 /** A benchmark series is its last asset. */
-export function readModel(
-  input: Returns | Moments,
-  { shape, problem, estimator, assumeValid }: Setting,
-): Model {
+export function readModel(input: ReturnsOrModel, setting: Setting): Model {
+  const { shape, problem, estimator, assumeValid } = setting;
+  if (shape.factors) return formCovariance(readFactors(setting));
   const n = shape.columns;
   const isGiven = isMoments(input);
   const values = new Float64Array(isGiven ? n + n * n : shape.rows * n);
-  if (isGiven) copyMoments(input, values);
+  if (isGiven) copyMoments(input as Moments, values);
   else copyValues(input, n, values);
   const model = isGiven
     ? modelOf(values.subarray(0, n), values.subarray(n))

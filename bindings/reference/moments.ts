@@ -21,6 +21,11 @@ export interface Model {
   isGiven?: boolean;
 }
 
+/** What a certificate needs of a model: `times` gives Sx. */
+export interface Risks extends Pick<Model, "mean" | "risk" | "isConstant"> {
+  times(x: Float64Array): Float64Array;
+}
+
 /** The model in which a constant asset that pays a rate is cash: free to hold, and without any variance. */
 export function withCash(model: Model): Model {
   const n = model.mean.length;
@@ -35,14 +40,16 @@ export function withCash(model: Model): Model {
   };
 }
 
+export const isConstantAt = (mean: Float64Array, risk: Float64Array): boolean[] =>
+  Array.from(mean, (value, i) => risk[i] ** 2 <= CONSTANT * value ** 2);
+
 export function modelOf(mean: Float64Array, covariance: Float64Array): Model {
   const n = mean.length;
   const risk = vector(n, (i) => Math.sqrt(Math.max(0, covariance[i * n + i])));
-  const isConstant = Array.from(mean, (value, i) => risk[i] ** 2 <= CONSTANT * value ** 2);
-  return { mean, covariance, risk, isConstant };
+  return { mean, covariance, risk, isConstant: isConstantAt(mean, risk) };
 }
 
-export const isFiniteModel = ({ mean, risk }: Model): boolean =>
+export const isFiniteModel = ({ mean, risk }: Pick<Model, "mean" | "risk">): boolean =>
   Number.isFinite(dot(mean, mean) + dot(risk, risk));
 
 /** A portfolio's variance, or 0 if it is under `rounding` times what it would be without diversification. */

@@ -1,13 +1,14 @@
 import { checkChoice, checkFinite, checkPositive, invalidOption } from "../data/checks.ts";
-import type { Returns } from "../data/table.ts";
-import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
+import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
-import type { Binding, Moments, PortfolioOptions } from "../portfolios/types.ts";
+import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { withSeriesColumn } from "../problem/series.ts";
+import { multiply } from "./algebra.ts";
 import { judge, type Objective, type Verdict } from "./certificate.ts";
+import { readFactors } from "./factors.ts";
 import { readModel } from "./load.ts";
-import { withCash } from "./moments.ts";
+import { type Risks, withCash } from "./moments.ts";
 
 /** The option that each objective needs, and its check. */
 const OBJECTIVES = {
@@ -21,6 +22,16 @@ const OBJECTIVES = {
 
 export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kind"][];
 
+function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean): Risks {
+  if (setting.shape.factors) {
+    const risks = readFactors(setting);
+    return holdsCash ? { ...risks, isConstant: risks.isConstant.map(() => false) } : risks;
+  }
+  const read = readModel(input, setting);
+  const model = holdsCash && read.isConstant.includes(true) ? withCash(read) : read;
+  return { ...model, times: (x) => multiply(model.covariance, x) };
+}
+
 /**
  * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
  * better any other portfolio that meets them could be. Nothing is solved.
@@ -31,7 +42,7 @@ export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kin
  */
 export function verify(
   answer: { weights: ArrayLike<number>; binding?: readonly Binding[] },
-  input: Returns | Moments,
+  input: ReturnsOrModel,
   options: PortfolioOptions & Objective,
 ): Verdict {
   const kind = checkChoice("kind", options?.kind, VERIFIED_KINDS);
@@ -49,7 +60,6 @@ export function verify(
   const weights = new Float64Array(problem.count);
   weights.set(resolveByAsset("the weight", answer?.weights, setting.problem));
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
-  const read = readModel(input, setting);
-  const model = kind === "max-sharpe" || !read.isConstant.includes(true) ? read : withCash(read);
+  const model = readRisks(input, setting, kind !== "max-sharpe");
   return judge(model, problem, options, setting.riskFree, { weights, binding, isFixed: model.isConstant });
 }

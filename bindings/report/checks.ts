@@ -34,6 +34,7 @@ export function checkPortfolioReport(report: OptimizeReport): PortfolioOutcome {
     curve: optional(listOf(portfolio)),
     orders: optional(having("the result of wholeShares, with its prices", "shares", "trades", "prices")),
     outlook: anyObject,
+    model: optional(having("a factor model", "loadings")),
     datasets: lines,
     ...RESULT,
   })("optimizeReport", report);

@@ -1,9 +1,8 @@
 /** Traces the frontier finely enough to be drawn. */
 import { CrossfolioError } from "../data/errors.ts";
-import type { Table } from "../data/table.ts";
 import { efficientFrontier } from "../portfolios/frontier.ts";
 import { minVariance } from "../portfolios/optimize.ts";
-import type { Moments, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 
 const POINTS = 50;
 
@@ -18,7 +17,7 @@ function meansNearTop(even: readonly Portfolio[]): number[] {
  * With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`.
  */
 export function traceCurve(
-  returns: Table | Moments,
+  returns: ReturnsOrModel,
   { maxAssets, minPosition, maxNodes, ...options }: PortfolioOptions,
   portfolio: Portfolio,
 ): Portfolio[] {

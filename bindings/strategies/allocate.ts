@@ -2,7 +2,7 @@
 import { checkOptions } from "../data/checks.ts";
 import type { Returns } from "../data/table.ts";
 import { isMoments } from "../portfolios/inputs.ts";
-import type { Moments, OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
+import type { OptimalPortfolio, Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import type { ValidationObjective } from "../transfer/types.ts";
 import { coreEngine } from "./core-engine.ts";
 import { decideOnMoments } from "./on-moments.ts";
@@ -53,7 +53,7 @@ export function forwardValidation(
  * that are eligible then get a weight. Moments serve the strategies that only optimize or weigh them.
  * @example allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
  */
-export function allocate(target: Returns | Moments, options: AllocateOptions): Allocation {
+export function allocate(target: ReturnsOrModel, options: AllocateOptions): Allocation {
   checkOptions("allocate", options, ["strategy", "sources", "pairs", "riskFree", "periodsPerYear"]);
   return isMoments(target) ? decideOnMoments(target, options) : decideToday(target, options, coreEngine);
 }

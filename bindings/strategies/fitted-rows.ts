@@ -4,7 +4,7 @@ import { type Returns, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Choice } from "../decisions/protocol.ts";
 import { excerptFor, termsCutter } from "../decisions/spell.ts";
-import type { Moments } from "../portfolios/types.ts";
+import type { ReturnsOrModel } from "../portfolios/types.ts";
 import type { Terms } from "../problem/terms.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
 
@@ -20,7 +20,7 @@ export interface FittedRows {
   /** Runs an optimizer on the eligible assets, with the options cut to them. Its weights come back for all assets. */
   solve<Options extends Terms, Result extends Choice>(
     options: Options,
-    optimize: (input: Table | Moments, options: Options) => Result[],
+    optimize: (input: ReturnsOrModel, options: Options) => Result[],
   ): Result[];
 }
 

@@ -2,7 +2,7 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
-import type { Moments, OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
+import type { FactorModel, Moments, OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
 import { termsOf } from "../problem/terms.ts";
 import { specOf } from "./policies.ts";
 import { definitionOf, isBuiltIn, STRATEGY_NAMES, withDefaults } from "./table.ts";
@@ -13,7 +13,7 @@ export const takesMoments = (kind: string): boolean =>
   isBuiltIn(kind) && definitionOf(kind).rule !== undefined;
 
 export function decideOnMoments(
-  moments: Moments,
+  moments: Moments | FactorModel,
   options: AllocateOptions,
 ): Portfolio & Partial<OptimalPortfolio> {
   const { strategy, sources = [], riskFree, periodsPerYear } = options;

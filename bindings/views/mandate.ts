@@ -1,6 +1,7 @@
 /** What the terms of a mandate came to: exposures, trading, tracking, and the limits that bind. */
 import type { Binding } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
+import { namedLoadings } from "./factors.ts";
 import { fixed, percent } from "./format.ts";
 import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, present, type Section } from "./view.ts";
@@ -17,14 +18,13 @@ interface Level {
   max?: number;
 }
 
-export function exposureLevels({
-  assets,
-  portfolio,
-  options,
-  orders,
-}: PortfolioOutcome): Level[] | undefined {
+export function exposureLevels(outcome: PortfolioOutcome): Level[] | undefined {
+  const { assets, portfolio, options, orders } = outcome;
   return options?.exposures?.map(({ loadings, ...limits }, index) => {
-    const values = resolveByAsset("loadings", loadings, { count: assets.length, assets });
+    const isFactor = typeof loadings === "string";
+    const values = isFactor
+      ? namedLoadings(loadings, outcome)
+      : resolveByAsset("loadings", loadings, { count: assets.length, assets });
     const levelOf = (weights: Float64Array): number => {
       const terms = values.map((loading, i) => loading * weights[i]);
       const level = terms.reduce((total, term) => total + term, 0);
@@ -33,7 +33,7 @@ export function exposureLevels({
     };
     return {
       ...limits,
-      name: limits.name ?? `exposure ${index}`,
+      name: limits.name ?? (isFactor ? loadings : `exposure ${index}`),
       level: levelOf(portfolio.weights),
       ...(orders && { achieved: levelOf(orders.weights) }),
     };

@@ -4,7 +4,7 @@ import type { Orders } from "../csv/account.ts";
 import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import type { Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { FactorModel, Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
 import type { Group } from "../problem/terms.ts";
 import type { Allocation } from "../strategies/allocate.ts";
 import type { Outlook } from "./outlook.ts";
@@ -25,6 +25,8 @@ export interface PortfolioOutcome {
   orders?: Orders;
   /** If the means were those of `blackLitterman`. */
   outlook?: Outlook;
+  /** If the risk was a factor model's. With names, it may leave out assets that have no weight. */
+  model?: FactorModel;
   /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
   datasets?: readonly string[];
   /** Beside the portfolio's own, such as those of reading its files. */

@@ -4,6 +4,7 @@ import { rowCount } from "../data/table.ts";
 import type { Performance, Portfolio } from "../portfolios/types.ts";
 import type { Scheme } from "../transfer/types.ts";
 import { datasetTable } from "./datasets.ts";
+import { factorsSection } from "./factors.ts";
 import { fixed, percent } from "./format.ts";
 import { holdingsSection } from "./holdings.ts";
 import { bindingSection, exposuresSection, mandateSection } from "./mandate.ts";
@@ -127,6 +128,7 @@ function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment)
 const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section>)[] = [
   holdingsSection,
   groupsSection,
+  factorsSection,
   exposuresSection,
   mandateSection,
   bindingSection,

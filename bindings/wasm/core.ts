@@ -28,6 +28,15 @@ interface Kernels {
     prefersMatrix: Flag,
   ): ModelHandle;
   slidingModel(data: Doubles, n: number, estimator: EstimatorHandle, prefersMatrix: Flag): ModelHandle;
+  factorModel(
+    mean: Doubles,
+    specificVariance: Doubles,
+    loadings: Doubles,
+    factorCovariance: Doubles,
+    n: number,
+    k: number,
+  ): ModelHandle;
+  regress(out: Doubles, returns: Doubles, factors: Doubles, count: number, n: number, k: number): number;
   isFiniteModel(model: ModelHandle): Flag;
   findFaultyPair(model: ModelHandle): number;
   findIndefiniteAsset(model: ModelHandle): number;
@@ -79,7 +88,7 @@ interface Kernels {
   maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
   minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
-  frontierAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
+  frontierAllocator(mandate: MandateHandle, target: number, isMean: Flag, mayTrace: Flag): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;

@@ -79,6 +79,15 @@ export class Model {
     return new Model(job, job.kernels.givenModel(data, advance(data, n), n), n);
   }
 
+  /** @param values - The means, the specific variances, the n x k loadings and the factors' covariance. */
+  static ofFactors(job: CoreJob, n: number, k: number, values: Float64Array): Model {
+    const data = job.share(values);
+    // Views overwrite a model's means, and the shared ones must stay.
+    const mean = job.put(Float64Array, values.subarray(0, n));
+    const [specific, loadings, covariance] = [n, 2 * n, n * (2 + k)].map((at) => advance(data, at));
+    return new Model(job, job.kernels.factorModel(mean, specific, loadings, covariance, n, k), n);
+  }
+
   /**
    * A model for `Solver.solveWindow` to move along the rows. A job's models share one copy of a table.
    * @param keepsMatrix - Whether to keep running moments, or else to work from each window's rows.
@@ -154,6 +163,18 @@ export class Model {
     const covariance = job.kernels.extractMoments(mean, this.handle);
     return { mean: job.take(mean, n), covariance: job.take(covariance, n * n), shrinkage: job.read(mean, n) };
   }
+}
+
+/** The least-squares fit, in the order of `Model.ofFactors`, or else the first factor that is collinear. */
+export function regress(returns: Table, factors: Table): Float64Array | number {
+  const [n, k] = [returns.assets.length, factors.assets.length];
+  const length = n * (2 + k) + k * k;
+  return core.run((job) => {
+    const out = job.reserve(Float64Array, length);
+    const [own, theirs] = [returns, factors].map(({ values }) => job.put(Float64Array, values));
+    const collinear = job.kernels.regress(out, own, theirs, returns.values.length / n, n, k);
+    return collinear < 0 ? job.take(out, length) : collinear;
+  });
 }
 
 /** All that a mean and a covariance need to know of some rows. */

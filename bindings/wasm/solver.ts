@@ -18,11 +18,18 @@ export type Rule =
   /** The Sharpe ratio less penalty · ‖w - anchor‖². `anchor` is read anew at each solve. */
   | { kind: "transfer-penalty"; penalty: number; anchor: Float64Array };
 
+/**
+ * A frontier has about as many corners as assets, and their weights take the room of a covariance. A factor model's
+ * points are therefore solved one by one, unless there is one for every few assets.
+ */
+const ASSETS_PER_TARGET = 4;
+
 function loadRule(
   { kernels }: CoreJob,
   rule: Rule,
   mandate: MandateHandle,
   anchor: Doubles,
+  mayTrace: boolean,
 ): AllocatorHandle {
   switch (rule.kind) {
     case "max-sharpe":
@@ -34,9 +41,9 @@ function loadRule(
     case "mean-variance":
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
     case "target-mean":
-      return kernels.frontierAllocator(mandate, rule.mean, true);
+      return kernels.frontierAllocator(mandate, rule.mean, true, mayTrace);
     case "target-volatility":
-      return kernels.frontierAllocator(mandate, rule.volatility, false);
+      return kernels.frontierAllocator(mandate, rule.volatility, false, mayTrace);
     case "risk-parity":
       return kernels.riskParityAllocator(mandate);
     case "hrp":
@@ -58,13 +65,15 @@ export class Solver {
   readonly #problem: Problem;
   readonly #anchor: Doubles;
 
-  constructor(job: CoreJob, rule: Rule, problem: Problem) {
+  /** @param targets - How many points of a frontier will be asked for. */
+  constructor(job: CoreJob, rule: Rule, problem: Problem, targets = 1) {
     this.job = job;
     this.mandate = new Mandate(job, problem);
     this.#rule = rule;
     this.#problem = problem;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
-    this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor);
+    const mayTrace = !problem.hasFactors || targets * ASSETS_PER_TARGET >= problem.count;
+    this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, mayTrace);
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
     this.solution = this.buffer.solution;
   }
@@ -127,8 +136,9 @@ export class Solver {
 
 /** The efficient frontier of one model. `solve` finds its lowest point, and must come first. */
 export class Frontier extends Solver {
-  constructor(job: CoreJob, problem: Problem) {
-    super(job, { kind: "target-mean", mean: -Infinity }, problem);
+  /** @param targets - How many points will be asked for: infinite for the corners. */
+  constructor(job: CoreJob, problem: Problem, targets: number) {
+    super(job, { kind: "target-mean", mean: -Infinity }, problem, targets);
   }
 
   /** The means of the corner portfolios, lowest first. Under a tracking limit, of the two ends alone. */

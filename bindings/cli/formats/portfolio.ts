@@ -1,5 +1,6 @@
 /** What `optimize` prints. */
 import { rowCount, type Table } from "../../data/table.ts";
+import { factorRisk } from "../../views/factors.ts";
 import { exposureLevels } from "../../views/mandate.ts";
 import { assess, groupWeights, type PortfolioOutcome } from "../../views/outcome.ts";
 import { portfolioView } from "../../views/portfolio.ts";
@@ -22,6 +23,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       datasets: portfolio.datasetWeights && datasets,
       groups: groupWeights(outcome),
       exposures: exposureLevels(outcome),
+      factorRisk: factorRisk(outcome),
       orders,
       outlook: outcome.outlook,
       frontier,

@@ -1,7 +1,7 @@
 /** Limits on the weights alone. Any mix of portfolios that meet them meets them too. */
 import { checkFinite, checkOptions, checkPositive, invalidOption } from "../../data/checks.ts";
-import { CrossfolioError } from "../../data/errors.ts";
-import { assetName } from "../../data/table.ts";
+import { CrossfolioError, listNames } from "../../data/errors.ts";
+import { assetName, type Shape } from "../../data/table.ts";
 import {
   type ByAsset,
   checkLimit,
@@ -28,8 +28,8 @@ export interface Group {
 /** A limit on loadingsᵀw, such as the portfolio's beta or duration. */
 export interface Exposure {
   name?: string;
-  /** In any unit. An asset that a record leaves out has 0. */
-  loadings: ByAsset;
+  /** In any unit. An asset that a record leaves out has 0. With a factor model, a factor's name will do. */
+  loadings: ByAsset | string;
   min?: number;
   max?: number;
 }
@@ -81,13 +81,24 @@ function resolveRows<Given extends Group | Exposure>(
     );
   return Array.from(list, (given: Given, index) => {
     checkOptions(`${kind} ${index}`, given, ["name", field, "min", "max"]);
-    const name = given.name ?? `${kind} ${index}`;
+    const name =
+      given.name ?? (typeof given[field] === "string" ? given[field] : undefined) ?? `${kind} ${index}`;
     const coefficients = coefficientsOf(given, name);
     if (given.min === undefined && given.max === undefined)
       throw new CrossfolioError("option", `${name} limits nothing: give it a min or a max`);
     const min = checkLimit(`the min of ${name}`, given.min ?? -Infinity);
     return { kind, name, coefficients, min, max: checkLimit(`the max of ${name}`, given.max ?? Infinity) };
   });
+}
+
+export function loadingsOn(factor: string, { columns, factors }: Shape): Float64Array {
+  const at = factors?.names?.indexOf(factor) ?? -1;
+  if (factors && at >= 0)
+    return new Float64Array(columns).map((_, i) => factors.loadings[i * factors.count + at]);
+  const known = factors?.names
+    ? `the factors are ${listNames(factors.names)}`
+    : "only a factor model with named factors has any";
+  throw new CrossfolioError("unknown-factor", `an exposure names the factor ${factor}, but ${known}`);
 }
 
 /** Refuses a row that the bounds alone keep out of its range. */
@@ -156,9 +167,11 @@ export const LIMITS: Definitions<LimitOptions> = {
 
   exposures: {
     flag: { kind: "exposures", help: "loadings: a CSV file such as ticker,beta,duration" },
-    resolve(exposures, problem) {
+    resolve(exposures, problem, { shape }) {
       const rows = resolveRows("exposure", exposures, "loadings", ({ loadings }, name) =>
-        resolveByAsset(`the loadings on ${name}`, loadings, problem),
+        typeof loadings === "string"
+          ? loadingsOn(loadings, shape)
+          : resolveByAsset(`the loadings on ${name}`, loadings, problem),
       );
       problem.rows = [...problem.rows, ...rows];
     },
