@@ -44,7 +44,7 @@ const priceOf = (push: number, rate: number): number => (push <= 0 ? 0 : push / 
 export function reachedLimits(
   problem: Problem,
   weights: Float64Array,
-  multipliers?: Float64Array,
+  multipliers?: readonly number[],
   rate = Number.NaN,
 ): Binding[] {
   const { count, assets, low, high, budget } = problem;

@@ -65,21 +65,26 @@ export function resolveByAsset(
   const { count, assets } = universe;
   if (!isByAsset(given)) throw invalidOption(name, "one number an asset, in a list or by name", given);
   const values = new Float64Array(count).fill(fallback);
-  // Adding 0 turns -0 into 0, which would otherwise show up among the weights.
+  const checked = (member: Member, value: unknown): number => {
+    try {
+      // Adding 0 turns -0 into 0, which would otherwise show up among the weights.
+      return check(name, value) + 0;
+    } catch {
+      // Naming every entry beforehand would cost more than a small solve.
+      return check(`${name} of ${typeof member === "number" ? assetName(assets, member) : member}`, value);
+    }
+  };
   if (isList(given)) {
     if (given.length !== count)
       throw invalidOption(name, `one number for each of the ${count} assets`, given);
-    let i = 0;
-    try {
-      for (; i < count; i++) values[i] = check(name, given[i]) + 0;
-    } catch {
-      // Naming every entry beforehand would cost more than a small solve.
-      check(`${name} of ${assetName(assets, i)}`, given[i]);
-    }
+    for (let i = 0; i < count; i++) values[i] = checked(i, given[i]);
     return values;
   }
   const columnOf = columnFinder(name, universe);
-  for (const [asset, value] of entriesOf(given))
-    values[columnOf(asset)] = check(`${name} of ${asset}`, value) + 0;
+  if (given instanceof Map)
+    for (const [asset, value] of given) values[columnOf(asset)] = checked(asset, value);
+  else
+    for (const asset of Object.keys(given))
+      values[columnOf(asset)] = checked(asset, Reflect.get(given, asset));
   return values;
 }

@@ -33,12 +33,17 @@ export function limitsOf({ count, budget, rows, maxLeverage, current, maxTurnove
 export const partOf = ({ coefficients, kinks }: Limit, column: number, weight: number): number =>
   kinks ? Math.abs(weight - kinks[column]) : weight * (coefficients as Float64Array)[column];
 
-export function levelOf(limit: Limit, weights: Float64Array): number {
+export function levelOf({ coefficients, kinks }: Limit, weights: Float64Array): number {
   let level = 0;
-  for (let i = 0; i < weights.length; i++) level += partOf(limit, i, weights[i]);
+  if (kinks) for (let i = 0; i < weights.length; i++) level += Math.abs(weights[i] - kinks[i]);
+  else if (coefficients) for (let i = 0; i < weights.length; i++) level += weights[i] * coefficients[i];
   return level;
 }
 
 /** The most that a whole unit of weight can move the level. Tolerances are shares of it. */
-export const unitOf = ({ coefficients }: Limit): number =>
-  coefficients?.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+export function unitOf({ kind, coefficients }: Limit): number {
+  let unit = 0;
+  if (kind === "exposure" && coefficients)
+    for (let i = 0; i < coefficients.length; i++) unit = Math.max(unit, Math.abs(coefficients[i]));
+  return unit || 1;
+}

@@ -19,8 +19,12 @@ export type Column = number | Float64Array;
 export const entryOf = (values: Column, column: number): number =>
   typeof values === "number" ? values : values[column];
 
-export const totalOf = (values: Column, count: number): number =>
-  typeof values === "number" ? values * count : values.reduce((total, value) => total + value, 0);
+export function totalOf(values: Column, count: number): number {
+  if (typeof values === "number") return values * count;
+  let total = 0;
+  for (let i = 0; i < count; i++) total += values[i];
+  return total;
+}
 
 /** Rates are per period. A limit that was not given is infinite. */
 export interface Problem {

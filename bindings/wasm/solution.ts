@@ -26,7 +26,7 @@ export interface Solution {
    * How fast that minimum rises with each asset's bound, and then with each row's limit: positive for a lower
    * limit that binds, and negative for an upper one. Absent where the rule has none.
    */
-  multipliers: Float64Array | undefined;
+  multipliers: readonly number[] | undefined;
   /** The columns that were left out because their returns do not vary. */
   constants: number[];
 }
@@ -44,6 +44,8 @@ const Field = {
   constants: 9,
   weights: 10,
 } as const;
+
+const header = new Float64Array(Field.weights);
 
 /** Room for a kernel's solution, and its last contents. Reading overwrites those. */
 export class SolutionBuffer {
@@ -82,19 +84,20 @@ export class SolutionBuffer {
     const { address, solution } = this;
     const { weights, constants } = solution;
     const job = this.#job;
+    job.readInto(header, address);
     solution.status = status;
-    solution.mean = job.read(address, Field.mean);
-    solution.variance = job.read(address, Field.variance);
-    solution.trackingVariance = job.read(address, Field.trackingVariance);
-    solution.primalResidual = job.read(address, Field.primalResidual);
-    solution.dualResidual = job.read(address, Field.dualResidual);
-    solution.iterations = job.read(address, Field.iterations);
-    solution.riskTolerance = job.read(address, Field.riskTolerance);
-    solution.trackingWeight = job.read(address, Field.trackingWeight);
-    solution.optimalityGap = job.read(address, Field.optimalityGap);
+    solution.mean = header[Field.mean];
+    solution.variance = header[Field.variance];
+    solution.trackingVariance = header[Field.trackingVariance];
+    solution.primalResidual = header[Field.primalResidual];
+    solution.dualResidual = header[Field.dualResidual];
+    solution.iterations = header[Field.iterations];
+    solution.riskTolerance = header[Field.riskTolerance];
+    solution.trackingWeight = header[Field.trackingWeight];
+    solution.optimalityGap = header[Field.optimalityGap];
     job.readInto(weights, advance(address, Field.weights));
     const columns = advance(address, Field.weights + this.#width);
-    let count = job.read(address, Field.constants);
+    let count = header[Field.constants];
     if (count > 0 && job.read(columns, count - 1) >= weights.length) count--;
     if (constants.length !== count) constants.length = count;
     for (let k = 0; k < count; k++) constants[k] = job.read(columns, k);
@@ -108,7 +111,10 @@ export class SolutionBuffer {
       this.solution.multipliers = undefined;
       return;
     }
-    const all = this.#job.take(address, width + this.#rows);
-    this.solution.multipliers = width === n ? all : all.copyWithin(n, width).subarray(0, n + this.#rows);
+    // A typed array would take a tenth of a small solve to allocate.
+    const multipliers: number[] = new Array(n + this.#rows);
+    for (let i = 0; i < multipliers.length; i++)
+      multipliers[i] = this.#job.read(address, i < n ? i : i + width - n);
+    this.solution.multipliers = multipliers;
   }
 }

@@ -55,7 +55,8 @@ const describeBudget = ({ min, max }: Range): string =>
   min === max ? `weights sum to ${min}` : `weights sum to between ${min} and ${max}`;
 
 function checkBounds({ count, assets, low, high, budget }: Problem): void {
-  for (let i = 0; i < count; i++) {
+  const distinct = typeof low === "number" && typeof high === "number" ? 1 : count;
+  for (let i = 0; i < distinct; i++) {
     const [least, most] = [entryOf(low, i), entryOf(high, i)];
     if (least <= most && least < Infinity && most > -Infinity) continue;
     throw infeasible(`no weight of ${assetName(assets, i)} lies between its bounds, ${least} and ${most}`);
