@@ -44,7 +44,9 @@ const OPTIONS = [
  * with 1/N beside it. By default the window expands and the strategy refits every period.
  * NaN is a missing return: each decision holds only the assets that are eligible then.
  * @throws CrossfolioError for bad data, too little history, or a window in which the strategy has no solution.
- * @example backtest(returns, { strategy: "min-variance", periods: 250, rebalanceEvery: 21, cost: 0.001 }).gap;
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * backtest(returns, { strategy: "min-variance", periods: 250, rebalanceEvery: 21, cost: 0.001 }).gap;
  */
 export function backtest(target: Returns, options: BacktestOptions): Backtest {
   return runBacktest(target, options, coreEngine);

@@ -24,7 +24,9 @@ const COMMON_ENCODINGS = control("encoding", "windows-1252", "gbk", "shift_jis",
  * Gives the text of a CSV file, gzipped or not, or one sheet of an `.xlsx` workbook as CSV text. The code for
  * workbooks is loaded on first need.
  * @throws CrossfolioError `encoding`, `format` or `workbook` if the bytes are neither.
- * @example readReturns((await decodeFile(bytes, { name: "prices.xlsx", sheet: "Daily" })).text);
+ * @example
+ * const bytes = Uint8Array.from("Nestlé\n100\n125", (letter) => letter.charCodeAt(0));
+ * readReturns((await decodeFile(bytes, { encoding: "windows-1252" })).text).assets; // ["Nestlé"]
  */
 export async function decodeFile(stored: Uint8Array, options: DecodeOptions = {}): Promise<Decoded> {
   checkOptions("decodeFile", options, ["name", "encoding", "sheet", "decimal"]);

@@ -9,7 +9,9 @@ import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction
  * π + G(q - Pπ) and the covariance (1 + τ)S - τGPS, where G = τSPᵀ(τPSPᵀ + Ω)⁻¹ and Ωₖₖ = τpᵀSp(1 - c)/c.
  * @returns Moments of total returns, per period, for any optimizer. The input's own mean is not used.
  * @throws CrossfolioError `unknown-asset`, or `contradictory-views` if views of full confidence cannot all hold.
- * @example maxSharpe(blackLitterman(returns, { marketWeights: { A: 3, B: 1 }, views: [{ weights: { B: 1 }, mean: 0.001 }] }));
+ * @example
+ * const market = { assets: ["A", "B"], mean: [0, 0], covariance: [[0.04, 0], [0, 0.01]] };
+ * maxSharpe(blackLitterman(market, { marketWeights: { A: 3, B: 1 }, views: [{ weights: { B: 1 }, mean: 0.05 }] }));
  */
 export function blackLitterman(input: ReturnsOrModel, options: BlackLittermanOptions): EstimatedMoments {
   const { setting, beliefs } = checkBeliefs(input, options);

@@ -21,7 +21,12 @@ export interface Allocation {
   assets: readonly string[];
 }
 
-/** A trained network, from `trainNetwork` or `Network.load`. It is plain memory: there is nothing to free. */
+/**
+ * A trained network, from `trainNetwork` or `Network.load`. It is plain memory: there is nothing to free.
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * Network.load(trainNetwork(returns, { kind: "ff-nn-sc-iv", width: 16 }).save()).spec.width; // 16
+ */
 export class Network {
   /** How it was trained, with all defaults filled in. */
   readonly spec: Readonly<Required<NetworkSpec>>;

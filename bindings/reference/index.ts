@@ -96,7 +96,9 @@ export function meanVariance(
 
 /**
  * The objective (8) and its gradient, as `forwardValidation` of `crossfolio`.
- * @example forwardValidation(hongKong, [shanghai])([0.5, 0.5]).value;
+ * @example
+ * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
+ * forwardValidation(market(0), [market(1)])([0.5, 0.5]).value;
  */
 export function forwardValidation(
   target: Returns,
@@ -108,7 +110,9 @@ export function forwardValidation(
 
 /**
  * Algorithm 1, as `transfer` of `crossfolio`.
- * @example transfer(hongKong, [shanghai]).datasetWeights; // the target's share first
+ * @example
+ * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
+ * transfer(market(0), [market(1)]).datasetWeights; // the target's share first
  */
 export function transfer(
   target: Returns,
@@ -121,7 +125,9 @@ export function transfer(
 /**
  * Scores a strategy out of sample, as `backtest` of `crossfolio`. Every fit starts from its rows.
  * @throws CrossfolioError `no-reference` for `target-mean` and `target-volatility`.
- * @example backtest(returns, { strategy: "min-variance", periods: 250 }).metrics.sharpe;
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * backtest(returns, { strategy: "min-variance", periods: 250 }).metrics.sharpe;
  */
 export function backtest(target: Returns, options: BacktestOptions): Backtest {
   return runBacktest(target, options, referenceEngine);

@@ -27,7 +27,9 @@ function page(
 
 /**
  * A page with a portfolio's holdings, orders and figures, and its place against the frontier.
- * @example optimizeReport({ strategy: "max-sharpe", assets: returns.assets, portfolio: maxSharpe(returns) });
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * optimizeReport({ strategy: "max-sharpe", assets: ["A", "B"], portfolio: maxSharpe(returns) });
  */
 export function optimizeReport(report: OptimizeReport): string {
   const outcome = checkPortfolioReport(report);
@@ -40,7 +42,9 @@ export function optimizeReport(report: OptimizeReport): string {
 
 /**
  * A page with each strategy's figures, growth and drawdown against 1/N, and its weights over time.
- * @example backtestReport({ results: [backtest(returns, { strategy: "min-variance", periods: 250 })] });
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * backtestReport({ results: [backtest(returns, { strategy: "min-variance", periods: 250 })] });
  */
 export function backtestReport(report: BacktestReport): string {
   checkBacktestReport(report);
@@ -51,7 +55,9 @@ export function backtestReport(report: BacktestReport): string {
 /**
  * A page with a study's findings and table, and for each strategy the scatter of out-of-sample on
  * in-sample Sharpe ratios and the histogram of slopes.
- * @example studyReport({ study: await rasCscv(universe, { sizes: [5], portfolios: 20 }) });
+ * @example
+ * const universe = Array.from({ length: 1260 }, () => Array.from({ length: 30 }, () => 0.02 * (Math.random() - 0.49)));
+ * studyReport({ study: await rasCscv(universe, { sizes: [5], portfolios: 20 }) });
  */
 export function studyReport(report: StudyReport): string {
   checkStudyReport(report);

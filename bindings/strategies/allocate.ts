@@ -24,7 +24,9 @@ export type Allocation = Portfolio & Partial<OptimalPortfolio & TransferPortfoli
  * of "Portfolio Optimization via Transfer Learning"). `mean`, `volatility` and `sharpe` are the estimator's.
  * @param sources - Of any length, and dated if the target is. Their columns are matched by `pairs`, by name or by position.
  * @throws CrossfolioError for datasets that cannot be paired, or too few shared rows.
- * @example transfer(hongKong, [shanghai], { bounds: [0, 0.4] }).datasetWeights; // the target's share first
+ * @example
+ * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
+ * transfer(market(0), [market(1)], { bounds: [0, 0.7] }).datasetWeights; // the target's share first
  */
 export function transfer(
   target: Returns,
@@ -38,7 +40,9 @@ export function transfer(
  * The objective (8) that `transfer` maximises: the mean, over the target's validation blocks, of the
  * Sharpe ratio of a mix of allocations that were fitted before each block. With `objective: "variance"` it is the
  * variance that `transfer` minimises. All fits happen in this call.
- * @example forwardValidation(hongKong, [shanghai])([0.5, 0.5]).value;
+ * @example
+ * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
+ * forwardValidation(market(0), [market(1)])([0.5, 0.5]).value;
  */
 export function forwardValidation(
   target: Returns,
@@ -51,7 +55,9 @@ export function forwardValidation(
 /**
  * The portfolio that any strategy would hold after the target's last row. NaN is a missing return: only the assets
  * that are eligible then get a weight. Moments serve the strategies that only optimize or weigh them.
- * @example allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
+ * @example
+ * const returns = Array.from({ length: 300 }, (_, t) => [Math.sin(t) / 100, Math.cos(2 * t) / 100]);
+ * allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
  */
 export function allocate(target: ReturnsOrModel, options: AllocateOptions): Allocation {
   checkOptions("allocate", options, ["strategy", "sources", "pairs", "riskFree", "periodsPerYear"]);

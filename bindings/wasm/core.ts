@@ -165,6 +165,7 @@ export const core: KernelModule<Kernels> = new KernelModule<Kernels>(base64);
  * Optional: compiles now rather than on first use. A host that forbids compiling at run time can pass
  * the module that it made from `crossfolio/core.wasm`.
  * @throws CrossfolioError `wasm-unsupported` or `wasm-blocked`, with the remedy.
+ * @example init();
  */
 export function init(module?: WebAssembly.Module): void {
   core.init(module);

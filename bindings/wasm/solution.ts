@@ -62,6 +62,7 @@ export class SolutionBuffer {
     this.#rows = rows;
     // A frontier may add a row of its own.
     this.address = job.reserve(Float64Array, Field.weights + 3 * width + rows + 1);
+    // Every figure starts as a double: a whole number that later became one would make this literal slow.
     this.solution = {
       status: Status.noConvergence,
       weights: new Float64Array(n),
@@ -70,7 +71,7 @@ export class SolutionBuffer {
       trackingVariance: Number.NaN,
       primalResidual: Number.NaN,
       dualResidual: Number.NaN,
-      iterations: 0,
+      iterations: Number.NaN,
       riskTolerance: Number.NaN,
       trackingWeight: Number.NaN,
       optimalityGap: Number.NaN,

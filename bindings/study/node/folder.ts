@@ -95,7 +95,9 @@ async function resume(journal: Journal, runner: Runner, assignment: Assignment):
  * A `runner` that records each finished job in a folder. The same study resumes from it after any crash, with a
  * bit-identical result; a study of other data or options is refused.
  * @param runner - What runs the unfinished jobs. Default: this machine's workers.
- * @example await rasCscv(universe, { runner: studyFolder("results") });
+ * @example
+ * const universe = Array.from({ length: 1260 }, () => Array.from({ length: 30 }, () => 0.02 * (Math.random() - 0.49)));
+ * await rasCscv(universe, { sizes: [5], portfolios: 4, runner: studyFolder("results") });
  */
 export function studyFolder(path: string, runner: Runner = runLocally): Runner {
   if (typeof path !== "string" || path === "") throw invalidOption("the folder", "a path", path);

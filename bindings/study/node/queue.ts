@@ -197,7 +197,9 @@ class Submission {
  * A `runner` that hands the jobs to the workers of a Redis server (see `serveQueue`), with a bit-identical
  * result. It needs the packages bullmq and ioredis.
  * @param url - `redis://[[user]:password@]host[:port][/database]`, or `rediss://` for TLS.
- * @example await rasCscv(universe, { runner: studyFolder("results", redisQueue("redis://10.0.0.5")) });
+ * @example
+ * const universe = Array.from({ length: 1260 }, () => Array.from({ length: 30 }, () => 0.02 * (Math.random() - 0.49)));
+ * await rasCscv(universe, { sizes: [5], portfolios: 4, runner: studyFolder("results", redisQueue("redis://10.0.0.5")) });
  */
 export function redisQueue(url: string, options: QueueOptions = {}): Runner {
   const server = checkQueue("redisQueue", url, options);
