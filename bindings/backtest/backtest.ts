@@ -1,9 +1,10 @@
 import { checkBoolean, checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
-import type { Warning } from "../data/errors.ts";
+import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { takeCensus } from "../data/liveness.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
 import type { Run } from "../decisions/protocol.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import type { Benchmark } from "../problem/terms.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import type { Engine } from "../strategies/engine.ts";
 import { specOf } from "../strategies/policies.ts";
@@ -15,6 +16,7 @@ import {
   prepareRun,
   staleWarnings,
 } from "../strategies/prepare.ts";
+import { followsBenchmark } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import { relativePerformance, simulateBenchmark, simulateEqual } from "./benchmarks.ts";
@@ -55,7 +57,7 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
   checkOptions("backtest", options, OPTIONS);
   const { strategy } = options;
-  const spec = withBenchmark(specOf(strategy), options);
+  const { spec, benchmark } = shareBenchmark(specOf(strategy), options.benchmark);
   const datasets = checkDatasets(returns, options.sources ?? [], { pairs: options.pairs, leastRows: 1 });
   const { assets, dates } = datasets.target;
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
@@ -68,8 +70,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   const { run, eligible } = preparation;
   const trading: Trading = { run, eligible, cost: checkCost(options.cost ?? 0) };
   const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
-  const rival =
-    options.benchmark === undefined ? undefined : trackOf(simulateBenchmark(trading, options.benchmark), run);
+  const rival = benchmark === undefined ? undefined : trackOf(simulateBenchmark(trading, benchmark), run);
 
   const policy = policyOf(strategy, spec, preparation, engine);
   const held = new Float64Array((rowCount(datasets.target) - run.rows[0]) * assets.length);
@@ -96,10 +97,19 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   };
 }
 
-/** A strategy that follows a benchmark, and names none, follows that of the backtest. */
-function withBenchmark(spec: AnySpec | undefined, { benchmark }: BacktestOptions): AnySpec | undefined {
-  if (spec?.kind !== "min-tracking-error" && spec?.maxTrackingError === undefined) return spec;
-  return { ...spec, benchmark: spec.benchmark ?? benchmark };
+/** The backtest and its strategy share the benchmark that only one of them names. */
+function shareBenchmark(
+  spec: AnySpec | undefined,
+  given: Benchmark | undefined,
+): { spec: AnySpec | undefined; benchmark: Benchmark | undefined } {
+  if (!spec) return { spec, benchmark: given };
+  const own = spec.benchmark ?? given;
+  if (followsBenchmark(spec)) return { spec: { ...spec, benchmark: own }, benchmark: given ?? own };
+  if (given !== undefined && own !== given) {
+    const fault = `${spec.kind} does not follow its benchmark, and the backtest has another`;
+    throw new CrossfolioError("option", `${fault}: give it maxTrackingError, or leave one out`);
+  }
+  return { spec: { ...spec, benchmark: undefined }, benchmark: own };
 }
 
 function checkCost(cost: number): number {

@@ -167,23 +167,33 @@ export class Liveness {
   }
 }
 
+/** The first value from `from` on that is 0 or not finite, or else the length. */
+function nextIdle(values: Float64Array, from: number): number {
+  let at = from;
+  // Four values in one test, as their product is such a value if any of them is.
+  for (; at + 4 <= values.length; at += 4) {
+    const size = Math.abs(values[at] * values[at + 1] * (values[at + 2] * values[at + 3]));
+    if (!(size > 0 && size < Infinity)) break;
+  }
+  while (at < values.length && values[at] !== 0 && Number.isFinite(values[at])) at++;
+  return at;
+}
+
 /** Each asset's runs of NaN. Sets the bits of idle returns on the way. */
 function findGaps(table: Table, idleBits: Int32Array, name: string): (Span[] | undefined)[] {
   const { values } = table;
   const width = table.assets.length;
   const gaps = new Array<Span[] | undefined>(width).fill(undefined);
-  for (let row = 0, at = 0; at < values.length; row++) {
-    for (let column = 0; column < width; column++, at++) {
-      const size = Math.abs(values[at]);
-      if (size > 0 && size < Infinity) continue;
-      if (size === Infinity) throw notFinite(name, table, row, column, values[at]);
-      idleBits[(row >> 5) * width + column] |= 1 << (row & 31);
-      if (size === 0) continue;
-      const own = gaps[column] ?? [];
-      if (own.length > 0 && own[own.length - 1].end === row) own[own.length - 1].end++;
-      else own.push({ start: row, end: row + 1 });
-      gaps[column] = own;
-    }
+  for (let at = nextIdle(values, 0); at < values.length; at = nextIdle(values, at + 1)) {
+    const row = Math.floor(at / width);
+    const column = at - row * width;
+    if (Math.abs(values[at]) === Infinity) throw notFinite(name, table, row, column, values[at]);
+    idleBits[(row >> 5) * width + column] |= 1 << (row & 31);
+    if (values[at] === 0) continue;
+    const own = gaps[column] ?? [];
+    if (own.length > 0 && own[own.length - 1].end === row) own[own.length - 1].end++;
+    else own.push({ start: row, end: row + 1 });
+    gaps[column] = own;
   }
   return gaps;
 }
@@ -206,14 +216,19 @@ function livesBetween(gaps: readonly Span[], weights: Uint8Array): Life[] {
 
 /** @param eligible - For each decision, oldest first, the columns that it may hold. */
 export function takeCensus(eligible: readonly (readonly number[])[], assets: number): Census {
-  const joined = new Set<number>();
-  const left = new Set<number>();
-  for (let decision = 1; decision < eligible.length; decision++) {
-    if (eligible[decision] === eligible[decision - 1]) continue;
-    const before = new Set(eligible[decision - 1]);
-    for (const column of eligible[decision]) if (!before.delete(column)) joined.add(column);
-    for (const column of before) left.add(column);
-  }
-  const held = new Set([...(eligible[0] ?? []), ...joined]);
-  return { joined: joined.size, left: left.size, neverHeld: assets - held.size };
+  const [joined, left] = [new Set<number>(), new Set<number>()];
+  /** For each asset, the latest change of the eligible ones that it was among. */
+  const lastSeen = new Int32Array(assets).fill(-1);
+  let change = 0;
+  eligible.forEach((columns, decision) => {
+    const before = eligible[decision - 1] ?? [];
+    if (columns === before) return;
+    for (const column of columns) {
+      if (decision > 0 && lastSeen[column] !== change) joined.add(column);
+      lastSeen[column] = change + 1;
+    }
+    change++;
+    for (const column of before) if (lastSeen[column] !== change) left.add(column);
+  });
+  return { joined: joined.size, left: left.size, neverHeld: lastSeen.filter((seen) => seen < 0).length };
 }

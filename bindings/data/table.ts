@@ -52,16 +52,30 @@ export function sliceRows(table: Table, start: number, end: number): Table {
   return dates ? { values: rows, assets, dates: dates.slice(start, end) } : { values: rows, assets };
 }
 
-/** A copy of the given columns, in the given order. */
-export function selectColumns(table: Table, columns: readonly number[]): Table {
-  const width = table.assets.length;
-  const values = new Float64Array(rowCount(table) * columns.length);
-  const source = table.values;
-  const offsets = Int32Array.from(columns);
-  for (let from = 0, to = 0; to < values.length; from += width, to += offsets.length) {
-    for (let i = 0; i < offsets.length; i++) values[to + i] = source[from + offsets[i]];
-  }
+/** A copy of the given columns, in the given order: in new memory, or at the start of `room`. */
+export function selectColumns(table: Table, columns: readonly number[], room?: Float64Array): Table {
+  const length = rowCount(table) * columns.length;
+  const values = room?.subarray(0, length) ?? new Float64Array(length);
+  gather(table.values, table.assets.length, Int32Array.from(columns), values);
   return { ...table, values, assets: columns.map((column) => table.assets[column]) };
+}
+
+/** Four rows at a time, which share the look-up of each column. A short last group repeats its last row. */
+function gather(from: Float64Array, width: number, columns: Int32Array, to: Float64Array): void {
+  const count = columns.length;
+  const last = from.length / width - 1;
+  for (let a = 0; a <= last; a += 4) {
+    const [b, c, d] = [Math.min(a + 1, last), Math.min(a + 2, last), Math.min(a + 3, last)];
+    const [fromA, fromB, fromC, fromD] = [(a * width) | 0, (b * width) | 0, (c * width) | 0, (d * width) | 0];
+    const [toA, toB, toC, toD] = [(a * count) | 0, (b * count) | 0, (c * count) | 0, (d * count) | 0];
+    for (let i = 0; i < count; i++) {
+      const column = columns[i];
+      to[toA + i] = from[fromA + column];
+      to[toB + i] = from[fromB + column];
+      to[toC + i] = from[fromC + column];
+      to[toD + i] = from[fromD + column];
+    }
+  }
 }
 
 /** Checks everything about `returns` that needs no pass over its values. */

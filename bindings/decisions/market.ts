@@ -39,9 +39,14 @@ export function steadied(eligible: Market["eligible"]): Market["eligible"] {
 }
 
 /** Some rows and columns of a table. It shares the table's values if it has all of its columns. */
-export function excerptOf(table: Table, { start, end }: Span, columns: readonly number[]): Table {
+export function excerptOf(
+  table: Table,
+  { start, end }: Span,
+  columns: readonly number[],
+  room?: Float64Array,
+): Table {
   const rows = sliceRows(table, start, end);
-  return columns.length === table.assets.length ? rows : selectColumns(rows, columns);
+  return columns.length === table.assets.length ? rows : selectColumns(rows, columns, room);
 }
 
 /** Puts values for some columns in their places among all, and 0 elsewhere. */

@@ -8,7 +8,7 @@ import { rowCount, rowName, type Span, type Table } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { nameTerms, restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import { resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
+import { givenTerms, resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
 import { FitLog } from "./fit-log.ts";
 import { excerptOf, widen } from "./market.ts";
 import { type Choice, type Decide, type Decision, meanRates, type Run } from "./protocol.ts";
@@ -40,13 +40,29 @@ export interface Spell {
 /** Decides within one spell. A single decision on today's portfolio gets the term `current` as its holdings. */
 export type SpellStep = (window: Span, holdings: Float64Array | undefined) => Choice;
 
+/** Its values are cut out when they are first asked for, as some strategies never look at them. */
 export function excerptFor(
   { values, assets, dates }: Table,
   rows: Span,
   columns: readonly number[],
+  roomFor?: (length: number) => Float64Array,
 ): Excerpt {
-  const table = excerptOf({ values, assets }, rows, columns);
-  return { table, firstRow: rows.start, dates, assets: table.assets };
+  const isWhole = columns.length === assets.length;
+  let table: Table | undefined;
+  return {
+    get table() {
+      table ??= excerptOf(
+        { values, assets },
+        rows,
+        columns,
+        isWhole ? undefined : roomFor?.((rows.end - rows.start) * columns.length),
+      );
+      return table;
+    },
+    firstRow: rows.start,
+    dates,
+    assets: isWhole ? assets : columns.map((column) => assets[column]),
+  };
 }
 
 /** Terms speak of the whole target. Gives the function that cuts them to an excerpt. */
@@ -59,13 +75,14 @@ export function termsCutter<Options extends Terms>(
   const series = benchmark !== undefined && isSeries(benchmark) ? benchmark.returns : undefined;
   if (series) resolveProblem({ benchmark }, { rows: rowCount(whole), columns: assets.length, assets, dates });
   let named: Options | undefined;
-  return ({ table, firstRow }) => {
+  return (excerpt) => {
     let terms = given;
-    if (table.assets.length < assets.length) {
+    if (excerpt.assets.length < assets.length && givenTerms(given).length > 0) {
       named ??= nameTerms(given, assets);
-      terms = restrictTerms(named, table.assets);
+      terms = restrictTerms(named, excerpt.assets);
     }
     if (!series) return terms;
+    const { table, firstRow } = excerpt;
     const returns = Float64Array.from({ length: rowCount(table) }, (_, row) => series[firstRow + row]);
     return { ...terms, benchmark: { returns } };
   };
@@ -102,6 +119,13 @@ export function inSpells(
   let kept = new Float64Array(0);
   let [asked, opened] = [0, 0];
 
+  // One spell's rows follow another's in the same memory: fresh memory costs more than filling it.
+  let room = new Float64Array(0);
+  const roomFor = (length: number): Float64Array => {
+    if (room.length < length) room = new Float64Array(length);
+    return room;
+  };
+
   const keep = ({ eligible, holdings }: Decision): Float64Array | undefined => {
     if (!holdings || eligible.length === weights.length) return holdings;
     if (kept.length !== eligible.length) kept = new Float64Array(eligible.length);
@@ -113,7 +137,7 @@ export function inSpells(
     // A spell plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
     let windows = run.windows.slice(index, spell && index + 2 * (index - opened));
     const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
-    const target = excerptFor(whole, rows, columns);
+    const target = excerptFor(whole, rows, columns, roomFor);
     const terms = cutTerms(target);
     const shape = { rows: rows.end - rows.start, columns: columns.length, assets: target.assets };
     let problem = resolveProblem(terms, shape, run.interval);
@@ -143,8 +167,11 @@ export function inSpells(
     try {
       return choose(decision);
     } catch (cause) {
-      if (!(cause instanceof CrossfolioError && cause.code === "infeasible" && asked > 1)) throw cause;
-      const place = `deciding after ${rowName(whole.dates, decision.window.end - 1)}, on ${decision.eligible.length} assets`;
+      const { window, eligible } = decision;
+      const isAsGiven = asked === 1 && eligible.length === weights.length;
+      if (!(cause instanceof CrossfolioError) || cause.code !== "infeasible" || isAsGiven) throw cause;
+      const assets = `${eligible.length} of ${weights.length} assets are eligible`;
+      const place = `deciding after ${rowName(whole.dates, window.end - 1)}, when ${assets}`;
       throw new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
     }
   };

@@ -2,7 +2,7 @@
 import type * as Plot from "@observablehq/plot";
 import type { Track } from "../backtest/types.ts";
 import { describeCost, type Entry, entriesOf } from "../views/backtest.ts";
-import type { Optional, View } from "../views/view.ts";
+import { EQUAL, type Optional, type View } from "../views/view.ts";
 import { baseline, type Curve, lineChart } from "./charts.ts";
 import { card } from "./elements.ts";
 import { countTick, numberTick, percentTick } from "./format.ts";
@@ -24,7 +24,7 @@ export function backtestCards(document: Document, view: View, report: BacktestRe
   const times = timesOf(dates, returns.length);
   const entries = entriesOf(report).map((entry, i) => ({
     ...entry,
-    colour: entry.result ? colourOf(i) : GREY,
+    colour: entry.name === EQUAL ? GREY : colourOf(i),
   }));
   const growth = entries.map(({ name, colour, track }) => ({ name, colour, points: wealthOf(track, times) }));
   const axis = timeAxis(dates);

@@ -73,6 +73,8 @@ function fitAlone(
 /** A further strategy that competes with the datasets. Its own window may shorten each fold. */
 function rivalOf(spec: Spec, spell: Spell, solvers: Solvers): Candidate {
   const name = spec.name ?? spec.kind;
+  const rule = definitionOf(spec.kind).rule?.(spec);
+  if (rule) checkRule(rule, spell.problem, false);
   const shorten = ({ start, end }: Span): Span => ({
     start: Math.max(start, end - (spec.window ?? end)),
     end,

@@ -2,7 +2,7 @@
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase, worded } from "../data/message.ts";
-import type { Span } from "../data/table.ts";
+import type { Span, Table } from "../data/table.ts";
 import { marketOf } from "../decisions/market.ts";
 import type { Policy, Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
@@ -40,6 +40,7 @@ export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timeta
     return { start: origin?.start ?? Math.max(0, end - (window as number)), end };
   });
   const warnings = [...datasets.warnings, ...(origin?.warnings ?? [])];
+  if (origin?.warnings.length === 0) warnings.push(...lateListings(liveness, datasets.target, windows));
 
   const borrows = spec !== undefined && usesSources(spec.kind);
   if (borrows) checkSourceCount(spec, datasets.sources.length);
@@ -58,6 +59,17 @@ export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timeta
   return { run: { ...settled, target, windows }, sources, eligible, warnings };
 }
 
+/** Windows that expand from one row never cover an asset that lists, or comes back, after it. */
+function lateListings(liveness: Liveness, { assets }: Table, windows: readonly Span[]): Warning[] {
+  if (!liveness.hasGaps) return [];
+  const late = assets.filter((_, column) =>
+    windows.some((window) => liveness.isLive(column, window.end - 1) && !liveness.covers(column, window)),
+  );
+  const fix = phrase`with ${control("window")}, each joins once it has that many rows`;
+  const message = phrase`fits start at the first row, so assets that list or resume later never join (${listNames(late)}): ${fix}`;
+  return late.length > 0 ? [{ code: "late-start", ...worded(message) }] : [];
+}
+
 export function policyOf(
   strategy: Strategy,
   spec: AnySpec | undefined,
@@ -71,20 +83,19 @@ export function policyOf(
 /** The names of the assets that some decision may not hold, by the reason. */
 export function leftOut({ run, sources, eligible }: Preparation): Record<"absent" | "stale", string[]> {
   const { assets } = run.target.table;
-  const [absent, stale] = [new Set<string>(), new Set<string>()];
+  const [isAbsent, isStale] = [new Uint8Array(assets.length), new Uint8Array(assets.length)];
   eligible.forEach((columns, k) => {
     if (columns.length === assets.length || columns === eligible[k - 1]) return;
     const window = run.windows[k];
-    const isEligible = new Set(columns);
-    assets.forEach((asset, column) => {
-      if (isEligible.has(column)) return;
-      const isListed =
-        run.target.covers(column, window) &&
-        sources.every((one) => one.market.covers(column, one.rowsFor(window)));
-      (isListed ? stale : absent).add(asset);
-    });
+    const isListed = (column: number): boolean =>
+      run.target.covers(column, window) &&
+      sources.every((one) => one.market.covers(column, one.rowsFor(window)));
+    for (let column = 0, next = 0; column < assets.length; column++) {
+      if (next < columns.length && columns[next] === column) next++;
+      else (isListed(column) ? isStale : isAbsent)[column] = 1;
+    }
   });
-  return { absent: [...absent], stale: [...stale] };
+  return { absent: assets.filter((_, i) => isAbsent[i]), stale: assets.filter((_, i) => isStale[i]) };
 }
 
 export function noEligibleError(areSomeAbsent: boolean): CrossfolioError {

@@ -119,6 +119,10 @@ export const optionsOf = (kind: string): readonly string[] => definitionOf(kind)
 export const usesSources = (kind: string): boolean =>
   isBuiltIn(kind) && !STRATEGIES[kind].weigher && !STRATEGIES[kind].rule;
 
+/** Whether a benchmark changes the strategy's weights, and not only what is said of them. */
+export const followsBenchmark = ({ kind, maxTrackingError }: AnySpec): boolean =>
+  kind === "min-tracking-error" || maxTrackingError !== undefined;
+
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
   const spec = typeof strategy === "string" ? { kind: strategy } : strategy;

@@ -6,11 +6,9 @@ import type { Market } from "../decisions/market.ts";
 import type { Policy } from "../decisions/protocol.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
-import { restrictTerms } from "../problem/restrict.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import { builtInPolicy, checkSourceCount } from "../strategies/policies.ts";
 import { optionsOf } from "../strategies/table.ts";
-import type { AnySpec } from "../strategies/types.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
 import {
   type Draw,
@@ -24,13 +22,17 @@ import {
 import { drawnMarket, givenMarket } from "./markets.ts";
 import { type MonthlyWeights, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
-import { rowsOf, rowsPerMonth } from "./universe.ts";
+import { restrictSpec } from "./terms.ts";
+import { rowsOf } from "./universe.ts";
 
 /** A study that need not have its portfolios yet. */
 export type Setting = Omit<Study, "portfolios">;
 
 /** Errors that say a window has no solution, rather than that the input is at fault. */
 const DIVERGENCE_CODES = ["unbounded", "no-convergence", "all-constant"];
+
+/** Trading days: the horizon of a trading cost, unless one is given. */
+const ROWS_IN_MONTH = 21;
 
 export const scoredMonths = ({ blocks }: Pick<Study, "blocks">): Span[] =>
   blocks.flatMap(({ months }) => months);
@@ -64,14 +66,14 @@ export function followMonths(
   window: number,
   eligible: (readonly number[])[] = [],
 ): MonthlyWeights {
-  const { assets, dates } = target.table;
+  const { assets } = target.table;
   const windows = windowsBefore(months, window);
   const run = {
     target,
     rows: months.map(({ start }) => start),
     windows,
     riskFree: 0,
-    interval: rowsPerMonth(dates),
+    interval: ROWS_IN_MONTH,
   };
   const weights = new Float64Array(months.length * assets.length);
   policy.follow(run, (decide) => {
@@ -107,7 +109,7 @@ export function rollingWeights(
 ): MonthlyWeights | null {
   const { window, ...options } = strategy;
   const { assets } = target.table;
-  const spec: AnySpec = restrictTerms(options, assets);
+  const spec = restrictSpec(options, assets);
   if (optionsOf(spec.kind).includes("seed")) spec.seed = deriveSeed(draw.seed, spec.seed ?? 1);
   const sources = needsSources(strategy) ? sourcesFor(study, strategy, draw, target.table) : [];
   const market = sources.length > 0 ? sharedMarket(target, sources) : target;

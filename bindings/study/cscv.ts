@@ -17,16 +17,7 @@ import { runStudy } from "./run.ts";
 import { checkBlocks, splitCount, splitName, splitOf } from "./splits.ts";
 import { summariseStudy } from "./summary.ts";
 import type { CscvOptions, RasCscvOptions, StrategyResult, StudyOptions, StudyResult } from "./types.ts";
-import {
-  blocksOf,
-  copyRows,
-  droppedFrom,
-  type Enrolment,
-  enrol,
-  tableOf,
-  toUniverse,
-  UNDATED_DAYS_A_YEAR,
-} from "./universe.ts";
+import { blocksOf, copyRows, droppedFrom, type Enrolment, enrol, tableOf, toUniverse } from "./universe.ts";
 
 const OPTIONS = [
   "strategies",
@@ -41,6 +32,7 @@ const OPTIONS = [
 ];
 /** Portfolios x splits x strategies: 17 times the paper's whole study. Summing them up takes most of 1 GB. */
 const MAX_RUNS = 1_000_000;
+const UNDATED_DAYS_A_YEAR = 252;
 
 /** What the two kinds of study have in common, checked. */
 interface Preparation extends Enrolment, Lineup, Pick<Study, "blocks"> {

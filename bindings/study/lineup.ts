@@ -2,10 +2,10 @@
 import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkNetwork, isNetwork, NETWORK_RANGE, type NetworkSpec } from "../network/configurations.ts";
-import { nameTerms } from "../problem/restrict.ts";
 import { checkStrategy, isBuiltIn, STRATEGY_NAMES, usesSources } from "../strategies/table.ts";
 import type { AnySpec, StrategyName } from "../strategies/types.ts";
 import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
+import { nameSpec } from "./terms.ts";
 import type { FitFunction, StudyStrategy } from "./types.ts";
 
 /** The assets that terms may name. */
@@ -68,7 +68,7 @@ function checkStudied(
     );
   const spec = checkStrategy(given as AnySpec);
   return structuredClone({
-    ...nameTerms(spec, names.assets, names.dropped),
+    ...nameSpec(spec, names.assets, names.dropped),
     name: spec.name ?? spec.kind,
     window: checkInteger("window", given.window ?? (usesSources(spec.kind) ? TRANSFER_WINDOW : window), 2),
   });

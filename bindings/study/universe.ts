@@ -23,7 +23,6 @@ export interface Enrolment {
   isOfSurvivors: boolean;
 }
 
-export const UNDATED_DAYS_A_YEAR = 252;
 /** One to fit on, and one to stop on. */
 const LEAST_MONTHS = 2;
 
@@ -101,10 +100,6 @@ export function enrol(
   const universe = { columns: all.columns.subarray(0, assets.length * rows), assets, dates: all.dates };
   return { universe, leftOut, isOfSurvivors };
 }
-
-/** The usual number of rows from one month's decision to the next. */
-export const rowsPerMonth = (dates: readonly string[] | undefined): number =>
-  (frequencyOf(dates)?.periodsPerYear ?? UNDATED_DAYS_A_YEAR) / 12;
 
 /**
  * Makes the chosen runs of `length` values in `from` the columns of `to`. Four at a time, so that each line of

@@ -5,13 +5,14 @@ import { daysInMonth } from "../data/dates.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
 import { type Market, steadied } from "../decisions/market.ts";
 
+/** How many of a source's rows are known before a row of the target, or with `isClosed` on its day too. */
+type Alignment = (row: number, isClosed: boolean) => number;
+
 /** A market with the target's assets, column by column, and a calendar of its own. */
 export class Source {
   readonly market: Market;
-  /** For each of the target's rows: how many of the source's are known before that day. */
-  readonly #before: Int32Array;
-  /** The same, once the source has closed on that day. */
-  readonly #through: Int32Array;
+  readonly knownAt: Alignment;
+  readonly #targetRows: number;
   readonly #hasSameDay: boolean;
   /** The rows at which fits without a window start. */
   #origin = { target: 0, source: 0 };
@@ -22,8 +23,9 @@ export class Source {
     this.market = market;
     // Undated rows are aligned at the last, and simultaneous by definition.
     this.#hasSameDay = hasSameDay || !target.dates;
-    [this.#before, this.#through] =
-      target.dates && table.dates ? alignDates(target.dates, table.dates) : alignEnds(target, table);
+    this.#targetRows = rowCount(target);
+    const isAligned = !target.dates || !table.dates || target.dates === table.dates;
+    this.knownAt = isAligned ? alignEnds(rowCount(table) - this.#targetRows) : alignDates(target, table);
   }
 
   /** Leaves out the rows before a late listing, from fits that start at `target`. */
@@ -33,13 +35,9 @@ export class Source {
 
   /** The first of the target's rows by which the source has begun. */
   firstSharedRow(): number {
-    const row = this.#through.findIndex((known) => known > this.#origin.source);
-    return row < 0 ? this.#through.length : row;
-  }
-
-  /** How many of the source's rows are known before a row of the target, or with `isClosed` on its day too. */
-  knownAt(row: number, isClosed: boolean): number {
-    return row < 0 ? 0 : (isClosed ? this.#through : this.#before)[row];
+    let row = 0;
+    while (row < this.#targetRows && this.knownAt(row, true) <= this.#origin.source) row++;
+    return row;
   }
 
   /**
@@ -54,15 +52,12 @@ export class Source {
   }
 }
 
-type Alignment = [before: Int32Array, through: Int32Array];
+const alignEnds =
+  (lead: number): Alignment =>
+  (row, isClosed) =>
+    Math.max(0, row + lead + Number(isClosed));
 
-function alignEnds(target: Table, source: Table): Alignment {
-  const lead = rowCount(source) - rowCount(target);
-  const counts = new Int32Array(rowCount(target) + 1).map((_, row) => Math.max(0, row + lead));
-  return [counts, counts.subarray(1)];
-}
-
-function alignDates(ours: readonly string[], theirs: readonly string[]): Alignment {
+function alignDates({ dates: ours = [] }: Table, { dates: theirs = [] }: Table): Alignment {
   const { days: targetDays } = calendarOf(ours);
   const { days, frequency } = calendarOf(theirs);
   // A weekly or monthly row may be dated by its first day, so it is surely over only when the next has begun.
@@ -80,7 +75,7 @@ function alignDates(ours: readonly string[], theirs: readonly string[]): Alignme
     before[row] = known;
     through[row] = known + Number(days[known] === targetDays[row]);
   }
-  return [before, through];
+  return (row, isClosed) => (row < 0 ? 0 : (isClosed ? through : before)[row]);
 }
 
 /** The target, where an asset is eligible only if it also is in every source. */

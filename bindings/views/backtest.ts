@@ -1,10 +1,12 @@
 /** The view of backtests over the same periods, beside 1/N. */
+import { relativePerformance } from "../backtest/benchmarks.ts";
 import type { Backtest, BacktestOptions, Track } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import { partsOf, phrase, worded } from "../data/message.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { deflatedSharpe } from "../study/deflated.ts";
+import { describeCensus } from "./census.ts";
 import { datasetTable } from "./datasets.ts";
 import { fixed, percent, signed } from "./format.ts";
 import { describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
@@ -23,7 +25,7 @@ export interface BacktestOutcome {
   warnings?: readonly Warning[];
 }
 
-/** A row of the ranking. 1/N has a track, but no backtest against itself. */
+/** A row of the ranking. 1/N and the benchmark have a track, but no backtest against 1/N. */
 export interface Entry {
   name: string;
   track: Track;
@@ -33,20 +35,27 @@ export interface Entry {
 /** Under this, the margin is too many standard errors wide for them to be worth showing. */
 const FEWEST_TO_JUDGE = 12;
 
-const isBenchmark = ({ strategy, returns, benchmark }: Backtest): boolean =>
+const BENCHMARK = "benchmark";
+
+const isEqual = ({ strategy, returns, benchmark }: Backtest): boolean =>
   strategy === "equal" && returns.every((value, t) => value === benchmark.returns[t]);
 
-/** The strategies in the order given, each under a name of its own, and then 1/N. */
+/** The strategies in the order given, each under a name of its own, then the benchmark if there is one, and 1/N. */
 export function entriesOf({ results }: BacktestOutcome): Entry[] {
   const uses = new Map<string, number>();
   const rivals = results
-    .filter((result) => !isBenchmark(result))
+    .filter((result) => !isEqual(result))
     .map((result) => {
       const use = (uses.get(result.strategy) ?? 0) + 1;
       uses.set(result.strategy, use);
       return { name: use > 1 ? `${result.strategy} (${use})` : result.strategy, track: result, result };
     });
-  return [...rivals, { name: EQUAL, track: results[0].benchmark }];
+  const own = results[0].tracking?.benchmark;
+  return [
+    ...rivals,
+    ...(own ? [{ name: BENCHMARK, track: own }] : []),
+    { name: EQUAL, track: results[0].benchmark },
+  ];
 }
 
 const canJudge = ({ results }: BacktestOutcome): boolean => results[0].returns.length >= FEWEST_TO_JUDGE;
@@ -85,6 +94,34 @@ function returnsSection(_: BacktestOutcome, entries: readonly Entry[]): Section 
   };
 }
 
+function trackingSection(
+  { results, options }: BacktestOutcome,
+  entries: readonly Entry[],
+): Optional<Section> {
+  const [{ tracking, dates }] = results;
+  if (!tracking) return undefined;
+  const year = checkPeriodsPerYear(options?.periodsPerYear, dates);
+  const rows = entries
+    .filter(({ track }) => track !== tracking.benchmark)
+    .map(({ name, track }) => {
+      const figures = relativePerformance(track.returns, tracking.benchmark.returns, year);
+      return { name, ...(figures.yearly ?? figures) };
+    });
+  const digits = year ? 2 : 4;
+  return {
+    title: "Against the benchmark",
+    grid: gridOf(rows, {
+      Strategy: ({ name }) => name,
+      "Active return": ({ activeReturn }) => percent(activeReturn, digits),
+      "Tracking error": ({ trackingError }) => percent(trackingError, digits),
+      "Information ratio": ({ informationRatio }) => fixed(informationRatio, digits),
+    }),
+    notes: [
+      `The mean of the return less the benchmark's, its standard deviation, and their ratio, all ${year ? "yearly" : "per period"}.`,
+    ],
+  };
+}
+
 const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[]): Optional<Section>[] =>
   entries.map(
     ({ name, result }) =>
@@ -98,7 +135,12 @@ const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[
 const SECTIONS: ((
   outcome: BacktestOutcome,
   entries: readonly Entry[],
-) => Optional<Section> | Optional<Section>[])[] = [rankingSection, returnsSection, datasetSections];
+) => Optional<Section> | Optional<Section>[])[] = [
+  rankingSection,
+  returnsSection,
+  trackingSection,
+  datasetSections,
+];
 
 function judgeGaps(entries: readonly Entry[]): Optional<string> {
   const clear = entries.map(({ name, result }) => {
@@ -137,25 +179,31 @@ function warningsOf(results: readonly Backtest[]): Warning[] {
 export const describeCost = ({ options }: BacktestOutcome): string | undefined =>
   options && describeOptions({ cost: options.cost ?? 0 }, undefined);
 
-function settingsOf({ results: [{ returns, dates }], options, strategies = [] }: BacktestOutcome): string[] {
+function settingsOf({
+  results: [{ returns, dates, census }],
+  options,
+  strategies = [],
+}: BacktestOutcome): string[] {
   const year = checkPeriodsPerYear(options?.periodsPerYear, dates);
   const { rebalanceEvery = 1, window = Infinity, cost = 0, ...others } = options ?? {};
   return present([
     `${counted(returns.length, "period")} out of sample${spanOf(dates)}.`,
     options && sentence(describeOptions({ rebalanceEvery, window, cost, ...others }, year)),
+    describeCensus(census),
     ...describeStrategies(strategies, { window }, year),
   ]);
 }
 
 export function backtestView(outcome: BacktestOutcome): View {
   const ranked = entriesOf(outcome).sort((a, b) => b.track.metrics.sharpe - a.track.metrics.sharpe);
+  const tried = ranked.filter(({ track }) => track !== outcome.results[0].tracking?.benchmark);
   return {
     title: "Backtest against 1/N",
     settings: settingsOf(outcome),
     headline: {},
     sections: present(SECTIONS.flatMap((section) => section(outcome, ranked))),
     verdict: canJudge(outcome)
-      ? present([judgeGaps(ranked), judgeBest(ranked)])
+      ? present([judgeGaps(tried), judgeBest(tried)])
       : ["These periods are too few to tell skill from chance."],
     warnings: mergeWarnings(outcome.warnings, warningsOf(outcome.results)),
   };

@@ -2,6 +2,7 @@
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import type { StrategyResult, StudyResult } from "../study/types.ts";
+import { describeCensus } from "./census.ts";
 import { fixed, percent, signed } from "./format.ts";
 import { describeOptions, describeStrategies, sentence } from "./settings.ts";
 import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
@@ -116,6 +117,7 @@ export function studyView({ study, options = {}, strategies = [], warnings }: St
     title: "Study: which strategies beat 1/N?",
     settings: present([
       describeDesign(study),
+      study.census && describeCensus(study.census),
       sentence(describeOptions(options, study.periodsPerYear)),
       ...describeStrategies(strategies, options, study.periodsPerYear),
     ]),

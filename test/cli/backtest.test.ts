@@ -87,3 +87,16 @@ test("a network runs beside other strategies, and a flag that only some take is 
 test("a backtest of a few periods passes no verdict", () => {
   expect(succeeds("backtest target.csv --periods 2").stdout).toMatch(/too few to tell/);
 });
+
+test("a benchmark stands beside 1/N, for any strategy", () => {
+  write("mix.csv", "asset,weight\nA,60%\nB,40%\n");
+  const line =
+    "backtest target.csv --periods 100 --strategy hrp,fixed,min-tracking-error --weights mix.csv --benchmark mix.csv";
+  const { results, benchmark } = json(line);
+  expect(results[1].returns).toEqual(benchmark.returns);
+  expect(results.map(({ tracking }) => tracking.trackingError < 1e-9)).toEqual([false, true, true, false]);
+  expect(succeeds(`${line} --report page.html`).stdout).toMatch(
+    /\nbenchmark +[\s\S]*Tracking error +Information ratio/,
+  );
+  expect(read("page.html")).toContain("Against the benchmark");
+});

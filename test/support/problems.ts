@@ -157,3 +157,11 @@ export function bestExchange(weights, { mean, covariance }, appetite, { bounds =
   }
   return best;
 }
+
+/** A copy with NaN in each `[column, from, to]`. */
+export const blanked = (rows, ...gaps) =>
+  rows.map((row, t) =>
+    row.map((value, i) =>
+      gaps.some(([column, from, to]) => i === column && t >= from && t < to) ? Number.NaN : value,
+    ),
+  );

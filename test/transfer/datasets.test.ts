@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { backtest, forwardValidation, maxSharpe, transfer } from "../../bindings/index.ts";
+import { Job } from "../../bindings/wasm/boundary.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 import { randomRows, tableOf, weekdays } from "../support/problems.ts";
 
@@ -96,4 +97,19 @@ test("a backtest dates its dataset weights and averages them", () => {
     dates: [target.dates[96], target.dates[98]],
   });
   expect(meanDatasetWeights[0]).toBeCloseTo((datasetWeights.values[0] + datasetWeights.values[2]) / 2, 14);
+});
+
+test("memory is linear in the rows, however many decisions share how many folds", () => {
+  const bytesFor = (count) => {
+    const [long, source] = [4, 5].map((seed) => randomRows(count, 5, seed));
+    const reserve = vi.spyOn(Job.prototype, "reserve");
+    backtest(long, { strategy: { kind: "transfer", block: 5 }, sources: [source], periods: count / 2 });
+    const bytes = reserve.mock.calls.reduce(
+      (total, [type, length]) => total + type.BYTES_PER_ELEMENT * length,
+      0,
+    );
+    reserve.mockRestore();
+    return bytes;
+  };
+  expect(bytesFor(1600) / bytesFor(400)).toBeLessThan(4.1);
 });

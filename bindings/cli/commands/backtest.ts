@@ -2,6 +2,7 @@
 import { backtest } from "../../backtest/backtest.ts";
 import type { Backtest } from "../../backtest/types.ts";
 import type { Strategy } from "../../strategies/types.ts";
+import { readBenchmark } from "../benchmark.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { backtestFormats, weightRecords } from "../formats/backtest.ts";
@@ -41,7 +42,9 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const print = printerFor(flags);
   const log = new Log();
   const kinds = chooseKinds(flags, usualKinds(flags)).filter((kind) => kind !== BENCHMARK);
-  checkFlags(kinds, flags, log);
+  // The benchmark is the whole backtest's, which hands it to the strategies that follow one.
+  const { benchmark: benchmarkFile, ...own } = flags;
+  checkFlags(kinds, own, log);
   checkTrainingWindow(kinds, flags);
 
   const markets = await readMarkets(files, flags, log);
@@ -49,7 +52,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const { window, lag, cost, sameDaySources, rebalance: rebalanceEvery } = flags;
   if (sameDaySources && !target.dates)
     throw usageError("--same-day-sources has no meaning for rows without dates");
-  const specs: Spec[] = [...(await readSpecs(kinds, flags, markets, log)), { kind: BENCHMARK }];
+  const specs: Spec[] = [...(await readSpecs(kinds, own, markets, log)), { kind: BENCHMARK }];
   const strategies = await Promise.all(specs.map((spec) => strategyOf(spec, flags)));
   const riskFree = await readRates(flags, markets, log);
   const terms = {
@@ -59,6 +62,10 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     cost,
     rebalanceEvery,
     riskFree,
+    benchmark:
+      benchmarkFile === undefined
+        ? undefined
+        : await readBenchmark(benchmarkFile as string, { flags, markets, log }),
     sameDaySources,
     periodsPerYear,
   };

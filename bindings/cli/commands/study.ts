@@ -1,5 +1,6 @@
 /** `crossfolio study`: RAS-CSCV on a universe of assets. */
 import type { Warning } from "../../data/errors.ts";
+import { followsBenchmark } from "../../strategies/table.ts";
 import { rasCscv } from "../../study/cscv.ts";
 import type { Runner } from "../../study/jobs.ts";
 import { CLASSICAL_STRATEGIES } from "../../study/lineup.ts";
@@ -11,7 +12,7 @@ import { interruption } from "../interrupt.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
 import { progressBar } from "../progress.ts";
-import { BENCHMARK, checkFlags, chooseKinds, readSpecs } from "../strategies.ts";
+import { BENCHMARK, checkFlags, chooseKinds, isNetworkSpec, readSpecs, type Spec } from "../strategies.ts";
 import { Log, say, warnNow } from "../terminal.ts";
 
 async function runnerOf(
@@ -22,6 +23,15 @@ async function runnerOf(
   const { redisQueue, studyFolder } = await import("../../study/node/index.ts");
   const remote = queue === undefined ? undefined : redisQueue(queue, { onWarning });
   return out === undefined ? remote : studyFolder(out, remote);
+}
+
+/** `--benchmark` is for the strategies that follow it. If none does, the study refuses it. */
+function benchmarkToFollowers(specs: readonly Spec[]): readonly Spec[] {
+  const follows = (spec: Spec): boolean => !isNetworkSpec(spec) && followsBenchmark(spec);
+  if (!specs.some(follows)) return specs;
+  return specs.map((spec) =>
+    follows(spec) || !("benchmark" in spec) ? spec : { ...spec, benchmark: undefined },
+  );
 }
 
 /** The seed is the whole study's, which gives each strategy its own. */
@@ -41,7 +51,7 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   });
 
   const markets = await readMarkets(files, flags, log, "Universe");
-  const strategies = await readSpecs(kinds, flags, markets, log);
+  const strategies = benchmarkToFollowers(await readSpecs(kinds, flags, markets, log));
   const design: RasCscvOptions = {
     strategies,
     sizes,

@@ -24,23 +24,28 @@ export function backtestFormats(outcome: BacktestOutcome): Formats {
   const { results, datasets, warnings } = outcome;
   const [first] = results;
   const { dates, returns, weights } = first;
+  const own = first.tracking?.benchmark;
+  const series = [...results, ...(own ? [{ strategy: "benchmark", ...own }] : [])];
   return {
     table: () => paragraphsOf(backtestView(outcome)),
     csv: () => [
-      [periodHeading(first), ...results.map(({ strategy }) => strategy)],
-      ...Array.from(returns, (_, t) => [periodName(first, t), ...results.map((result) => result.returns[t])]),
+      [periodHeading(first), ...series.map(({ strategy }) => strategy)],
+      ...Array.from(returns, (_, t) => [periodName(first, t), ...series.map((one) => one.returns[t])]),
     ],
     json: () => ({
       assets: weights.assets,
       periods: returns.length,
       dates,
+      census: first.census,
+      benchmark: own && { metrics: own.metrics, turnover: own.turnover, returns: own.returns },
       pairing: results.find((result) => result.pairing.length > 0)?.pairing ?? [],
-      results: results.map(({ strategy, metrics, gap, turnover, meanDatasetWeights, returns }) => ({
+      results: results.map(({ strategy, metrics, gap, turnover, tracking, meanDatasetWeights, returns }) => ({
         strategy,
         ssr: metrics.sharpe,
         gap,
         metrics,
         turnover,
+        tracking: tracking && { ...tracking, benchmark: undefined },
         datasets: meanDatasetWeights && datasets,
         meanDatasetWeights,
         returns,
