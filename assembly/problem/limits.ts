@@ -54,11 +54,7 @@ export class Limits {
     const n = this.n;
     let miss = 0.0;
     for (let i = 0; i < n; i++) miss = larger(miss, larger(this.low[i] - x[i], x[i] - this.high[i]));
-    for (let r = 0; r < this.rows; r++) {
-      const row = this.row(r);
-      const total = row.total(x, n);
-      miss = larger(miss, row.scale * larger(row.min - total, total - row.max));
-    }
+    for (let r = 0; r < this.rows; r++) miss = larger(miss, this.row(r).miss(x, n));
     return miss / missUnit(x, n);
   }
 

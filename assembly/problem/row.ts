@@ -1,5 +1,5 @@
 import { Doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, dot, largestMagnitude } from "../linalg/vector";
+import { absoluteDot, dot, larger, largestMagnitude } from "../linalg/vector";
 
 const EXPONENT_BITS: u64 = 0x7ff0000000000000;
 
@@ -49,10 +49,10 @@ export class Row {
     return size;
   }
 
-  /** What asset i adds to the total at this weight. */
-  term(i: i32, weight: f64): f64 {
-    const linear = this.coefficients[i] * weight;
-    return this.hasKinks ? linear + this.rates[i] * abs(weight - this.kinks[i]) : linear;
+  /** How far the scaled total lies beyond a limit. Negative within them. */
+  miss(x: Doubles, n: i32): f64 {
+    const total = this.total(x, n);
+    return this.scale * larger(this.min - total, total - this.max);
   }
 
   /** The slope in weight i between `low` and `high`, which enclose no kink. On a kink, the mean of both sides. */

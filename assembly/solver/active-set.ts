@@ -3,9 +3,9 @@ import { addScaled, clamp, copy, fill, larger, largestMagnitude } from "../linal
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
-import { FaceFinder } from "./face-finder";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Risk } from "./risk";
+import { Shortcuts, SLOW_ITERATIONS } from "./shortcuts";
 import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
 
@@ -13,11 +13,6 @@ import { Tableau } from "./tableau";
 export const SURELY_POSITIVE: f64 = 1e-12;
 /** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
 const MOST_GROWTH: f64 = 1e3;
-/** Projected gradient takes over once this many steps have not sufficed and this many assets are held. */
-const SLOW_ITERATIONS: i32 = 8;
-const MANY_HOLDINGS: i32 = 40;
-/** It ignores rows, so each active one asks for this many holdings more. */
-const HOLDINGS_PER_ROW: i32 = 4;
 /** A full step should reach the optimum of its face. After this many that do not, the factors have lost digits. */
 const STALLED_STEPS: i32 = 3;
 
@@ -48,7 +43,7 @@ export class ActiveSet {
   private readonly newton: Doubles;
   private readonly tilt: Doubles;
   private readonly spare: Doubles;
-  private finder: FaceFinder | null = null;
+  private shortcuts: Shortcuts | null = null;
 
   constructor(
     readonly problem: Problem,
@@ -73,8 +68,8 @@ export class ActiveSet {
     return status;
   }
 
-  start(weights: Doubles): void {
-    this.tableau.load(weights);
+  start(weights: Doubles, nearness: f64 = 0): void {
+    this.tableau.load(weights, nearness);
     this.curvature.factorize(this.tableau);
     this.risk.forget();
   }
@@ -83,13 +78,9 @@ export class ActiveSet {
   resume(riskTolerance: f64, trackingWeight: f64): Status {
     const tableau = this.tableau;
     const limit = 200 + 40 * (tableau.n + tableau.rows);
-    let mayFindFace = riskTolerance !== RISK_NEUTRAL;
     let fullSteps = 0;
     for (let iteration = 0; iteration < limit; iteration++) {
-      if (mayFindFace && iteration >= SLOW_ITERATIONS && this.isCrowded()) {
-        this.findFace(riskTolerance, trackingWeight);
-        mayFindFace = false;
-      }
+      if (iteration >= SLOW_ITERATIONS) this.tryShortcut(iteration, riskTolerance, trackingWeight);
       this.measure(riskTolerance, trackingWeight);
       if (!Number.isFinite(this.lagrangian.grossRisk + this.lagrangian.riskTolerance)) break;
       const isUnbounded = riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero();
@@ -103,8 +94,7 @@ export class ActiveSet {
         const entering = this.price(2 * iteration < limit ? Infinity : tolerance);
         if (this.dualResidual > tolerance) {
           if (this.release(entering)) continue;
-        } else if (this.phase === Phase.Feasibility) return Status.Infeasible;
-        else if (!tableau.admitViolatedRow() && this.isConfirmed()) return this.verdict(riskTolerance);
+        } else if (this.isConfirmed()) return this.verdict(riskTolerance);
         else continue;
       }
       this.aim(riskTolerance, isStationary, tolerance);
@@ -132,7 +122,7 @@ export class ActiveSet {
       this.curvature.eliminate(k, tableau.dependence(p));
       tableau.replaceBasic(p, k);
     }
-    tableau.settle();
+    tableau.finishStep();
   }
 
   /** Frees a fixed variable to go downhill. Returns whether the slopes must be measured again. */
@@ -212,8 +202,14 @@ export class ActiveSet {
     return worst;
   }
 
-  /** Whether the point meets the limits, and its slopes came from a fresh product. If not, the next pass will tell. */
+  /** Whether an optimum holds for all rows, on figures that are fresh. If not, this mends that for the next pass. */
   private isConfirmed(): bool {
+    if (this.phase !== Phase.Feasibility && this.tableau.admitViolatedRow()) return false;
+    if (this.tableau.unsettledSteps > 0) {
+      this.tableau.settle();
+      return false;
+    }
+    if (this.phase === Phase.Feasibility) return true;
     if (this.problem.limits.violation(this.tableau.x) > 2.0 * SHORTFALL) {
       this.restart();
       return false;
@@ -224,6 +220,7 @@ export class ActiveSet {
   }
 
   private verdict(riskTolerance: f64): Status {
+    if (this.phase === Phase.Feasibility) return Status.Infeasible;
     return this.phase === Phase.Gain && riskTolerance === TANGENCY ? Status.NoPositiveMean : Status.Solved;
   }
 
@@ -284,24 +281,12 @@ export class ActiveSet {
     this.start(this.spare);
   }
 
-  private isCrowded(): bool {
-    if (this.curvature.findsFaces) return true;
-    if (this.phase !== Phase.Optimality || this.risk.holdings < MANY_HOLDINGS || this.problem.hasKinks)
-      return false;
-    let active = 0;
-    for (let r = 1; r < this.tableau.rows; r++) active += i32(this.tableau.isActive(r));
-    return this.risk.holdings >= MANY_HOLDINGS + HOLDINGS_PER_ROW * active;
-  }
-
-  private findFace(riskTolerance: f64, trackingWeight: f64): void {
-    copy(this.spare, this.tableau.x, this.tableau.n);
-    if (this.curvature.findsFaces) {
-      if (this.curvature.findFace(this.spare, riskTolerance, trackingWeight)) this.start(this.spare);
-      this.tableau.admitAllRows();
-      return;
-    }
-    if (!this.finder) this.finder = new FaceFinder(this.problem, this.curvature, this.capacity);
-    if ((this.finder as FaceFinder).improve(this.spare, riskTolerance, trackingWeight))
-      this.start(this.spare);
+  private tryShortcut(iteration: i32, riskTolerance: f64, trackingWeight: f64): void {
+    if (!this.shortcuts) this.shortcuts = new Shortcuts(this.tableau, this.curvature, this.capacity);
+    const shortcuts = this.shortcuts as Shortcuts;
+    const holdings = this.phase === Phase.Optimality ? this.risk.holdings : 0;
+    if (shortcuts.jump(this.spare, iteration, holdings, riskTolerance, trackingWeight))
+      this.start(this.spare, shortcuts.nearness);
+    if (this.curvature.findsFaces && iteration === SLOW_ITERATIONS) this.tableau.admitAllRows();
   }
 }

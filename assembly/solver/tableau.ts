@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { absoluteDot, addScaled, copy, dot, fill, larger, largestMagnitude, scale } from "../linalg/vector";
+import { addScaled, copy, dot, fill, larger, largestMagnitude, scale } from "../linalg/vector";
 import { missUnit, SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
 import { Problem } from "./problem";
@@ -15,6 +15,8 @@ export const PIVOT_THRESHOLD: f64 = 1e-2;
 const LANDING: f64 = 1e-14;
 /** Newton's steps approach an optimum of all zeros without end. Under this, a weight has arrived. */
 const DUST: f64 = 1e-30;
+/** For each this many rows, one more step may pass before the point is settled. */
+const ROWS_PER_SETTLING: i32 = 8;
 
 /**
  * A point, and the ways to move from it. The variables are the n weights and then each row's scaled total.
@@ -41,11 +43,13 @@ export class Tableau {
   readonly step: Sparse;
   /** The variable that stopped the last ratio test, or -1. */
   blocker: i32 = -1;
+  /** Steps since the last `settle`. */
+  unsettledSteps: i32 = 0;
   /** A row that is not admitted limits no step. */
   private readonly isAdmitted: Ints;
   private readonly entries: Doubles;
   private readonly stride: i32;
-  private readonly column: Doubles;
+  private readonly column: Sparse;
 
   constructor(
     readonly problem: Problem,
@@ -64,7 +68,7 @@ export class Tableau {
     this.isAdmitted = ints(rows);
     this.entries = doubles(rows * width);
     this.stride = width;
-    this.column = doubles(rows);
+    this.column = new Sparse(rows);
   }
 
   /** Row p of B⁻¹. */
@@ -95,8 +99,8 @@ export class Tableau {
     return j < this.n ? this.problem.risk[j] : 0;
   }
 
-  /** Starts at weights within their bounds. Interior ones are free, and rows on a limit are active. */
-  load(weights: Doubles): void {
+  /** Starts at weights within their bounds. Interior ones are free, and rows within `nearness` of a limit are active. */
+  load(weights: Doubles, nearness: f64): void {
     const limits = this.problem.limits;
     const n = limits.n;
     this.n = n;
@@ -117,12 +121,17 @@ export class Tableau {
       this.position[n + r] = r;
       this.isAdmitted[r] = 1;
     }
-    this.measureTotals();
+    this.placeTotals(true);
     for (let r = 0; r < this.rows; r++) {
+      const row = limits.row(r);
       const total = this.x[n + r];
-      const k = total === this.low[n + r] || total === this.high[n + r] ? this.choosePivot(r) : -1;
-      if (k >= 0) this.replaceBasic(r, k);
-      else if (r > 0 && !limits.row(r).hasKinks && this.excess[r] !== 0) this.isAdmitted[r] = 0;
+      const isLow = abs(total - row.scale * row.min) <= nearness + FEASIBILITY;
+      const isOnLimit = isLow || abs(total - row.scale * row.max) <= nearness + FEASIBILITY;
+      const k = isOnLimit ? this.choosePivot(r) : -1;
+      if (k >= 0) {
+        this.x[n + r] = row.scale * (isLow ? row.min : row.max);
+        this.replaceBasic(r, k);
+      } else if (r > 0 && !row.hasKinks && this.excess[r] !== 0) this.isAdmitted[r] = 0;
     }
     this.settle();
   }
@@ -142,13 +151,13 @@ export class Tableau {
     }
     if (worst < 0) return false;
     this.isAdmitted[worst] = 1;
-    this.measureTotals();
+    this.placeTotals(false);
     return true;
   }
 
   admitAllRows(): void {
     for (let r = 0; r < this.rows; r++) this.isAdmitted[r] = 1;
-    this.measureTotals();
+    this.placeTotals(false);
   }
 
   /** Makes a fixed variable the last free one. A weight gets the segment above it, or else the one below. */
@@ -162,8 +171,12 @@ export class Tableau {
       return;
     }
     this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
-    for (let r = 0; r < this.rows; r++) column[r] = limits.row(r).scale * this.slopeOf(limits.row(r), j);
-    for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = cleanDot(this.inverse(p), column, this.rows);
+    column.count = 0;
+    for (let r = 0; r < this.rows; r++) {
+      const slope = this.slopeOf(limits.row(r), j);
+      if (slope !== 0) column.push(r, limits.row(r).scale * slope);
+    }
+    for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = cleanDot(this.inverse(p), column);
   }
 
   /** The place of j among the free variables, or -1. */
@@ -278,10 +291,16 @@ export class Tableau {
     }
   }
 
+  /** Ends a step. Settling reads every row, so with many rows most steps only update which of them are missed. */
+  finishStep(): void {
+    if (++this.unsettledSteps > this.rows / ROWS_PER_SETTLING) this.settle();
+    else this.placeTotals(false);
+  }
+
   /** Corrects the basic variables by what the active rows miss, so that rounding never builds up. */
   settle(): void {
     const n = this.n;
-    const misses = this.column;
+    const misses = this.column.values;
     for (let r = 0; r < this.rows; r++) {
       const row = this.problem.limits.row(r);
       misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * row.total(this.x, n) : 0;
@@ -290,17 +309,19 @@ export class Tableau {
       const j = this.basic[p];
       if (j < n) this.x[j] = this.snap(j, this.x[j] + dot(this.inverse(p), misses, this.rows), FEASIBILITY);
     }
-    this.measureTotals();
+    this.placeTotals(true);
+    this.unsettledSteps = 0;
   }
 
-  private measureTotals(): void {
+  /** Takes the basic totals afresh from the weights, or else as the steps have left them. */
+  private placeTotals(isAfresh: bool): void {
     let tolerance = NaN;
     this.violations = 0;
     for (let r = 0; r < this.rows; r++) {
       if (this.isActive(r)) continue;
       if (Number.isNaN(tolerance)) tolerance = SHORTFALL * missUnit(this.x, this.n);
       const row = this.problem.limits.row(r);
-      this.placeTotal(r, row.scale * row.total(this.x, this.n), tolerance);
+      this.placeTotal(r, isAfresh ? row.scale * row.total(this.x, this.n) : this.x[this.n + r], tolerance);
       this.violations += abs(this.excess[r]);
     }
   }
@@ -349,9 +370,15 @@ export class Tableau {
 }
 
 /** xᵀy, or exactly 0 where its terms cancel. */
-function cleanDot(x: Doubles, y: Doubles, n: i32): f64 {
-  const total = dot(x, y, n);
-  return abs(total) > CANCELLED * absoluteDot(x, y, n) ? total : 0;
+function cleanDot(x: Doubles, y: Sparse): f64 {
+  let total = 0.0;
+  let size = 0.0;
+  for (let k = 0; k < y.count; k++) {
+    const term = x[y.indices[k]] * y.values[k];
+    total += term;
+    size += abs(term);
+  }
+  return abs(total) > CANCELLED * size ? total : 0;
 }
 
 /** row -= factor·pivotRow, with exactly 0 where the two cancel. */

@@ -3,6 +3,7 @@ import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
 import { areEqual, copy, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { DenseCurvature } from "./dense-curvature";
@@ -94,7 +95,10 @@ export class WorkingSet {
     }
     for (let i = 0; i < limits.n && holdings > 0 && holdings <= FEW_HOLDINGS; i++)
       if (!part.isMember[i] && weights[i] !== 0 && weights[i] > limits.low[i]) part.admit(i);
-    this.recruit(scores, FIRST_RECRUITS);
+    // A row that is missed needs about one more asset to meet it, and as many again to choose from.
+    let missed = 0;
+    for (let r = 1; r < limits.rows; r++) missed += i32(limits.row(r).miss(weights, limits.n) > SHORTFALL);
+    this.recruit(scores, max(FIRST_RECRUITS, 2 * missed));
   }
 
   /** Admits at least `count` outsiders by falling score, in whole tiles. */
