@@ -28,7 +28,7 @@ export { regress } from "./moments/regression";
 export { returnsModel, slidingModel } from "./moments/returns-model";
 export { updateSummary } from "./moments/scatter";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
-export { addRow, newMandate, setBenchmark, setReturns, setTrading } from "./problem/mandate";
+export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
 export { evaluateBlocks, evaluateVariance } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export {

@@ -11,8 +11,10 @@ import { Region } from "../solver/region";
 
 /** A rule from moments to weights. This base deals with what all rules share: the mandate, and constant assets. */
 export abstract class Allocator {
-  /** The mandate on today's data, with constant assets pinned. */
+  /** The mandate on today's data. A search for few holdings narrows its bounds. */
   readonly problem: Problem;
+  /** The mandate's, with constant assets pinned. */
+  protected limits: Limits;
   protected riskFree: f64 = 0;
   protected readonly spare: Doubles;
   /** Whether the solution arrives holding the last answer. */
@@ -30,6 +32,7 @@ export abstract class Allocator {
     const problem = new Problem(mandate.limits, mandate.gain, NONE);
     if (mandate.benchmark !== NONE) problem.benchmarkProduct = doubles(n);
     this.problem = problem;
+    this.limits = mandate.limits;
     this.spare = doubles(n);
   }
 
@@ -52,7 +55,7 @@ export abstract class Allocator {
     if (!isFailure(status) && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
       status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
-    return status;
+    return status === Status.Solved && solution.optimalityGap > 0 ? Status.Unproved : status;
   }
 
   protected region(): Region {
@@ -76,7 +79,7 @@ export abstract class Allocator {
     const benchmark = this.mandate.benchmark;
     this.riskFree = riskFree;
     this.mandate.expect(model.mean, riskFree);
-    problem.limits = this.mandate.limits;
+    problem.limits = this.limits = this.mandate.limits;
     problem.risk = model.risk;
     if (benchmark === NONE) return;
     model.multiply(problem.benchmarkProduct, benchmark);
@@ -98,7 +101,7 @@ export abstract class Allocator {
     const given = this.mandate.limits;
     if (!this.pinned) this.pinned = given.withOwnBounds();
     const pinned = this.pinned as Limits;
-    this.problem.limits = pinned;
+    this.problem.limits = this.limits = pinned;
     copy(pinned.low, given.low, given.n);
     copy(pinned.high, given.high, given.n);
     for (let i = 0; i < given.n; i++) {

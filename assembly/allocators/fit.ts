@@ -64,19 +64,14 @@ export function fitWindow(
 
 /** @param mayTrace - Whether to trace the corners if there are any, and keep all their weights. */
 export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mayTrace: bool): Allocator {
-  if (mayTrace && mandate.maxTrackingError === Infinity) return new TracedFrontier(mandate, target, isMean);
+  if (mayTrace && mandate.maxTrackingError === Infinity && !mandate.limitsHoldings)
+    return new TracedFrontier(mandate, target, isMean);
   mandate.limitGain();
   return new SolvedFrontier(mandate, target, isMean);
 }
 
-export function frontierCorners(
-  frontier: Frontier,
-  means: Doubles,
-  room: i32,
-  solution: Solution,
-  model: Model,
-): i32 {
-  return frontier.cornerMeans(means, room, solution, model);
+export function frontierCorners(frontier: Frontier, means: Doubles, room: i32): i32 {
+  return frontier.cornerMeans(means, room);
 }
 
 export function frontierPoint(

@@ -30,7 +30,7 @@ export abstract class Frontier extends MeanVariance {
   protected abstract begin(solution: Solution, model: Model): Status;
 
   /** Writes the corners' means if there is room. Returns their number, or minus a status. Call `allocate` first. */
-  abstract cornerMeans(out: Doubles, room: i32, solution: Solution, model: Model): i32;
+  abstract cornerMeans(out: Doubles, room: i32): i32;
 
   protected choose(solution: Solution, model: Model): Status {
     const status = this.begin(solution, model);
@@ -44,6 +44,7 @@ export abstract class Frontier extends MeanVariance {
     const status = this.locate(solution, model, level, isMean);
     const reached = gain.total(solution.weights, model.n);
     solution.mean = reached + this.riskFree;
+    if (status === Status.Solved && solution.optimalityGap > 0) return Status.Unproved;
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
     if (largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE) return Status.EndlessLeverage;
     const miss = level - (isMean ? reached : solution.variance);
@@ -99,11 +100,12 @@ export class TracedFrontier extends Frontier {
     return Status.Solved;
   }
 
-  cornerMeans(out: Doubles, room: i32, _solution: Solution, model: Model): i32 {
+  cornerMeans(out: Doubles, room: i32): i32 {
     const corners = this.corners as Corners;
     while (corners.extend());
     if (corners.status !== Status.Solved) return -corners.status;
-    if (largestMagnitude(corners.last.weights, model.n) >= 0.5 * MAX_LEVERAGE) return -Status.EndlessLeverage;
+    if (largestMagnitude(corners.last.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
+      return -Status.EndlessLeverage;
     let count = 0;
     for (let corner: Corner | null = corners.first; corner !== corners.last.next; count++) {
       if (count < room) out[count] = (corner as Corner).gain + this.riskFree;

@@ -1,4 +1,7 @@
-import { dot, larger } from "../linalg/vector";
+import { Perspective } from "../branch/perspective";
+import { Selection } from "../branch/selection";
+import { Doubles } from "../linalg/arrays";
+import { absoluteDot, dot, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -7,14 +10,21 @@ import { SURELY_POSITIVE } from "../solver/active-set";
 import { enlarge } from "../solver/enlarge";
 import { Goal } from "../solver/goal";
 import { TANGENCY } from "../solver/problem";
+import { RISKLESS } from "../solver/risk";
 import { Solver } from "../solver/solver";
 import { pickBestAsset, VertexSearch } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
 
+/** Past this, forming the covariance takes longer than the passes of a default search. */
+const MOST_FORMED_ASSETS: i32 = 4000;
+/** Splitting the covariance for the perspective bound takes about 14·n³ multiply-adds. */
+const MOST_SPLIT_ASSETS: i32 = 600;
+
 /** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
 export class MeanVariance extends Optimizer {
   protected solver!: Solver;
+  private perspective: Perspective | null = null;
   private vertexSearch: VertexSearch | null = null;
 
   constructor(
@@ -50,18 +60,50 @@ export class MeanVariance extends Optimizer {
   loss(solution: Solution): f64 {
     const problem = this.problem;
     const goal = this.goal;
-    const gain = problem.gain.total(solution.weights, problem.limits.n);
-    const variance = larger(0, solution.variance);
+    const n = problem.limits.n;
+    const gain = problem.gain.total(solution.weights, n);
     if (goal.maxVariance < Infinity) return -(gain + this.riskFree);
-    if (goal.riskTolerance === TANGENCY) return gain === 0 ? 0 : -gain / sqrt(variance);
-    if (goal.riskTolerance > 0) return (0.5 * variance) / goal.riskTolerance - (gain + this.riskFree);
-    if (goal.trackingWeight === 0) return sqrt(variance);
-    const covariance = dot(solution.weights, problem.benchmarkProduct, problem.limits.n);
-    return sqrt(larger(0, variance - 2.0 * covariance + problem.benchmarkVariance));
+    if (goal.riskTolerance === TANGENCY) return gain === 0 ? 0 : -gain / sqrt(larger(0, solution.variance));
+    const tracking = goal.trackingWeight === 0 ? 0 : dot(solution.weights, problem.benchmarkProduct, n);
+    return this.lossAt(0.5 * solution.variance - tracking - goal.riskTolerance * gain, solution.weights);
+  }
+
+  beginSearch(model: Model): void {
+    if (model.n <= MOST_FORMED_ASSETS) model.expectManyProducts();
+  }
+
+  beginBounds(model: Model, weights: Doubles): bool {
+    const isQuadratic = this.goal.riskTolerance !== TANGENCY && this.goal.maxVariance === Infinity;
+    const isAffordable = model.isFormed && model.n <= MOST_SPLIT_ASSETS;
+    if (!isQuadratic || !isAffordable || this.problem.maxTrackingVariance < Infinity) return false;
+    if (!this.perspective) this.perspective = new Perspective(this.problem);
+    return (this.perspective as Perspective).begin(model, weights);
+  }
+
+  bound(solution: Solution, model: Model, selection: Selection): f64 {
+    selection.limits.clamp(solution.weights, solution.weights);
+    const objective = (this.perspective as Perspective).bound(
+      solution,
+      model,
+      selection,
+      this.goal,
+      this.scores,
+    );
+    return this.lossAt(objective, solution.weights);
   }
 
   writeMultipliers(solution: Solution): void {
     if (!Number.isNaN(solution.riskTolerance)) this.solver.writeMultipliers(solution);
+  }
+
+  /** The loss at a value of the objective of `Problem`. A risk that is only rounding is 0. */
+  private lossAt(objective: f64, weights: Doubles): f64 {
+    const problem = this.problem;
+    const goal = this.goal;
+    if (goal.riskTolerance > 0) return objective / goal.riskTolerance - this.riskFree;
+    const variance = 2.0 * objective + goal.trackingWeight * problem.benchmarkVariance;
+    const gross = absoluteDot(weights, problem.risk, problem.limits.n);
+    return variance > RISKLESS * gross * gross ? sqrt(variance) : 0;
   }
 
   /** The largest factor on the weights that keeps the tracking error within its limit. */

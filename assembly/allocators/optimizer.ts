@@ -1,6 +1,10 @@
+import { BranchAndBound } from "../branch/branch-and-bound";
+import { Relaxation } from "../branch/relaxation";
+import { Selection } from "../branch/selection";
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { copy, fill } from "../linalg/vector";
+import { copy, fill, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -8,13 +12,17 @@ import { Greedy } from "../solver/greedy";
 import { Allocator } from "./allocator";
 
 /** A rule that solves a convex problem, and so can take every term of a mandate. */
-export abstract class Optimizer extends Allocator {
+export abstract class Optimizer extends Allocator implements Relaxation {
   /** How good each asset is on its own. Never -Infinity, which `Ranking` would leave out. */
   protected readonly scores: Doubles;
   protected readonly greedy: Greedy;
+  /** Weights whose assets a search for few holdings should try, or `NONE`. */
+  protected hint: Doubles;
+  private search: BranchAndBound | null = null;
 
   constructor(mandate: Mandate, holdsCash: bool) {
     super(mandate, holdsCash);
+    this.hint = mandate.current;
     this.scores = doubles(mandate.limits.n);
     this.greedy = new Greedy(mandate.limits.n, mandate.limits.rows);
   }
@@ -28,15 +36,36 @@ export abstract class Optimizer extends Allocator {
   /** What the last `optimize` made least, in the user's units: a volatility, or minus a utility or a ratio. */
   abstract loss(solution: Solution): f64;
 
+  optimizeWithin(limits: Limits, solution: Solution, model: Model): Status {
+    this.problem.limits = limits;
+    limits.clamp(solution.weights, solution.weights);
+    return this.optimize(solution, model);
+  }
+
+  beginSearch(_model: Model): void {}
+
+  beginBounds(_model: Model, _weights: Doubles): bool {
+    return false;
+  }
+
+  bound(_solution: Solution, _model: Model, _selection: Selection): f64 {
+    return -Infinity;
+  }
+
   protected choose(solution: Solution, model: Model): Status {
     return this.solve(solution, model);
   }
 
   /** Optimises under the whole mandate. */
   protected solve(solution: Solution, model: Model): Status {
+    this.problem.limits = this.limits;
     this.score(model);
     this.start(solution.weights);
-    return this.optimize(solution, model);
+    if (!this.mandate.limitsHoldings) return this.optimize(solution, model);
+    if (!this.search) this.search = new BranchAndBound(this, this.mandate);
+    const status = (this.search as BranchAndBound).solve(solution, model, this.limits, this.hint);
+    solution.dualResidual = larger(solution.dualResidual, solution.optimalityGap);
+    return status;
   }
 
   /** Costs and turnover hold most weights where they are, and a tracking limit holds them near the benchmark. */

@@ -8,61 +8,75 @@ import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Frontier } from "./frontier";
 
+/** One end of a frontier. */
+@final
+class End {
+  gain: f64 = NaN;
+  variance: f64 = NaN;
+  optimalityGap: f64 = NaN;
+
+  constructor(readonly weights: Doubles) {}
+
+  take(solution: Solution, gain: Row, n: i32): void {
+    copy(this.weights, solution.weights, n);
+    this.gain = gain.total(solution.weights, n);
+    this.variance = solution.variance;
+    this.optimalityGap = solution.optimalityGap;
+  }
+
+  give(solution: Solution, n: i32): void {
+    copy(solution.weights, this.weights, n);
+    solution.variance = this.variance;
+    solution.optimalityGap = this.optimalityGap;
+    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
+  }
+}
+
 /** Under a tracking limit or a limit on holdings the frontier has no corners, and each point is a solve of its own. */
 @final
 export class SolvedFrontier extends Frontier {
-  private lowestGain: f64 = NaN;
-  private lowestVariance: f64 = NaN;
-  /** NaN until it is needed. */
-  private highestGain: f64 = NaN;
-  private readonly lowest: Doubles;
+  private readonly bottom: End;
+  private readonly top: End;
 
   /** The mandate must limit its gain. */
   constructor(mandate: Mandate, target: f64, isMean: bool) {
     super(mandate, target, isMean);
-    this.lowest = doubles(mandate.limits.n);
+    this.bottom = new End(doubles(mandate.limits.n));
+    this.top = new End(doubles(mandate.limits.n));
   }
 
   protected begin(solution: Solution, model: Model): Status {
-    const status = this.solveWithin(solution, model, -Infinity, Infinity);
-    copy(this.lowest, solution.weights, model.n);
-    this.lowestGain = this.problem.gain.total(solution.weights, model.n);
-    this.lowestVariance = solution.variance;
-    this.highestGain = NaN;
-    return status;
+    this.hint = this.mandate.current;
+    let status = this.solveWithin(solution, model, -Infinity, Infinity);
+    this.bottom.take(solution, this.problem.gain, model.n);
+    if (isFailure(status)) return status;
+    this.hint = this.bottom.weights;
+    status = this.solveWithin(solution, model, -Infinity, f64.MAX_VALUE);
+    this.top.take(solution, this.problem.gain, model.n);
+    return isFailure(status) ? status : Status.Solved;
   }
 
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
-    if (level <= (isMean ? this.lowestGain : this.lowestVariance)) {
-      copy(solution.weights, this.lowest, model.n);
-      solution.variance = this.lowestVariance;
-      return Status.BelowFrontier;
+    const isBelow = level <= (isMean ? this.bottom.gain : this.bottom.variance);
+    if (isBelow || level >= (isMean ? this.top.gain : this.top.variance)) {
+      (isBelow ? this.bottom : this.top).give(solution, model.n);
+      return isBelow ? Status.BelowFrontier : Status.AboveFrontier;
     }
-    if (!isMean) return this.solveWithin(solution, model, -Infinity, level);
-    if (!(level < this.highestGain)) {
-      const status = this.solveTop(solution, model);
-      if (isFailure(status) || level >= this.highestGain) return status;
-    }
-    return this.solveWithin(solution, model, level, Infinity);
+    // That end meets the target, so a search for few holdings is sure of an answer.
+    this.hint = isMean ? this.top.weights : this.bottom.weights;
+    const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
+    // With few holdings, the best within a variance may well leave some of it unused.
+    return status === Status.AboveFrontier ? Status.Solved : status;
   }
 
   /** Its only corners are its ends. */
-  cornerMeans(out: Doubles, room: i32, solution: Solution, model: Model): i32 {
-    if (Number.isNaN(this.highestGain)) {
-      const status = this.solveTop(solution, model);
-      if (isFailure(status)) return -status;
-      if (largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE) return -Status.EndlessLeverage;
-    }
+  cornerMeans(out: Doubles, room: i32): i32 {
+    if (largestMagnitude(this.top.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
+      return -Status.EndlessLeverage;
     if (room < 2) return 2;
-    out[0] = this.lowestGain + this.riskFree;
-    out[1] = this.highestGain + this.riskFree;
+    out[0] = this.bottom.gain + this.riskFree;
+    out[1] = this.top.gain + this.riskFree;
     return 2;
-  }
-
-  private solveTop(solution: Solution, model: Model): Status {
-    const status = this.solveWithin(solution, model, -Infinity, f64.MAX_VALUE);
-    this.highestGain = this.problem.gain.total(solution.weights, model.n);
-    return isFailure(status) ? status : Status.AboveFrontier;
   }
 
   /** The least variance with at least this gain or, where it is finite, the highest gain within this variance. */

@@ -16,9 +16,18 @@ export class Mandate {
   current: Doubles = NONE;
   benchmark: Doubles = NONE;
   maxTrackingError: f64 = Infinity;
+  maxAssets: i32 = i32.MAX_VALUE;
+  minPosition: f64 = 0;
+  /** 0 leaves the effort to the search. */
+  maxNodes: f64 = 0;
 
   constructor(readonly limits: Limits) {
     this.gain = new Row(doubles(limits.n));
+  }
+
+  /** Whether it limits the number or the size of holdings, and so is not convex. */
+  get limitsHoldings(): bool {
+    return this.maxAssets < i32.MAX_VALUE || this.minPosition > 0;
   }
 
   /** Makes the gain a row. Call it before any solver is made. */
@@ -78,4 +87,10 @@ export function setReturns(mandate: Mandate, expectedReturns: Doubles, minMean: 
 export function setBenchmark(mandate: Mandate, weights: Doubles, maxTrackingError: f64): void {
   mandate.benchmark = weights;
   mandate.maxTrackingError = maxTrackingError;
+}
+
+export function setHoldings(mandate: Mandate, maxAssets: i32, minPosition: f64, maxNodes: f64): void {
+  mandate.maxAssets = maxAssets;
+  mandate.minPosition = minPosition;
+  mandate.maxNodes = maxNodes;
 }

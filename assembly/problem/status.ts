@@ -10,15 +10,19 @@ export enum Status {
   /** The target lies off the frontier; the nearer end was taken. */
   BelowFrontier = 4,
   AboveFrontier = 5,
+  /** The search for few holdings spent its effort. The gap says how far from the best its answer can be. */
+  Unproved = 6,
   /** The weights are as equal as the limits allow. */
-  AllConstant = 6,
+  AllConstant = 7,
   /** A mix without variance defeats the objective. The weights hold that mix. */
-  Riskless = 7,
+  Riskless = 8,
   /** The objective improves with leverage, without end. */
-  EndlessLeverage = 8,
-  Infeasible = 9,
-  NoConvergence = 10,
-  NotFinite = 11,
+  EndlessLeverage = 9,
+  Infeasible = 10,
+  NoConvergence = 11,
+  NotFinite = 12,
+  /** That search spent its effort before it found any portfolio. */
+  NoneFound = 13,
 }
 
 /** Whether the weights are no answer. */

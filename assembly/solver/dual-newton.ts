@@ -68,7 +68,7 @@ export class DualNewton {
     const n = problem.limits.n;
     const root = this.tolerances;
     const guess = this.covariance.quadratic(this.held.gather(x, n)) / problem.gain.total(x, n);
-    root.begin(guess > 0 && guess < Infinity ? guess : problem.typicalTolerance());
+    root.begin(guess > 0 && guess < Infinity ? guess : problem.typicalTolerance(), 0, f64.MAX_VALUE);
     for (let tried = 0; tried < MOST_TOLERANCES; tried++) {
       if (!this.solve(x, root.at, 0)) return tried > 0;
       const variance = this.covariance.quadratic(this.held.gather(x, n));
@@ -184,7 +184,7 @@ export class DualNewton {
     const root = this.lengths;
     const first = dot(this.gradient, this.step, this.covariance.rank + this.problem.limits.rows);
     this.writeSlopes(this.responses.changes, this.step);
-    root.begin(0);
+    root.begin(0, 0, f64.MAX_VALUE);
     root.next(-1.0);
     root.at = 1;
     let length = 1.0;

@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { copy, dot, larger } from "../linalg/vector";
+import { copy, dot } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet, SURELY_POSITIVE } from "./active-set";
 import { Goal } from "./goal";
@@ -11,6 +11,10 @@ import { ACCEPTABLE } from "./slopes";
 const TOLERANCE: f64 = 1e-12;
 /** The rounding of a variance, as a share of its terms. */
 const ROUNDING: f64 = 4e-15;
+/** At this multiple of a typical risk tolerance, risk no longer counts beside the gain. */
+const WIDEST: f64 = 1e12;
+/** At this (1 - θ)², nothing counts beside the tracking error, even at that risk tolerance. */
+const LEAST_SHARE: f64 = 1e-60;
 
 /**
  * Meets the two limits that are quadratic, on the variance and on the tracking error. Each has one multiplier,
@@ -22,8 +26,8 @@ export class GoalSearch {
   residual: f64 = 0;
   private tolerances: Root | null = null;
   private shares: Root | null = null;
-  /** The last (1 - θ)² that met the tracking limit, as a guess at the next. */
-  private share: f64 = 1;
+  /** The last (1 - θ)·t that met the tracking limit, as a guess at the next. */
+  private keptTolerance: f64 = 0;
 
   constructor(readonly solver: ActiveSet) {}
 
@@ -56,7 +60,7 @@ export class GoalSearch {
     const lowest = missOf(risk.variance, target, risk.gross);
     if (lowest >= -TOLERANCE) return lowest > TOLERANCE ? Status.BelowFrontier : status;
     const guess = this.solver.problem.typicalTolerance();
-    const root = this.beginTolerances(guess * guess);
+    const root = this.beginTolerances(guess * guess, WIDEST * WIDEST);
     let miss = 0.0;
     do {
       status = this.solveWithinTracking(sqrt(root.at));
@@ -69,7 +73,7 @@ export class GoalSearch {
   /** The Sharpe ratio rises with t for as long as t·gain is under the variance. */
   private reachTangency(): Status {
     const solver = this.solver;
-    const root = this.beginTolerances(this.solver.problem.typicalTolerance());
+    const root = this.beginTolerances(solver.problem.typicalTolerance(), WIDEST);
     let miss = 0.0;
     let hasGain = false;
     do {
@@ -90,10 +94,10 @@ export class GoalSearch {
     if (limit === 0) return this.trackClosest();
     if (!this.shares) this.shares = new Root();
     const root = this.shares as Root;
-    root.begin(this.share);
+    const guess = this.keptTolerance / riskTolerance;
+    root.begin(guess > 0 ? guess * guess : 1, LEAST_SHARE, 1);
     let miss = 0.0;
     do {
-      root.at = min(root.at, 1);
       const kept = sqrt(root.at);
       const status = solver.resume(kept * riskTolerance, 1.0 - kept);
       if (status !== Status.Solved) return status;
@@ -101,7 +105,7 @@ export class GoalSearch {
       if (kept === 1 && miss < 0) miss = 0;
     } while (abs(miss) > TOLERANCE && root.next(this.trackingVariance() - limit));
     if (miss > ACCEPTABLE && this.trackClosest() === Status.Infeasible) return Status.Infeasible;
-    this.share = larger(root.at, f64.EPSILON);
+    this.keptTolerance = solver.lagrangian.riskTolerance;
     return this.conclude(Status.Solved, miss);
   }
 
@@ -123,10 +127,10 @@ export class GoalSearch {
     return missOf(this.trackingVariance(), problem.maxTrackingVariance, gross);
   }
 
-  private beginTolerances(guess: f64): Root {
+  private beginTolerances(guess: f64, reach: f64): Root {
     if (!this.tolerances) this.tolerances = new Root();
     const root = this.tolerances as Root;
-    root.begin(guess);
+    root.begin(guess, guess / (reach * reach), guess * reach);
     return root;
   }
 

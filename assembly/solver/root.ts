@@ -1,5 +1,5 @@
-/** A search that runs this far from its start in one direction has no root that way. */
-const WIDEST_FACTOR: f64 = 1e30;
+import { clamp } from "../linalg/vector";
+
 /** Ends that differ by less than this share hold no further number that a solve could tell from them. */
 const NARROWEST: f64 = 1e-14;
 
@@ -11,6 +11,8 @@ const NARROWEST: f64 = 1e-14;
 export class Root {
   /** Where to evaluate next. */
   at: f64 = 0;
+  private least: f64 = 0;
+  private most: f64 = 0;
   private low: f64 = 0;
   private high: f64 = 0;
   private previous: f64 = 0;
@@ -18,8 +20,11 @@ export class Root {
   private factor: f64 = 0;
   private steps: i32 = 0;
 
-  begin(guess: f64): void {
-    this.at = guess;
+  /** It looks no further than `least` and `most`. */
+  begin(guess: f64, least: f64, most: f64): void {
+    this.at = clamp(guess, least, most);
+    this.least = least;
+    this.most = most;
     this.low = 0;
     this.high = Infinity;
     this.previous = this.previousValue = NaN;
@@ -37,17 +42,22 @@ export class Root {
     const at = this.at;
     if (value < 0) this.low = at;
     else this.high = at;
-    const secant = at - (value * (at - this.previous)) / (value - this.previousValue);
+    if (this.low === this.most || this.high === this.least || this.high - this.low <= NARROWEST * this.low)
+      return false;
+    let next = at - (value * (at - this.previous)) / (value - this.previousValue);
+    // Every third step ignores the secant, which could otherwise creep along one side.
+    if (++this.steps % 3 === 0 || !(next > this.low && next < this.high)) next = this.bisect(at, value);
     this.previous = at;
     this.previousValue = value;
-    if (this.high - this.low <= NARROWEST * this.low || this.factor > WIDEST_FACTOR) return false;
-    // Every third step ignores the secant, which could otherwise creep along one side.
-    if (++this.steps % 3 !== 0 && secant > this.low && secant < this.high) this.at = secant;
-    else if (this.low > 0 && this.high < Infinity) this.at = sqrt(this.low) * sqrt(this.high);
-    else {
-      this.at = value < 0 ? at * this.factor : at / this.factor;
-      this.factor *= this.factor;
-    }
+    this.at = clamp(next, this.least, this.most);
     return true;
+  }
+
+  /** On a logarithmic scale. Towards an end that is still open, each step is the square of the last. */
+  private bisect(at: f64, value: f64): f64 {
+    if (this.low > 0 && this.high < Infinity) return sqrt(this.low) * sqrt(this.high);
+    const factor = this.factor;
+    this.factor *= factor;
+    return value < 0 ? at * factor : at / factor;
   }
 }

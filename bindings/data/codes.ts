@@ -72,6 +72,7 @@ export type ErrorCode =
 type SolverWarning =
   | "no-positive-mean"
   | "local-search"
+  | "unproved"
   | "constant-asset"
   | "no-variance"
   | "projected"

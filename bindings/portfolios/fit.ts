@@ -1,7 +1,7 @@
 /** One fit, on all the rows or on given moments. */
 import { CrossfolioError } from "../data/errors.ts";
 import { assetName } from "../data/table.ts";
-import type { Problem } from "../problem/problem.ts";
+import { onChosenAssets, type Problem } from "../problem/problem.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
@@ -28,7 +28,7 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
 
 /** A point of a traced frontier has no multipliers. It is also the least variance with its mean, which has. */
 function priceTarget(job: CoreJob, model: Model, setting: Setting, solution: Solution): Solution {
-  const problem: Problem = { ...setting.problem, minMean: solution.mean };
+  const problem: Problem = { ...onChosenAssets(setting.problem, solution.weights), minMean: solution.mean };
   try {
     const twin = new Solver(job, { kind: "min-variance" }, problem).solve(model, setting.riskFree);
     const { riskTolerance, trackingWeight, multipliers } = twin;

@@ -2,7 +2,6 @@ import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption }
 import { CrossfolioError } from "../data/errors.ts";
 import type { Problem } from "../problem/problem.ts";
 import { core } from "../wasm/core.ts";
-import type { Model } from "../wasm/model.ts";
 import { Frontier } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf } from "./fit.ts";
@@ -41,7 +40,7 @@ export function efficientFrontier(input: ReturnsOrModel, options: FrontierOption
     const frontier = new Frontier(job, setting.problem, given?.length ?? options.points ?? Infinity);
     const model = loadModel(job, input, setting, true);
     portfolioOf(frontier.solve(model, setting.riskFree), setting);
-    const targets = given ?? spread(cornerMeans(frontier, model, assets), options.points);
+    const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
     return targets.map((target) => {
       const point = frontier.point(model, target, isMean);
       const { status, mean, variance } = point;
@@ -93,8 +92,8 @@ function checkTargets(
   return Array.from(list, (target) => check(`each of ${name}`, target));
 }
 
-function cornerMeans(frontier: Frontier, model: Model, assets: readonly string[] | undefined): number[] {
-  const { status, means } = frontier.corners(model);
+function cornerMeans(frontier: Frontier, assets: readonly string[] | undefined): number[] {
+  const { status, means } = frontier.corners();
   if (status === Status.endlessLeverage) {
     throw new CrossfolioError(
       "unbounded",

@@ -1,6 +1,7 @@
 /** Words for the ways in which a fit can end, and the result that all optimizers share. */
 import type { ErrorCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { control, type Message, phrase, render, worded } from "../data/message.ts";
 import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { Status } from "../wasm/status.ts";
@@ -18,6 +19,14 @@ const CAVEATS: Partial<Record<Status, readonly Warning[]>> = {
     {
       code: "local-search",
       message: "under these limits the weights are the best that a local search found, not a proved optimum",
+    },
+  ],
+  [Status.unproved]: [
+    {
+      code: "unproved",
+      ...worded(
+        phrase`the search for few holdings ended before it proved its choice the best: a higher ${control("maxNodes")} searches further`,
+      ),
     },
   ],
   [Status.projected]: [
@@ -41,11 +50,18 @@ const CAVEATS: Partial<Record<Status, readonly Warning[]>> = {
 };
 
 /** Ends the sentence of a warning or an error with where it arose, such as "in 3 of 63 fits". */
-const placed = (message: string, place: string): string => (place ? `${message} (${place})` : message);
+const placed = (message: string | Message, place: string): Message =>
+  phrase`${message}${place && ` (${place})`}`;
 
 /** What to say of a fit that gave weights, if anything. */
 export function caveatOf(status: Status, place = ""): Warning[] {
-  return CAVEATS[status]?.map(({ code, message }) => ({ code, message: placed(message, place) })) ?? [];
+  return CAVEATS[status]?.map((warning) => placedWarning(warning, place)) ?? [];
+}
+
+function placedWarning({ code, message, parts }: Warning, place: string): Warning {
+  return parts
+    ? { code, ...worded(placed(parts, place)) }
+    : { code, message: render(placed(message, place)) };
 }
 
 export function constantWarning(names: readonly string[], place = ""): Warning {
@@ -60,7 +76,7 @@ export function failureOf(
   assets: readonly string[] | undefined,
   place = "",
 ): CrossfolioError {
-  const fail = (code: ErrorCode, message: string): CrossfolioError =>
+  const fail = (code: ErrorCode, message: string | Message): CrossfolioError =>
     new CrossfolioError(code, placed(message, place));
   const largest = weights.reduce((most, weight) => Math.max(most, Math.abs(weight)), 0);
   const held = listNames(
@@ -86,6 +102,11 @@ export function failureOf(
       return fail(
         "infeasible",
         "no weights meet the limits, which leave too little room for rounding: relax one",
+      );
+    case Status.noneFound:
+      return fail(
+        "no-convergence",
+        phrase`the search for few holdings found no portfolio within the limits, nor proved that there is none: relax a limit, or raise ${control("maxNodes")}`,
       );
     case Status.notFinite:
       return fail("not-finite", "the returns are so large that their squares overflow: rescale them");

@@ -100,6 +100,25 @@ export function isPlain(problem: Problem): boolean {
   return (Object.keys(plain) as (keyof Problem)[]).every((field) => problem[field] === plain[field]);
 }
 
+/** The convex problem that is left once `maxAssets` and `minPosition` have chosen the assets of these weights. */
+export function onChosenAssets(problem: Problem, weights: Float64Array): Problem {
+  const { low, high, maxAssets, minPosition } = problem;
+  if (maxAssets === Infinity && minPosition === 0) return problem;
+  const isSized = (weight: number, sign: number): boolean => minPosition > 0 && Math.sign(weight) === sign;
+  return {
+    ...problem,
+    low: weights.map(
+      (weight, i) => weight && Math.max(entryOf(low, i), isSized(weight, 1) ? minPosition : -Infinity),
+    ),
+    high: weights.map(
+      (weight, i) => weight && Math.min(entryOf(high, i), isSized(weight, -1) ? -minPosition : Infinity),
+    ),
+    maxAssets: Infinity,
+    minPosition: 0,
+    maxNodes: undefined,
+  };
+}
+
 /** Rounding can leave a mix of portfolios a last digit past a bound that each of them meets. In place. */
 export function clampToBounds(weights: Float64Array, { count, low, high }: Problem): Float64Array {
   for (let at = 0; at < weights.length; at++) {

@@ -5,7 +5,7 @@
  */
 import type { Binding } from "../portfolios/types.ts";
 import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
-import { entryOf, type Problem as Mandate } from "../problem/problem.ts";
+import { entryOf, type Problem as Mandate, onChosenAssets } from "../problem/problem.ts";
 import { dot } from "./algebra.ts";
 import type { Risks } from "./moments.ts";
 
@@ -39,22 +39,27 @@ export interface Claim {
 
 export const FEASIBLE = 1e-9;
 export const OPTIMAL = 1e-7;
+/** A slope under this share of its terms is their rounding, as between near twins. */
+const ROUNDING = 1e-12;
 const BISECTIONS = 200;
 
 /** A standard deviation, its gradient, and what it would be if nothing diversified. */
 interface Risk {
   value: number;
   gradient: Float64Array;
+  /** The size of the terms of each entry of the gradient. */
+  terms: Float64Array;
   gross: number;
 }
 
-function riskOf({ times, risk }: Risks, x: Float64Array): Risk {
+function riskOf({ times, risk }: Risks, x: Float64Array, gross = dot(x.map(Math.abs), risk)): Risk {
   const product = times(x);
   const value = Math.sqrt(Math.max(0, dot(x, product)));
   return {
     value,
     gradient: product.map((entry) => (value > 0 ? entry / value : 0)),
-    gross: dot(x.map(Math.abs), risk),
+    terms: risk.map((own) => (value > 0 ? (own * gross) / value : 0)),
+    gross,
   };
 }
 
@@ -81,13 +86,12 @@ function figuresOf(model: Risks, problem: Problem, riskFree: number, weights: Fl
   const volatility = riskOf(model, weights);
   const active =
     benchmark && "weights" in benchmark ? weights.map((weight, i) => weight - benchmark.weights[i]) : weights;
-  const tracking = riskOf(model, active);
   return {
     gain: dot(excess, weights) - cost,
     grossGain: dot(excess.map(Math.abs), weights.map(Math.abs)) + cost,
     excess,
     volatility,
-    tracking: { ...tracking, gross: tracking.gross + volatility.gross },
+    tracking: riskOf(model, active, dot(active.map(Math.abs), model.risk) + volatility.gross),
   };
 }
 
@@ -169,12 +173,8 @@ function intervalOf(
   i: number,
   reach: number,
 ): [number, number] {
-  const { maxAssets, minPosition } = problem;
-  const weight = weights[i];
-  if (isFixed[i] || (weight === 0 && (maxAssets < Infinity || minPosition > 0))) return [weight, weight];
-  const [low, high] = [Math.max(entryOf(problem.low, i), -reach), Math.min(entryOf(problem.high, i), reach)];
-  if (minPosition === 0) return [low, high];
-  return weight > 0 ? [Math.max(low, minPosition), high] : [low, Math.min(high, -minPosition)];
+  if (isFixed[i]) return [weights[i], weights[i]];
+  return [Math.max(entryOf(problem.low, i), -reach), Math.min(entryOf(problem.high, i), reach)];
 }
 
 /** The most that the lines can gain from `weights` when each unit of weight costs `price`, and the weight it takes. */
@@ -232,10 +232,13 @@ function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figure
       gainSlope * excess[i] -
       (slopes.volatility + volatilityPrice) * volatility.gradient[i] -
       (slopes.tracking + trackingPrice) * tracking.gradient[i];
-    const kinks =
-      problem.current && problem.costs
-        ? [{ at: problem.current[i], rate: gainSlope * problem.costs[i] }]
-        : [];
+    const terms =
+      gainSlope * Math.abs(excess[i]) +
+      (slopes.volatility + volatilityPrice) * volatility.terms[i] +
+      (slopes.tracking + trackingPrice) * tracking.terms[i];
+    const kinks = [{ at: weights[i], rate: ROUNDING * terms }];
+    if (problem.current && problem.costs)
+      kinks.push({ at: problem.current[i], rate: gainSlope * problem.costs[i] });
     return { slope, kinks, low, high };
   });
 
@@ -279,7 +282,13 @@ export function judge(
   const figures = figuresOf(model, problem, riskFree, claim.weights);
   const slopes = slopesOf(objective, figures);
   const infeasibility = infeasibilityOf(problem, riskFree, claim.weights, figures);
-  const bound = gapOf(problem, riskFree, claim, figures, slopes);
+  const bound = gapOf(
+    { ...problem, ...onChosenAssets(problem, claim.weights) },
+    riskFree,
+    claim,
+    figures,
+    slopes,
+  );
   const gain = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
   const gap = gain === 0 ? 0 : gain < Infinity ? gain / slopes.size : Infinity;
   return { infeasibility, gap, isProved: infeasibility <= FEASIBLE && gap <= OPTIMAL };

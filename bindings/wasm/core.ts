@@ -80,6 +80,7 @@ interface Kernels {
   setTrading(mandate: MandateHandle, current: Doubles, costs: Doubles): void;
   setReturns(mandate: MandateHandle, expectedReturns: Doubles, minMean: number): void;
   setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number): void;
+  setHoldings(mandate: MandateHandle, maxAssets: number, minPosition: number, maxNodes: number): void;
   findConflict(multipliers: Doubles, mandate: MandateHandle): Flag;
   reachOfRow(mandate: MandateHandle, row: number, sign: number): number;
   projector(mandate: MandateHandle): ProjectorHandle;
@@ -103,13 +104,7 @@ interface Kernels {
     end: number,
     riskFree: number,
   ): Status;
-  frontierCorners(
-    frontier: AllocatorHandle,
-    means: Doubles,
-    room: number,
-    solution: Doubles,
-    model: ModelHandle,
-  ): number;
+  frontierCorners(frontier: AllocatorHandle, means: Doubles, room: number): number;
   frontierPoint(
     solution: Doubles,
     frontier: AllocatorHandle,

@@ -1,5 +1,4 @@
 /** A problem inside a job. */
-import { CrossfolioError } from "../data/errors.ts";
 import type { Culprit } from "../problem/conflict.ts";
 import { type Limit, limitsOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
@@ -7,11 +6,6 @@ import { withSeriesColumn } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
 import { MAX_LEVERAGE } from "./status.ts";
-
-function refuseUnsolved({ maxAssets, minPosition }: Problem): void {
-  if (maxAssets < Infinity || minPosition > 0)
-    throw new CrossfolioError("option", "the solver takes no limit on holdings");
-}
 
 const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
   rows.length === 0 && maxLeverage === Infinity && maxTurnover === Infinity;
@@ -27,7 +21,6 @@ export class Mandate {
   readonly #current: Doubles = NONE;
 
   constructor(job: CoreJob, stated: Problem) {
-    refuseUnsolved(stated);
     const given = withSeriesColumn(stated);
     const { kernels } = job;
     const { count: n, budget, costs, expectedReturns, minMean } = given;
@@ -49,6 +42,13 @@ export class Mandate {
       kernels.setReturns(this.handle, this.#put(expectedReturns), minMean);
     if (this.benchmark)
       kernels.setBenchmark(this.handle, this.#put(this.benchmark), problem.maxTrackingError);
+    if (problem.maxAssets < Infinity || problem.minPosition > 0)
+      kernels.setHoldings(
+        this.handle,
+        Math.min(problem.maxAssets, n),
+        problem.minPosition,
+        problem.maxNodes ?? 0,
+      );
   }
 
   /** The benchmark's weights among the kernel's assets. */

@@ -141,13 +141,13 @@ export class Frontier extends Solver {
     super(job, { kind: "target-mean", mean: -Infinity }, problem, targets);
   }
 
-  /** The means of the corner portfolios, lowest first. Under a tracking limit, of the two ends alone. */
-  corners({ handle }: Model): { status: Status; means: number[] } {
-    const { job, allocator, buffer } = this;
-    const count = job.kernels.frontierCorners(allocator, NONE, 0, buffer.address, handle);
+  /** The means of the corner portfolios, lowest first. Where there are none, of the two ends alone. */
+  corners(): { status: Status; means: number[] } {
+    const { job, allocator } = this;
+    const count = job.kernels.frontierCorners(allocator, NONE, 0);
     if (count < 0) return { status: -count as Status, means: [] };
     const means = job.reserve(Float64Array, count);
-    job.kernels.frontierCorners(allocator, means, count, buffer.address, handle);
+    job.kernels.frontierCorners(allocator, means, count);
     return { status: Status.solved, means: Array.from(job.take(means, count)) };
   }
 

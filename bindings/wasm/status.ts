@@ -6,12 +6,14 @@ export const Status = {
   projected: 3,
   belowFrontier: 4,
   aboveFrontier: 5,
-  allConstant: 6,
-  riskless: 7,
-  endlessLeverage: 8,
-  infeasible: 9,
-  noConvergence: 10,
-  notFinite: 11,
+  unproved: 6,
+  allConstant: 7,
+  riskless: 8,
+  endlessLeverage: 9,
+  infeasible: 10,
+  noConvergence: 11,
+  notFinite: 12,
+  noneFound: 13,
 } as const;
 
 export type Status = (typeof Status)[keyof typeof Status];

@@ -23,7 +23,7 @@ const equal = rows[0].map(() => 1 / 14);
 const index = rows.map((row, t) => row.reduce((total, value) => total + value) / 14 + 0.002 * Math.sin(t));
 
 describe("against Clarabel, HiGHS and SCIP", () => {
-  test.each(cases.filter(({ name }) => !name.includes("few")))("$name", (own) => expectGolden(rows, own));
+  test.each(cases)("$name", (own) => expectGolden(rows, own));
 });
 
 describe("a rebalance under costs", () => {
@@ -105,7 +105,7 @@ describe("a benchmark series", () => {
 });
 
 test("the frontier takes the terms, and reports their figures", () => {
-  for (const maxTrackingError of [undefined]) {
+  for (const maxTrackingError of [undefined, 0.006]) {
     const options = {
       current,
       tradingCost: 0.002,
@@ -176,7 +176,6 @@ describe("shadow prices are the slopes of the objective", () => {
   test.each(CALLS)("%s", (call, own) => {
     const kinds = new Set();
     for (const mandate of MANDATES) {
-      if (call === "target-mean" && mandate.maxTrackingError) continue;
       const options = { ...mandate, ...own, benchmark: equal };
       const { binding, warnings, weights } = solve(call, options);
       if (warnings.length > 0) continue;

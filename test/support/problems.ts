@@ -44,6 +44,15 @@ const TROUBLES = {
   },
   allNegative: (rows) => mapColumns(rows, (value) => value - 0.05),
   allHeld: (rows, random) => mapColumns(rows, () => 0.01 + 0.01 * random.normal()),
+  /** One or two funds that accrue a few percent a year, with prices rounded to 6 or 8 decimals. */
+  treasuryBills(rows, random) {
+    const [funds, unit] = [1 + random.below(2), [1e6, 1e8][random.below(2)]];
+    const rates = [0, 1].map(() => (0.01 + 0.04 * random.uniform()) / 252);
+    const price = (fund, t) => Math.round(100 * (1 + rates[fund]) ** t * unit) / unit;
+    return rows.map((row, t) =>
+      row.map((value, i) => (i < funds ? price(i, t + 1) / price(i, t) - 1 : value)),
+    );
+  },
   someConstant: (rows) => mapColumns(rows, (value, i) => (i % 4 === 1 ? 0.001 * (i - 1) : value)),
 };
 
@@ -135,7 +144,7 @@ export function infeasibility(weights, { bounds = [0, 1], groups = [] }) {
 
 /**
  * The steepest relative gain in wᵀΣw/2 - appetite·μᵀw from moving weight between two assets. Zero proves
- * an optimum, unless groups overlap; then it is still necessary.
+ * an optimum unless groups overlap, and it sees the smallest asset as sharply as the largest.
  */
 export function bestExchange(weights, { mean, covariance }, appetite, { bounds = [0, 1], groups = [] }) {
   const risk = covariance.map((row, i) => Math.sqrt(row[i]));

@@ -1,0 +1,108 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { absoluteSum, dot, smaller } from "../linalg/vector";
+import { Model } from "../moments/model";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Goal } from "../solver/goal";
+import { Problem } from "../solver/problem";
+import { Solver } from "../solver/solver";
+import { DiagonalSplit } from "./diagonal";
+import { Choice, Selection } from "./selection";
+
+/**
+ * The perspective bound (Frangioni and Gentile, 2006). With a price λ on each holding, an asset's own variance
+ * d·x² and its price come to at least (d - e)·x² + 2·√(eλ)·|x|, for any e from 0 to d. That is the same problem with a
+ * lighter diagonal and a linear term. Every e and λ gives a bound, and the best are those that touch at the optimum.
+ */
+@final
+export class Perspective {
+  private readonly split: DiagonalSplit;
+  private readonly relaxed: Problem;
+  private readonly solver: Solver;
+  private readonly goal: Goal = new Goal(0);
+  private readonly variances: Doubles;
+  private readonly sizes: Doubles;
+  private rootPrice: f64 = 0;
+
+  constructor(private readonly problem: Problem) {
+    const n = problem.limits.n;
+    const relaxed = new Problem(problem.limits, problem.gain, problem.risk);
+    // The linear term rides in the benchmark's place, at a tracking weight of 1.
+    relaxed.benchmarkProduct = doubles(n);
+    this.split = new DiagonalSplit(n);
+    this.relaxed = relaxed;
+    this.solver = new Solver(relaxed);
+    this.variances = doubles(n);
+    this.sizes = doubles(n);
+  }
+
+  /** `weights` tell which assets matter. Returns false where no asset has a variance of its own. */
+  begin(model: Model, weights: Doubles): bool {
+    const n = model.n;
+    const least = absoluteSum(weights, n) / f64(n);
+    for (let i = 0; i < n; i++) {
+      this.variances[i] = model.matrix().row(i)[i];
+      this.sizes[i] = abs(weights[i]) + least;
+    }
+    this.rootPrice = 0;
+    return this.split.fit(model.matrix(), this.sizes);
+  }
+
+  /** A floor under the objective of `Problem`, touching at the solution's weights, which it then moves. */
+  bound(solution: Solution, model: Model, selection: Selection, goal: Goal, scores: Doubles): f64 {
+    const n = model.n;
+    const weights = solution.weights;
+    const relaxed = this.relaxed;
+    const covariance = model.matrix();
+    const rootPrice = this.findRootPrice(weights, selection);
+    relaxed.limits = selection.limits;
+    relaxed.risk = model.risk;
+    relaxed.benchmarkRisk = goal.trackingWeight * this.problem.benchmarkRisk + rootPrice;
+    for (let i = 0; i < n; i++) {
+      const sign = signOf(i, selection);
+      const root =
+        sign === 0 || rootPrice === 0
+          ? 0
+          : smaller(sqrt(this.split.diagonal[i]), rootPrice / abs(weights[i]));
+      const pull = goal.trackingWeight === 0 ? 0 : this.problem.benchmarkProduct[i];
+      covariance.row(i)[i] = this.variances[i] - root * root;
+      relaxed.benchmarkProduct[i] = pull - sign * root * rootPrice;
+    }
+    this.goal.riskTolerance = goal.riskTolerance;
+    this.goal.trackingWeight = 1;
+    const status = this.solver.solve(solution, model, this.goal, scores);
+    for (let i = 0; i < n; i++) covariance.row(i)[i] = this.variances[i];
+    if (status !== Status.Solved) return status === Status.Infeasible ? Infinity : -Infinity;
+    const linear =
+      dot(weights, relaxed.benchmarkProduct, n) + goal.riskTolerance * relaxed.gain.total(weights, n);
+    return 0.5 * (solution.variance - rootPrice * rootPrice * f64(selection.slots)) - linear;
+  }
+
+  /** The √λ at which these weights just fill the slots, each asset taking min(1, √(d/λ)·|x|) of one. */
+  private findRootPrice(weights: Doubles, selection: Selection): f64 {
+    const n = selection.limits.n;
+    for (let i = 0; i < n; i++)
+      this.sizes[i] = signOf(i, selection) * weights[i] * sqrt(this.split.diagonal[i]);
+    let price = Infinity;
+    for (let whole = -1; ; ) {
+      let total = 0.0;
+      let count = 0;
+      for (let i = 0; i < n; i++) {
+        if (this.sizes[i] > price) count++;
+        else total += this.sizes[i];
+      }
+      if (count === whole || count >= selection.slots) break;
+      whole = count;
+      price = total / f64(selection.slots - count);
+    }
+    // Left to itself the price swings from node to node, and the search takes five times as long.
+    this.rootPrice = this.rootPrice === 0 ? price : 0.5 * (price + this.rootPrice);
+    return this.rootPrice;
+  }
+}
+
+/** The sign that an open asset's weight must have, or 0 if it is decided or may take either. */
+function signOf(i: i32, selection: Selection): f64 {
+  if (selection.choices[i] !== Choice.Open) return 0;
+  return f64(i32(selection.limits.low[i] >= 0) - i32(selection.limits.high[i] <= 0));
+}

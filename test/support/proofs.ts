@@ -1,0 +1,185 @@
+/** The solver's properties, each a check of one seeded problem. */
+import { ok } from "node:assert/strict";
+import * as product from "../../bindings/index.ts";
+import { verify } from "../../bindings/reference/index.ts";
+import { bestExchange, cook, dot, infeasibility, plainMoments } from "./problems.ts";
+import { cookMandate } from "./terms.ts";
+
+const CALLS = {
+  "max-sharpe": product.maxSharpe,
+  "mean-variance": product.meanVariance,
+  "min-variance": product.minVariance,
+  "min-tracking-error": product.minTrackingError,
+};
+const solve = (input, { kind, ...options }) => CALLS[kind](input, options);
+
+/** The result, or `undefined` after an error that the problem has earned. */
+function attempt(call, ...earned) {
+  try {
+    return call();
+  } catch (error) {
+    if (!(error instanceof product.CrossfolioError && ["all-constant", ...earned].includes(error.code)))
+      throw error;
+  }
+}
+
+const below = (value, most, name) => ok(value < most, `${name} is ${value}, not under ${most}`);
+const warns = ({ warnings }, code) => warnings.some((warning) => warning.code === code);
+
+function checkNumbers({ weights, mean, volatility, sharpe }) {
+  const isClean = (value) => !Number.isNaN(value) && !Object.is(value, -0);
+  ok([...weights, mean, volatility, sharpe].every(isClean), "a NaN or a -0");
+}
+
+function checkFeasible(portfolio, limits) {
+  checkNumbers(portfolio);
+  below(infeasibility(portfolio.weights, limits), 1e-11, "the infeasibility");
+}
+
+/** The solver's own residual, and the reference's bound on what any other portfolio could gain. */
+function checkProved(portfolio, input, options) {
+  const verdict = verify(portfolio, input, options);
+  checkNumbers(portfolio);
+  below(verdict.infeasibility, 1e-9, "the infeasibility");
+  if (warns(portfolio, "local-search"))
+    return ok(portfolio.residual === Infinity, "a residual without a proof");
+  below(portfolio.residual, 1e-10, "the residual");
+  if (!warns(portfolio, "no-positive-mean")) below(verdict.gap, 1e-7, "the duality gap");
+}
+
+/** Whether no mix is free of risk, and no leverage is free of limit. */
+const isWellPosed = ({ trouble, rowsPerAsset, bounds }) =>
+  ["none", "allHeld"].includes(trouble) && rowsPerAsset > 1 && bounds !== "free";
+
+function mayBeUnbounded(kind, market) {
+  if (kind === "max-sharpe") return !isWellPosed(market);
+  return market.bounds === "free" && (kind === "mean-variance" || market.trouble !== "none");
+}
+
+export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
+  const { rows, limits } = cook(market);
+  const moments = plainMoments(rows);
+  const input = fromMoments ? moments : rows;
+  const options = { ...limits, kind, ...(kind === "mean-variance" && { riskAversion }) };
+  const portfolio = attempt(() => solve(input, options), mayBeUnbounded(kind, market) && "unbounded");
+  if (!portfolio) return;
+  checkFeasible(portfolio, limits);
+  checkProved(portfolio, input, options);
+  if (warns(portfolio, "no-positive-mean")) return below(portfolio.mean, 1e-12, "the mean");
+  const tolerances = {
+    "max-sharpe": portfolio.volatility ** 2 / portfolio.mean,
+    "mean-variance": 1 / riskAversion,
+  };
+  below(bestExchange(portfolio.weights, moments, tolerances[kind] ?? 0, limits), 1e-9, "the best exchange");
+}
+
+/** A price that never moves is left out, which a tracking limit may not allow. */
+const mayConflict = ({ market, terms }) =>
+  ["someConstant", "tied"].includes(market.trouble) && terms.includes("tracking");
+
+export function checkMandate(recipe) {
+  const { rows, options } = cookMandate(recipe);
+  const portfolio = attempt(
+    () => solve(rows, options),
+    mayBeUnbounded(recipe.kind, recipe.market) && "unbounded",
+    mayConflict(recipe) && "infeasible",
+  );
+  if (portfolio) checkProved(portfolio, rows, options);
+}
+
+/** The frontier passes through each mean-variance optimum. */
+export function checkFrontier(recipe) {
+  const { rows, options } = cookMandate({ ...recipe, kind: "mean-variance" });
+  const { kind, riskAversion, ...terms } = options;
+  const isFree = recipe.market.bounds === "free";
+  const optimum = attempt(
+    () => solve(rows, options),
+    isFree && "unbounded",
+    mayConflict(recipe) && "infeasible",
+  );
+  const trace = (targets) =>
+    attempt(() => product.efficientFrontier(rows, { ...terms, ...targets }), isFree && "unbounded");
+  const [point] = (optimum && trace({ means: [optimum.mean] })) ?? [];
+  if (!point) return;
+  const { mean, covariance } = plainMoments(rows);
+  const utility = ({ weights, mean: net }) =>
+    net -
+    (riskAversion / 2) *
+      dot(
+        weights,
+        covariance.map((row) => dot(row, weights)),
+      );
+  const sizes = optimum.weights.map(Math.abs);
+  const grossRisk = dot(
+    sizes,
+    covariance.map((row, i) => Math.sqrt(row[i])),
+  );
+  const size =
+    riskAversion * grossRisk ** 2 +
+    dot(sizes, (terms.expectedReturns ?? mean).map(Math.abs)) +
+    Math.abs(optimum.mean);
+  ok(
+    utility(optimum) - utility(point) <= 1e-8 * size,
+    `the frontier lacks ${(utility(optimum) - utility(point)) / size}`,
+  );
+  const others = isFree ? [] : trace(terms.maxTrackingError === undefined ? {} : { points: 3 });
+  for (const portfolio of [point, ...others.slice(-4)]) {
+    checkNumbers(portfolio);
+    below(verify({ weights: portfolio.weights }, rows, options).infeasibility, 1e-9, "the infeasibility");
+  }
+}
+
+export function checkProjection({ market, kind }) {
+  const { rows, limits } = cook(market);
+  const sources = [cook({ ...market, seed: market.seed + 7 }).rows];
+  const portfolio = attempt(
+    () => product.allocate(rows, { strategy: { kind, ...limits }, sources }),
+    !isWellPosed(market) && "unbounded",
+  );
+  if (portfolio) checkFeasible(portfolio, limits);
+}
+
+const LOSSES = {
+  "max-sharpe": ({ sharpe }) => -sharpe,
+  "mean-variance": ({ mean, volatility }, { riskAversion }) => (riskAversion / 2) * volatility ** 2 - mean,
+  "min-variance": ({ volatility }) => volatility,
+  "min-tracking-error": ({ trackingError }) => trackingError,
+};
+
+/** The bounds of every way to hold at most `maxAssets`, each long or short by at least `minPosition`. */
+function* selections(lows, highs, maxAssets, minPosition, low = [], high = []) {
+  const i = low.length;
+  if (i === lows.length) return yield [low, high];
+  const sides =
+    minPosition > 0
+      ? [
+          [minPosition, Infinity],
+          [-Infinity, -minPosition],
+        ]
+      : [[-Infinity, Infinity]];
+  for (const [least, most] of [[0, 0], ...(maxAssets > 0 ? sides : [])]) {
+    const [from, to] = [Math.max(least, lows[i]), Math.min(most, highs[i])];
+    const left = maxAssets - Number(least !== most);
+    if (from <= to) yield* selections(lows, highs, left, minPosition, [...low, from], [...high, to]);
+  }
+}
+
+/** Branch and bound finds what trying every selection finds. */
+export function checkFewHoldings({ maxAssets, minPosition, ...recipe }) {
+  const { rows, options } = cookMandate(recipe);
+  const few = { ...options, maxAssets, minPosition };
+  const lossOf = (own) => {
+    const portfolio = attempt(() => solve(rows, own), "infeasible");
+    return { portfolio, loss: portfolio ? LOSSES[own.kind](portfolio, own) : Infinity };
+  };
+  const [lows, highs] = (options.bounds ?? [0, 1]).map((bound) => rows[0].map((_, i) => bound[i] ?? bound));
+  let best = Infinity;
+  for (const bounds of selections(lows, highs, maxAssets, minPosition))
+    best = Math.min(best, lossOf({ ...options, bounds }).loss);
+  const { portfolio, loss } = lossOf(few);
+  if (!portfolio) return ok(best === Infinity, `no answer, where one has a loss of ${best}`);
+  checkProved(portfolio, rows, few);
+  if (warns(portfolio, "local-search")) return ok(best > -1e-9, `no positive ratio, where one is ${-best}`);
+  ok(portfolio.optimalityGap === 0, `a gap of ${portfolio.optimalityGap}`);
+  below(Math.abs(loss - best), 1e-8 * Math.abs(best) + 1e-9, "the distance from the best selection");
+}

@@ -1,0 +1,44 @@
+/** Each property of the solver: what to draw, its check, and its share of a run. */
+import fc from "fast-check";
+import { recipes } from "./problems.ts";
+import { checkFewHoldings, checkFrontier, checkMandate, checkOptimum, checkProjection } from "./proofs.ts";
+import { mandateRecipes } from "./terms.ts";
+
+const plainRecipes = fc.record({
+  market: recipes,
+  kind: fc.constantFrom("max-sharpe", "min-variance", "mean-variance"),
+  riskAversion: fc.constantFrom(0.01, 10, 1e4),
+  fromMoments: fc.boolean(),
+});
+
+const frontierRecipes = fc
+  .tuple(mandateRecipes, fc.boolean())
+  .map(([recipe, isPlain]) => (isPlain ? { ...recipe, budget: "full", terms: [] } : recipe));
+
+/** `allocate` takes returns that are mostly 0 for a stale price, and does not hold the asset. */
+const projectedRecipes = fc.record({
+  market: recipes.filter(({ trouble }) => trouble !== "tied" && trouble !== "someConstant"),
+  kind: fc.constantFrom("equal", "random", "risk-parity", "hrp", "transfer-penalty"),
+});
+
+const smallRecipes = fc
+  .tuple(
+    mandateRecipes,
+    fc.record({
+      assets: fc.integer({ min: 2, max: 7 }),
+      trouble: fc.constantFrom("none", "allHeld", "equalMeans"),
+    }),
+    fc.record({ maxAssets: fc.integer({ min: 1, max: 4 }), minPosition: fc.constantFrom(0, 0, 0.1, 0.3) }),
+  )
+  .map(([recipe, size, few]) => {
+    const bounds = recipe.market.bounds === "free" ? "short" : recipe.market.bounds;
+    return { ...recipe, ...few, market: { ...recipe.market, ...size, rowsPerAsset: 4, bounds } };
+  });
+
+export const PROPERTIES = [
+  ["an optimum under bounds and groups is proved, or a coded error", plainRecipes, checkOptimum, 0.4],
+  ["an optimum under any mix of terms is proved, or a coded error", mandateRecipes, checkMandate, 0.38],
+  ["the frontier passes through the mean-variance optimum", frontierRecipes, checkFrontier, 0.15],
+  ["the strategies that know no limits meet them", projectedRecipes, checkProjection, 0.04],
+  ["few holdings are the best of all selections", smallRecipes, checkFewHoldings, 0.03],
+];
