@@ -14,6 +14,7 @@ import { isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import asc from "assemblyscript/asc";
 import { build, type Metafile, type Plugin } from "esbuild";
+import { pack } from "./bindings/wasm/packing.ts";
 
 const ENTRIES = [
   "index",
@@ -84,12 +85,15 @@ function licencesOf(folders: readonly string[]): string {
   return ["This folder holds code from the packages below.\n", ...sections].join(`\n${"=".repeat(80)}\n`);
 }
 
-/** Compiles kernels and embeds them as base64, so that no bundler can lose a `.wasm` file. */
+/** Compiles kernels and embeds them as text, so that no bundler can lose a `.wasm` file. */
 async function compileKernels(name: string, entry: string): Promise<void> {
   const binary = `bindings/wasm/generated/${name}.wasm`;
   const { error } = await asc.main([entry, "--outFile", binary], { stderr: process.stderr });
   if (error) throw error;
-  writeStringModule(`bindings/wasm/generated/${name}.ts`, readFileSync(binary, "base64"));
+  writeFileSync(
+    `bindings/wasm/generated/${name}.ts`,
+    `export default ${JSON.stringify(pack(readFileSync(binary)))};\n`,
+  );
 }
 
 /** The study worker travels as source text, for the same reason. */

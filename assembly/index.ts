@@ -9,11 +9,13 @@ export {
   frontierPoint,
 } from "./allocators/fit";
 export { hrpAllocator } from "./allocators/hrp";
+export { maxRatioAllocator } from "./allocators/max-ratio";
 export {
   maxSharpeAllocator,
   meanVarianceAllocator,
   minTrackingErrorAllocator,
 } from "./allocators/mean-variance";
+export { minRiskAllocator, scenarioWeights } from "./allocators/min-risk";
 export { project, projector } from "./allocators/projector";
 export { riskParityAllocator } from "./allocators/risk-parity";
 export { release, reserve } from "./arena";
@@ -29,6 +31,11 @@ export { returnsModel, slidingModel } from "./moments/returns-model";
 export { updateSummary } from "./moments/scatter";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
+export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";
+export { cdarMeasure } from "./risks/cdar";
+export { cvarMeasure } from "./risks/cvar";
+export { madMeasure } from "./risks/mad";
+export { semivarianceMeasure } from "./risks/semivariance";
 export { evaluateBlocks, evaluateVariance } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export {

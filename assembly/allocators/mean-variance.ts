@@ -51,7 +51,12 @@ export class MeanVariance extends Optimizer {
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (
       status === Status.Solved &&
-      enlarge(solution.weights, this.problem, this.trackingRoom(solution), this.spare)
+      enlarge(
+        solution.weights,
+        this.problem,
+        this.problem.trackingRoom(solution.weights, solution.variance),
+        this.spare,
+      )
     )
       return this.solver.solve(solution, model, this.goal, this.scores);
     return status;
@@ -104,15 +109,6 @@ export class MeanVariance extends Optimizer {
     const variance = 2.0 * objective + goal.trackingWeight * problem.benchmarkVariance;
     const gross = absoluteDot(weights, problem.risk, problem.limits.n);
     return variance > RISKLESS * gross * gross ? sqrt(variance) : 0;
-  }
-
-  /** The largest factor on the weights that keeps the tracking error within its limit. */
-  private trackingRoom(solution: Solution): f64 {
-    const problem = this.problem;
-    if (problem.maxTrackingVariance === Infinity) return Infinity;
-    const beta = dot(solution.weights, problem.benchmarkProduct, problem.limits.n) / solution.variance;
-    const slack = (problem.maxTrackingVariance - problem.benchmarkVariance) / solution.variance;
-    return beta + sqrt(larger(0, beta * beta + slack));
   }
 
   /** Where nothing has a positive gain. The weights arrive holding the highest. */

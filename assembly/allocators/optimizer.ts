@@ -42,6 +42,10 @@ export abstract class Optimizer extends Allocator implements Relaxation {
     return this.optimize(solution, model);
   }
 
+  passWork(): f64 {
+    return 0;
+  }
+
   beginSearch(_model: Model): void {}
 
   beginBounds(_model: Model, _weights: Doubles): bool {

@@ -79,7 +79,9 @@ export class BranchAndBound {
     solution.optimalityGap = status === Status.NoPositiveMeanSearched ? Infinity : 0;
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
     const maxNodes =
-      this.mandate.maxNodes > 0 ? this.mandate.maxNodes : defaultNodes(solution.weights, model.n);
+      this.mandate.maxNodes > 0
+        ? this.mandate.maxNodes
+        : defaultNodes(solution.weights, model.n, this.relaxation.passWork());
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
     this.nodes = 1;
@@ -200,8 +202,11 @@ export class BranchAndBound {
   }
 }
 
-function defaultNodes(relaxed: Doubles, n: i32): f64 {
+function defaultNodes(relaxed: Doubles, n: i32, passWork: f64): f64 {
   let held = 0.0;
   for (let i = 0; i < n; i++) held += f64(relaxed[i] !== 0);
-  return larger(2.0 * EASY_NODES, floor(DEFAULT_WORK / (held * (f64(n) + (held * held) / 16.0) + 2e3)));
+  return larger(
+    2.0 * EASY_NODES,
+    floor(DEFAULT_WORK / (held * (f64(n) + passWork + (held * held) / 16.0) + 2e3)),
+  );
 }

@@ -15,6 +15,9 @@ export interface Relaxation {
 
   writeMultipliers(solution: Solution): void;
 
+  /** The multiply-adds that a solve takes for each asset held, beyond those on the covariance. */
+  passWork(): f64;
+
   /** Readies the model for many solves. */
   beginSearch(model: Model): void;
 

@@ -19,7 +19,7 @@ const CANCELLED: f64 = 1e-3;
 @final
 export class ReturnsModel extends Model {
   private rows: Doubles = NONE;
-  private count: i32 = 0;
+  count: i32 = 0;
   private start: i32 = 0;
   private scatter: Scatter | null = null;
   /** The first row in `scatter`. */
@@ -44,6 +44,11 @@ export class ReturnsModel extends Model {
     this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
     this.peaks = doubles(n);
     this.spare = doubles(max(n, PRODUCT_ROWS));
+  }
+
+  /** The window's rows, as they were given. */
+  get window(): Doubles {
+    return this.data.from(this.start * this.n);
   }
 
   /** Moves to the rows from `start` to `end`. The result depends on no row at or after `end`. */

@@ -21,6 +21,8 @@ export class Solution {
   optimalityGap: f64;
   /** The number of assets that were left out because their returns do not vary. */
   constants: f64;
+  /** The risk of scenarios that the rule weighs. */
+  risk: f64;
 
   get weights(): Doubles {
     return changetype<Doubles>(changetype<usize>(this) + offsetof<Solution>());
@@ -37,7 +39,7 @@ export class Solution {
 
   clear(): void {
     this.mean = this.variance = this.trackingVariance = this.primalResidual = this.dualResidual = NaN;
-    this.riskTolerance = this.trackingWeight = this.optimalityGap = NaN;
+    this.riskTolerance = this.trackingWeight = this.optimalityGap = this.risk = NaN;
     this.iterations = this.constants = 0;
   }
 }

@@ -23,6 +23,8 @@ export enum Status {
   NotFinite = 12,
   /** That search spent its effort before it found any portfolio. */
   NoneFound = 13,
+  /** A mix has a gain but none of the risk that a ratio divides by. The weights hold that mix. */
+  NoDownside = 14,
 }
 
 /** Whether the weights are no answer. */

@@ -1,5 +1,5 @@
 import { Doubles, NONE } from "../linalg/arrays";
-import { largestMagnitude } from "../linalg/vector";
+import { dot, larger, largestMagnitude } from "../linalg/vector";
 import { Limits } from "../problem/limits";
 import { Row } from "../problem/row";
 
@@ -46,6 +46,14 @@ export class Problem {
     const risk = largestMagnitude(this.risk, this.limits.n);
     const typical = (0.1 * risk * risk) / largestMagnitude(this.gain.coefficients, this.limits.n);
     return typical > 0 && typical < Infinity ? typical : 1;
+  }
+
+  /** The largest factor on weights of this variance that keeps the tracking error within its limit. */
+  trackingRoom(weights: Doubles, variance: f64): f64 {
+    if (this.maxTrackingVariance === Infinity) return Infinity;
+    const beta = dot(weights, this.benchmarkProduct, this.limits.n) / variance;
+    const slack = (this.maxTrackingVariance - this.benchmarkVariance) / variance;
+    return beta + sqrt(larger(0, beta * beta + slack));
   }
 
   /** How far weight i can go towards `end` before the gain or a row has a kink. */

@@ -1,6 +1,7 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addAbsolute, addScaled, copy, fill, multiplyAdd, scale } from "../linalg/vector";
+import { addAbsolute, addScaled, copy, fill, larger, multiplyAdd, scale, smaller } from "../linalg/vector";
 import { Row } from "../problem/row";
+import { Solution } from "../problem/solution";
 import { Problem } from "./problem";
 import { Tableau } from "./tableau";
 
@@ -115,6 +116,19 @@ export class Slopes {
       this.values[n + r] = lagrangian.multipliers[r] / row.scale;
       this.sizes[n + r] = lagrangian.multiplierSizes[r] / row.scale;
     }
+  }
+
+  /** At an optimum. A kink that would hold a weight anyway takes its share from the bound's multiplier. */
+  writeMultipliers(solution: Solution, lagrangian: Lagrangian): void {
+    const limits = this.problem.limits;
+    const multipliers = solution.multipliers(limits.n);
+    for (let i = 0; i < limits.n; i++) {
+      const weight = solution.weights[i];
+      const onLow = weight === limits.low[i] ? larger(0, this.values[i] - this.resistance(i)) : 0;
+      const onHigh = weight === limits.high[i] ? smaller(0, this.values[i] + this.resistance(i)) : 0;
+      multipliers[i] = onLow + onHigh;
+    }
+    lagrangian.writeMultipliers(multipliers.from(limits.n), limits.rows);
   }
 
   resistance(j: i32): f64 {

@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { larger, smaller } from "../linalg/vector";
+import { larger } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { FEW_ASSETS, Model } from "../moments/model";
 import { Solution } from "../problem/solution";
@@ -56,18 +56,9 @@ export class Solver {
     return whole;
   }
 
-  /** Of the last solve. A kink that would hold a weight anyway takes its share from the bound's multiplier. */
+  /** Of the last solve. */
   writeMultipliers(solution: Solution): void {
-    const limits = this.problem.limits;
-    const slopes = this.slopes as Slopes;
-    const multipliers = solution.multipliers(limits.n);
-    for (let i = 0; i < limits.n; i++) {
-      const weight = solution.weights[i];
-      const onLow = weight === limits.low[i] ? larger(0, slopes.values[i] - slopes.resistance(i)) : 0;
-      const onHigh = weight === limits.high[i] ? smaller(0, slopes.values[i] + slopes.resistance(i)) : 0;
-      multipliers[i] = onLow + onHigh;
-    }
-    (this.search as GoalSearch).solver.lagrangian.writeMultipliers(multipliers.from(limits.n), limits.rows);
+    (this.slopes as Slopes).writeMultipliers(solution, (this.search as GoalSearch).solver.lagrangian);
   }
 
   private report(solution: Solution, search: GoalSearch, slopes: Slopes, dualResidual: f64): void {

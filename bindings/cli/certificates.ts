@@ -1,4 +1,5 @@
 /** Solves a mandate on the WebAssembly core, and has the reference check the answer's certificate. */
+
 import { CrossfolioError } from "../data/errors.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
@@ -8,6 +9,7 @@ import { VERIFIED_KINDS, verify } from "../reference/verify.ts";
 import { fittedRows } from "../strategies/fitted-rows.ts";
 import { definitionOf, isBuiltIn, withDefaults } from "../strategies/table.ts";
 import type { AnySpec, Strategy } from "../strategies/types.ts";
+import type { Rule } from "../wasm/solver.ts";
 import type { Reading } from "./by-asset.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Flags } from "./flags.ts";
@@ -19,9 +21,9 @@ import { usageError } from "./terminal.ts";
 /** With these warnings an answer does not claim to have a certificate. */
 const UNCLAIMED = ["no-positive-mean", "below-frontier", "above-frontier"];
 
-function objectiveOf(spec: AnySpec): Objective | undefined {
+function objectiveOf(spec: AnySpec): (Rule & Objective) | undefined {
   const rule = definitionOf(spec.kind).rule?.(withDefaults(spec));
-  return VERIFIED_KINDS.some((kind) => kind === rule?.kind) ? (rule as Objective) : undefined;
+  return VERIFIED_KINDS.some((kind) => kind === rule?.kind) ? (rule as Rule & Objective) : undefined;
 }
 
 export function chooseOptimizers(flags: Flags): readonly Kind[] {
@@ -35,13 +37,17 @@ export function chooseOptimizers(flags: Flags): readonly Kind[] {
 }
 
 function certify(spec: AnySpec, { flags, markets }: Reading): Comparison[] {
-  const objective = objectiveOf(spec) as Objective;
+  const objective = objectiveOf(spec) as Rule & Objective;
   const common = { riskFree: riskFreeOf(flags, markets), periodsPerYear: markets.periodsPerYear };
   const checks: Comparison[] = [];
   const given = { ...termsOf(spec), estimator: spec.estimator, ...common };
   fittedRows(markets.target, { strategy: spec as Strategy, ...common }).solve(given, (rows, options) => {
     const answer = fitOnce(rows, checkSetting("check", rows, options), objective);
-    const { infeasibility, gap } = verify(answer, rows, { ...options, ...objective });
+    const { infeasibility, gap } = verify(answer, rows, {
+      ...options,
+      ...objective,
+      risk: spec.risk,
+    } as Objective);
     const isClaimed = answer.warnings.every(({ code }) => !UNCLAIMED.includes(code));
     const row = (quantity: string, found: number, tolerance: number): Comparison => ({
       quantity: `${spec.kind}, certificate: ${quantity}`,

@@ -1,10 +1,12 @@
 /** The flags that several commands share, and what commander makes of them all. */
+
 import type { BacktestOptions } from "../backtest/types.ts";
 import type { Reading } from "../csv/prepare.ts";
 import { INPUTS, MISSING_RULES, PERIODS } from "../csv/types.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
+import { RISK_NAMES, type RiskName } from "../risks/definition.ts";
 import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
 import { flag } from "./option.ts";
 import type { TermFlags } from "./term-flags.ts";
@@ -29,6 +31,8 @@ export interface Flags
   estimator?: EstimatorName;
   halfLife?: number;
   riskAversion?: number;
+  risk?: RiskName;
+  level?: number;
   weights?: string;
   marketWeights?: string;
   views?: string;
@@ -115,6 +119,12 @@ export const VALIDATION = [
   flag("--objective <name>", "transfer: what it fits and validates by; default sharpe", OBJECTIVES),
 ];
 
+export const LEVEL = flag(
+  "--level <share>",
+  "of cvar and cdar: the tail is the rest of the rows; default 95%",
+  values.rate,
+);
+
 export const OPTIMIZING = [
   flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
   flag(
@@ -123,6 +133,8 @@ export const OPTIMIZING = [
     values.positive,
   ),
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
+  flag("--risk <name>", "min-risk and max-ratio: default cvar", RISK_NAMES),
+  LEVEL,
   flag("--target-mean <rate>", "target-mean: the yearly return to reach", values.rate),
   flag("--target-volatility <rate>", "target-volatility: the yearly volatility to stay within", values.rate),
 ];

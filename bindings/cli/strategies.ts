@@ -1,4 +1,5 @@
 /** Gives each chosen strategy the flags that it takes, and refuses a flag that none takes. */
+
 import {
   checkNetwork,
   isNetwork,
@@ -8,6 +9,7 @@ import {
 } from "../network/configurations.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import { TERM_NAMES } from "../problem/terms.ts";
+import { DEFAULT_RISK, hasLevel, type Risk } from "../risks/definition.ts";
 import {
   checkStrategy,
   isBuiltIn,
@@ -39,6 +41,7 @@ export const BENCHMARK = "equal";
 const FLAGS_OF_OPTION: Record<string, Key[]> = {
   ...Object.fromEntries(TERM_NAMES.map((name) => [name, flagKeysOf(name)])),
   estimator: ["estimator", "halfLife"],
+  risk: ["risk", "level"],
   mean: ["targetMean"],
   volatility: ["targetVolatility"],
   candidates: ["candidate"],
@@ -85,6 +88,7 @@ export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind
   const implied = [
     ...(flags.targetMean === undefined ? [] : ["target-mean"]),
     ...(flags.targetVolatility === undefined ? [] : ["target-volatility"]),
+    ...(flags.risk === undefined ? [] : ["min-risk"]),
     ...(flags.weights === undefined ? [] : ["fixed"]),
   ];
   const kinds = flags.strategy ?? (implied.length > 0 && !flags.source ? implied : usual);
@@ -134,6 +138,12 @@ function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
   throw usageError("--half-life has no meaning for sample, which weighs all rows alike: use exponential");
 }
 
+function riskOf({ risk = DEFAULT_RISK, level }: Flags): Risk {
+  if (level === undefined) return risk;
+  if (hasLevel(risk)) return { kind: risk, level };
+  throw usageError(`--level has no meaning for ${risk}, which weighs no tail: it is for cvar and cdar`);
+}
+
 function networkOf(kind: NetworkName, flags: Flags): NetworkSpec {
   const { width, networkWindow: window, epochs, penalty, loss, seed } = flags;
   const stopOn = flagsOf(kind).includes("stopOn") ? flags.stopOn : undefined;
@@ -155,6 +165,7 @@ export async function readSpecs(
   const settings: Record<string, unknown> = {
     ...flags,
     estimator: estimatorOf(flags),
+    risk: riskOf(flags),
     weights: flags.weights && (await readFile(flags.weights, flags, (text) => parseWeights(text, reading))),
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),

@@ -16,7 +16,8 @@ export const isTarget = ({ kind }: Rule): boolean => kind === "target-mean" || k
 
 /**
  * How far the solver's own objective falls when the rule's objective gains one unit. That is
- * (1 - θ)·variance/2 + θ·tracking variance/2 - t·mean, for a tracking weight θ and a risk tolerance t.
+ * (1 - θ)·variance/2 + θ·tracking variance/2 - t·mean, for a tracking weight θ and a risk tolerance t, or
+ * risk + θ·tracking variance/2 - t·mean.
  */
 function exchangeRate(rule: Rule, solution: Solution): number {
   const { riskTolerance, trackingWeight, variance, trackingVariance, multipliers } = solution;
@@ -25,6 +26,10 @@ function exchangeRate(rule: Rule, solution: Solution): number {
       return riskTolerance * Math.sqrt(variance);
     case "mean-variance":
       return riskTolerance;
+    case "min-risk":
+      return 1;
+    case "max-ratio":
+      return riskTolerance * solution.risk;
     case "min-tracking-error":
       return Math.sqrt(trackingVariance);
     case "target-volatility":

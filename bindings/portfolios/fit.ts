@@ -1,7 +1,9 @@
 /** One fit, on all the rows or on given moments. */
+
 import { CrossfolioError } from "../data/errors.ts";
 import { assetName } from "../data/table.ts";
 import { onChosenAssets, type Problem } from "../problem/problem.ts";
+import { checkHasRows } from "../risks/definition.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
@@ -10,7 +12,7 @@ import { isFailure, Status } from "../wasm/status.ts";
 import { bindingOf, isTarget } from "./binding.ts";
 import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import { addTermFigures, caveatOf, constantWarning, failureOf, toPortfolio } from "./outcome.ts";
+import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
 import { checkRule } from "./rules.ts";
 import type { Binding, OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
 
@@ -23,6 +25,10 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   if (constants.length > 0) warnings.push(constantWarning(constants.map((i) => assetName(shape.assets, i))));
   const portfolio = toPortfolio(weights, mean, variance, setting, warnings);
   if (problem.terms.length > 0) addTermFigures(portfolio, problem, solution);
+  if (!Number.isNaN(solution.risk)) {
+    portfolio.risk = solution.risk;
+    portfolio.ratio = ratioOf(mean - setting.riskFree, Math.max(0, solution.risk));
+  }
   return portfolio;
 }
 
@@ -56,13 +62,17 @@ function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, so
 /** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
+  const weighsRows = "risk" in rule;
   checkRule(rule, problem, true);
+  if (weighsRows) checkHasRows(rule.risk, setting.shape);
   return core.run((job) => {
     const solver = new Solver(job, rule, problem);
     const model = loadModel(job, input, setting, false);
-    const solution = solver.solve(model, riskFree, problem.terms.length > 0);
+    const solution = solver.solve(model, riskFree, weighsRows || problem.terms.length > 0);
     const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
     portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
+    if (weighsRows && solution.multipliers)
+      portfolio.scenarioWeights = solver.scenarioWeights(setting.shape.rows);
     if (rule.kind !== "risk-parity" && rule.kind !== "hrp")
       portfolio.binding = bindingFor(job, model, setting, rule, solution);
     return portfolio;

@@ -1,11 +1,13 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import type { Problem } from "../problem/problem.ts";
+import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
+import { RiskFrontier } from "../risks/frontier.ts";
 import { core } from "../wasm/core.ts";
 import { Frontier } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf } from "./fit.ts";
-import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
+import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
 import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "./types.ts";
@@ -18,15 +20,17 @@ export interface FrontierOptions extends PortfolioOptions {
   means?: ArrayLike<number>;
   /** The portfolio of highest mean that stays within each volatility, per period. */
   volatilities?: ArrayLike<number>;
+  /** A risk to use in place of the variance. It needs returns, and `points` or `means`. */
+  risk?: Risk;
 }
 
 /** Each point is an object of some hundred bytes, however few its assets. */
 const MAX_POINTS = 100_000;
-const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities"];
+const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities", "risk"];
 
 /**
  * Portfolios on the exact efficient frontier. It is traced from one corner portfolio to the next, and
- * weights are linear in between, so many points cost little more than one.
+ * weights are linear in between, so many points cost little more than one. With a `risk`, each point is a solve.
  * @throws CrossfolioError `unreachable` for a mean above, or a volatility below, all that the limits allow.
  * @example efficientFrontier({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { means: [0.08] })[0].weights; // [0.6, 0.4]
  */
@@ -34,10 +38,13 @@ export function efficientFrontier(input: ReturnsOrModel, options: FrontierOption
   const setting = checkSetting("efficientFrontier", input, options, FRONTIER_OPTIONS);
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
+  const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);
   if (!given && options.points === undefined) checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
   return core.run((job) => {
-    const frontier = new Frontier(job, setting.problem, given?.length ?? options.points ?? Infinity);
+    const frontier = risk
+      ? new RiskFrontier(job, setting, risk)
+      : new Frontier(job, setting.problem, given?.length ?? options.points ?? Infinity);
     const model = loadModel(job, input, setting, true);
     portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
@@ -56,6 +63,16 @@ export function efficientFrontier(input: ReturnsOrModel, options: FrontierOption
       return portfolioOf(point, setting);
     });
   }, setting.checked);
+}
+
+function checkOwnRisk({ risk, points, means }: FrontierOptions, { shape }: Setting): CheckedRisk {
+  const checked = checkRisk(risk);
+  checkHasRows(checked, shape);
+  if (points !== undefined || means !== undefined) return checked;
+  throw new CrossfolioError(
+    "option",
+    `the frontier of ${checked.kind} is solved point by point: give points or means`,
+  );
 }
 
 function checkCorners({ maxTrackingError, maxAssets, minPosition }: Problem): void {
@@ -92,7 +109,7 @@ function checkTargets(
   return Array.from(list, (target) => check(`each of ${name}`, target));
 }
 
-function cornerMeans(frontier: Frontier, assets: readonly string[] | undefined): number[] {
+function cornerMeans(frontier: Frontier | RiskFrontier, assets: readonly string[] | undefined): number[] {
   const { status, means } = frontier.corners();
   if (status === Status.endlessLeverage) {
     throw new CrossfolioError(

@@ -93,6 +93,11 @@ export function failureOf(
         "unbounded",
         `a mix of ${held} has no variance, so the objective is unbounded: use more rows, or a shrinkage estimator such as ledoit-wolf`,
       );
+    case Status.noDownside:
+      return fail(
+        "unbounded",
+        `a mix of ${held} beats the risk-free rate without any of this risk, so the ratio is unbounded: use more rows, or a fixed budget if cash covers the losses`,
+      );
     case Status.endlessLeverage:
       return fail(
         "unbounded",

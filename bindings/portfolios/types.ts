@@ -87,6 +87,10 @@ export interface Portfolio extends Performance {
   trackingError?: number;
   /** With `maxAssets` or `minPosition`: the proved relative distance from the best possible objective. 0 if it is the best. */
   optimalityGap?: number;
+  /** With a `risk`: its value, per period. That of `semivariance` is the root. */
+  risk?: number;
+  /** With a `risk`: (mean - riskFree) / risk. */
+  ratio?: number;
   yearly?: Performance & { trackingError?: number };
   warnings: Warning[];
 }
@@ -101,8 +105,8 @@ export interface Binding {
   side: "min" | "max";
   limit: number;
   /**
-   * What the objective gains from a unit more room, at the margin and per period: Sharpe ratio, utility, or less
-   * volatility or tracking error. NaN if the answer has no multipliers, as where nothing beats the risk-free rate.
+   * What the objective gains from a unit more room, at the margin and per period: a ratio, utility, or less
+   * volatility, tracking error or other risk. NaN if the answer has no multipliers, as where nothing beats the risk-free rate.
    */
   shadowPrice: number;
 }
@@ -115,4 +119,11 @@ export interface OptimalPortfolio extends Portfolio {
   residual: number;
   /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */
   binding: Binding[];
+  /** With a `risk`, where the answer has multipliers: how fast the risk falls as each row's return rises. `verify` reads it. */
+  scenarioWeights?: Float64Array;
+}
+
+export interface RiskPortfolio extends OptimalPortfolio {
+  risk: number;
+  ratio: number;
 }

@@ -3,11 +3,14 @@
  * at the answer is a sum of one broken line for each asset. The most that those can gain within the bounds is at
  * least what any portfolio within the limits can gain (weak duality).
  */
+
 import type { Binding } from "../portfolios/types.ts";
 import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem as Mandate, onChosenAssets } from "../problem/problem.ts";
-import { dot } from "./algebra.ts";
+import type { Risk as ScenarioRisk } from "../risks/definition.ts";
+import { dot, largest } from "./algebra.ts";
 import type { Risks } from "./moments.ts";
+import type { Support } from "./risks.ts";
 
 /** A target is one more limit. */
 interface Problem extends Mandate {
@@ -17,6 +20,7 @@ interface Problem extends Mandate {
 export type Objective =
   | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" }
   | { kind: "mean-variance"; riskAversion: number }
+  | { kind: "min-risk" | "max-ratio"; risk?: ScenarioRisk }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number };
 
@@ -35,6 +39,8 @@ export interface Claim {
   binding: readonly Binding[];
   /** Assets whose weight is taken as given. */
   isFixed: readonly boolean[];
+  /** Where the objective weighs a risk of scenarios. */
+  support?: Support;
 }
 
 export const FEASIBLE = 1e-9;
@@ -71,9 +77,11 @@ interface Figures {
   excess: Float64Array;
   volatility: Risk;
   tracking: Risk;
+  /** The risk that the objective weighs: the volatility, unless the claim has another. */
+  own: Support & Risk;
 }
 
-function figuresOf(model: Risks, problem: Problem, riskFree: number, weights: Float64Array): Figures {
+function figuresOf(model: Risks, problem: Problem, riskFree: number, { weights, support }: Claim): Figures {
   const { expectedReturns = model.mean, current, costs, benchmark } = problem;
   const excess = expectedReturns.map((mean) => mean - riskFree);
   const cost =
@@ -92,27 +100,36 @@ function figuresOf(model: Risks, problem: Problem, riskFree: number, weights: Fl
     excess,
     volatility,
     tracking: riskOf(model, active, dot(active.map(Math.abs), model.risk) + volatility.gross),
+    own: support
+      ? {
+          ...support,
+          terms: support.gradient.map(Math.abs),
+          gross: Math.abs(support.value) + (volatility.gross || largest(model.risk)),
+        }
+      : { ...volatility, slack: 0 },
   };
 }
 
 /** How an objective to maximise rises with the gain, and falls with the two risks. `most` is all that it can gain. */
 interface Slopes {
   gain: number;
-  volatility: number;
+  own: number;
   tracking: number;
   size: number;
   most: number;
 }
 
-function slopesOf(objective: Objective, { gain, grossGain, volatility, tracking }: Figures): Slopes {
-  const none = { gain: 0, volatility: 0, tracking: 0, most: Infinity };
-  const { value, gross } = volatility;
+function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figures): Slopes {
+  const none = { gain: 0, own: 0, tracking: 0, most: Infinity };
+  const { value, gross } = own;
   switch (objective.kind) {
     case "target-volatility":
       return { ...none, gain: 1, size: grossGain };
     case "target-mean":
     case "min-variance":
-      return { ...none, volatility: 1, size: gross, most: value };
+      return { ...none, own: 1, size: gross, most: value };
+    case "min-risk":
+      return { ...none, own: 1, size: gross };
     case "min-tracking-error":
       return { ...none, tracking: 1, size: tracking.gross, most: tracking.value };
     case "mean-variance": {
@@ -120,16 +137,17 @@ function slopesOf(objective: Objective, { gain, grossGain, volatility, tracking 
       return {
         ...none,
         gain: 1,
-        volatility: riskAversion * value,
+        own: riskAversion * value,
         size: grossGain + riskAversion * gross ** 2,
       };
     }
+    case "max-ratio":
     case "max-sharpe":
-      // A ratio is beaten only where gain - ratio · volatility is positive, which is concave if the ratio is too.
+      // A ratio is beaten only where gain - ratio · risk is positive, which is concave if the ratio is too.
       return {
         ...none,
         gain: 1 / value,
-        volatility: gain > 0 ? gain / value ** 2 : Number.NaN,
+        own: gain > 0 ? gain / value ** 2 : Number.NaN,
         size: grossGain / value,
       };
   }
@@ -217,7 +235,7 @@ function leastOverBudgetPrices(lines: readonly Line[], weights: Float64Array): n
 
 function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): number {
   const { weights, binding } = claim;
-  const { excess, volatility, tracking } = figures;
+  const { excess, volatility, tracking, own } = figures;
   if (binding.some(({ shadowPrice }) => !(shadowPrice >= 0))) return Infinity;
   const priceOf = (kind: Binding["kind"], isGiven: boolean): number =>
     (isGiven && binding.find((one) => one.kind === kind)?.shadowPrice) || 0;
@@ -230,11 +248,13 @@ function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figure
     const [low, high] = intervalOf(problem, claim, i, reach);
     const slope =
       gainSlope * excess[i] -
-      (slopes.volatility + volatilityPrice) * volatility.gradient[i] -
+      slopes.own * own.gradient[i] -
+      volatilityPrice * volatility.gradient[i] -
       (slopes.tracking + trackingPrice) * tracking.gradient[i];
     const terms =
       gainSlope * Math.abs(excess[i]) +
-      (slopes.volatility + volatilityPrice) * volatility.terms[i] +
+      slopes.own * own.terms[i] +
+      volatilityPrice * volatility.terms[i] +
       (slopes.tracking + trackingPrice) * tracking.terms[i];
     const kinks = [{ at: weights[i], rate: ROUNDING * terms }];
     if (problem.current && problem.costs)
@@ -243,7 +263,7 @@ function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figure
   });
 
   // A price on a limit that is not reached adds the worth of the room that is left.
-  let unused = 0;
+  let unused = slopes.own * own.slack;
   if (meanPrice > 0) unused += meanPrice * (figures.gain + riskFree - problem.minMean);
   if (trackingPrice > 0) unused += trackingPrice * (problem.maxTrackingError - tracking.value);
   if (volatilityPrice > 0) unused += volatilityPrice * (problem.maxVolatility - volatility.value);
@@ -279,7 +299,7 @@ export function judge(
     minMean: Math.max(mandate.minMean, objective.kind === "target-mean" ? objective.mean : -Infinity),
     maxVolatility: objective.kind === "target-volatility" ? objective.volatility : Infinity,
   };
-  const figures = figuresOf(model, problem, riskFree, claim.weights);
+  const figures = figuresOf(model, problem, riskFree, claim);
   const slopes = slopesOf(objective, figures);
   const infeasibility = infeasibilityOf(problem, riskFree, claim.weights, figures);
   const bound = gapOf(

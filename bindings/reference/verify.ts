@@ -1,14 +1,19 @@
 import { checkChoice, checkFinite, checkPositive, invalidOption } from "../data/checks.ts";
+import { copyValues, type Returns } from "../data/table.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
 import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { withSeriesColumn } from "../problem/series.ts";
+import { checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { multiply } from "./algebra.ts";
 import { judge, type Objective, type Verdict } from "./certificate.ts";
 import { readFactors } from "./factors.ts";
 import { readModel } from "./load.ts";
 import { type Risks, withCash } from "./moments.ts";
+import { type Support, supportOf } from "./risks.ts";
+
+const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
 
 /** The option that each objective needs, and its check. */
 const OBJECTIVES = {
@@ -16,6 +21,8 @@ const OBJECTIVES = {
   "min-variance": {},
   "min-tracking-error": {},
   "mean-variance": { riskAversion: checkPositive },
+  "min-risk": { risk: checkOwnRisk },
+  "max-ratio": { risk: checkOwnRisk },
   "target-mean": { mean: checkFinite },
   "target-volatility": { volatility: checkPositive },
 } satisfies Record<Objective["kind"], object>;
@@ -34,14 +41,15 @@ function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean):
 
 /**
  * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
- * better any other portfolio that meets them could be. Nothing is solved.
+ * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
+ * answer's `scenarioWeights` too.
  * @param options - Those that the optimizer was given, and the `kind` of its objective.
  * @example
  * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
  * verify({ weights: [0.2, 0.8], binding: [] }, market, { kind: "min-variance" }).isProved; // true
  */
 export function verify(
-  answer: { weights: ArrayLike<number>; binding?: readonly Binding[] },
+  answer: { weights: ArrayLike<number>; binding?: readonly Binding[]; scenarioWeights?: ArrayLike<number> },
   input: ReturnsOrModel,
   options: PortfolioOptions & Objective,
 ): Verdict {
@@ -60,6 +68,38 @@ export function verify(
   const weights = new Float64Array(problem.count);
   weights.set(resolveByAsset("the weight", answer?.weights, setting.problem));
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
-  const model = readRisks(input, setting, kind !== "max-sharpe");
-  return judge(model, problem, options, setting.riskFree, { weights, binding, isFixed: model.isConstant });
+  const model = readRisks(input, setting, !kind.startsWith("max-"));
+  const support =
+    options.kind === "min-risk" || options.kind === "max-ratio"
+      ? readSupport(input as Returns, setting, options.risk, weights, answer.scenarioWeights)
+      : undefined;
+  return judge(model, problem, options, setting.riskFree, {
+    weights,
+    binding,
+    isFixed: model.isConstant,
+    support,
+  });
+}
+
+function readSupport(
+  returns: Returns,
+  { shape, riskFree }: Setting,
+  given: Risk | undefined,
+  weights: Float64Array,
+  scenarioWeights: ArrayLike<number> | undefined,
+): Support {
+  const risk = checkRisk(given);
+  checkHasRows(risk, shape);
+  if (scenarioWeights !== undefined && scenarioWeights?.length !== shape.rows)
+    throw invalidOption("scenarioWeights", `one number for each of the ${shape.rows} rows`, scenarioWeights);
+  const values = new Float64Array(shape.rows * shape.columns);
+  copyValues(returns, shape.columns, values);
+  return supportOf(
+    risk,
+    values,
+    shape.columns,
+    weights,
+    riskFree,
+    scenarioWeights && Float64Array.from(scenarioWeights),
+  );
 }

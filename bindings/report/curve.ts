@@ -1,15 +1,32 @@
 /** Traces the frontier finely enough to be drawn. */
+
 import { CrossfolioError } from "../data/errors.ts";
+import type { Returns } from "../data/table.ts";
 import { efficientFrontier } from "../portfolios/frontier.ts";
 import { minVariance } from "../portfolios/optimize.ts";
-import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
+import type { Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
+import { minRisk, type RiskOptions } from "../risks/optimize.ts";
 
 const POINTS = 50;
+const RISK_POINTS = 25;
 
 /** Near its top a frontier is all but flat, so that one step in the mean may span a third of its length. */
 function meansNearTop(even: readonly Portfolio[]): number[] {
   const [below, top] = even.slice(-2).map(({ mean }) => mean);
   return [1.5, 0.75, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05, 0.02].map((steps) => top - steps * (top - below));
+}
+
+/** Each point is a solve, so there are fewer. Without a top, it is drawn to twice the mean of `portfolio`. */
+function traceRisk(returns: Returns, options: RiskOptions, portfolio: Portfolio): Portfolio[] {
+  try {
+    return efficientFrontier(returns, { ...options, points: RISK_POINTS });
+  } catch (error) {
+    if (!(error instanceof CrossfolioError) || error.code !== "unbounded") throw error;
+  }
+  const { mean, volatility } = minRisk(returns, options);
+  const reach = Math.max(2 * (portfolio.mean - mean), 0.1 * volatility);
+  const means = Array.from({ length: RISK_POINTS }, (_, k) => mean + (reach * k) / (RISK_POINTS - 1));
+  return efficientFrontier(returns, { ...options, means });
 }
 
 /**
@@ -18,9 +35,10 @@ function meansNearTop(even: readonly Portfolio[]): number[] {
  */
 export function traceCurve(
   returns: ReturnsOrModel,
-  { maxAssets, minPosition, maxNodes, ...options }: PortfolioOptions,
+  { maxAssets, minPosition, maxNodes, risk, ...options }: RiskOptions,
   portfolio: Portfolio,
 ): Portfolio[] {
+  if (risk) return traceRisk(returns as Returns, { ...options, risk }, portfolio);
   try {
     const even = efficientFrontier(returns, { ...options, points: POINTS });
     return [...even, ...efficientFrontier(returns, { ...options, means: meansNearTop(even) })];

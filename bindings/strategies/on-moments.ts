@@ -10,7 +10,7 @@ import type { AllocateOptions } from "./today.ts";
 
 /** Whether a strategy is one rule on the target's moments. */
 export const takesMoments = (kind: string): boolean =>
-  isBuiltIn(kind) && definitionOf(kind).rule !== undefined;
+  isBuiltIn(kind) && definitionOf(kind).rule !== undefined && !definitionOf(kind).options.includes("risk");
 
 export function decideOnMoments(
   moments: Moments | FactorModel,

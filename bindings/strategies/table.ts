@@ -17,6 +17,7 @@ import { checkEstimator } from "../portfolios/estimators.ts";
 import { isByAsset } from "../problem/by-asset.ts";
 import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import { checkRisk, DEFAULT_RISK } from "../risks/definition.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { equalWeigher, fixedWeigher, randomWeigher, type Weigher } from "./naive.ts";
@@ -50,6 +51,9 @@ const optimizing = (
 const leastVariance = (): Rule => ({ kind: "min-variance" });
 const utility = ({ riskAversion }: Spec): Rule => ({ kind: "mean-variance", riskAversion });
 
+const ofRisk = (kind: "min-risk" | "max-ratio"): Definition =>
+  optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk"], { risk: DEFAULT_RISK });
+
 const STRATEGIES: Record<StrategyKind, Definition> = {
   equal: { options: PROJECTED, weigher: equalWeigher },
   random: {
@@ -69,6 +73,8 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
     ({ volatility }) => ({ kind: "target-volatility", volatility }),
     ["volatility"],
   ),
+  "min-risk": ofRisk("min-risk"),
+  "max-ratio": ofRisk("max-ratio"),
   "risk-parity": { options: RISK_BASED, rule: () => ({ kind: "risk-parity" }) },
   hrp: { options: RISK_BASED, rule: () => ({ kind: "hrp" }) },
   transfer: { options: [...MIXED, "block", "folds", "objective", "candidates"] },
@@ -93,6 +99,7 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   },
   objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
+  risk: ({ risk }) => checkRisk(risk),
   mean: ({ mean }) => checkFinite("the mean of target-mean", mean),
   volatility: ({ volatility }) => checkPositive("the volatility of target-volatility", volatility),
   seed: ({ seed }) => checkInteger("seed", seed, 0, 2 ** 32 - 1),

@@ -3,6 +3,7 @@ import type { Policy } from "../decisions/protocol.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, LimitOptions, Terms } from "../problem/terms.ts";
+import type { Risk } from "../risks/definition.ts";
 import type { Scheme } from "../transfer/types.ts";
 
 interface Named {
@@ -25,6 +26,11 @@ type OptimizerOptions = Named & Terms & FittingOptions;
 interface UtilityOptions extends OptimizerOptions {
   /** Default 10. */
   riskAversion?: number;
+}
+
+interface OptionsOfRisk extends OptimizerOptions {
+  /** Default `"cvar"`. */
+  risk?: Risk;
 }
 
 export interface ValidationOptions extends Scheme {
@@ -59,6 +65,8 @@ export interface OptionsByKind {
     /** The volatility to stay within, per period. */
     volatility: number;
   };
+  "min-risk": OptionsOfRisk;
+  "max-ratio": OptionsOfRisk;
   "risk-parity": RiskBasedOptions;
   hrp: RiskBasedOptions;
   transfer: MixedOptions & ValidationOptions;

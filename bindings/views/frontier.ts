@@ -1,7 +1,9 @@
 /** A portfolio's place against the frontier, in the units of the view's tables. */
+
 import type { Portfolio } from "../portfolios/types.ts";
 import { assess, type PortfolioOutcome } from "./outcome.ts";
 import { basisOf, unitOf } from "./portfolio.ts";
+import { riskLabel, riskOf } from "./risk.ts";
 
 type Place = readonly [risk: number, mean: number];
 
@@ -25,9 +27,10 @@ export function frontierView(
   const known = [...(curve.length > 0 ? curve : frontier)].sort((a, b) => a.mean - b.mean);
   if (known.length === 0) return undefined;
   const isYearly = [portfolio, ...known, ...frontier].every(({ yearly }) => yearly);
+  const risk = riskOf(outcome);
   const place = (point: Portfolio): Place => {
     const { volatility, mean } = (isYearly && point.yearly) || point;
-    return [volatility, mean];
+    return [risk ? (point.risk ?? Number.NaN) : volatility, mean];
   };
   const { maxAssets = Infinity, minPosition = 0 } = outcome.options ?? {};
   const isRelaxed = curve.some(({ weights }) => {
@@ -37,8 +40,8 @@ export function frontierView(
   const unit = unitOf(isYearly ? portfolio : {});
   return {
     strategy,
-    caption: `The highest mean at each volatility (${basisOf(assess(outcome))})${isRelaxed ? ", with holdings of any number and size" : ""}.`,
-    riskLabel: `Volatility, ${unit}`,
+    caption: `The highest mean at each ${risk ? "risk" : "volatility"} (${basisOf(assess(outcome))})${isRelaxed ? ", with holdings of any number and size" : ""}.`,
+    riskLabel: risk ? riskLabel(risk) : `Volatility, ${unit}`,
     meanLabel: `Mean return, ${unit}`,
     own: place(portfolio),
     line: known.map(place),

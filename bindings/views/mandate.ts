@@ -113,6 +113,8 @@ const OBJECTIVES: [kind: string, gains: string, growth: Growth][] = [
   ["target-mean", "volatility would fall", "deviation"],
   ["min-variance", "volatility would fall", "deviation"],
   ["min-tracking-error", "tracking error would fall", "deviation"],
+  ["min-risk", "risk would fall", "none"],
+  ["max-ratio", "ratio would rise", "none"],
 ];
 
 /** Bounds past this many are only counted. */
@@ -126,7 +128,7 @@ export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
   const objective = OBJECTIVES.find(([start]) => kind.startsWith(start));
   const year = objective && periodsPerYearOf(outcome);
   const [, gains = "objective would gain", growth = "none"] = objective ?? [];
-  const isRatio = !objective || objective[0] === "max-sharpe";
+  const isRatio = !objective || objective[0].startsWith("max-");
 
   const scaleOf = ({ kind }: Binding): number => toYearly(GROWTH_OF_LIMITS[kind] ?? "none", year);
   const worthOf = (limit: Binding): number =>
@@ -149,7 +151,7 @@ export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
     ),
     notes: [
       hidden.size && `The bounds of ${hidden.size} more assets bind, and are worth less.`,
-      `With 0.01 more room in a limit, the ${year ? "yearly " : ""}${gains} by about that much${year ? "" : " per period"}.`,
+      `With 0.01 more room in a limit, the ${year && growth !== "none" ? "yearly " : ""}${gains} by about that much${year ? "" : " per period"}.`,
     ],
   };
 }

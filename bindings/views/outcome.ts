@@ -1,11 +1,13 @@
 /** What the view of a portfolio is made from, and the figures that follow from it. */
+
 import { measure } from "../backtest/metrics.ts";
 import type { Orders } from "../csv/account.ts";
 import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import type { FactorModel, Performance, Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { FactorModel, Performance, Portfolio } from "../portfolios/types.ts";
 import type { Group } from "../problem/terms.ts";
+import type { RiskOptions } from "../risks/optimize.ts";
 import type { Allocation } from "../strategies/allocate.ts";
 import type { Outlook } from "./outlook.ts";
 
@@ -19,7 +21,7 @@ export interface PortfolioOutcome {
   /** The rows that it was fitted on. Without them, no figure is called in sample. */
   returns?: Table;
   /** What the optimizer or the strategy was given: limits, the estimator, the risk-free rate. */
-  options?: PortfolioOptions;
+  options?: RiskOptions;
   /** From `efficientFrontier`, on the same rows. */
   frontier?: readonly Portfolio[];
   orders?: Orders;

@@ -1,4 +1,5 @@
 /** The view of one portfolio, and of the frontier beside it. */
+
 import { counted } from "../csv/wording.ts";
 import { rowCount } from "../data/table.ts";
 import type { Performance, Portfolio } from "../portfolios/types.ts";
@@ -17,6 +18,7 @@ import {
   periodsPerYearOf,
 } from "./outcome.ts";
 import { outlookSection } from "./outlook.ts";
+import { riskLabel, riskOf, riskSection, showRatio, showRisk } from "./risk.ts";
 import { describeOptions, sentence, spanOf } from "./settings.ts";
 import {
   type Columns,
@@ -109,7 +111,9 @@ const forecastSection = (
     `What the optimizer's model expects of these weights${portfolio.cost ? ", after trading costs" : ""}.`,
   );
 
-function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment): Optional<Section> {
+function frontierSection(outcome: PortfolioOutcome, assessment: Assessment): Optional<Section> {
+  const { frontier } = outcome;
+  const risk = riskOf(outcome);
   if (!frontier?.length) return undefined;
   const measures = KEYS.map((key) => [
     MEASURES[key].label,
@@ -120,8 +124,13 @@ function frontierSection({ frontier }: PortfolioOutcome, assessment: Assessment)
     grid: gridOf(frontier, {
       [`Frontier, ${unitOf(frontier[0])}, ${basisOf(assessment)}`]: (_, row) => String(row + 1),
       ...(Object.fromEntries(measures) as Columns<Portfolio>),
+      ...(risk && {
+        [riskLabel(risk)]: (point) => showRisk(point.risk),
+        Ratio: (point) => showRatio(point.ratio),
+      }),
       "Assets held": (point) => String(heldIn(point)),
     }),
+    notes: [risk && frontier[0].yearly && "The risk and its ratio are not yearly."],
   };
 }
 
@@ -134,18 +143,22 @@ const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional
   bindingSection,
   datasetsSection,
   (outcome) => outcome.outlook && outlookSection(outcome.outlook, periodsPerYearOf(outcome)),
+  riskSection,
   inSampleSection,
   forecastSection,
   frontierSection,
 ];
 
-function headlineOf({ portfolio, assets }: PortfolioOutcome, assessment: Assessment): View["headline"] {
+function headlineOf(outcome: PortfolioOutcome, assessment: Assessment): View["headline"] {
+  const { portfolio, assets } = outcome;
+  const risk = riskOf(outcome);
   const figures = assessment.inSample ?? portfolio;
   const basis = `${unitOf(figures)}, ${assessment.inSample ? "in sample" : "as estimated"}`;
   const measures = KEYS.map((key) => [
     `${MEASURES[key].label}, ${basis}`,
     MEASURES[key].show((figures.yearly ?? figures)[key], figures.yearly !== undefined),
   ]);
+  if (risk) measures.push([`${riskLabel(risk)}, in sample`, showRisk(portfolio.risk)]);
   return { ...Object.fromEntries(measures), [`Assets held, of ${assets.length}`]: String(heldIn(portfolio)) };
 }
 

@@ -4,9 +4,15 @@ import type { PortfolioOutcome } from "./outcome.ts";
 
 export function portfolioRecords({ assets, portfolio, frontier, orders }: PortfolioOutcome): Cell[][] {
   if (frontier) {
+    const figures = [
+      "mean",
+      "volatility",
+      "sharpe",
+      ...(portfolio.risk === undefined ? [] : (["risk", "ratio"] as const)),
+    ] as const;
     return [
-      ["mean", "volatility", "sharpe", ...assets],
-      ...frontier.map(({ mean, volatility, sharpe, weights }) => [mean, volatility, sharpe, ...weights]),
+      [...figures, ...assets],
+      ...frontier.map((point) => [...figures.map((figure) => point[figure]), ...point.weights]),
     ];
   }
   const columns = {

@@ -1,7 +1,9 @@
 /** Options in words. Rates are yearly wherever the length of a year is known. */
+
 import { counted } from "../csv/wording.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import type { Bound } from "../problem/terms.ts";
+import { checkRisk, hasLevel, type Risk } from "../risks/definition.ts";
 import { givenPercent } from "./format.ts";
 import { type Optional, present } from "./view.ts";
 
@@ -76,6 +78,10 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   minPosition: (least: number) => `positions of at least ${givenPercent(least)}`,
   maxNodes: (most: number) => `a search of at most ${counted(most, "node")}`,
   estimator,
+  risk(given: Risk) {
+    const { kind, level } = checkRisk(given);
+    return `the risk ${kind}${hasLevel(kind) ? ` at ${givenPercent(level)}` : ""}`;
+  },
   mean: (target: number, year) => `a target mean of ${rate(target, year)}`,
   volatility: (target: number, year) => `a target volatility of ${deviation(target, year)}`,
   block: (rows: number) => `validation blocks of ${counted(rows, "row")}`,

@@ -1,6 +1,8 @@
 /** Memory and instances. Addresses never leave this folder: other code holds a job only to hand it back. */
+
 import { instantiateSync } from "@assemblyscript/loader";
 import { CrossfolioError } from "../data/errors.ts";
+import { type Packed, unpack } from "./packing.ts";
 
 declare const kind: unique symbol;
 
@@ -129,13 +131,13 @@ export class Job<Exports> {
 
 /** A WebAssembly module that is compiled on first use and runs one job at a time on each instance. */
 export class KernelModule<Exports> {
-  readonly #base64: string;
+  readonly #packed: Packed;
   #module: WebAssembly.Module | undefined;
   /** As many as jobs have been nested. */
   #idle: Job<Exports>[] = [];
 
-  constructor(base64: string) {
-    this.#base64 = base64;
+  constructor(packed: Packed) {
+    this.#packed = packed;
   }
 
   /** Gets ready now rather than on first use, from a precompiled module if one is given. */
@@ -169,21 +171,19 @@ export class KernelModule<Exports> {
   }
 
   #compile(): WebAssembly.Module {
-    this.#module ??= compile(this.#base64);
+    this.#module ??= compile(this.#packed);
     return this.#module;
   }
 }
 
-function compile(base64: string): WebAssembly.Module {
+function compile(packed: Packed): WebAssembly.Module {
   if (typeof WebAssembly !== "object") {
     throw new CrossfolioError(
       "wasm-unsupported",
       "this host has no WebAssembly: enable it, or use crossfolio/reference",
     );
   }
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  const bytes = unpack(packed);
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {

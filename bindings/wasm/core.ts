@@ -1,6 +1,6 @@
 /** The core module as TypeScript sees it. Each kernel is documented where `assembly/index.ts` finds it. */
 import { type Doubles, type Handle, type Ints, type Job, KernelModule } from "./boundary.ts";
-import base64 from "./generated/core.ts";
+import packed from "./generated/core.ts";
 import type { Status } from "./status.ts";
 
 export type EstimatorHandle = Handle<"estimator">;
@@ -8,6 +8,8 @@ export type ModelHandle = Handle<"model">;
 export type MandateHandle = Handle<"mandate">;
 export type AllocatorHandle = Handle<"allocator">;
 export type ProjectorHandle = Handle<"projector">;
+export type MeasureHandle = Handle<"measure">;
+export type ScenariosHandle = Handle<"scenarios">;
 export type SearchHandle = Handle<"search">;
 export type BlocksHandle = Handle<"blocks">;
 
@@ -94,6 +96,17 @@ interface Kernels {
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;
 
+  cvarMeasure(level: number): MeasureHandle;
+  cdarMeasure(level: number): MeasureHandle;
+  madMeasure(): MeasureHandle;
+  semivarianceMeasure(): MeasureHandle;
+  minRiskAllocator(mandate: MandateHandle, measure: MeasureHandle): AllocatorHandle;
+  maxRatioAllocator(mandate: MandateHandle, measure: MeasureHandle): AllocatorHandle;
+  scenarioWeights(allocator: AllocatorHandle): Doubles;
+  scenariosOf(model: ModelHandle, riskFree: number): ScenariosHandle;
+  riskOf(scenarios: ScenariosHandle, measure: MeasureHandle, weights: Doubles): number;
+  valueAtRisk(scenarios: ScenariosHandle, level: number, weights: Doubles): number;
+
   assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
   fitOnce(solution: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
   fitWindow(
@@ -154,7 +167,7 @@ interface Kernels {
 
 export type CoreJob = Job<Kernels>;
 
-export const core: KernelModule<Kernels> = new KernelModule<Kernels>(base64);
+export const core: KernelModule<Kernels> = new KernelModule<Kernels>(packed);
 
 /**
  * Optional: compiles now rather than on first use. A host that forbids compiling at run time can pass

@@ -4,7 +4,7 @@ import type { Random } from "../data/random.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
 import { NETWORKS, type NetworkSpec } from "../network/configurations.ts";
 import { type Doubles, type Floats, type Handle, type Ints, type Job, KernelModule } from "./boundary.ts";
-import base64 from "./generated/network.ts";
+import packed from "./generated/network.ts";
 
 type NetworkHandle = Handle<"network">;
 
@@ -33,7 +33,7 @@ const BATCH = 64;
 /** On window x assets x width. A feed-forward network holds that many parameters six times over. */
 const MAX_INPUT_WEIGHTS = 16_000_000;
 
-export const networkModule = new KernelModule<Kernels>(base64);
+export const networkModule = new KernelModule<Kernels>(packed);
 
 const isLstm = (spec: NetworkSpec): boolean => NETWORKS[spec.kind].encoder === "lstm";
 

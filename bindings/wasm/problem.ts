@@ -19,6 +19,7 @@ export class Mandate {
   readonly #job: CoreJob;
   readonly #problem: Problem;
   readonly #current: Doubles = NONE;
+  readonly #expectedReturns: Doubles;
 
   constructor(job: CoreJob, stated: Problem) {
     const given = withSeriesColumn(stated);
@@ -38,8 +39,8 @@ export class Mandate {
       kernels.setTrading(this.handle, this.#current, this.#put(costs));
     }
     for (const limit of limits) this.#addRow(limit);
-    if (expectedReturns || minMean > -Infinity)
-      kernels.setReturns(this.handle, this.#put(expectedReturns), minMean);
+    this.#expectedReturns = this.#put(expectedReturns);
+    if (expectedReturns || minMean > -Infinity) this.setMinMean(minMean);
     if (this.benchmark)
       kernels.setBenchmark(this.handle, this.#put(this.benchmark), problem.maxTrackingError);
     if (problem.maxAssets < Infinity || problem.minPosition > 0)
@@ -65,6 +66,11 @@ export class Mandate {
   /** Those weights, where a cost or a limit depends on them. */
   held(): Float64Array | undefined {
     return this.#current === NONE ? undefined : this.#job.take(this.#current, this.width);
+  }
+
+  /** Once a solver is made, this can only move a limit that the problem had. */
+  setMinMean(minMean: number): void {
+    this.#job.kernels.setReturns(this.handle, this.#expectedReturns, minMean);
   }
 
   /** After a solve has ended as infeasible: the rows that phase one blames. None if the rows alone can be met. */

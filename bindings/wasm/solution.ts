@@ -5,7 +5,8 @@ import { Status } from "./status.ts";
 
 /**
  * A figure that the rule does not know is NaN. With S the covariance and b the benchmark, an optimum minimises
- * wᵀSw/2 - trackingWeight·(Sb)ᵀw - riskTolerance·(net mean) within the bounds and rows.
+ * wᵀSw/2 - trackingWeight·(Sb)ᵀw - riskTolerance·(net mean) within the bounds and rows. For a risk of scenarios
+ * it minimises risk + trackingWeight·(tracking variance)/2 - riskTolerance·(net mean).
  */
 export interface Solution {
   status: Status;
@@ -22,6 +23,8 @@ export interface Solution {
   riskTolerance: number;
   trackingWeight: number;
   optimalityGap: number;
+  /** The risk of scenarios that the rule weighs, if any. */
+  risk: number;
   /**
    * How fast that minimum rises with each asset's bound, and then with each row's limit: positive for a lower
    * limit that binds, and negative for an upper one. Absent where the rule has none.
@@ -42,7 +45,8 @@ const Field = {
   trackingWeight: 7,
   optimalityGap: 8,
   constants: 9,
-  weights: 10,
+  risk: 10,
+  weights: 11,
 } as const;
 
 const header = new Float64Array(Field.weights);
@@ -75,6 +79,7 @@ export class SolutionBuffer {
       riskTolerance: Number.NaN,
       trackingWeight: Number.NaN,
       optimalityGap: Number.NaN,
+      risk: Number.NaN,
       multipliers: undefined,
       constants: [],
     };
@@ -96,6 +101,7 @@ export class SolutionBuffer {
     solution.riskTolerance = header[Field.riskTolerance];
     solution.trackingWeight = header[Field.trackingWeight];
     solution.optimalityGap = header[Field.optimalityGap];
+    solution.risk = header[Field.risk];
     job.readInto(weights, advance(address, Field.weights));
     const columns = advance(address, Field.weights + this.#width);
     let count = header[Field.constants];

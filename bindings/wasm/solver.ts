@@ -1,11 +1,14 @@
 /** The allocators of the core module. */
+
 import type { CrossfolioError } from "../data/errors.ts";
 import { conflictError } from "../problem/conflict.ts";
 import type { Problem } from "../problem/problem.ts";
+import type { CheckedRisk } from "../risks/definition.ts";
 import { type Doubles, NONE } from "./boundary.ts";
 import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from "./core.ts";
 import type { Model } from "./model.ts";
 import { Mandate } from "./problem.ts";
+import { loadMeasure } from "./risks.ts";
 import { type Solution, SolutionBuffer } from "./solution.ts";
 import { Status } from "./status.ts";
 
@@ -15,6 +18,7 @@ export type Rule =
   | { kind: "mean-variance"; riskAversion: number }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number }
+  | { kind: "min-risk" | "max-ratio"; risk: CheckedRisk }
   /** The Sharpe ratio less penalty · ‖w - anchor‖². `anchor` is read anew at each solve. */
   | { kind: "transfer-penalty"; penalty: number; anchor: Float64Array };
 
@@ -25,12 +29,13 @@ export type Rule =
 const ASSETS_PER_TARGET = 4;
 
 function loadRule(
-  { kernels }: CoreJob,
+  job: CoreJob,
   rule: Rule,
   mandate: MandateHandle,
   anchor: Doubles,
   mayTrace: boolean,
 ): AllocatorHandle {
+  const { kernels } = job;
   switch (rule.kind) {
     case "max-sharpe":
       return kernels.maxSharpeAllocator(mandate);
@@ -44,6 +49,10 @@ function loadRule(
       return kernels.frontierAllocator(mandate, rule.mean, true, mayTrace);
     case "target-volatility":
       return kernels.frontierAllocator(mandate, rule.volatility, false, mayTrace);
+    case "min-risk":
+      return kernels.minRiskAllocator(mandate, loadMeasure(job, rule.risk));
+    case "max-ratio":
+      return kernels.maxRatioAllocator(mandate, loadMeasure(job, rule.risk));
     case "risk-parity":
       return kernels.riskParityAllocator(mandate);
     case "hrp":
@@ -102,6 +111,11 @@ export class Solver {
       model,
       riskFree,
     );
+  }
+
+  /** After `solve` has proved an optimum of a risk of scenarios: the weight that the proof gives to each row. */
+  scenarioWeights(rows: number): Float64Array {
+    return this.job.take(this.job.kernels.scenarioWeights(this.allocator), rows);
   }
 
   #sendAnchor(): void {

@@ -14,6 +14,7 @@ export const Status = {
   noConvergence: 11,
   notFinite: 12,
   noneFound: 13,
+  noDownside: 14,
 } as const;
 
 export type Status = (typeof Status)[keyof typeof Status];

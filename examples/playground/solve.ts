@@ -60,7 +60,11 @@ export function solvePortfolio(settings: Settings, data: Data): { view: View; re
 
 export function solveFrontier(settings: Settings, data: Data): FrontierView | undefined {
   const { outcome, fitted } = decide(settings, data);
-  const options = { ...termsOf(outcome.options ?? {}), periodsPerYear: data.periodsPerYear };
+  const options = {
+    ...termsOf(outcome.options ?? {}),
+    risk: outcome.options?.risk,
+    periodsPerYear: data.periodsPerYear,
+  };
   return frontierView(
     outcome,
     fitted.solve(options, (rows, cut) => traceCurve(rows, cut, outcome.portfolio)),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { pack } from "../../bindings/wasm/packing.ts";
 import { ROOT } from "./install.ts";
 
 const bundle = (contents, options) =>
@@ -23,7 +24,12 @@ test("optimizer, transfer and backtest bundle to under 80 kB gzipped", async () 
 
 test("the main entry leaves out the networks' WebAssembly", async () => {
   const [{ text }] = (await bundle('export * from "crossfolio";')).outputFiles;
-  const isEmbedded = (name) => text.includes(readFileSync(join(ROOT, `dist/${name}.wasm`), "base64"));
+  const isEmbedded = (name) =>
+    text.includes(
+      pack(readFileSync(join(ROOT, `dist/${name}.wasm`)))
+        .alphabet.slice(0, 40)
+        .join(", "),
+    );
   expect(["core", "network"].filter(isEmbedded)).toEqual(["core"]);
 });
 

@@ -1,11 +1,13 @@
 /** `crossfolio optimize`: today's portfolio. */
+
 import { CrossfolioError } from "../../data/errors.ts";
 import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
-import type { Portfolio, PortfolioOptions } from "../../portfolios/types.ts";
+import type { Portfolio } from "../../portfolios/types.ts";
 import { termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
+import type { RiskOptions } from "../../risks/optimize.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
 import { withDefaults } from "../../strategies/table.ts";
@@ -34,7 +36,7 @@ function lastRows(table: Table, window: number | undefined): Table {
 /** A page is still worth having where the frontier does not exist. */
 function frontierForReport(
   fitted: FittedRows,
-  options: PortfolioOptions,
+  options: RiskOptions,
   portfolio: Portfolio,
   log: Log,
 ): Portfolio[] | undefined {
@@ -89,6 +91,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const limits = {
     ...termsOf(builtIn ?? {}),
     estimator: builtIn?.estimator,
+    risk: builtIn?.risk,
     ...terms,
   };
   const frontier = flags.frontier

@@ -19,6 +19,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       from: returns.dates?.[0],
       to: returns.dates?.at(-1),
       ...portfolio,
+      scenarioWeights: undefined,
       ...assess(outcome),
       datasets: portfolio.datasetWeights && datasets,
       groups: groupWeights(outcome),

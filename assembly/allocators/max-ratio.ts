@@ -1,0 +1,181 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { addScaled, copy, dot, fill, larger } from "../linalg/vector";
+import { Model } from "../moments/model";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Measure } from "../risks/measure";
+import { SURELY_POSITIVE } from "../solver/active-set";
+import { enlarge } from "../solver/enlarge";
+import { LinearProgram } from "../solver/linear-program";
+import { Root } from "../solver/root";
+import { ACCEPTABLE } from "../solver/slopes";
+import { pickBestAsset } from "../solver/vertex-search";
+import { Allocator } from "./allocator";
+import { MinRisk, NO_RISK } from "./min-risk";
+
+/** Two ratios that differ by less than this share of their terms are the same. */
+const TOLERANCE: f64 = 1e-12;
+/** The search for t goes no further from its first guess than this factor. */
+const WIDEST: f64 = 1e24;
+const MOST_STEPS: i32 = 100;
+
+/** The highest ratio of the gain to a risk of scenarios. At the optimum, risk - t·gain is least, and is 0. */
+@final
+class MaxRatio extends MinRisk {
+  private readonly tolerances: Root = new Root();
+  private readonly kept: Doubles;
+  private readonly linear: LinearProgram;
+
+  constructor(mandate: Mandate, measure: Measure) {
+    super(mandate, measure, false);
+    this.kept = doubles(mandate.limits.n);
+    this.linear = new LinearProgram(mandate.limits);
+  }
+
+  protected score(model: Model): void {
+    super.score(model);
+    for (let i = 0; i < model.n; i++)
+      this.scores[i] = model.isConstant[i]
+        ? -f64.MAX_VALUE
+        : this.problem.gain.coefficients[i] / model.risk[i];
+  }
+
+  protected choose(solution: Solution, model: Model): Status {
+    const status = this.solve(solution, model);
+    return status === Status.Riskless ? Status.NoDownside : status;
+  }
+
+  optimize(solution: Solution, model: Model): Status {
+    const x = solution.weights;
+    let status = this.meetLimits(solution);
+    if (status === Status.Solved && !this.hasGain(x))
+      status = this.objective.tracks
+        ? this.solveByVariance(solution, 0, f64.MAX_VALUE)
+        : this.maximizeGain(x, 0);
+    if (status !== Status.Solved) return status;
+    if (!this.hasGain(x)) return this.chooseVertex(solution);
+    status = this.reachTangency(solution);
+    if (status !== Status.Solved) return status;
+    const ratio = this.ratioOf(x);
+    copy(this.kept, x, model.n);
+    if (!enlarge(x, this.problem, this.trackingRoom(x, model), this.spare)) return status;
+    // What cash earns does not scale with the weights, so a risk that counts it leaves the scale no choice.
+    if (this.ratioOf(x) >= ratio * (1.0 - TOLERANCE)) return this.reachTangency(solution);
+    copy(x, this.kept, model.n);
+    return status;
+  }
+
+  loss(solution: Solution): f64 {
+    return -this.ratioOf(solution.weights);
+  }
+
+  /**
+   * From weights with a gain, each t is the last weights' risk for their gain (Dinkelbach, 1967). For a squared
+   * risk that converges slowly, but t·gain - risk² is linear on each face, and so suits the secant method.
+   */
+  private reachTangency(solution: Solution): Status {
+    const x = solution.weights;
+    const n = this.problem.limits.n;
+    const isSquared = this.method.isSquared;
+    let t = 0.0;
+    this.method.begin(x);
+    for (let step = 0; step < MOST_STEPS; step++) {
+      const gross = this.grossRisk(x);
+      const risk = this.riskOf(x);
+      const gain = this.objective.gain(x);
+      const price = isSquared ? risk * risk : risk;
+      const size = abs(price) + t * this.problem.gain.size(x, n) + (isSquared ? risk * gross : gross);
+      const miss = t * gain === price ? 0 : (t * gain - price) / size;
+      const hasGain = this.hasGain(x);
+      // Between weights with a gain and weights that beat them without one, the risk turns negative.
+      if (hasGain ? risk <= NO_RISK * gross : miss > ACCEPTABLE) return Status.Riskless;
+      if (step > 0 && (abs(miss) <= TOLERANCE || (isSquared && !this.tolerances.next(t * gain - price)))) {
+        if (!hasGain) copy(x, this.kept, n);
+        solution.dualResidual = larger(solution.dualResidual, abs(miss));
+        return abs(miss) <= ACCEPTABLE ? Status.Solved : Status.NoConvergence;
+      }
+      if (hasGain) copy(this.kept, x, n);
+      if (step === 0) this.tolerances.begin(price / gain, price / gain / WIDEST, (price / gain) * WIDEST);
+      t = isSquared || !hasGain ? this.tolerances.at : price / gain;
+      const status = this.minimize(solution, t);
+      if (status !== Status.Solved) return status;
+    }
+    return Status.NoConvergence;
+  }
+
+  /**
+   * Where nothing has a gain, the best ratio lies at a vertex, and there may be many local ones. The weights arrive
+   * holding the highest gain. Each step goes to the best vertex for the risk's slopes at the last.
+   */
+  private chooseVertex(solution: Solution): Status {
+    const problem = this.problem;
+    const n = problem.limits.n;
+    const x = solution.weights;
+    const trial = this.kept;
+    const tracks = this.objective.tracks;
+    let best = this.ratioOf(x);
+    let isProved = this.objective.gain(x) >= -SURELY_POSITIVE * problem.gain.size(x, n);
+    if (!isProved && !tracks) {
+      fill(trial, 0, n);
+      for (let i = 0; i < n; i++) {
+        trial[i] = 1;
+        this.scores[i] = larger(this.ratioOf(trial), -f64.MAX_VALUE);
+        trial[i] = 0;
+      }
+      isProved = !problem.gain.hasKinks && pickBestAsset(x, problem.limits, this.scores);
+      this.greedy.fill(trial, problem.limits, this.scores);
+      for (let start = 0; start < 2 && !isProved; start++) {
+        if (start > 0) copy(trial, x, n);
+        while (
+          this.maximizeGain(trial, best) === Status.Solved &&
+          this.ratioOf(trial) > best * (1.0 - TOLERANCE)
+        ) {
+          best = this.ratioOf(trial);
+          copy(x, trial, n);
+        }
+      }
+    }
+    solution.variance = solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.dualResidual = isProved ? 0 : Infinity;
+    return isProved ? Status.NoPositiveMean : Status.NoPositiveMeanSearched;
+  }
+
+  /** Maximises gain - ratio·risk in place, with the risk taken as linear from where the weights start. */
+  private maximizeGain(x: Doubles, ratio: f64): Status {
+    const gain = this.problem.gain;
+    const scenarios = this.objective.scenarios;
+    const slopes = this.spare;
+    this.riskOf(x);
+    addScaled(slopes, slopes, -scenarios.combine(slopes), scenarios.cash, scenarios.n);
+    addScaled(
+      this.linear.gain.coefficients,
+      gain.coefficients,
+      ratio > -Infinity ? ratio : 0,
+      slopes,
+      scenarios.n,
+    );
+    this.linear.gain.rates = gain.rates;
+    this.linear.gain.kinks = gain.kinks;
+    return this.linear.maximize(x, this.problem.limits);
+  }
+
+  private hasGain(x: Doubles): bool {
+    return this.objective.gain(x) > SURELY_POSITIVE * this.problem.gain.size(x, this.problem.limits.n);
+  }
+
+  private ratioOf(x: Doubles): f64 {
+    const gain = this.objective.gain(x);
+    return gain === 0 ? 0 : gain / larger(0, this.riskOf(x));
+  }
+
+  private trackingRoom(x: Doubles, model: Model): f64 {
+    if (!this.objective.tracks) return Infinity;
+    model.multiply(this.spare, x);
+    return this.problem.trackingRoom(x, dot(x, this.spare, model.n));
+  }
+}
+
+export function maxRatioAllocator(mandate: Mandate, measure: Measure): Allocator {
+  return new MaxRatio(mandate, measure);
+}

@@ -1,0 +1,27 @@
+import { dot, scale } from "../linalg/vector";
+import { Objective } from "../scenarios/objective";
+import { Program } from "../scenarios/program";
+import { Scenarios } from "../scenarios/scenarios";
+import { ShortfallProgram } from "../scenarios/shortfall-program";
+import { Measure } from "./measure";
+
+/** The root of the mean squared shortfall under the risk-free rate (Markowitz, 1959). */
+@final
+class Semivariance extends Measure {
+  weigh(scenarios: Scenarios): f64 {
+    const count = scenarios.count;
+    const weights = scenarios.weights;
+    for (let t = 0; t < count; t++) weights[t] = max(0, -scenarios.excess[t]);
+    const risk = sqrt(dot(weights, weights, count) / f64(count));
+    if (risk > 0) scale(weights, 1.0 / (risk * f64(count)), weights, count);
+    return risk;
+  }
+
+  program(objective: Objective): Program {
+    return new ShortfallProgram(objective);
+  }
+}
+
+export function semivarianceMeasure(): Measure {
+  return new Semivariance();
+}

@@ -1,0 +1,308 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { scramble } from "../linalg/select";
+import { Sparse } from "../linalg/sparse";
+import { absoluteDot, absoluteSum, addScaled, clamp, copy, fill, larger, scale, sum } from "../linalg/vector";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Problem } from "../solver/problem";
+import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "../solver/slopes";
+import { CANCELLED, Face } from "./face";
+import { Hinges } from "./hinges";
+import { Objective } from "./objective";
+
+/** A face that has lost its digits is formed anew, this often at most. */
+const MOST_REBUILDS: i32 = 30;
+/** A full Newton step should reach the optimum of its face. After this many that do not, the inverse is worn. */
+const STALLED_STEPS: i32 = 4;
+/** After this many steps of no length in a row, pricing is scrambled, which no cycle survives. */
+const DEGENERATE_STEPS: i32 = 30;
+/** Pricing knows the length of a row's or a hinge's edge. This stands in for that of a variable. */
+const TYPICAL_EDGE: f64 = 2;
+
+/**
+ * Minimises an `Objective` whose risk is a sum of hinges: the simplex method with long steps, and an active-set
+ * method once the tracking error adds curvature. Only hinges on the edge of the tail are in its basis, so the
+ * size of that follows the number of assets held, whatever the number of scenarios.
+ */
+@final
+export class HingeSolver {
+  readonly hinges: Hinges;
+  readonly face: Face;
+  private readonly n: i32;
+  /** The objective's, with the size of each asset's losses for its risk. */
+  private readonly problem: Problem;
+  private readonly lagrangian: Lagrangian;
+  private readonly slopes: Slopes;
+  /** For each member of the face: a free variable's Newton step, or the multiplier of what is held. */
+  private readonly duals: Doubles;
+  private readonly residuals: Doubles;
+  private readonly changes: Doubles;
+  private readonly gradient: Doubles;
+  private readonly edge: Sparse;
+  private dualResidual: f64 = 0;
+  private degenerateSteps: i32 = 0;
+  private steps: i32 = 0;
+
+  /** Without a threshold, α stays 0. */
+  constructor(
+    private readonly objective: Objective,
+    private readonly hasThreshold: bool,
+  ) {
+    const limits = objective.problem.limits;
+    const n = limits.n;
+    const hinges = new Hinges(n);
+    const problem = new Problem(limits, objective.problem.gain, doubles(n));
+    this.n = n;
+    this.hinges = hinges;
+    this.face = new Face(objective, hinges);
+    this.problem = problem;
+    this.lagrangian = new Lagrangian(limits.rows);
+    this.slopes = new Slopes(problem, n, limits.rows);
+    this.duals = doubles(2 * n + 4);
+    this.residuals = doubles(2 * n + 4);
+    this.changes = doubles(2 * n + 4);
+    this.gradient = doubles(n);
+    this.edge = new Sparse(n + 2);
+  }
+
+  /** Takes new data, whose losses are about `spread` times the size of one row's returns. */
+  calibrate(spread: f64): void {
+    const model = this.objective.model;
+    const sizes = this.problem.risk;
+    const n = this.n;
+    for (let i = 0; i < n; i++)
+      sizes[i] = spread * (model.risk[i] + abs(model.mean[i]) + abs(this.objective.scenarios.riskFree));
+    const total = sum(sizes, n);
+    this.hinges.unit = total > 0 ? total / f64(n) : 1;
+    this.problem.limits = this.objective.problem.limits;
+  }
+
+  /** Starts at the point for which the hinges were added. */
+  start(weights: Doubles, threshold: f64): void {
+    copy(this.face.x, weights, this.n);
+    this.face.x[this.n] = threshold / this.hinges.unit;
+    this.face.rebuild(this.hasThreshold);
+  }
+
+  /** Goes on from the last point and face, and writes the optimum. Hinges may have been added since. */
+  resume(solution: Solution): Status {
+    const face = this.face;
+    const hinges = this.hinges;
+    const before = this.steps;
+    let rebuilds = 0;
+    while (!this.descend(rebuilds < 2 ? 5.0 * OPTIMALITY : ACCEPTABLE)) {
+      if (++rebuilds > MOST_REBUILDS || !Number.isFinite(sum(face.x, this.n + 1)))
+        return Status.NoConvergence;
+      if (this.objective.meetLimits(face.x) !== Status.Solved) return Status.NoConvergence;
+      for (let t = 0; t < hinges.count; t++) if (hinges.sides[t] === 0) hinges.turn(t, -1);
+      hinges.remeasure(face.x, 0);
+      face.rebuild(this.hasThreshold);
+    }
+    copy(solution.weights, face.x, this.n);
+    solution.dualResidual = this.dualResidual;
+    solution.iterations += f64(this.steps - before);
+    return Status.Solved;
+  }
+
+  /** The weight that the last optimum gives to hinge t. */
+  weightOf(t: i32): f64 {
+    const hinges = this.hinges;
+    if (hinges.sides[t] !== 0) return hinges.sides[t] > 0 ? hinges.weight : 0;
+    return clamp(this.duals[this.face.system.placeOf(this.face.firstHinge + t)], 0, hinges.weight);
+  }
+
+  writeMultipliers(solution: Solution): void {
+    this.slopes.writeMultipliers(solution, this.lagrangian);
+  }
+
+  /** Returns true at the optimum, and false where the face must be formed anew. */
+  private descend(tolerance: f64): bool {
+    const face = this.face;
+    let fullSteps = 0;
+    for (let left = 1000 + 100 * face.firstHinge + this.hinges.count; left > 0; left--) {
+      const isStationary = this.balance(tolerance);
+      if (!isStationary && (!face.hasFreedom() || ++fullSteps > STALLED_STEPS)) return false;
+      const entering = isStationary ? this.price(tolerance) : -1;
+      if (isStationary && entering < 0) {
+        if (!face.settle()) return false;
+        if (!this.hinges.remeasure(face.x, face.edgeTolerance)) return true;
+        continue;
+      }
+      const mass = this.hinges.mass;
+      if (!(isStationary ? this.release(entering) : this.takeNewtonStep())) return false;
+      if (isStationary || this.hinges.blocker >= 0 || face.blocker >= 0 || this.hinges.mass !== mass)
+        fullSteps = 0;
+    }
+    return false;
+  }
+
+  /** Finds the multipliers, and with them the slopes. Returns whether that leaves no free variable a slope. */
+  private balance(tolerance: f64): bool {
+    const system = this.face.system;
+    if (this.objective.trackingWeight > 0) this.objective.trackingVariance(this.face.x);
+    fill(this.duals, 0, system.size);
+    this.measure();
+    // The second pass is iterative refinement, which makes up for the wear of many pivots.
+    for (let pass = 0; pass < 2; pass++) {
+      system.solve(this.changes, this.residuals);
+      for (let p = 0; p < system.size; p++)
+        this.duals[p] = this.changes[p] + (system.ids[p] > this.n ? this.duals[p] : 0);
+      this.measure();
+      if (this.dualResidual <= tolerance) return true;
+    }
+    return false;
+  }
+
+  /** The Lagrangian's slopes at `duals`. Those of the free variables go into `residuals` and `dualResidual`. */
+  private measure(): void {
+    const objective = this.objective;
+    const hinges = this.hinges;
+    const face = this.face;
+    const ids = face.system.ids;
+    const lagrangian = this.lagrangian;
+    const slopes = this.slopes;
+    const gradient = this.gradient;
+    const n = this.n;
+    let mass = hinges.mass;
+    this.edge.count = 0;
+    fill(lagrangian.multipliers, 0, this.problem.limits.rows);
+    for (let p = 0; p < face.system.size; p++) {
+      if (ids[p] <= n || this.duals[p] === 0) continue;
+      if (ids[p] < face.firstHinge) lagrangian.multipliers[ids[p] - n - 1] = -this.duals[p];
+      else {
+        this.edge.push(hinges.indices[ids[p] - face.firstHinge], -this.duals[p]);
+        mass += this.duals[p];
+      }
+    }
+    scale(gradient, mass, hinges.centre, n);
+    addScaled(gradient, gradient, -1.0, hinges.tail, n);
+    hinges.rows.addRows(gradient, this.edge, n);
+    lagrangian.hasRisk = true;
+    lagrangian.grossRisk = 1;
+    lagrangian.riskTolerance = objective.riskTolerance;
+    if (objective.trackingWeight > 0) {
+      addScaled(gradient, gradient, objective.trackingWeight, objective.trackingSlopes, n);
+      lagrangian.grossRisk +=
+        objective.trackingWeight *
+        (absoluteDot(face.x, objective.model.risk, n) + objective.problem.benchmarkRisk);
+    }
+    for (let r = 0; r < this.problem.limits.rows; r++) {
+      const floor = Number.isNaN(face.heldAt[r]) ? 0 : hinges.unit * this.problem.limits.row(r).scale;
+      lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]) + floor;
+    }
+    slopes.measure(lagrangian, gradient, face.low, face.high);
+    slopes.values[n] = this.hasThreshold ? hinges.unit * (1.0 - mass) : 0;
+    slopes.sizes[n] = hinges.unit * lagrangian.grossRisk;
+    this.dualResidual = 0;
+    for (let p = 0; p < face.system.size; p++) {
+      const slope = ids[p] <= n ? slopes.values[ids[p]] : 0;
+      this.residuals[p] = slope;
+      if (slope !== 0) this.dualResidual = max(this.dualResidual, abs(slope) / slopes.sizes[ids[p]]);
+    }
+  }
+
+  /** The member whose release lowers the objective most steeply, or -1 if none does by more than the tolerance. */
+  private price(tolerance: f64): i32 {
+    const face = this.face;
+    const system = face.system;
+    const limits = this.problem.limits;
+    const n = this.n;
+    let entering = -1;
+    let steepest = 0.0;
+    for (let k = 0; k <= n + system.size; k++) {
+      const p = k - n - 1;
+      const id = k <= n ? k : system.ids[p];
+      if (k <= n ? face.low[k] < face.high[k] : id <= n) continue;
+      let rate = 0.0;
+      let size = this.lagrangian.grossRisk;
+      if (id >= face.firstHinge) rate = larger(-this.duals[p], this.duals[p] - this.hinges.weight);
+      else if (id > n) {
+        const row = face.rowOf(id);
+        if (row.min < row.max) rate = face.heldAt[id - n - 1] === row.min ? this.duals[p] : -this.duals[p];
+        size *= this.lagrangian.multiplierSizes[id - n - 1];
+      } else {
+        if (id === n) rate = abs(this.slopes.values[n]);
+        else rate = this.slopes.descentRate(id, face.x[id], limits.low[id], limits.high[id]);
+        size = this.slopes.sizes[id];
+      }
+      if (!(rate > 0)) continue;
+      this.dualResidual = larger(this.dualResidual, rate / size);
+      if (rate <= tolerance * size) continue;
+      let steepness = rate / (id > n ? this.edgeLength(p) : TYPICAL_EDGE);
+      if (this.degenerateSteps > DEGENERATE_STEPS) steepness = 1.0 + scramble(this.steps * 7919 + id);
+      if (!(steepness > steepest)) continue;
+      steepest = steepness;
+      entering = id;
+    }
+    return entering;
+  }
+
+  /** How far the weights move as the member at p leaves its limit by 1. */
+  private edgeLength(p: i32): f64 {
+    const system = this.face.system;
+    const row = system.row(p);
+    let squares = 0.0;
+    for (let q = 0; q < system.size; q++) squares += row[q] * row[q] * f64(i32(system.ids[q] <= this.n));
+    return sqrt(squares);
+  }
+
+  /** Steps away from the bound, kink or limit that held a member, with all the others kept in balance. */
+  private release(id: i32): bool {
+    const face = this.face;
+    const limits = this.problem.limits;
+    const n = this.n;
+    let p = 0;
+    let slope = 0.0;
+    let sign = 1.0;
+    if (id <= n) {
+      const x = face.x[id];
+      const low = id < n ? limits.low[id] : -Infinity;
+      const high = id < n ? limits.high[id] : Infinity;
+      if (!(x === low || (this.slopes.values[id] <= 0 && x < high))) sign = -1;
+      slope = sign * this.slopes.values[id] + this.slopes.resistance(id);
+      // A weight that was not on a kink is free to come back past its start.
+      const isSmooth = id === n || this.problem.isInterior(id, x);
+      p = face.free(id, sign > 0 && !isSmooth ? x : low, sign < 0 && !isSmooth ? x : high);
+    } else {
+      p = face.system.placeOf(id);
+      if (this.duals[p] < 0) sign = -1;
+      slope = -abs(this.duals[p]);
+      if (id < face.firstHinge) face.heldAt[id - n - 1] = NaN;
+      else {
+        this.hinges.turn(id - face.firstHinge, sign);
+        if (sign > 0) slope += this.hinges.weight;
+      }
+    }
+    const row = face.system.row(p);
+    const curvature = larger(0, row[p]);
+    if (id <= n) row[p] = -1;
+    face.setStep(row, -sign);
+    row[p] = curvature;
+    return this.advance(p, slope, curvature);
+  }
+
+  /** Towards the optimum of the face. */
+  private takeNewtonStep(): bool {
+    let slope = 0.0;
+    for (let p = 0; p < this.face.system.size; p++) slope += this.residuals[p] * this.duals[p];
+    this.face.setStep(this.duals, 1);
+    return slope < 0 && this.advance(-1, slope, -slope);
+  }
+
+  /** Moves along the face's step, with the curvature that S gives it. Returns false if nothing ends it. */
+  private advance(released: i32, slope: f64, curvature: f64): bool {
+    const face = this.face;
+    const hinges = this.hinges;
+    const size = absoluteSum(face.step.values, face.step.count);
+    const most = face.ratioTest(size);
+    const bend = this.objective.trackingWeight * curvature;
+    const length = hinges.search(face.step, slope, bend, most, CANCELLED * hinges.unit * size);
+    if (!(length < Infinity)) return false;
+    if (length < most) face.blocker = -1;
+    face.move(length);
+    face.exchange(released, hinges.blocker >= 0 ? face.firstHinge + hinges.blocker : face.blocker);
+    this.steps++;
+    this.degenerateSteps = length > 0 ? 0 : this.degenerateSteps + 1;
+    return true;
+  }
+}

@@ -1,0 +1,18 @@
+import { Doubles } from "../linalg/arrays";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+
+/** A way to minimise an `Objective`, for one kind of risk. */
+export abstract class Program {
+  /** Whether the objective holds half the square of the risk, in place of the risk. */
+  isSquared: bool = false;
+
+  /** Takes new scenarios or bounds, and weights that meet the limits. */
+  abstract begin(weights: Doubles): void;
+
+  /** Improves the weights that `begin` or the last call left, until they are optimal. Sets their dual residual. */
+  abstract minimize(solution: Solution): Status;
+
+  /** Writes the multipliers of the last optimum: of the bounds and rows, and of the scenarios as their weights. */
+  abstract certify(solution: Solution): void;
+}

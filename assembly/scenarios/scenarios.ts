@@ -1,0 +1,75 @@
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { Matrix } from "../linalg/matrix";
+import { Sparse } from "../linalg/sparse";
+import { fill } from "../linalg/vector";
+import { ReturnsModel } from "../moments/returns-model";
+import { portfolioReturns } from "../moments/rows";
+
+/** Rows that are added up in one go. */
+const BATCH: i32 = 64;
+
+/** Rows of returns, each as likely as any other, and room for one portfolio's figures in each. */
+@final
+export class Scenarios {
+  count: i32 = 0;
+  riskFree: f64 = 0;
+  readonly rows: Matrix = new Matrix();
+  /** The risk-free rate for each asset: what a weight would have earned as cash. */
+  readonly cash: Doubles;
+  /** A portfolio's returns over the risk-free rate. */
+  excess: Doubles = NONE;
+  /** The weight that a risk gives to each scenario. */
+  weights: Doubles = NONE;
+  spare: Doubles = NONE;
+  private capacity: i32 = 0;
+  private readonly mix: Sparse;
+
+  constructor(readonly n: i32) {
+    this.cash = doubles(n);
+    this.mix = new Sparse(max(n, BATCH));
+  }
+
+  /** Takes the model's window, where it lies. */
+  use(model: ReturnsModel, riskFree: f64): Scenarios {
+    this.rows.values = model.window;
+    this.rows.stride = this.n;
+    this.count = model.count;
+    this.riskFree = riskFree;
+    fill(this.cash, riskFree, this.n);
+    if (this.count <= this.capacity) return this;
+    this.capacity = max(this.count, 2 * this.capacity);
+    this.excess = doubles(this.capacity);
+    this.weights = doubles(this.capacity);
+    this.spare = doubles(this.capacity);
+    return this;
+  }
+
+  /** Sets `excess`. */
+  hold(x: Doubles): Scenarios {
+    this.writeReturns(this.excess, x, this.cash, 1);
+    return this;
+  }
+
+  /** Writes (row - centre)ᵀx for every `step`th row, and returns how many those are. */
+  writeReturns(out: Doubles, x: Doubles, centre: Doubles, step: i32): i32 {
+    const count = this.count / step;
+    portfolioReturns(out, 1, this.mix.gather(x, this.n), this.rows.values, count, step * this.n, centre);
+    return count;
+  }
+
+  /** Writes Σₜ weightₜ·rowₜ, and returns Σₜ weightₜ. */
+  combine(out: Doubles): f64 {
+    const mix = this.mix;
+    let total = 0.0;
+    fill(out, 0, this.n);
+    for (let top = 0; top < this.count; top += BATCH) {
+      mix.gather(this.weights.from(top), min(BATCH, this.count - top));
+      for (let k = 0; k < mix.count; k++) {
+        mix.indices[k] += top;
+        total += mix.values[k];
+      }
+      this.rows.addRows(out, mix, this.n);
+    }
+    return total;
+  }
+}
