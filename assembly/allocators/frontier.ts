@@ -48,7 +48,9 @@ export abstract class Frontier extends MeanVariance {
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
     if (largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE) return Status.EndlessLeverage;
     const miss = level - (isMean ? reached : solution.variance);
-    const size = isMean ? gain.size(solution.weights, model.n) + abs(this.riskFree) : level;
+    // An end that is all cash has no terms of its own to be judged by.
+    const least = abs(this.riskFree) + 1e-3 * largestMagnitude(gain.coefficients, model.n);
+    const size = isMean ? gain.size(solution.weights, model.n) + least : level;
     return abs(miss) <= END_TOLERANCE * size ? Status.Solved : status;
   }
 }

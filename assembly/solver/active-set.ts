@@ -64,14 +64,24 @@ export class ActiveSet {
   solve(weights: Doubles, riskTolerance: f64): Status {
     this.start(weights);
     const status = this.resume(riskTolerance, 0);
-    copy(weights, this.tableau.x, this.tableau.n);
+    this.writeWeights(weights);
     return status;
+  }
+
+  /** Newton's steps only approach an optimum that is all cash, so what they leave of the rest is cleared. */
+  writeWeights(out: Doubles): void {
+    const limits = this.problem.limits;
+    copy(out, this.tableau.x, limits.n);
+    if (this.phase !== Phase.Optimality || this.risk.gross > SHORTFALL * this.risk.floor) return;
+    for (let i = 0; i < limits.n; i++)
+      if (this.problem.risk[i] > 0) out[i] = clamp(0, limits.low[i], limits.high[i]);
+    this.risk.variance = 0;
   }
 
   start(weights: Doubles, nearness: f64 = 0): void {
     this.tableau.load(weights, nearness);
     this.curvature.factorize(this.tableau);
-    this.risk.forget();
+    this.risk.reset();
   }
 
   /** Optimises from the current point and face. */
@@ -141,12 +151,6 @@ export class ActiveSet {
     return this.curvature.append(tableau);
   }
 
-  /** Writes R⁻ᵀ times the gain's slopes on the face. R⁻¹ times that is b, the move per unit of risk tolerance. */
-  whitenGain(out: Doubles): void {
-    this.tableau.writeFreeSlopes(out, this.problem.gain);
-    this.curvature.forward(out);
-  }
-
   /** Chooses the phase, and finds the slopes of its objective. */
   private measure(riskTolerance: f64, trackingWeight: f64): void {
     const tableau = this.tableau;
@@ -161,7 +165,7 @@ export class ActiveSet {
     lagrangian.trackingWeight = trackingWeight;
     if (lagrangian.hasRisk) {
       this.risk.measure(tableau.x, tableau.size + tableau.rows);
-      lagrangian.grossRisk = this.risk.gross;
+      lagrangian.grossRisk = larger(this.risk.gross, this.risk.floor);
       lagrangian.riskTolerance = riskTolerance === TANGENCY ? this.risk.variance / this.gain : riskTolerance;
     } else {
       lagrangian.grossRisk = 0;
@@ -241,7 +245,8 @@ export class ActiveSet {
     }
     this.curvature.forward(newton);
     if (riskTolerance === TANGENCY && this.phase === Phase.Optimality) {
-      this.whitenGain(this.tilt);
+      tableau.writeFreeSlopes(this.tilt, this.problem.gain);
+      this.curvature.forward(this.tilt);
       const change = this.toleranceChange();
       // Rounding must not send a released variable back through its bound, or it would be released and fixed for ever.
       const turnsBack = hasReleased && (newton[last] + change * this.tilt[last]) / newton[last] <= 0;

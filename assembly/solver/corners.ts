@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, copy, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
+import { absoluteDot, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Path } from "./path";
@@ -84,8 +84,8 @@ export class Corners {
 
   private record(corner: Corner): void {
     const solver = this.solver;
-    copy(corner.weights, solver.tableau.x, solver.tableau.n);
-    corner.gain = solver.gain;
+    solver.writeWeights(corner.weights);
+    corner.gain = solver.problem.gain.total(corner.weights, solver.tableau.n);
     corner.variance = larger(0, solver.risk.variance);
     this.last = corner;
   }

@@ -1,9 +1,9 @@
 import { Doubles } from "../linalg/arrays";
-import { copy, dot } from "../linalg/vector";
+import { dot } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet, SURELY_POSITIVE } from "./active-set";
 import { Goal } from "./goal";
-import { TANGENCY } from "./problem";
+import { RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Root } from "./root";
 import { ACCEPTABLE } from "./slopes";
 
@@ -24,6 +24,8 @@ const LEAST_SHARE: f64 = 1e-60;
 export class GoalSearch {
   /** How far the last search left its condition unmet, as a share of its terms. */
   residual: f64 = 0;
+  /** The highest gain that the rows allow, less its rounding. Infinite until it is needed. */
+  private topGain: f64 = Infinity;
   private tolerances: Root | null = null;
   private shares: Root | null = null;
   /** The last (1 - θ)·t that met the tracking limit, as a guess at the next. */
@@ -36,8 +38,9 @@ export class GoalSearch {
     const solver = this.solver;
     solver.start(weights);
     this.residual = 0;
+    this.topGain = Infinity;
     const status = this.search(goal);
-    copy(weights, solver.tableau.x, solver.tableau.n);
+    solver.writeWeights(weights);
     return status;
   }
 
@@ -63,11 +66,15 @@ export class GoalSearch {
     const root = this.beginTolerances(guess * guess, WIDEST * WIDEST);
     let miss = 0.0;
     do {
-      status = this.solveWithinTracking(sqrt(root.at));
+      status = this.solveNextTolerance(sqrt(root.at));
+      if (status !== Status.Solved) return status;
       miss = missOf(risk.variance, target, risk.gross);
-    } while (status === Status.Solved && abs(miss) > TOLERANCE && root.next(risk.variance - target));
-    if (status === Status.Solved && miss < -TOLERANCE && root.isAboveAll) return Status.AboveFrontier;
-    return this.conclude(status, miss);
+    } while (
+      abs(miss) > TOLERANCE &&
+      !(miss < 0 && this.solver.gain >= this.topGain) &&
+      root.next(risk.variance - target)
+    );
+    return miss < -TOLERANCE && root.isAboveAll ? Status.AboveFrontier : this.conclude(miss);
   }
 
   /** The Sharpe ratio rises with t for as long as t·gain is under the variance. */
@@ -77,13 +84,31 @@ export class GoalSearch {
     let miss = 0.0;
     let hasGain = false;
     do {
-      const status = this.solveWithinTracking(root.at);
+      const status = this.solveNextTolerance(root.at);
       if (status !== Status.Solved) return status;
       hasGain = solver.gain > SURELY_POSITIVE * solver.problem.gain.size(solver.tableau.x, solver.tableau.n);
       if (hasGain && solver.risk.isZero()) return Status.Riskless;
-      miss = hasGain ? 1.0 - solver.risk.variance / (root.at * solver.gain) : -1;
-    } while (abs(miss) > 10.0 * TOLERANCE && root.next(root.at * solver.gain - solver.risk.variance));
-    return hasGain ? this.conclude(Status.Solved, miss) : Status.NoPositiveMean;
+      if (!hasGain && this.solver.gain >= this.topGain) break;
+      // Under a tight tracking limit, t enters the slopes only as (1 - θ)·t.
+      const kept = solver.lagrangian.riskTolerance / root.at;
+      miss = hasGain ? kept * (1.0 - solver.risk.variance / (root.at * solver.gain)) : -1;
+    } while (abs(miss) > TOLERANCE && root.next(root.at * solver.gain - solver.risk.variance));
+    return hasGain ? this.conclude(miss) : Status.NoPositiveMean;
+  }
+
+  /**
+   * Once the gain stops rising, a linear program finds `topGain`. Where means tie, a yet higher risk
+   * tolerance would only drown the risk that breaks the tie.
+   */
+  private solveNextTolerance(riskTolerance: f64): Status {
+    const solver = this.solver;
+    const before = solver.gain;
+    const status = this.solveWithinTracking(riskTolerance);
+    const noise = SURELY_POSITIVE * solver.problem.gain.size(solver.tableau.x, solver.tableau.n);
+    if (status !== Status.Solved || this.topGain < Infinity || abs(solver.gain - before) > noise)
+      return status;
+    this.topGain = solver.resume(RISK_NEUTRAL, 0) === Status.Solved ? solver.gain - noise : f64.MAX_VALUE;
+    return this.solveWithinTracking(riskTolerance);
   }
 
   /** With the tracking weight θ and the risk tolerance (1 - θ)·t, the tracking variance on a face is linear in (1 - θ)². */
@@ -106,7 +131,7 @@ export class GoalSearch {
     } while (abs(miss) > TOLERANCE && root.next(this.trackingVariance() - limit));
     if (miss > ACCEPTABLE && this.trackClosest() === Status.Infeasible) return Status.Infeasible;
     this.keptTolerance = solver.lagrangian.riskTolerance;
-    return this.conclude(Status.Solved, miss);
+    return this.conclude(miss);
   }
 
   private trackClosest(): Status {
@@ -134,9 +159,9 @@ export class GoalSearch {
     return root;
   }
 
-  private conclude(status: Status, miss: f64): Status {
+  private conclude(miss: f64): Status {
     this.residual = abs(miss);
-    return status === Status.Solved && abs(miss) > ACCEPTABLE ? Status.NoConvergence : status;
+    return abs(miss) > ACCEPTABLE ? Status.NoConvergence : Status.Solved;
   }
 }
 

@@ -4,6 +4,9 @@ import { fill, larger } from "../linalg/vector";
 import { ActiveSet } from "./active-set";
 import { Lagrangian, OPTIMALITY, Slopes } from "./slopes";
 
+/** Means that differ by this share differ by rounding, and a path that followed that would end anywhere. */
+const SAME_MEAN: f64 = 1e-14;
+
 /**
  * Follows the optimum as the risk tolerance rises (Markowitz's critical lines). On one face both the weights
  * and the slopes are linear in it, so the next corner is where the first of either reaches a limit.
@@ -35,9 +38,7 @@ export class Path {
     const solver = this.solver;
     const tableau = solver.tableau;
     tableau.admitAllRows();
-    solver.whitenGain(this.product);
-    solver.curvature.backward(this.product);
-    tableau.setStep(this.product);
+    this.aim();
     this.measureRates();
     let length = tableau.ratioTest(Infinity);
     let entering = -1;
@@ -58,6 +59,22 @@ export class Path {
       solver.curvature.append(tableau);
     }
     return solver.lagrangian.riskTolerance + length;
+  }
+
+  /** Sets the step to b, the move per unit of risk tolerance. */
+  private aim(): void {
+    const solver = this.solver;
+    const tableau = solver.tableau;
+    const gain = solver.problem.gain;
+    const moves = this.product;
+    tableau.writeFreeSlopes(moves, gain);
+    for (let k = 0; k < tableau.size; k++) {
+      const j = tableau.free[k];
+      if (j < tableau.n && abs(moves[k]) <= SAME_MEAN * abs(gain.coefficients[j])) moves[k] = 0;
+    }
+    solver.curvature.forward(moves);
+    solver.curvature.backward(moves);
+    tableau.setStep(moves);
   }
 
   /** How much more risk tolerance it takes for a move of variable j, up or down, to start paying. */

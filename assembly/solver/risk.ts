@@ -14,6 +14,8 @@ export class Risk {
   variance: f64 = 0;
   /** Σ|x|·risk: the volatility if nothing diversified. */
   gross: f64 = 0;
+  /** The least `gross` of a portfolio that is fully invested and holds no cash. Slopes are judged against no less. */
+  floor: f64 = 0;
   /** Whether `product` was computed afresh, rather than updated. */
   isFresh: bool = false;
   private isKnown: bool = false;
@@ -35,6 +37,12 @@ export class Risk {
 
   get holdings(): i32 {
     return this.held.count;
+  }
+
+  /** For a problem whose data may have changed. */
+  reset(): void {
+    this.floor = this.problem.leastRisk();
+    this.forget();
   }
 
   forget(): void {

@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, copy, dot, fill, larger, largestMagnitude, scale } from "../linalg/vector";
+import { absoluteSum, addScaled, copy, dot, fill, larger, largestMagnitude, scale, smaller } from "../linalg/vector";
 import { missUnit, SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
 import { Problem } from "./problem";
@@ -13,8 +13,6 @@ const CANCELLED: f64 = 1e-11;
 export const PIVOT_THRESHOLD: f64 = 1e-2;
 /** A step that ends within this share of its length from a bound ends on it, which gives true zeros. */
 const LANDING: f64 = 1e-14;
-/** Newton's steps approach an optimum of all zeros without end. Under this, a weight has arrived. */
-const DUST: f64 = 1e-30;
 /** For each this many rows, one more step may pass before the point is settled. */
 const ROWS_PER_SETTLING: i32 = 8;
 
@@ -286,8 +284,7 @@ export class Tableau {
     for (let k = 0; k < step.count; k++) {
       const j = step.indices[k];
       const change = length * step.values[k];
-      const moved = this.x[j] + change;
-      this.x[j] = this.snap(j, abs(moved) < DUST ? 0 : moved, LANDING * abs(change));
+      this.x[j] = this.snap(j, this.x[j] + change, LANDING * abs(change));
     }
   }
 
@@ -305,9 +302,10 @@ export class Tableau {
       const row = this.problem.limits.row(r);
       misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * row.total(this.x, n) : 0;
     }
+    const rounding = FEASIBILITY * smaller(1, absoluteSum(this.x, n));
     for (let p = 0; p < this.rows; p++) {
       const j = this.basic[p];
-      if (j < n) this.x[j] = this.snap(j, this.x[j] + dot(this.inverse(p), misses, this.rows), FEASIBILITY);
+      if (j < n) this.x[j] = this.snap(j, this.x[j] + dot(this.inverse(p), misses, this.rows), rounding);
     }
     this.placeTotals(true);
     this.unsettledSteps = 0;

@@ -104,7 +104,8 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
   const binding = reachedLimits(problem, weights, multipliers, rate);
   const isTargeted = rule.kind === "target-mean" && rule.mean > minMean;
   const least = isTargeted ? rule.mean : minMean;
-  if (Math.abs(mean - least) <= REACHED * (Math.abs(mean) + Math.sqrt(variance))) {
+  const isPushed = !isTarget(rule) && minMean > -Infinity && (multipliers?.at(-1) ?? 0) > 0;
+  if (isPushed || Math.abs(mean - least) <= REACHED * (Math.abs(mean) + Math.sqrt(variance))) {
     const shadowPrice =
       rule.kind === "target-volatility" ? 0 : priceOf(multipliers?.at(-1) ?? Number.NaN, rate);
     binding.push({
