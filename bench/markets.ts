@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { Random } from "../bindings/data/random.ts";
 import { rowCount, sliceRows } from "../bindings/data/table.ts";
 import { readReturns, writeCsv } from "../dist/csv/index.js";
-import type { Table } from "../dist/index.js";
+import type { FittedFactorModel, Table } from "../dist/index.js";
 
 const namesFor = (assets: number): string[] => Array.from({ length: assets }, (_, i) => `A${i}`);
 
@@ -66,4 +66,31 @@ export function realStocks(): Table | undefined {
   if (!text) return undefined;
   const returns = readReturns(text);
   return sliceRows(returns, rowCount(returns) - 2520, rowCount(returns));
+}
+
+/** A daily factor model: a market, correlated styles, and specific risks of 1% to 3%. */
+export function riskModel(assets: number, factors: number, seed = 1): FittedFactorModel {
+  const random = new Random(seed);
+  const draws = (length: number, draw: (at: number) => number): Float64Array =>
+    Float64Array.from({ length }, (_, at) => draw(at));
+  const risk = (factor: number): number => (factor === 0 ? 0.01 : 0.004 / Math.sqrt(factor));
+  return {
+    mean: draws(assets, () => 0.0004 + 0.0003 * random.normal()),
+    loadings: draws(assets * factors, (at) =>
+      at % factors === 0 ? 1 + 0.3 * random.normal() : random.normal(),
+    ),
+    factorCovariance: draws(factors * factors, (at) => {
+      const [a, b] = [Math.floor(at / factors), at % factors];
+      return risk(a) * risk(b) * 0.3 ** Math.abs(a - b);
+    }),
+    specificVariance: draws(assets, () => (0.01 + 0.02 * random.uniform()) ** 2),
+  };
+}
+
+/** Weights that sum to 1, and vary as market values do. */
+export function indexWeights(assets: number, seed = 1): Float64Array {
+  const random = new Random(seed);
+  const values = Float64Array.from({ length: assets }, () => Math.exp(random.normal()));
+  const total = values.reduce((sum, value) => sum + value);
+  return values.map((value) => value / total);
 }

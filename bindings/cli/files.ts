@@ -18,6 +18,7 @@ const INPUT_FLAGS = [
   "pairs",
   "holdings",
   "weights",
+  "factors",
   "marketWeights",
   "views",
   "riskFreeFile",

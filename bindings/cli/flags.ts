@@ -34,6 +34,8 @@ export interface Flags
   risk?: RiskName;
   level?: number;
   weights?: string;
+  factors?: string[];
+  factorInput?: Input;
   marketWeights?: string;
   views?: string;
   marketRiskAversion?: number;
@@ -101,6 +103,15 @@ export const SOURCES = [
     "a CSV file with the target's names, and then a column of their stand-ins for each source",
     values.repeated(String),
   ),
+];
+
+export const FACTORS = [
+  flag(
+    "--factors <file>",
+    "model risk by these factors' returns, such as a file of Kenneth French's; repeat for more",
+    values.repeated(String),
+  ).conflicts(["estimator", "halfLife"]),
+  flag("--factor-input <kind>", "what those files hold; default returns, or percent for French's", INPUTS),
 ];
 
 export const RISK_FREE = flag("--risk-free <rate>", "a yearly rate, such as 0.04 or 4%", values.rate);

@@ -180,16 +180,25 @@ export async function readGroupLimits(paths: readonly string[], reading: Reading
 }
 
 export async function readExposures(paths: readonly string[], reading: Reading): Promise<Exposure[]> {
-  checkPairing("exposure", paths, reading);
-  const columns: { name: string; path: string; text: string }[] = [];
+  const { flags, markets } = reading;
+  const factors = markets.factors?.assets ?? [];
+  if (paths.length > 0 || factors.length === 0) checkPairing("exposure", paths, reading);
+  const columns: { name: string; path?: string; text?: string }[] = [];
   for (const path of new Set(paths))
     columns.push(
       ...(await readFile(path, reading.flags, (text) =>
         numberColumns(text).map((name) => ({ name, path, text })),
       )),
     );
+  // A limit without a name is for the files' columns if there are any, and else for every factor.
+  const named = [...(flags.exposureMin ?? []), ...(flags.exposureMax ?? [])].flatMap(
+    ({ name }) => name ?? [],
+  );
+  const listed = columns.map(({ name }) => name);
+  const isLimited = (name: string): boolean => findLabel(named, name) >= 0 && findLabel(listed, name) < 0;
+  columns.push(...factors.filter((name) => paths.length === 0 || isLimited(name)).map((name) => ({ name })));
   return withLimits("exposure", columns, reading).map(({ path, text, ...limits }) => ({
     ...limits,
-    loadings: forAssets(text, path, limits.name, reading),
+    loadings: path === undefined ? limits.name : forAssets(text as string, path, limits.name, reading),
   }));
 }

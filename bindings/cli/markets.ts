@@ -21,6 +21,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { usesSources } from "../strategies/table.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import type { Pairs } from "../transfer/types.ts";
+import { readFactors } from "./factors.ts";
 import { checkPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { about, blame, type Log, usageError } from "./terminal.ts";
@@ -31,6 +32,8 @@ export interface Markets extends Pick<Market, "quotes"> {
   sources: Table[];
   /** Keeps that order, where `--pairs` has set it. */
   pairs?: Pairs[];
+  /** The returns of `--factors`. */
+  factors: Table | undefined;
   periodsPerYear: number | undefined;
   /** The same, as it was known at the first decision. */
   knownYear: number | undefined;
@@ -98,7 +101,8 @@ export async function readMarkets(
   }
   checkSheetUsed(read, flags);
   log.warn(unusedColumns(read, flags));
-  if (sources.length === 0) return { target, sources, quotes, periodsPerYear, knownYear };
+  const factors = await readFactors(flags, log);
+  if (sources.length === 0) return { target, sources, factors, quotes, periodsPerYear, knownYear };
   const pairs = given && pairsOf(target, sources);
   const { warnings } = checkDatasets(target, sources, { pairs });
   for (const [index, source] of sources.entries()) {
@@ -107,7 +111,7 @@ export async function readMarkets(
     );
   }
   log.warn(warnings);
-  return { target, sources, pairs, quotes, periodsPerYear, knownYear };
+  return { target, sources, pairs, factors, quotes, periodsPerYear, knownYear };
 }
 
 /** The options that give a strategy its sources, if it takes any. */

@@ -60,6 +60,7 @@ const COMMANDS: Record<string, Definition> = {
         windowFlag("fit on the last rows only"),
         ...shared.FITTING,
       ],
+      "Factor model": shared.FACTORS,
       "Black-Litterman": [
         flag(
           "--market-weights <file>",

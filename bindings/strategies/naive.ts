@@ -1,9 +1,14 @@
 /** Strategies that look at no returns. Each writes its weights for a decision of a spell. */
 import { CrossfolioError } from "../data/errors.ts";
 import { deriveSeed, Random } from "../data/random.ts";
-import type { Span } from "../data/table.ts";
+import type { Span, Table } from "../data/table.ts";
 import type { Spell } from "../decisions/spell.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
+
+/** What a weigher needs of a spell. */
+export interface Listing extends Pick<Spell, "columns" | "problem"> {
+  run: { target: { table: Pick<Table, "assets">; covers(column: number, rows: Span): boolean } };
+}
 
 export type Weigher = (weights: Float64Array, window: Span) => void;
 
@@ -33,7 +38,7 @@ export const randomWeigher =
  */
 export function fixedWeigher(
   given: ByAsset,
-  { run: { target }, columns, problem }: Spell,
+  { run: { target }, columns, problem }: Listing,
   name = "the fixed weights",
 ): Weigher {
   const { assets } = target.table;

@@ -12,7 +12,6 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
-import type { Spell } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { isByAsset } from "../problem/by-asset.ts";
 import { TRADING } from "../problem/terms/trading.ts";
@@ -20,7 +19,7 @@ import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.t
 import { checkRisk, DEFAULT_RISK } from "../risks/definition.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
-import { equalWeigher, fixedWeigher, randomWeigher, type Weigher } from "./naive.ts";
+import { equalWeigher, fixedWeigher, type Listing, randomWeigher, type Weigher } from "./naive.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
@@ -31,7 +30,7 @@ type Option = Exclude<keyof AnySpec, "kind" | "name">;
 export interface Definition {
   options: readonly Option[];
   defaults?: Partial<AnySpec>;
-  weigher?: (spec: Spec, spell: Spell) => Weigher;
+  weigher?: (spec: Spec, spell: Listing) => Weigher;
   rule?: (spec: Spec) => Rule;
 }
 

@@ -150,6 +150,25 @@ describe("a factor model as an input", () => {
     expect(solved).toBeGreaterThan(200);
   });
 
+  test("serves the strategies that look at no data", () => {
+    const rows = factorRows(40, 5);
+    const fitted = factorModel(rows, rows);
+    const weights = [0.5, 0, 0.2, 0, 0.1];
+    for (const strategy of [
+      "equal",
+      { kind: "equal", groups: [{ assets: [0, 1], max: 0.1 }] },
+      { kind: "fixed", weights, budget: 0.8 },
+    ]) {
+      const [own, expected] = [fitted, rows].map((input) => allocate(input, { strategy, riskFree: 1e-4 }));
+      expectClose(
+        [...own.weights, own.mean, own.volatility],
+        [...expected.weights, expected.mean, expected.volatility],
+      );
+    }
+    const draw = (seed) => allocate(fitted, { strategy: { kind: "random", seed } }).weights;
+    expect(draw(1)).not.toEqual(draw(2));
+  });
+
   test.each(["risk-parity", "hrp"])("serves %s", (kind) => {
     const strategy = { kind, bounds: [0, 0.01] };
     expectClose(allocate(model, { strategy }).weights, allocate(formed(model), { strategy }).weights);

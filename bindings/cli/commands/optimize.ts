@@ -17,9 +17,9 @@ import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
 import { readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
+import { checkModelFlags, type Decided, decideOnModel, modelFlag } from "../models.ts";
 import { readAccount, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
-import { checkPosteriorFlags, decideOnPosterior } from "../posterior.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 
@@ -57,7 +57,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     throw usageError(`optimize takes one strategy, got ${kinds.join(", ")}: backtest compares several`);
   checkFlags(kinds, flags, log, "a saved network");
   checkTrainingWindow(kinds, flags);
-  checkPosteriorFlags(kinds[0], flags);
+  checkModelFlags(kinds[0], flags);
   if (flags.format === "csv" && flags.frontier && (flags.cash ?? flags.holdings) !== undefined) {
     throw usageError(
       "one CSV table cannot hold both the frontier and the orders: ask for one, or use --json",
@@ -83,10 +83,10 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   };
   // A built-in strategy cuts its own window, and its sources' with it.
   const returns = builtIn ? target : used;
-  const { portfolio, fitted, outlook } =
-    flags.marketWeights === undefined
-      ? { portfolio: allocate(returns, request), fitted: fittedRows(returns, request), outlook: undefined }
-      : await decideOnPosterior(fittedRows(returns, request), request, { flags, markets, log });
+  const { portfolio, fitted, outlook, model }: Decided =
+    modelFlag(flags) === undefined
+      ? { portfolio: allocate(returns, request), fitted: fittedRows(returns, request) }
+      : await decideOnModel(fittedRows(returns, request), request, { flags, markets, log });
   await network?.keep();
   const limits = {
     ...termsOf(builtIn ?? {}),
@@ -107,6 +107,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     options: { ...(builtIn ?? spec), ...terms },
     frontier,
     outlook,
+    model,
     orders: account?.order(portfolio.weights, termsOf(builtIn ?? {})),
     datasets: datasetsOf(flags),
     warnings: log.warnings,

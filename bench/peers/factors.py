@@ -1,0 +1,43 @@
+"""Times Clarabel on the factor form of mean-variance. Reads a model's doubles on standard input, and prints JSON."""
+
+import json
+import statistics
+import sys
+import time
+
+import clarabel
+import numpy as np
+from scipy import sparse
+
+n, k = map(int, sys.argv[1:3])
+risk_aversion, low, high = map(float, sys.argv[3:6])
+mean, specific, loadings, covariance = np.split(np.frombuffer(sys.stdin.buffer.read()), [n, 2 * n, n * (2 + k)])
+
+# The variables are the weights and their exposures to uncorrelated factors, so the Hessian is diagonal.
+# Building these matrices is not timed. Without short sales, a cap of 1 is implied and is left out.
+whitened = loadings.reshape(n, k) @ np.linalg.cholesky(covariance.reshape(k, k))
+unit = 1 / np.abs(mean).max()
+hessian = sparse.diags(unit * risk_aversion * np.r_[specific, np.ones(k)], format="csc")
+slopes = np.r_[-unit * mean, np.zeros(k)]
+sides = [(-1, low)] if low == 0 and high >= 1 else [(-1, low), (1, high)]
+rows = sparse.bmat(
+    [[whitened.T, -sparse.eye(k)], [np.ones((1, n)), None], *[[sign * sparse.eye(n), None] for sign, _ in sides]],
+    format="csc",
+)
+limits = np.concatenate([np.zeros(k), [1], *[np.full(n, sign * bound) for sign, bound in sides]])
+cones = [clarabel.ZeroConeT(k + 1), clarabel.NonnegativeConeT(n * len(sides))]
+
+
+def race(method):
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.direct_solve_method = False, 1, method
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        solution = clarabel.DefaultSolver(hessian, slopes, rows, limits, cones, settings).solve()
+        times.append(1000 * (time.perf_counter() - began))
+    name = f"Clarabel {clarabel.__version__} with {method}"
+    return {"name": name, "ms": statistics.median(times), "utility": -solution.obj_val / unit}
+
+
+print(json.dumps(min(map(race, ["qdldl", "faer"]), key=lambda result: result["ms"])))
