@@ -35,7 +35,7 @@ export interface Flags
   level?: number;
   weights?: string;
   factors?: string[];
-  factorInput?: Input;
+  factorInput?: Reading["input"];
   marketWeights?: string;
   views?: string;
   marketRiskAversion?: number;
