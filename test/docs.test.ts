@@ -20,6 +20,7 @@ const universe = csv(
 const { cwd, succeeds } = scratch({
   ...MARKETS,
   "universe.csv": universe,
+  "broker.csv": "Symbol,Quantity\nA,300\nC,200\nD,120\nE,40\n",
   "caps.csv": "Ticker,Market cap\nA,500\nB,400\nC,300\nD,200\nE,100\n",
   "views.csv": "view,return,confidence\nA,8%,\nB - C,2%,80%\n",
 });
