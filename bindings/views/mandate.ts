@@ -74,7 +74,7 @@ export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): O
   const search =
     optimalityGap === 0
       ? "No other choice of assets does better: that is proved."
-      : `The search stopped before a proof: another choice of assets may do up to ${percent(optimalityGap)} better.`;
+      : `The search stopped before a proof: another choice of assets may do ${optimalityGap === Infinity ? "" : `up to ${percent(optimalityGap)} `}better.`;
   return (
     rows.length && {
       title: "Mandate",

@@ -1,8 +1,7 @@
 /** The allocators of the core module. */
-
 import type { CrossfolioError } from "../data/errors.ts";
 import { conflictError } from "../problem/conflict.ts";
-import type { Problem } from "../problem/problem.ts";
+import { type Problem, pinned } from "../problem/problem.ts";
 import type { CheckedRisk } from "../risks/definition.ts";
 import { type Doubles, NONE } from "./boundary.ts";
 import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from "./core.ts";
@@ -133,10 +132,12 @@ export class Solver {
     const culprits = this.mandate.findConflict(riskFree);
     if (culprits || problem.maxTrackingError === Infinity)
       return conflictError(problem, culprits ?? [], !culprits);
+    // A ratio leaves out cash, which the closest portfolio would otherwise hold.
+    const { constants } = this.buffer.read(Status.infeasible);
     const closest = new Solver(
       this.job,
       { kind: "min-tracking-error" },
-      { ...problem, maxTrackingError: Infinity },
+      { ...pinned(problem, constants), maxTrackingError: Infinity },
     );
     const needed = (): number => Math.sqrt(closest.solve(model, riskFree).trackingVariance);
     const limit = problem.maxTrackingError;

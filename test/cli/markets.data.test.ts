@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { dataPath } from "../support/data.ts";
 import { expectClose } from "../support/expect.ts";
-import { scratch } from "./command.ts";
+import { csv, scratch } from "./command.ts";
 
-const { succeeds, json, fails } = scratch();
+const { succeeds, json, fails, write } = scratch();
 const dualListed = [dataPath("ah/financial_h.csv"), "--source", dataPath("ah/financial_a.csv")];
 const sp500 = dataPath("us/sp500_prices.csv.gz");
 
@@ -110,4 +110,32 @@ test("a share that costs a tenth of the account is not bought past a 5% cap", ()
   const dear = assets.indexOf("ORLY");
   expect([weights[dear] > 0.02, orders.prices[dear], orders.shares[dear]]).toEqual([true, 1084.2, 0]);
   expect(Math.max(...orders.weights)).toBeLessThanOrEqual(0.05);
+});
+
+test("a broker's account is rebalanced under sector caps, costs, a turnover limit and 30 names", () => {
+  const earlier = json([
+    "optimize",
+    sp500,
+    ..."--from 2019 --to 2023-06 --strategy min-variance --max-weight 3% --cash 1e6".split(" "),
+  ]);
+  const held = earlier.assets
+    .map((asset, i) => [asset, earlier.orders.shares[i]])
+    .filter(([, shares]) => shares > 0);
+  expect(held.length).toBeGreaterThan(35);
+  write("broker.csv", csv([["Symbol", "Quantity"], ...held, ["SPAXX", 812.4]]));
+  const terms =
+    "--from 2019 --holdings broker.csv --strategy mean-variance --group-max 25% --trading-cost 10bp --horizon 63 --max-turnover 40% --max-assets 30";
+  const line = [sp500, "--groups", dataPath("us/sp500_sectors.csv"), ...terms.split(" ")];
+
+  const { orders, groups, turnover, binding } = json(["optimize", ...line]);
+  expect(orders.shares.filter(Boolean).length).toBeLessThanOrEqual(30);
+  expect(Math.max(...groups.map(({ achieved }) => achieved))).toBeLessThanOrEqual(0.25);
+  expect(turnover).toBeCloseTo(0.4, 9);
+  expect(binding.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["group", "turnover"]));
+  expect(succeeds(["optimize", ...line]).stdout).toMatch(/buy \d+[\s\S]*sell \d+[\s\S]*Limit that binds/);
+  expect(
+    json(["check", ...line])
+      .checks.slice(-2)
+      .map(({ verdict }) => verdict),
+  ).toEqual(["proved", "proved"]);
 });

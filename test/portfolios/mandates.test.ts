@@ -236,6 +236,16 @@ describe("a conflict names its limits, and the least that would do", () => {
   ])("%j", (options, message) => {
     expectError(() => minVariance(two, options), "infeasible", message);
   });
+
+  test("a ratio cannot come nearer a benchmark by holding cash", () => {
+    const withCash = { mean: [0.01, 0.001], covariance: [0.04, 0, 0, 0] };
+    const options = { benchmark: [0.5, 0.5], maxTrackingError: 0.05 };
+    expectError(
+      () => maxSharpe(withCash, options),
+      "infeasible",
+      /a tracking error of at least 0.1 a period/,
+    );
+  });
 });
 
 test.each([
