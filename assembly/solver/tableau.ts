@@ -1,6 +1,16 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { absoluteSum, addScaled, copy, dot, fill, larger, largestMagnitude, scale, smaller } from "../linalg/vector";
+import {
+  absoluteSum,
+  addScaled,
+  copy,
+  dot,
+  fill,
+  larger,
+  largestMagnitude,
+  scale,
+  smaller,
+} from "../linalg/vector";
 import { missUnit, SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
 import { Problem } from "./problem";

@@ -41,16 +41,17 @@ export function listedAssets(text: string, column: string, { flags, markets }: R
   );
 }
 
-/** The same, for a column whose missing entries count as 0. */
+/** The same, for a column that must cover them all: an asset without a loading or a cost would escape its limit. */
 export function forAssets(text: string, path: string, column: string, reading: Reading): ByName {
-  const values = about(labelOf(path), () => listedAssets(text, column, reading));
-  const missing = reading.markets.target.assets.filter((asset) => !Object.hasOwn(values, asset));
-  if (missing.length > 0)
-    reading.log.warn(
-      [{ code: "unlisted", message: `${column} counts as 0 for ${listNames(missing)}` }],
-      labelOf(path),
+  return about(labelOf(path), () => {
+    const values = listedAssets(text, column, reading);
+    const missing = reading.markets.target.assets.filter((asset) => !Object.hasOwn(values, asset));
+    if (missing.length === 0) return values;
+    throw new CrossfolioError(
+      "unknown-asset",
+      `${column} is missing for ${listNames(missing)}: give each a number, if only 0`,
     );
-  return values;
+  });
 }
 
 /** No real portfolio is levered this much, so such weights are percentages without their sign. */
@@ -58,7 +59,7 @@ const MOST_GROSS_WEIGHT = 20;
 
 /** A file such as `asset,weight`. It may name assets that were dropped for their gaps. */
 export function parseWeights(text: string, { flags, markets }: Reading): ByName {
-  const { weight } = readKeyed(text, ["weight"], { decimal: flags.decimal });
+  const { weight } = readKeyed(text, ["weight"], { decimal: flags.decimal, required: true });
   const held = Object.entries(weight).filter(([, value]) => value !== 0);
   checkNames(
     held.map(([asset]) => asset),

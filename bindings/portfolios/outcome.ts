@@ -4,6 +4,7 @@ import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, type Message, phrase, render, worded } from "../data/message.ts";
 import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
+import { tradesOf } from "../problem/trades.ts";
 import { Status } from "../wasm/status.ts";
 import type { Performance, Portfolio } from "./types.ts";
 
@@ -160,20 +161,12 @@ export function toPortfolio(
 /** Adds the figures that only some terms call for. */
 export function addTermFigures(
   portfolio: Portfolio,
-  { current, costs, horizon, benchmark, maxAssets, minPosition, periodsPerYear }: Problem,
+  problem: Problem,
   { trackingVariance, optimalityGap }: { trackingVariance: number; optimalityGap: number },
 ): void {
+  const { benchmark, maxAssets, minPosition, periodsPerYear } = problem;
   const { weights, yearly } = portfolio;
-  if (current) {
-    let [turnover, cost] = [0, 0];
-    for (let i = 0; i < weights.length; i++) {
-      const traded = Math.abs(weights[i] - current[i]);
-      turnover += traded;
-      if (costs) cost += costs[i] * traded;
-    }
-    portfolio.turnover = turnover;
-    portfolio.cost = cost * horizon;
-  }
+  if (problem.current) Object.assign(portfolio, tradesOf(problem, problem.current, weights));
   if (benchmark) {
     portfolio.trackingError = Math.sqrt(trackingVariance);
     if (yearly && periodsPerYear) yearly.trackingError = portfolio.trackingError * Math.sqrt(periodsPerYear);

@@ -1,8 +1,23 @@
-/** A first purchase, and a fit that only validates, are free of the terms on trading. */
+/** What trades come to, and which fits weigh them: a first purchase, and a fit that only validates, do not. */
 import type { Problem } from "./problem.ts";
 
 export const weighsTrades = ({ costs, maxTurnover }: Problem): boolean =>
   costs !== undefined || maxTurnover < Infinity;
+
+/** `cost` is paid once, and is a share of the portfolio. */
+export function tradesOf(
+  { costs, horizon }: Problem,
+  from: Float64Array,
+  to: Float64Array,
+): { turnover: number; cost: number } {
+  let [turnover, cost] = [0, 0];
+  for (let i = 0; i < to.length; i++) {
+    const traded = Math.abs(to[i] - from[i]);
+    turnover += traded;
+    if (costs) cost += costs[i] * traded;
+  }
+  return { turnover, cost: cost * horizon };
+}
 
 /**
  * Gives the function that picks what solves a problem from the weights held, or without them what solves it free of

@@ -10,6 +10,8 @@ import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { toPortfolio } from "../portfolios/outcome.ts";
 import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import { resolveProblem } from "../problem/terms.ts";
+import { tradesOf } from "../problem/trades.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import type { Pairing, PairingOptions, TransferDetails, ValidationObjective } from "../transfer/types.ts";
 import { type Engine, validationOf } from "./engine.ts";
@@ -95,7 +97,26 @@ function assess({ assessment, ...choice }: Choice, today: Today, engine: Engine)
   const { mean, variance } = assessment ?? momentsOf(weights, today, engine);
   const cash = 1 - sumOf(weights);
   const withInterest = Math.abs(cash) > SUM_TOLERANCE ? mean + cash * today.riskFree : mean;
-  return { ...toPortfolio(weights, withInterest, variance, today, []), ...choice, pairing: today.pairing };
+  const { horizon, ...trades } = tradesToday(weights, today);
+  const net = withInterest - (trades.cost ?? 0) / horizon;
+  return { ...toPortfolio(weights, net, variance, today, []), ...trades, ...choice, pairing: today.pairing };
+}
+
+/** As the optimizers count them: the sale of an asset that is not eligible is exempt. */
+function tradesToday(
+  weights: Float64Array,
+  { spec, run, decision }: Today,
+): Pick<Portfolio, "turnover" | "cost"> & { horizon: number } {
+  if (spec?.current === undefined) return { horizon: 1 };
+  const { current, tradingCost, horizon } = spec;
+  const { assets } = run.target.table;
+  const problem = resolveProblem(
+    { current, tradingCost, horizon },
+    { rows: 0, columns: assets.length, assets },
+  );
+  const held = new Float64Array(assets.length);
+  for (const column of decision.eligible) held[column] = (problem.current as Float64Array)[column];
+  return { ...tradesOf(problem, held, weights), horizon: problem.horizon };
 }
 
 const isPortfolio = (choice: Choice): choice is Portfolio => "volatility" in choice;

@@ -121,6 +121,8 @@ test.each([
   ["--current", "asset,weight\nA,60\nB,40\n", /add percent signs/],
   ["--current", "asset,weight\nA,0.6\nQ,0.4\n", /the data has no Q/],
   ["--expected-returns", "asset,return\nA,6\nB,9\nC,7\nD,12\nE,5\n", /add percent signs/],
+  ["--current", "asset,weight\nA,0.6\nB,\n", /line 3/],
+  ["--exposure-max 1 --exposures", "asset,beta\nA,1\nB,1\nC,1\nD,\n", /beta is missing for D, E/],
   ["--exposure-max duration=5 --exposures", "asset,beta\nA,1\n", /no column of loadings is named duration/],
 ])("a faulty file for %s is refused", (flag, text, message) => {
   write("faulty.csv", text);

@@ -49,6 +49,17 @@ describe("a rebalance under costs", () => {
   });
 });
 
+test.each([
+  { kind: "equal", maxTurnover: 0.5 },
+  { kind: "risk-parity", maxTurnover: 0.5 },
+  { kind: "transfer", tradingCost: 0.002, horizon: 21 },
+])("$kind reports its trades, and a mean net of their cost", (own) => {
+  const strategy = { ...own, current };
+  const portfolio = allocate(rows, { strategy, sources: [rows.slice(40)] });
+  for (const [name, value] of Object.entries(figuresOf(rows, portfolio.weights, strategy)))
+    expect(portfolio[name], name).toBeCloseTo(value, 12);
+});
+
 test("values by asset are lists, records or maps", () => {
   const table = tableOf(rows);
   const entries = (values) => values.map((value, i) => [table.assets[i], value]).reverse();
