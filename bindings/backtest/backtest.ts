@@ -26,7 +26,7 @@ import { type Simulation, simulate, type Trading } from "./simulate.ts";
 import { timetableOf } from "./timetable.ts";
 import type { Backtest, BacktestOptions, Track } from "./types.ts";
 
-const OPTIONS = [
+export const BACKTEST_OPTIONS = [
   "strategy",
   "sources",
   "pairs",
@@ -55,7 +55,7 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 }
 
 export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
-  checkOptions("backtest", options, OPTIONS);
+  checkOptions("backtest", options, BACKTEST_OPTIONS);
   const { strategy } = options;
   const { spec, benchmark } = shareBenchmark(specOf(strategy), options.benchmark);
   const datasets = checkDatasets(returns, options.sources ?? [], { pairs: options.pairs, leastRows: 1 });
@@ -112,7 +112,7 @@ function shareBenchmark(
   return { spec: { ...spec, benchmark: undefined }, benchmark: own };
 }
 
-function checkCost(cost: number): number {
+export function checkCost(cost: number): number {
   if (checkNonNegative("cost", cost) < 0.5) return cost;
   throw invalidOption("cost", "a share of each trade's value, such as 0.001 for 10 basis points", cost);
 }

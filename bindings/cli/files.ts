@@ -39,7 +39,7 @@ const REASONS: Record<string, string> = {
 
 export const labelOf = (path: string): string => (path === STANDARD_INPUT ? "standard input" : path);
 
-function fileError(subject: string, error: unknown): CrossfolioError {
+export function fileError(subject: string, error: unknown): CrossfolioError {
   const { code = "", message } = error as NodeJS.ErrnoException;
   if (!code.endsWith("TOO_LARGE"))
     return new CrossfolioError("file", `${subject}: ${REASONS[code] ?? message}`);
@@ -51,11 +51,19 @@ function checkLength(bytes: number): void {
   if (bytes > limits.MAX_STRING_LENGTH) throw Object.assign(new RangeError(), { code: "TOO_LARGE" });
 }
 
+let piped: Promise<Buffer> | undefined;
+
+/** It is kept, as each setting of a grid reads the files of its terms. */
+function readStandardInput(): Promise<Buffer> {
+  piped ??= buffer(process.stdin);
+  return piped;
+}
+
 /** Unpacks gzip here, as zlib is quicker than the streams with which `decodeFile` would. */
 export async function readBytes(path: string): Promise<Uint8Array> {
   try {
     if (path !== STANDARD_INPUT) checkLength(statSync(path).size);
-    const stored = path === STANDARD_INPUT ? await buffer(process.stdin) : readFileSync(path);
+    const stored = path === STANDARD_INPUT ? await readStandardInput() : readFileSync(path);
     return /\.gz$/i.test(path) ? gunzipSync(stored, { maxOutputLength: limits.MAX_STRING_LENGTH }) : stored;
   } catch (error) {
     throw fileError(labelOf(path), error);

@@ -5,6 +5,7 @@ import { TERM_NAMES } from "../problem/terms.ts";
 import { STRATEGY_NAMES } from "../strategies/table.ts";
 import * as shared from "./flags.ts";
 import { type Flags, RATE_UNITS } from "./flags.ts";
+import { listable } from "./lists.ts";
 import { flag } from "./option.ts";
 import { termFlags } from "./term-flags.ts";
 import { say } from "./terminal.ts";
@@ -33,6 +34,12 @@ const HOLDINGS = flag(
   "--holdings <file>",
   "shares held now, which set --current: a CSV file with asset,shares",
 ).conflicts("current");
+const COST = flag(
+  "--cost <rate>",
+  "paid on the value of each trade, such as 0.001, 0.1% or 10bp",
+  values.cost,
+);
+
 /** A backtest or study passes its own drifted weights. */
 const RUNNING_TERMS = termFlags(TERM_NAMES.filter((name) => name !== "current"));
 
@@ -109,18 +116,20 @@ const COMMANDS: Record<string, Definition> = {
     load: () => import("./commands/optimize.ts"),
   },
   backtest: {
-    summary: "score strategies out of sample, beside 1/N",
+    summary: "score strategies out of sample, beside 1/N; lists in their flags make a grid of settings",
     files: TARGET,
     flags: {
       Trading: [
         flag("--periods <n>", "how many of the last rows to score", values.whole(2)).makeOptionMandatory(),
-        windowFlag("fit on a rolling window; by default it expands"),
-        flag(
-          "--rebalance <when>",
-          "week, month, quarter, year or a number of rows; default 1",
-          values.rebalancing,
+        listable(windowFlag("fit on a rolling window; by default it expands")),
+        listable(
+          flag(
+            "--rebalance <when>",
+            "week, month, quarter, year or a number of rows; default 1",
+            values.rebalancing,
+          ),
         ),
-        flag("--cost <rate>", "paid on the value of each trade, such as 0.001, 0.1% or 10bp", values.cost),
+        COST,
         flag("--lag <rows>", "between a decision and its trades; default 0", values.whole(0)),
       ],
       Strategy: [
@@ -131,13 +140,14 @@ const COMMANDS: Record<string, Definition> = {
         flag("--risk-free-file <file>", "a CSV file of rates by date").conflicts("riskFree"),
         flag("--risk-free-unit <unit>", "how that file quotes them", RATE_UNITS),
         flag("--risk-free-column <name>", "default: its only column, or RF"),
-        ...shared.FITTING,
+        ...shared.FITTING.map(listable),
       ],
-      Mandate: RUNNING_TERMS,
+      Mandate: RUNNING_TERMS.map(listable),
       Networks: [
         ...shared.NETWORK,
         flag("--retrain-every <rows>", "from one training to the next; default 63", values.whole(1)),
-      ],
+      ].map(listable),
+      Running: [flag("--workers <n>", "threads; default one a core for a grid", values.whole(0))],
       Reading: shared.READING,
       Output: [
         ...shared.FORMATS,
@@ -148,6 +158,7 @@ const COMMANDS: Record<string, Definition> = {
     examples: [
       "backtest hong-kong.csv --source shanghai.csv --periods 117",
       "backtest prices.csv --strategy min-variance,hrp --periods 500 --rebalance month --cost 10bp",
+      "backtest prices.csv --strategy min-variance --periods 500 --window 60,250 --estimator sample,nonlinear",
     ],
     load: () => import("./commands/backtest.ts"),
   },
@@ -184,13 +195,17 @@ const COMMANDS: Record<string, Definition> = {
   },
   study: {
     summary: "test strategies against 1/N on many random portfolios and splits of time",
-    files: ["<universe...>", "CSV files of daily prices, which may have listings and delistings"],
+    files: [
+      "<universe...>",
+      "CSV files of daily, weekly or monthly prices, which may have listings and delistings",
+    ],
     flags: {
       Design: [
         flag("--sizes <list>", "assets in a portfolio; default 5,10,20", values.listOf(values.whole(2))),
         flag("--portfolios <n>", "of each size; default 100", values.whole(1)),
         flag("--blocks <n>", "of time, an even number; default 4", values.whole(2)),
-        windowFlag("days behind each month's weights; default 50, and 504 for transfer"),
+        windowFlag("rows behind each month's weights; default 50 days, and 504 for transfer"),
+        COST,
         flag("--source-count <n>", "random portfolios that serve as sources; default 5", values.whole(1)),
       ],
       Running: [

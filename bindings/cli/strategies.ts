@@ -68,7 +68,7 @@ const flagsOfOption = (option: string): Key[] => FLAGS_OF_OPTION[option] ?? [opt
 const candidateOptions = (kind: string): string[] =>
   optionsOf(kind).filter((option) => !INHERITED.includes(option));
 
-function flagsOf(kind: string, { candidate = [] }: Flags = {}): Key[] {
+export function flagsOf(kind: string, { candidate = [] }: Flags = {}): Key[] {
   // Never stopping early is the whole point of such a network.
   if (isNetwork(kind))
     return NETWORK_FLAGS.filter((key) => key !== "stopOn" || checkNetwork(kind).stopOn !== "never");

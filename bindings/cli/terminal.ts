@@ -70,6 +70,7 @@ export class Log {
   readonly warnings: Warning[] = [];
 
   note(text: string): void {
+    if (this.notes.includes(text)) return;
     this.notes.push(text);
     say(text);
   }

@@ -90,7 +90,17 @@ export const NETWORK_RANGE = "ff-nn-i to -v, ff-nn-sc-i to -v, lstm-nn-i to -v, 
 
 export const isNetwork = (kind: string): kind is NetworkName => Object.hasOwn(NETWORKS, kind);
 
-const OPTIONS = ["kind", "name", "width", "window", "epochs", "penalty", "loss", "stopOn", "seed"];
+export const NETWORK_OPTIONS = [
+  "kind",
+  "name",
+  "width",
+  "window",
+  "epochs",
+  "penalty",
+  "loss",
+  "stopOn",
+  "seed",
+];
 /** At both limits, the states that an LSTM keeps for its backward pass take 1 GB. */
 const MAX_WIDTH = 512;
 const MAX_WINDOW = 1000;
@@ -99,7 +109,7 @@ const MAX_EPOCHS = 100_000;
 /** Validates a network and fills in its defaults. The result is a valid spec itself. */
 export function checkNetwork(network: NetworkName | NetworkSpec): Required<NetworkSpec> {
   const spec = typeof network === "string" ? { kind: network } : network;
-  checkOptions("a network", spec, OPTIONS);
+  checkOptions("a network", spec, NETWORK_OPTIONS);
   const { kind } = spec;
   if (!isNetwork(kind)) {
     throw new CrossfolioError(

@@ -1,7 +1,7 @@
 /** The view of backtests, with each strategy's growth, drawdown and weights over time. A colour is a strategy. */
 import type * as Plot from "@observablehq/plot";
 import type { Track } from "../backtest/types.ts";
-import { describeCost, type Entry, entriesOf } from "../views/backtest.ts";
+import { chartedOf, describeCost, type Entry, entriesOf } from "../views/backtest.ts";
 import { EQUAL, type Optional, type View } from "../views/view.ts";
 import { baseline, type Curve, lineChart } from "./charts.ts";
 import { card } from "./elements.ts";
@@ -22,14 +22,19 @@ type Dates = readonly string[] | undefined;
 export function backtestCards(document: Document, view: View, report: BacktestReport): Element[] {
   const [{ dates, returns }] = report.results;
   const times = timesOf(dates, returns.length);
-  const entries = entriesOf(report).map((entry, i) => ({
+  const charted = chartedOf(report.results);
+  const shown = entriesOf(report).filter(({ result }) => !result || charted.includes(result));
+  const entries = shown.map((entry, i) => ({
     ...entry,
     colour: entry.name === EQUAL ? GREY : colourOf(i),
   }));
   const growth = entries.map(({ name, colour, track }) => ({ name, colour, points: wealthOf(track, times) }));
   const axis = timeAxis(dates);
   return viewCards(document, view, {
-    leading: [growthCard(document, growth, axis, describeCost(report)), drawdownCard(document, growth, axis)],
+    leading: [
+      growthCard(document, growth, axis, describeCost(report), shown.length < entriesOf(report).length),
+      drawdownCard(document, growth, axis),
+    ],
     trailing: entries.flatMap((entry) => weightCards(document, entry, report.datasets)),
   });
 }
@@ -63,6 +68,7 @@ function growthCard(
   growth: readonly Curve[],
   axis: Plot.PlotOptions,
   cost: string | undefined,
+  isSelection: boolean,
 ): Element {
   let lowest = 1;
   let highest = 1;
@@ -79,7 +85,11 @@ function growthCard(
     marks: [baseline(1)],
   });
   const caption = `The value of 1 invested at the start${cost ? `, with ${cost}` : ""}${isLogarithmic ? ", on a log scale" : ""}.`;
-  return card(document, { title: "Growth", caption }, ...chart);
+  return card(
+    document,
+    { title: isSelection ? "Growth of those with the highest SSR" : "Growth", caption },
+    ...chart,
+  );
 }
 
 function drawdownCard(document: Document, growth: readonly Curve[], axis: Plot.PlotOptions): Element {
@@ -107,7 +117,8 @@ function weightCards(
   if (!result) return [];
   const { weights, datasetWeights, dates } = result;
   return [
-    timelinesCard(document, { title: `Holdings of ${name}`, noun: "Asset", colour }, { ...weights, dates }),
+    weights &&
+      timelinesCard(document, { title: `Holdings of ${name}`, noun: "Asset", colour }, { ...weights, dates }),
     datasetWeights &&
       timelinesCard(
         document,

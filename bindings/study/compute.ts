@@ -1,5 +1,6 @@
 /** What a job does, wherever it runs: choose weights for every month, and tally their returns. */
 import { CrossfolioError } from "../data/errors.ts";
+import { DAYS_IN_MONTH } from "../data/months.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
@@ -20,9 +21,10 @@ import {
   type Study,
 } from "./jobs.ts";
 import { drawnMarket, givenMarket } from "./markets.ts";
-import { type MonthlyWeights, tallyBlocks } from "./score.ts";
+import { type MonthlyWeights, type Trading, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import { restrictSpec } from "./terms.ts";
+import { drift, growthOf } from "./trades.ts";
 import { rowsOf } from "./universe.ts";
 
 /** A study that need not have its portfolios yet. */
@@ -31,14 +33,16 @@ export type Setting = Omit<Study, "portfolios">;
 /** Errors that say a window has no solution, rather than that the input is at fault. */
 const DIVERGENCE_CODES = ["unbounded", "no-convergence", "all-constant"];
 
-/** Trading days: the horizon of a trading cost, unless one is given. */
-const ROWS_IN_MONTH = 21;
-
 export const scoredMonths = ({ blocks }: Pick<Study, "blocks">): Span[] =>
   blocks.flatMap(({ months }) => months);
 
 export const windowsBefore = (months: readonly Span[], rows: number): Span[] =>
   months.map(({ start }) => ({ start: start - rows, end: start }));
+
+export const tradingOf = (study: Setting, { assets }: Draw): Trading => ({
+  growth: growthOf(study, assets),
+  cost: study.cost ?? 0,
+});
 
 export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
   const months = scoredMonths(study);
@@ -54,12 +58,14 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
     const monthly = isTrained(strategy)
       ? trainedWeights(study, strategy as NetworkSpec & { window: number }, draw, target, split)
       : rollingWeights(study, strategy, draw, target, months);
-    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly)];
+    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly, tradingOf(study, draw))];
   });
 }
 
-/** Asks a policy before each month. A study holds a month's weights on every day of it, so they do not drift. */
+/** Asks a policy before each month. Its holdings are the last month's weights, as that month's prices left them. */
 export function followMonths(
+  study: Setting,
+  draw: Draw,
   policy: Policy,
   target: Market,
   months: readonly Span[],
@@ -73,16 +79,18 @@ export function followMonths(
     rows: months.map(({ start }) => start),
     windows,
     riskFree: 0,
-    interval: ROWS_IN_MONTH,
+    interval: study.rowsInMonth ?? DAYS_IN_MONTH,
   };
   const weights = new Float64Array(months.length * assets.length);
+  const growth = growthOf(study, draw.assets);
   policy.follow(run, (decide) => {
     const held = new Float64Array(assets.length);
     let holdings: Float64Array | undefined;
     for (let month = 0; month < windows.length; month++) {
       eligible.push(target.eligible(windows[month]));
       const chosen = decide({ window: windows[month], eligible: eligible[month], holdings }).weights;
-      for (let i = 0, at = month * held.length; i < held.length; i++) weights[at + i] = held[i] = chosen[i];
+      for (let i = 0, at = month * held.length; i < held.length; i++) weights[at + i] = chosen[i];
+      drift(held, weights, growth, month);
       if (eligible[month].length > 0) holdings = held;
     }
   });
@@ -115,12 +123,23 @@ export function rollingWeights(
   const market = sources.length > 0 ? sharedMarket(target, sources) : target;
   const eligible: (readonly number[])[] = [];
   try {
-    return followMonths(builtInPolicy(spec, sources, coreEngine), market, months, window, eligible);
+    return followMonths(
+      study,
+      draw,
+      builtInPolicy(spec, sources, coreEngine),
+      market,
+      months,
+      window,
+      eligible,
+    );
   } catch (error) {
     if (!(error instanceof CrossfolioError)) throw error;
     // Limits that suit a whole portfolio may be too tight for what is left of it.
     const hasShrunk = (eligible.at(-1)?.length ?? Infinity) < assets.length;
-    if (DIVERGENCE_CODES.includes(error.code) || (error.code === "infeasible" && hasShrunk)) return null;
+    // A month's prices may also take its weights further from the limits than the turnover allows it to return.
+    const hasDrifted = spec.maxTurnover !== undefined && eligible.length > 1;
+    if (DIVERGENCE_CODES.includes(error.code) || (error.code === "infeasible" && (hasShrunk || hasDrifted)))
+      return null;
     throw error;
   }
 }

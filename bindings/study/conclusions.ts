@@ -7,7 +7,7 @@ const LEVEL = 0.005;
 const decimal = (value: number): string => (Math.abs(value) < LEVEL ? 0 : value).toFixed(2);
 
 /** Never rounds "some" to none, or "most" to all. */
-function percent(share: number): string {
+export function percent(share: number): string {
   if (share > 0 && share < 0.005) return "under 1%";
   return share < 1 && share >= 0.995 ? "over 99%" : `${Math.round(100 * share)}%`;
 }
@@ -35,6 +35,16 @@ function caveats({ inSampleSharpe, outOfSampleSharpe, diverged, leaking }: Strat
     sentences.push(`It was ruined or had no solution in ${diverged} runs, each counted as -1.`);
   if (leaking) sentences.push("It stopped training on the test blocks, so these figures are too kind to it.");
   return sentences;
+}
+
+export function costConclusion(cost: number, results: readonly StrategyResult[]): string {
+  const busiest = results.reduce((most, own) => ((own.turnover ?? 0) > (most.turnover ?? 0) ? own : most));
+  const trading = busiest.turnover
+    ? ` The most was traded by ${busiest === results[0] ? "1/N" : busiest.strategy}: ${Math.round(100 * busiest.turnover)}% of the portfolio a year.`
+    : "";
+  return cost > 0
+    ? `A trading cost of ${Number((1e4 * cost).toPrecision(6))} basis points was charged, to 1/N too.${trading}`
+    : `No trading cost was charged, which flatters the strategies that trade most.${trading}`;
 }
 
 export function conclusionsOf([equal, ...rivals]: readonly StrategyResult[], pbo: number | null): string[] {

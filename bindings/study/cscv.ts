@@ -1,28 +1,41 @@
 /** Combinatorially symmetric cross-validation, after Maggiolo and Szehr (2023). */
+import { checkCost } from "../backtest/backtest.ts";
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { monthsOf } from "../data/months.ts";
 import { deriveSeed } from "../data/random.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
-import { conclusionsOf } from "./conclusions.ts";
+import { conclusionsOf, costConclusion } from "./conclusions.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
 import { censusOf, leftOutWarnings, survivorConclusions, withEligibility } from "./eligibility.ts";
 import { isTrained, needsSources, type Study } from "./jobs.ts";
 import { type Lineup, lineUp } from "./lineup.ts";
+import { paceOf } from "./pace.ts";
 import { coreCount, MAX_WORKERS } from "./pool.ts";
 import { CONTROLS, checkCallback, checkControls } from "./progress.ts";
 import { runStudy } from "./run.ts";
 import { checkBlocks, splitCount, splitName, splitOf } from "./splits.ts";
 import { summariseStudy } from "./summary.ts";
 import type { CscvOptions, RasCscvOptions, StrategyResult, StudyOptions, StudyResult } from "./types.ts";
-import { blocksOf, copyRows, droppedFrom, type Enrolment, enrol, tableOf, toUniverse } from "./universe.ts";
+import {
+  blocksOf,
+  copyRows,
+  droppedFrom,
+  type Enrolment,
+  enrol,
+  rowsOf,
+  tableOf,
+  toUniverse,
+} from "./universe.ts";
 
 const OPTIONS = [
   "strategies",
   "blocks",
   "window",
+  "cost",
   "missing",
   "seed",
   "periodsPerYear",
@@ -38,6 +51,7 @@ const UNDATED_DAYS_A_YEAR = 252;
 interface Preparation extends Enrolment, Lineup, Pick<Study, "blocks"> {
   /** The assets that were passed. */
   listed: readonly string[];
+  extras: Pick<Study, "cost" | "rowsInMonth">;
   seed: number;
   workers: number;
   periodsPerYear: number;
@@ -47,7 +61,7 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   checkControls(options);
   checkCallback("runner", options.runner, "what studyFolder or redisQueue returns");
   const blockCount = checkBlocks(options.blocks ?? 4);
-  const window = checkInteger("window", options.window ?? 50, 2);
+  const cost = checkCost(options.cost ?? 0);
   const seed = checkInteger("seed", options.seed ?? 1, 0, 2 ** 32 - 1);
   const workers = checkInteger("workers", options.workers ?? coreCount(), 0, MAX_WORKERS);
   const all = toUniverse(returns, name);
@@ -55,7 +69,14 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   const missing = options.missing ?? (dropped.length > 0 ? "drop-assets" : "keep");
   const isOfSurvivors = checkChoice("missing", missing, ["keep", "drop-assets"]) === "drop-assets";
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, all.dates) ?? UNDATED_DAYS_A_YEAR;
-  const { strategies, fits } = lineUp(window, { assets: all.assets, dropped }, options.strategies);
+  const pace = paceOf(all.dates, periodsPerYear);
+  const { rowsInMonth } = pace;
+  const window = checkInteger("window", options.window ?? pace.window, 2);
+  const { strategies, fits } = lineUp(
+    { ...pace, window },
+    { assets: all.assets, dropped },
+    options.strategies,
+  );
 
   const runs = portfolios * splitCount(blockCount) * strategies.length;
   if (runs > MAX_RUNS) {
@@ -65,9 +86,26 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   // What is trained on a month must not see another block. A rolling window fits nothing, and may.
   const ownWindow = Math.max(window, ...strategies.filter(isTrained).map((strategy) => strategy.window));
   const history = Math.max(...strategies.map((strategy) => strategy.window));
-  const blocks = blocksOf(all, blockCount, ownWindow, history);
+  const blocks = blocksOf(
+    monthsOf(rowsOf(all), all.dates, rowsInMonth && Math.round(rowsInMonth)),
+    blockCount,
+    ownWindow,
+    history,
+  );
   const enrolment = enrol(all, name, blocks, { isOfSurvivors, leftOut: [...dropped] });
-  return { ...enrolment, listed: all.assets, strategies, fits, blocks, seed, workers, periodsPerYear };
+  // What is absent leaves a study the fingerprint that it had in format 1.
+  const extras = { ...(cost > 0 && { cost }), ...(rowsInMonth && { rowsInMonth }) };
+  return {
+    ...enrolment,
+    extras,
+    listed: all.assets,
+    strategies,
+    fits,
+    blocks,
+    seed,
+    workers,
+    periodsPerYear,
+  };
 }
 
 function warningsOf(results: readonly StrategyResult[]): Warning[] {
@@ -99,7 +137,7 @@ async function conduct(
   options: StudyOptions,
 ): Promise<StudyResult> {
   const { fits, workers, leftOut, periodsPerYear } = preparation;
-  const { universe, blocks, portfolios } = study;
+  const { universe, blocks, portfolios, cost = 0 } = study;
   const talliesOf = await runStudy(study, fits, { ...options, workers });
   const splits = Array.from({ length: splitCount(blocks.length) }, (_, split) =>
     splitOf(blocks.length, split),
@@ -107,7 +145,11 @@ async function conduct(
   const summary = await summariseStudy(study, splits, talliesOf, periodsPerYear, options.signal);
   return {
     ...summary,
-    conclusions: [...conclusionsOf(summary.results, summary.pbo), ...survivorConclusions(preparation)],
+    conclusions: [
+      ...conclusionsOf(summary.results, summary.pbo),
+      costConclusion(cost, summary.results),
+      ...survivorConclusions(preparation),
+    ],
     portfolios: portfolios.map(({ assets }) => ({ assets: assets.map((asset) => universe.assets[asset]) })),
     splits: splits.map(splitName),
     blocks: blocks.map(({ start, end, months }) => ({
@@ -119,14 +161,15 @@ async function conduct(
     assetsLeftOut: leftOut,
     census: censusOf(study, preparation),
     periodsPerYear,
+    cost,
     warnings: [...warnings, ...leftOutWarnings(preparation), ...warningsOf(summary.results)],
   };
 }
 
 /**
  * Cross-validates strategies on one portfolio. Time is cut into blocks of months, and each half of the blocks
- * serves once for training and once for testing. Weights are set monthly from earlier days.
- * @param returns - Daily simple returns, periods x assets. NaN is a missing return.
+ * serves once for training and once for testing. Weights are set monthly from earlier rows.
+ * @param returns - Simple returns, daily or coarser, periods x assets. NaN is a missing return.
  * @returns Yearly figures on log returns, with 1/N first.
  * @example
  * const returns = Array.from({ length: 1260 }, () => [0, 0, 0].map(() => 0.02 * (Math.random() - 0.49)));
@@ -151,7 +194,7 @@ export async function cscv(returns: Returns, options: CscvOptions = {}): Promise
   // A study outlasts its call, and must not see later changes to what it was given.
   const copies = sources.map((source) => copyRows(source, [{ start: 0, end: rowCount(source) }]));
   const setting = withEligibility(
-    { universe, strategies, blocks, sources: copies, sameDaySources },
+    { universe, strategies, blocks, ...preparation.extras, sources: copies, sameDaySources },
     preparation,
   );
   tryOut(setting, strategies, whole);
@@ -168,7 +211,7 @@ function checkSizes(sizes: readonly number[]): number[] {
 /**
  * Runs `cscv` on many portfolios drawn at random from a universe, so that the verdict does not hang on one choice
  * of assets. The result is bit-identical for any number of workers.
- * @param returns - Daily simple returns of the universe, periods x assets. NaN is a missing return.
+ * @param returns - Simple returns of the universe, daily or coarser, periods x assets. NaN is a missing return.
  * @example
  * const universe = Array.from({ length: 1260 }, () => Array.from({ length: 30 }, () => 0.02 * (Math.random() - 0.49)));
  * (await rasCscv(universe, { sizes: [5, 10], portfolios: 20 })).conclusions;
@@ -182,7 +225,7 @@ export async function rasCscv(returns: Returns, options: RasCscvOptions = {}): P
   const { universe, strategies, blocks, seed } = preparation;
   // Drawn sources close when the target does, so their last day is known in time.
   const setting = withEligibility(
-    { universe, strategies, blocks, sources: [], sameDaySources: true },
+    { universe, strategies, blocks, ...preparation.extras, sources: [], sameDaySources: true },
     preparation,
   );
   const { draws, warnings } = await drawPortfolios(

@@ -42,6 +42,10 @@ export interface Study {
   sameDaySources: boolean;
   /** Absent where every asset is held in every month, which is then not checked. */
   checksEligibility?: boolean;
+  /** Paid on the value of each month's trades. Absent if it is 0. */
+  cost?: number;
+  /** The usual number of rows in a month. Absent for daily rows. */
+  rowsInMonth?: number;
   strategies: readonly StudiedStrategy[];
   portfolios: readonly Draw[];
   blocks: readonly Block[];
@@ -50,8 +54,11 @@ export interface Study {
 /** Positions in the study's lists. A strategy that is not trained has one job, at split 0, for all splits. */
 export type Job = readonly [portfolio: number, strategy: number, split: number];
 
-/** What the metrics need of one block: its log returns, the negative ones, and each month's Σ|w - 1/N|. */
-export type Tally = readonly [returns: Spread, losses: Spread, distances: Spread];
+/**
+ * What the metrics need of one block: its log returns, the negative ones, each month's Σ|w - 1/N|, and the sum of
+ * its trades, which folders of format 1 lack.
+ */
+export type Tally = readonly [returns: Spread, losses: Spread, distances: Spread, traded?: number];
 
 /** One tally a block, or `null` if the job diverged. */
 export type Outcome = readonly [job: Job, tallies: readonly Tally[] | null];
@@ -62,7 +69,7 @@ export interface Assignment {
   /** Threads to use on this machine. */
   workers: number;
   signal?: AbortSignal;
-  /** Takes outcomes in any order, and ignores repeats. `resumed` marks those of an earlier run. */
+  /** Takes outcomes in any order, and counts a repeat once. `resumed` marks those of an earlier run. */
   record(outcomes: readonly Outcome[], resumed?: boolean): void;
 }
 

@@ -5,6 +5,7 @@ import { checkNetwork, isNetwork, NETWORK_RANGE, type NetworkSpec } from "../net
 import { checkStrategy, isBuiltIn, STRATEGY_NAMES, usesSources } from "../strategies/table.ts";
 import type { AnySpec, StrategyName } from "../strategies/types.ts";
 import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
+import type { Pace } from "./pace.ts";
 import { nameSpec } from "./terms.ts";
 import type { FitFunction, StudyStrategy } from "./types.ts";
 
@@ -32,8 +33,6 @@ export const CLASSICAL_STRATEGIES: readonly StrategyName[] = [
   "mean-variance-short",
 ];
 const BENCHMARK = "equal";
-/** Two years: forward validation cuts the window into five blocks. */
-const TRANSFER_WINDOW = 504;
 
 const isOwn = (strategy: StudyStrategy): strategy is { name: string; fit: FitFunction } =>
   typeof strategy === "object" && strategy !== null && "fit" in strategy;
@@ -43,7 +42,7 @@ const isBenchmark = ({ kind, name, window: _, ...options }: StudiedStrategy): bo
 
 function checkStudied(
   strategy: Exclude<StudyStrategy, FitFunction>,
-  window: number,
+  { window, transferWindow, rowsInMonth }: Pace,
   names: Names,
 ): StudiedStrategy {
   if (isOwn(strategy)) {
@@ -58,6 +57,11 @@ function checkStudied(
     throw invalidOption("each of strategies", wanted, strategy);
   }
   if (isNetwork(given.kind)) {
+    if (rowsInMonth !== undefined)
+      throw new CrossfolioError(
+        "frequency",
+        `${given.kind} learns from the days within each month, so it needs daily returns`,
+      );
     return checkNetwork({ ...(given as NetworkSpec), window: given.window ?? window });
   }
   if (!isBuiltIn(given.kind))
@@ -70,21 +74,21 @@ function checkStudied(
   return structuredClone({
     ...nameSpec(spec, names.assets, names.dropped),
     name: spec.name ?? spec.kind,
-    window: checkInteger("window", given.window ?? (usesSources(spec.kind) ? TRANSFER_WINDOW : window), 2),
+    window: checkInteger("window", given.window ?? (usesSources(spec.kind) ? transferWindow : window), 2),
   });
 }
 
 export function lineUp(
-  window: number,
+  pace: Pace,
   names: Names,
   listed: readonly StudyStrategy[] = CLASSICAL_STRATEGIES,
 ): Lineup {
   if (!Array.isArray(listed)) throw invalidOption("strategies", "a list", listed);
-  const strategies = [checkStudied(BENCHMARK, window, names)];
+  const strategies = [checkStudied(BENCHMARK, pace, names)];
   const fits = new Map<number, FitFunction>();
   for (const entry of listed as readonly StudyStrategy[]) {
     const strategy = typeof entry === "function" ? { name: entry.name || "custom", fit: entry } : entry;
-    const checked = checkStudied(strategy, window, names);
+    const checked = checkStudied(strategy, pace, names);
     if (isBenchmark(checked)) continue;
     if (strategies.some(({ name }) => name === checked.name)) {
       const note = checked.name === BENCHMARK ? " (plain 1/N is always studied)" : "";

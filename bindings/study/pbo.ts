@@ -14,6 +14,7 @@ export interface PboOptions extends Controls {
   blocks?: number;
 }
 
+export const USUAL_BLOCKS = 16;
 const SPLITS_BETWEEN_PAUSES = 256;
 /** A sum of squared deviations this far below the sum that it came from is rounding: the series is flat. */
 const FLAT = 1e-12;
@@ -83,6 +84,25 @@ function writeSharpes(sums: Float64Array, origins: Float64Array, rows: number, o
   }
 }
 
+/** Fills in each split's selection, and yields how many it has added since it last did. */
+function* fillSelections(selections: Selection[], table: Table, blocks: number): Generator<number> {
+  const sums = new BlockSums(table, blocks);
+  const [scoreTraining, scoreTest] = [sums.scorer(), sums.scorer()];
+  const total = selections.length;
+  // The second half of the splits mirrors the first, with training and test exchanged.
+  for (let first = 0; first < total / 2; first += SPLITS_BETWEEN_PAUSES) {
+    const last = Math.min(total / 2, first + SPLITS_BETWEEN_PAUSES);
+    for (let index = first; index < last; index++) {
+      const split = splitOf(blocks, index);
+      const training = scoreTraining(split.training);
+      const test = scoreTest(split.test);
+      selections[index] = select(training, test);
+      selections[total - 1 - index] = select(test, training);
+    }
+    yield 2 * (last - first);
+  }
+}
+
 /**
  * The probability of backtest overfitting: over all ways to give half of the blocks to training, how often the
  * strategy with the best Sharpe ratio there falls below the median on the other half. Noise scores about 0.5.
@@ -95,29 +115,23 @@ function writeSharpes(sums: Float64Array, origins: Float64Array, rows: number, o
 export async function pbo(returns: Trials, options: PboOptions = {}): Promise<Overfitting> {
   checkOptions("pbo", options, ["blocks", ...CONTROLS]);
   checkControls(options);
-  const blocks = checkBlocks(options.blocks ?? 16);
+  const blocks = checkBlocks(options.blocks ?? USUAL_BLOCKS);
   const table = trialsTable(returns, Math.max(blocks, 4));
   if (table.assets.length < 2) return overfittingOf([]);
 
-  const sums = new BlockSums(table, blocks);
-  const scoreTraining = sums.scorer();
-  const scoreTest = sums.scorer();
-  const total = splitCount(blocks);
-  const selections = new Array<Selection>(total);
-  const advance = progressMeter(total, options);
+  const selections = new Array<Selection>(splitCount(blocks));
+  const advance = progressMeter(selections.length, options);
   const pause = pauser(options.signal);
-  // The second half of the splits mirrors the first, with training and test exchanged.
-  for (let first = 0; first < total / 2; first += SPLITS_BETWEEN_PAUSES) {
-    const last = Math.min(total / 2, first + SPLITS_BETWEEN_PAUSES);
-    for (let index = first; index < last; index++) {
-      const split = splitOf(blocks, index);
-      const training = scoreTraining(split.training);
-      const test = scoreTest(split.test);
-      selections[index] = select(training, test);
-      selections[total - 1 - index] = select(test, training);
-    }
-    advance(2 * (last - first));
+  for (const count of fillSelections(selections, table, blocks)) {
+    advance(count);
     await pause();
   }
+  return overfittingOf(selections);
+}
+
+/** The same with the usual blocks, without giving way to events. */
+export function overfittingNow(returns: Trials): Overfitting {
+  const selections = new Array<Selection>(splitCount(USUAL_BLOCKS));
+  Array.from(fillSelections(selections, trialsTable(returns, USUAL_BLOCKS), USUAL_BLOCKS));
   return overfittingOf(selections);
 }

@@ -3,19 +3,21 @@ import workerpool, { coreCount } from "#workerpool";
 import { CrossfolioError } from "../data/errors.ts";
 import { computeBatch } from "./compute.ts";
 import source from "./generated/worker.ts";
+import type { Setting } from "./grid.ts";
 import { type Assignment, batchesOf, type Job, type Outcome, type Study } from "./jobs.ts";
 import { pauser, untilAborted } from "./pause.ts";
+import type { ComparedBacktest, Ground } from "./setting.ts";
 
 export const MAX_WORKERS = 1024;
 export { coreCount };
 
-/** Each thread is a pool of one, as only then can we know which study it already holds. */
+/** Each thread is a pool of one, as only then can we know which data it already holds. */
 interface Thread {
   pool: ReturnType<typeof workerpool.pool>;
-  study?: Study;
+  data?: object;
 }
 
-/** Threads that start when first needed, and are sent a study's data only when they lack it. */
+/** Threads that start when first needed, and are sent the data only when they lack it. */
 export class Threads {
   readonly #script: string;
   readonly #all: Thread[];
@@ -38,15 +40,23 @@ export class Threads {
     this.#idle = [...this.#all];
   }
 
-  async compute(study: Study, batch: readonly Job[]): Promise<Outcome[]> {
+  compute(study: Study, batch: readonly Job[]): Promise<Outcome[]> {
+    return this.#run("compute", study, batch);
+  }
+
+  backtest(ground: Ground, setting: Setting): Promise<ComparedBacktest> {
+    return this.#run("backtest", ground, setting);
+  }
+
+  async #run<Result>(method: string, data: object, task: object): Promise<Result> {
     const thread = this.#idle.pop() ?? (await new Promise<Thread>((resolve) => this.#waiting.push(resolve)));
     try {
       if (this.#isClosed) throw new Error("the threads were stopped");
-      const outcomes = thread.pool.exec("compute", thread.study === study ? [batch] : [batch, study]);
-      thread.study = study;
-      return await outcomes;
+      const result = thread.pool.exec(method, thread.data === data ? [task] : [task, data]);
+      thread.data = data;
+      return await result;
     } catch (error) {
-      thread.study = undefined;
+      thread.data = undefined;
       throw revive(error as CrossfolioError);
     } finally {
       const next = this.#waiting.shift();
@@ -64,8 +74,8 @@ export class Threads {
 }
 
 /** An error loses its class between threads. */
-function revive({ name, code, message }: CrossfolioError): CrossfolioError {
-  if (name === "CrossfolioError") return new CrossfolioError(code, message);
+function revive({ name, code, message, parts }: CrossfolioError): CrossfolioError {
+  if (name === "CrossfolioError") return new CrossfolioError(code, parts);
   const remedy = "use fewer workers if memory ran out, or workers: 0 where threads are forbidden";
   // After its first line, workerpool's message quotes the whole script.
   return new CrossfolioError("worker-failed", `a worker failed (${message.split("\n", 1)}): ${remedy}`);

@@ -3,6 +3,7 @@ import { log1p } from "../data/elementary.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Block, Tally } from "./jobs.ts";
 import { EMPTY_SPREAD, mergeSpreads, ratio, spreadOf, varianceOf } from "./statistics.ts";
+import { tradesOf } from "./trades.ts";
 import type { StudyMetrics } from "./types.ts";
 
 /** For the months of all blocks. */
@@ -13,31 +14,47 @@ export interface MonthlyWeights {
   eligible: readonly (readonly number[])[];
 }
 
+export interface Trading {
+  /** As from `growthOf`. */
+  growth: readonly Float64Array[];
+  cost: number;
+}
+
 /**
- * Holds each month's weights on every day of that month.
+ * Holds each month's weights on every row of that month, the first of which pays for its trades.
  * @returns `null` if a day loses everything, or has no finite return.
  */
 export function tallyBlocks(
   returns: Table,
   blocks: readonly Block[],
   { weights, eligible }: MonthlyWeights,
+  { growth, cost }: Trading,
 ): Tally[] | null {
   const width = returns.assets.length;
   const scratch = new Float64Array(Math.max(...blocks.map(({ start, end }) => end - start)));
+  const trades = tradesOf(weights, growth);
   const tallies: Tally[] = [];
   let offset = 0;
   for (const { months } of blocks) {
     const distances: number[] = [];
     let days = 0;
+    let traded = 0;
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
+      scratch[days] -= cost * trades[offset / width] * (1 + scratch[days]);
+      traded += trades[offset / width];
       distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;
       offset += width;
     }
     if (!takeLogarithms(scratch, days)) return null;
     const all = spreadOf(scratch, days);
-    tallies.push([all, spreadOf(scratch, keepLosses(scratch, days)), spreadOf(new Float64Array(distances))]);
+    tallies.push([
+      all,
+      spreadOf(scratch, keepLosses(scratch, days)),
+      spreadOf(new Float64Array(distances)),
+      traded,
+    ]);
   }
   return tallies;
 }
@@ -124,7 +141,9 @@ export function metricsOf(
   let returns = EMPTY_SPREAD;
   let losses = EMPTY_SPREAD;
   let distances = EMPTY_SPREAD;
+  let traded = 0;
   for (const block of blocks) {
+    traded += tallies[block][3] ?? Number.NaN;
     returns = mergeSpreads(returns, tallies[block][0]);
     losses = mergeSpreads(losses, tallies[block][1]);
     distances = mergeSpreads(distances, tallies[block][2]);
@@ -142,5 +161,6 @@ export function metricsOf(
     sortino: ratio(mean, downsideDeviation),
     certaintyEquivalent: mean - variance / 2,
     distanceFromEqual: distances[1],
+    turnover: Number.isNaN(traded) ? null : (periodsPerYear * traded) / returns[0],
   };
 }

@@ -75,6 +75,7 @@ function summarise(trials: readonly Trial[], benchmark: readonly Trial[]): Summa
     sortino: meanMetric("sortino"),
     certaintyEquivalent: meanMetric("certaintyEquivalent"),
     distanceFromEqual: meanMetric("distanceFromEqual"),
+    turnover: sound.some(({ turnover }) => turnover === null) ? null : meanMetric("turnover"),
   };
   return {
     runs: points.length,
@@ -82,6 +83,7 @@ function summarise(trials: readonly Trial[], benchmark: readonly Trial[]): Summa
     inSampleSharpe: meanOf(points.map(({ inSample }) => inSample)),
     outOfSampleSharpe: metrics.sharpe,
     outOfSampleVolatility: metrics.volatility,
+    turnover: metrics.turnover,
     medianOutOfSampleSharpe: medianOf(scores),
     sharpeGap: meanOf(gaps),
     winRate: winRateOf(gaps),

@@ -45,8 +45,13 @@ export interface StudyOptions extends Controls {
   strategies?: readonly StudyStrategy[];
   /** An even number of blocks of time, at most 20. Default 4, which gives 6 splits. */
   blocks?: number;
-  /** Days of returns behind each month's weights. Default 50; the transfer family takes 504 of its own. */
+  /**
+   * Rows of returns behind each month's weights. Default 50, or 36 for monthly rows. The transfer family takes its
+   * own: 504 days, 104 weeks or 60 months.
+   */
   window?: number;
+  /** Paid on the value of the trades at the start of each month: 0.001 is 10 basis points. Default 0. */
+  cost?: number;
   /**
    * `keep` draws from the assets that are live in the first window, and holds each month those that are eligible.
    * `drop-assets` takes only survivors, which is biased. Default `keep`, unless the CSV reader has dropped assets.
@@ -78,7 +83,7 @@ export interface RasCscvOptions extends StudyOptions {
   sourceCount?: number;
 }
 
-/** Yearly, from the daily log returns r of all the scored months. */
+/** Yearly, from the log returns r of all the scored months. */
 export interface StudyMetrics {
   /** ER: periods a year x the mean of r. */
   mean: number | null;
@@ -94,6 +99,8 @@ export interface StudyMetrics {
   certaintyEquivalent: number | null;
   /** The mean over months of Σᵢ|wᵢ - 1/N|. */
   distanceFromEqual: number | null;
+  /** Σ|trade| in a year, as a share of the portfolio. Missing for a network from a folder of format 1. */
+  turnover: number | null;
 }
 
 /** One strategy over some portfolios. A run is one split of one portfolio. Sharpe ratios are yearly. */
@@ -105,6 +112,8 @@ export interface Summary {
   inSampleSharpe: number | null;
   outOfSampleSharpe: number | null;
   outOfSampleVolatility: number | null;
+  /** As in `metrics`. */
+  turnover: number | null;
   medianOutOfSampleSharpe: number | null;
   /** The mean of the out-of-sample Sharpe ratio less that of 1/N in the same run. */
   sharpeGap: number | null;
@@ -168,5 +177,7 @@ export interface StudyResult extends Overfitting {
   /** How the eligible assets changed from month to month. */
   census: Census;
   periodsPerYear: number;
+  /** What each trade was charged, as a share of its value. */
+  cost: number;
   warnings: Warning[];
 }

@@ -1,8 +1,6 @@
 /** The data of a study: the assets that it draws from, and its time cut into blocks of months. */
-import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
-import { monthsOf } from "../data/months.ts";
 import {
   asTable,
   columnsByName,
@@ -38,16 +36,11 @@ export const sharedDoubles = (length: number): Float64Array =>
 export const droppedFrom = (returns: Returns): readonly string[] =>
   (returns as { droppedAssets?: readonly string[] }).droppedAssets ?? [];
 
-/** Checks daily returns, and copies them. */
+/** Checks returns, and copies them. */
 export function toUniverse(returns: Returns, name: string): Universe {
   const table = asTable(returns, name);
   const assets = table.assets.map(String);
   columnsByName(assets, name);
-  const frequency = frequencyOf(table.dates);
-  if (frequency && frequency.name !== "daily") {
-    const why = "a study scores the days within each month, so pass daily data";
-    throw new CrossfolioError("frequency", `${name} is ${frequency.name}: ${why}`);
-  }
   const columns = sharedDoubles(table.values.length);
   const rows = Array.from({ length: rowCount(table) }, (_, row) => row);
   interleave(table.values, assets.length, rows, columns);
@@ -143,11 +136,10 @@ export function copyRows(table: Table, spans: readonly Span[]): Table {
 }
 
 /**
- * Cuts time into blocks of equally many months, dropping the oldest that are left over. A month is scored
+ * Cuts all months into blocks of equally many months, dropping the oldest that are left over. A month is scored
  * if the `window` rows before it lie in its own block, and the `history` rows before it exist.
  */
-export function blocksOf(universe: Universe, count: number, window: number, history: number): Block[] {
-  const all = monthsOf(rowsOf(universe), universe.dates);
+export function blocksOf(all: readonly Span[], count: number, window: number, history: number): Block[] {
   const length = Math.floor(all.length / count);
   return Array.from({ length: count }, (_, block) => {
     const first = (all.length % count) + block * length;

@@ -1,22 +1,23 @@
 /** The view of backtests over the same periods, beside 1/N. */
 import { relativePerformance } from "../backtest/benchmarks.ts";
-import type { Backtest, BacktestOptions, Track } from "../backtest/types.ts";
+import type { BacktestOptions, Track } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
-import type { Warning } from "../data/errors.ts";
+import { listNames, type Warning } from "../data/errors.ts";
 import { partsOf, phrase, worded } from "../data/message.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import { deflatedSharpe } from "../study/deflated.ts";
+import type { ComparedBacktest } from "../study/setting.ts";
+import { FEWEST_TO_JUDGE, isPlainEqual, judge, TOO_FEW } from "../study/verdict.ts";
 import { describeCensus } from "./census.ts";
 import { datasetTable } from "./datasets.ts";
 import { fixed, percent, signed } from "./format.ts";
-import { describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
+import { describeGrid, describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
 import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
 
 export interface BacktestOutcome {
   /** Strategies on the same periods. The first one's benchmark is shown as 1/N. */
-  results: readonly Backtest[];
-  /** What they shared of the options of `backtest`. Without them, nothing is said of costs or rebalancing. */
-  options?: Partial<BacktestOptions>;
+  results: readonly ComparedBacktest[];
+  /** What they shared of the options of `backtest` or `compare`. Without them, nothing is said of costs or rebalancing. */
+  options?: Partial<BacktestOptions> & { grid?: object };
   /** The strategies as they were given, so that their limits and estimators can be listed. */
   strategies?: readonly { kind: string; name?: string }[];
   /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */
@@ -29,22 +30,26 @@ export interface BacktestOutcome {
 export interface Entry {
   name: string;
   track: Track;
-  result?: Backtest;
+  result?: ComparedBacktest;
 }
 
-/** Under this, the margin is too many standard errors wide for them to be worth showing. */
-const FEWEST_TO_JUDGE = 12;
+/** More curves than this cannot be told apart. */
+const MOST_CHARTED = 8;
 
 const BENCHMARK = "benchmark";
 
-const isEqual = ({ strategy, returns, benchmark }: Backtest): boolean =>
-  strategy === "equal" && returns.every((value, t) => value === benchmark.returns[t]);
+/** Those whose growth and holdings are drawn: the strategies with the highest Sharpe ratios. */
+export const chartedOf = (results: readonly ComparedBacktest[]): ComparedBacktest[] =>
+  results
+    .filter((result) => !isPlainEqual(result))
+    .sort((a, b) => b.metrics.sharpe - a.metrics.sharpe)
+    .slice(0, MOST_CHARTED);
 
 /** The strategies in the order given, each under a name of its own, then the benchmark if there is one, and 1/N. */
 export function entriesOf({ results }: BacktestOutcome): Entry[] {
   const uses = new Map<string, number>();
   const rivals = results
-    .filter((result) => !isEqual(result))
+    .filter((result) => !isPlainEqual(result))
     .map((result) => {
       const use = (uses.get(result.strategy) ?? 0) + 1;
       uses.set(result.strategy, use);
@@ -61,6 +66,7 @@ export function entriesOf({ results }: BacktestOutcome): Entry[] {
 const canJudge = ({ results }: BacktestOutcome): boolean => results[0].returns.length >= FEWEST_TO_JUDGE;
 
 function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Section {
+  const [first] = outcome.results;
   const isYearly = entries.every(({ track }) => track.metrics.yearly);
   return {
     title: "Out of sample",
@@ -74,7 +80,11 @@ function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Se
       Drawdown: ({ track }) => percent(track.metrics.maxDrawdown),
       Turnover: ({ track }) => percent(track.turnover),
     }),
-    notes: ["Ranked by SSR, the Sharpe ratio out of sample. It, its gap and the turnover are per period."],
+    notes: [
+      "Ranked by SSR, the Sharpe ratio out of sample. It, its gap and the turnover are per period.",
+      outcome.results.some(({ benchmark }) => benchmark.metrics.sharpe !== first.benchmark.metrics.sharpe) &&
+        `Each gap is to a 1/N with the same assets and rebalancing. The one shown goes with ${first.strategy}.`,
+    ],
   };
 }
 
@@ -123,13 +133,16 @@ function trackingSection(
 }
 
 const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[]): Optional<Section>[] =>
-  entries.map(
-    ({ name, result }) =>
-      result?.meanDatasetWeights && {
-        title: `Mean dataset weights of ${name}`,
-        ...datasetTable(`Mean weight in ${name}`, result.meanDatasetWeights, datasets),
-      },
-  );
+  entries
+    .filter(({ result }) => result?.meanDatasetWeights)
+    .slice(0, MOST_CHARTED)
+    .map(
+      ({ name, result }) =>
+        result?.meanDatasetWeights && {
+          title: `Mean dataset weights of ${name}`,
+          ...datasetTable(`Mean weight in ${name}`, result.meanDatasetWeights, datasets),
+        },
+    );
 
 /** Each gets the entries in ranked order. */
 const SECTIONS: ((
@@ -147,33 +160,40 @@ function judgeGaps(entries: readonly Entry[]): Optional<string> {
     const isClear = result && Math.abs(result.gap.sharpe) > result.gap.margin;
     return isClear && `${name} (${result.gap.sharpe > 0 ? "above" : "below"})`;
   });
-  const sides = present(clear).join(", ");
-  if (sides) return `Apart from 1/N at 95% confidence in these periods: ${sides}.`;
+  const sides = listNames(present(clear));
+  const caveat =
+    entries.length > 2 ? " Each is tested alone, and among many tries chance gives some such gaps." : "";
+  if (sides) return `Apart from 1/N in Sharpe ratio at 95% confidence in these periods: ${sides}.${caveat}`;
   return entries.length > 1 && "No gap to 1/N exceeds its 95% margin, so chance could explain them all.";
 }
 
-function judgeBest(entries: readonly Entry[]): string {
-  const { best, probability } = deflatedSharpe(
-    Object.fromEntries(entries.map(({ name, track }) => [name, track.excessReturns])),
-  );
-  return (
-    `The highest SSR is that of ${best}. Its deflated Sharpe ratio is ${fixed(probability, 2)}: the confidence ` +
-    `that its Sharpe ratio exceeds what luck alone gives the best of ${entries.length}. That is no test against 1/N.`
-  );
+function judgeLead({ options }: BacktestOutcome, entries: readonly Entry[]): string {
+  const tried = present(entries.map(({ name, result }) => result && { ...result, strategy: name }));
+  return tried.length > 0 ? judge(tried, options && (options.cost ?? 0)).verdict : "";
 }
 
-/** A warning that does not concern all the strategies says which one it does. */
-function warningsOf(results: readonly Backtest[]): Warning[] {
-  const isShared = (message: string): boolean =>
-    results.every(({ warnings }) => warnings.some((warning) => warning.message === message));
-  return results.flatMap(({ strategy, warnings }) =>
-    warnings.map((warning) =>
-      isShared(warning.message)
-        ? warning
-        : { code: warning.code, ...worded(phrase`${strategy}: ${partsOf(warning)}`) },
-    ),
-  );
+/** Each warning once, with the strategies that it concerns. */
+export function warningsByStrategy(
+  results: readonly ComparedBacktest[],
+): { warning: Warning; names: string[] }[] {
+  const found = new Map<string, { warning: Warning; names: string[] }>();
+  for (const { strategy, warnings } of results) {
+    for (const warning of warnings) {
+      const entry = found.get(warning.message) ?? { warning, names: [] };
+      entry.names.push(strategy);
+      found.set(warning.message, entry);
+    }
+  }
+  return [...found.values()];
 }
+
+/** A warning that does not concern all the strategies says which it does. */
+const warningsOf = (results: readonly ComparedBacktest[]): Warning[] =>
+  warningsByStrategy(results).map(({ warning, names }) =>
+    names.length === results.length
+      ? warning
+      : { code: warning.code, ...worded(phrase`${listNames(names)}: ${partsOf(warning)}`) },
+  );
 
 /** Such as "no costs", if the options are known. */
 export const describeCost = ({ options }: BacktestOutcome): string | undefined =>
@@ -185,10 +205,14 @@ function settingsOf({
   strategies = [],
 }: BacktestOutcome): string[] {
   const year = checkPeriodsPerYear(options?.periodsPerYear, dates);
-  const { rebalanceEvery = 1, window = Infinity, cost = 0, ...others } = options ?? {};
+  const { rebalanceEvery = 1, window = Infinity, cost = 0, grid = {}, ...others } = options ?? {};
+  const shared = Object.entries({ rebalanceEvery, window, cost, ...others }).filter(
+    ([option]) => !(option in grid),
+  );
   return present([
     `${counted(returns.length, "period")} out of sample${spanOf(dates)}.`,
-    options && sentence(describeOptions({ rebalanceEvery, window, cost, ...others }, year)),
+    options && sentence(describeOptions(Object.fromEntries(shared), year)),
+    describeGrid(grid),
     describeCensus(census),
     ...describeStrategies(strategies, { window }, year),
   ]);
@@ -203,8 +227,8 @@ export function backtestView(outcome: BacktestOutcome): View {
     headline: {},
     sections: present(SECTIONS.flatMap((section) => section(outcome, ranked))),
     verdict: canJudge(outcome)
-      ? present([judgeGaps(tried), judgeBest(tried)])
-      : ["These periods are too few to tell skill from chance."],
+      ? present([judgeGaps(tried), judgeLead(outcome, entriesOf(outcome))])
+      : [TOO_FEW],
     warnings: mergeWarnings(outcome.warnings, warningsOf(outcome.results)),
   };
 }

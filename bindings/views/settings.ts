@@ -46,6 +46,11 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   strategy: null,
   sources: null,
   pairs: null,
+  strategies: null,
+  keepWeights: null,
+  workers: null,
+  signal: null,
+  onProgress: null,
   periods: null,
   periodsPerYear: null,
   assumeValid: null,
@@ -93,8 +98,21 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   candidates: (list: { kind: string }[]) => list.length && `the candidates ${list.map(kindOf).join(" and ")}`,
 };
 
+const inWords = (option: string): string =>
+  option.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
+/** Such as "A grid of window (60, 250) and estimator (sample, oas)." */
+export function describeGrid(grid: object): Optional<string> {
+  const lists = Object.entries(grid).map(
+    ([option, values]: [string, unknown[] | undefined]) =>
+      values &&
+      `${inWords(option)} (${values.some((value) => typeof value === "object") ? counted(values.length, "value") : values.join(", ")})`,
+  );
+  return present(lists).length > 0 && `A grid of ${present(lists).join(" and ")}.`;
+}
+
 function plainPhrase(option: string, value: unknown): string {
-  const name = option.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  const name = inWords(option);
   return typeof value === "object" ? `given ${name}` : `${name} ${value}`;
 }
 

@@ -67,6 +67,7 @@ const metricsSection = ({ results }: StudyResult): Section => ({
     Sortino: ({ metrics }) => fixed(metrics.sortino, 3),
     "Certainty equivalent": ({ metrics }) => percent(metrics.certaintyEquivalent),
     "Distance from 1/N": ({ metrics }) => fixed(metrics.distanceFromEqual, 3),
+    Turnover: ({ turnover }) => percent(turnover, 0),
   }),
 });
 
@@ -118,7 +119,7 @@ export function studyView({ study, options = {}, strategies = [], warnings }: St
     settings: present([
       describeDesign(study),
       study.census && describeCensus(study.census),
-      sentence(describeOptions(options, study.periodsPerYear)),
+      sentence(describeOptions({ ...options, cost: study.cost }, study.periodsPerYear)),
       ...describeStrategies(strategies, options, study.periodsPerYear),
     ]),
     headline: {

@@ -44,7 +44,7 @@ test.each([
 });
 
 test.each([
-  ["study target.csv --cost 0.001", /--cost has no meaning for study.*backtest/],
+  ["study target.csv --lag 1", /--lag has no meaning for study.*backtest/],
   ["optimize target.csv --block 20", /--block has no meaning for max-sharpe.*transfer/],
   ["optimize target.csv --strategy ff-nn-i --max-weight 0.5", /--max-weight has no meaning/],
   ["optimize target.csv --estimator sample --half-life 9", /--half-life has no meaning/],

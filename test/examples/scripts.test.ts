@@ -26,6 +26,8 @@ function simulate(name, assets, seed, inPercent = false) {
 
 const [east, west, universe] = [simulate("east", 5, 1), simulate("west", 5, 2), simulate("all", 12, 3)];
 const factors = simulate("factors", 3, 4, true);
+const [wide, sectors] = [simulate("wide", 30, 5), join(folder, "sectors.csv")];
+writeFileSync(sectors, "Ticker,Sector\nwide0,Oil\nwide1,Oil\nwide2,Oil\n");
 const study = [universe, "--sizes", "3", "--portfolios", "2", "--workers", "0"];
 
 const run = (script, ...args) =>
@@ -48,6 +50,10 @@ const SCRIPTS = {
   ],
   "transfer-simulation-2": [[east, factors, "--rho", "1,2", "--replications", "2"], /2399 periods.*east4/s],
   "transfer-applications": [[east, west, "--periods", "10"], /transfer-penalty.*west.*dataset weights/s],
+  "transfer-extensions": [
+    [wide, sectors, "--draws", "2", "--short-draws", "2", "--sizes", "5"],
+    /folds: \[3, 5.*5 x 120/s,
+  ],
   "transfer-study": [study, /transfer \+ candidates/],
   "overfitting-table-2": [
     [...study, "--networks", "ff-nn-sc-iv"],

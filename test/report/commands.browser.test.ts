@@ -38,6 +38,7 @@ const LINES = {
   warned: "optimize split.csv",
   names: "optimize names.csv --strategy hrp --cash 10000",
   backtest: "backtest target.csv --source source.csv --periods 200 --cost 10bp",
+  grid: "backtest target.csv --periods 100 --strategy hrp,min-variance --window 60,120,250 --estimator sample,oas",
   days: "backtest names.csv --periods 4 --strategy hrp",
   wide: "backtest wide.csv --strategy max-sharpe,hrp --periods 200 --window 250 --rebalance month",
   study:

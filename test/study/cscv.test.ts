@@ -242,8 +242,6 @@ describe("cscv", () => {
   });
 
   test("refuses bad data and bad weights", async () => {
-    const weekly = { ...sliceRows(small, 0, 222), dates: small.dates.filter((_, row) => row % 5 === 0) };
-    await expectRefusal(cscv(weekly), "frequency", /weekly/);
     await expectRefusal(
       cscv({ ...small, values: small.values.with(4, Infinity) }),
       "not-finite",

@@ -120,18 +120,13 @@ test("a study of survivors says that it is biased, and its folder is opened by d
   expect(await run("drop-assets", () => expect.fail("nothing is left to compute"))).toEqual(stored);
 });
 
-test("turnover is measured from the last month's weights", async () => {
-  const strategies = [{ kind: "max-sharpe", maxTurnover: 0.1 }];
-  const weights = monthlyWeights(
-    await studyOf((runner) => cscv(complete, { strategies, workers: 0, runner })),
-    1,
-  );
-  const turnovers = Array.from({ length: weights.length / 8 - 1 }, (_, month) =>
-    weights
-      .subarray(8 * month, 8 * month + 8)
-      .reduce((total, weight, i) => total + Math.abs(weights[8 * month + 8 + i] - weight), 0),
-  );
-  expect(Math.max(...turnovers)).toBeCloseTo(0.1, 9);
+test("a limit on turnover holds for the trades that the study reports", async () => {
+  const { results } = await cscv(complete, {
+    strategies: [{ kind: "max-sharpe", maxTurnover: 0.1 }],
+    workers: 0,
+  });
+  expect(results[1].turnover).toBeLessThanOrEqual(12 * 0.1);
+  expect(results[1].turnover).toBeGreaterThan(10 * 0.1);
 });
 
 test("fixed weights and a benchmark are cut to each portfolio", async () => {

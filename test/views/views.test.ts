@@ -70,7 +70,7 @@ test("two backtests of one name are both judged", () => {
   );
   const view = backtestView({ results });
   expect(column(gridIn(view, "Out of sample"), "Strategy")).toContain("hrp (2)");
-  expect(view.verdict.join()).toContain("the best of 3");
+  expect(view.verdict.join()).toContain("Of 2 settings");
 });
 
 test("options read as phrases, yearly where they can, and none is left out", () => {

@@ -1,26 +1,23 @@
-/** `crossfolio backtest`: strategies out of sample, beside 1/N. */
-import { backtest } from "../../backtest/backtest.ts";
-import type { Backtest } from "../../backtest/types.ts";
-import type { Strategy } from "../../strategies/types.ts";
+/** `crossfolio backtest`: strategies out of sample, or a grid of their settings, beside 1/N. */
+import { listNames } from "../../data/errors.ts";
+import { backtestsOf, sharedCopy } from "../../study/backtests.ts";
+import type { Setting } from "../../study/grid.ts";
+import type { ComparedBacktest, Ground } from "../../study/setting.ts";
+import { chartedOf, warningsByStrategy } from "../../views/backtest.ts";
 import { readBenchmark } from "../benchmark.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
-import { backtestFormats, weightRecords } from "../formats/backtest.ts";
+import { backtestFormats, weightLines } from "../formats/backtest.ts";
 import { datasetsOf } from "../formats/datasets.ts";
-import { readMarkets, sourcesFor } from "../markets.ts";
-import { printerFor, toCsv } from "../output.ts";
+import { interruption } from "../interrupt.ts";
+import { takeLists } from "../lists.ts";
+import { LongFile } from "../long-file.ts";
+import { readMarkets } from "../markets.ts";
+import { printerFor } from "../output.ts";
 import { readRates } from "../rates.ts";
-import {
-  BENCHMARK,
-  checkFlags,
-  checkTrainingWindow,
-  chooseKinds,
-  isNetworkSpec,
-  type Kind,
-  readSpecs,
-  type Spec,
-} from "../strategies.ts";
-import { about, Log, usageError } from "../terminal.ts";
+import { gridOf, readSettings, sharedSpecs } from "../settings.ts";
+import { BENCHMARK, checkFlags, checkTrainingWindow, chooseKinds, type Kind } from "../strategies.ts";
+import { Log, say, usageError } from "../terminal.ts";
 
 function usualKinds({ source = [] }: Flags): Kind[] {
   if (source.length === 0) return ["max-sharpe"];
@@ -33,12 +30,38 @@ function usualKinds({ source = [] }: Flags): Kind[] {
   ];
 }
 
-async function strategyOf(spec: Spec, { retrainEvery }: Flags): Promise<Strategy> {
-  if (!isNetworkSpec(spec)) return spec;
-  return (await import("../../network/strategy.ts")).networkStrategy(spec, { retrainEvery });
+/** Keeps only the weights that a report draws. Gives nothing if the user stopped it. */
+async function runAll(
+  ground: Ground,
+  settings: readonly Setting[],
+  { workers, report }: Flags,
+  file: LongFile | undefined,
+): Promise<ComparedBacktest[] | undefined> {
+  // Work on this thread would freeze a bar, and would keep Ctrl-C waiting if that were caught.
+  const bar = workers === 0 ? undefined : (await import("../progress.ts")).progressBar();
+  const signal = bar && interruption();
+  const data = bar ? { ...ground, returns: sharedCopy(ground.returns) } : ground;
+  const results: ComparedBacktest[] = [];
+  try {
+    for await (const result of backtestsOf(data, settings, { workers, signal, onProgress: bar?.update })) {
+      file?.append(await weightLines(result, results.length === 0));
+      results.push(result);
+      if (!ground.keepWeights) continue;
+      const charted = report === undefined ? [] : chartedOf(results);
+      for (const own of results) if (!charted.includes(own)) own.weights = undefined;
+    }
+    return results;
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    process.exitCode = signal.reason;
+  } finally {
+    bar?.stop();
+  }
+  say("Stopped.");
 }
 
-export async function run(flags: Flags, files: string[]): Promise<void> {
+export async function run(given: Flags, files: string[]): Promise<void> {
+  const { flags, lists } = takeLists(given);
   const print = printerFor(flags);
   const log = new Log();
   const kinds = chooseKinds(flags, usualKinds(flags)).filter((kind) => kind !== BENCHMARK);
@@ -48,20 +71,18 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   checkTrainingWindow(kinds, flags);
 
   const markets = await readMarkets(files, flags, log);
-  const { target, periodsPerYear } = markets;
-  const { window, lag, cost, sameDaySources, rebalance: rebalanceEvery } = flags;
+  const { target, sources, pairs, periodsPerYear } = markets;
+  const { window, lag, cost, sameDaySources, rebalance: rebalanceEvery, saveWeights, report } = flags;
   if (sameDaySources && !target.dates)
     throw usageError("--same-day-sources has no meaning for rows without dates");
-  const specs: Spec[] = [...(await readSpecs(kinds, own, markets, log)), { kind: BENCHMARK }];
-  const strategies = await Promise.all(specs.map((spec) => strategyOf(spec, flags)));
-  const riskFree = await readRates(flags, markets, log);
+  const settings = await readSettings(kinds, lists, { flags: own, markets, log });
   const terms = {
     periods: flags.periods as number,
     window,
     lag,
     cost,
     rebalanceEvery,
-    riskFree,
+    riskFree: await readRates(flags, markets, log),
     benchmark:
       benchmarkFile === undefined
         ? undefined
@@ -70,25 +91,31 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     periodsPerYear,
   };
 
-  const results = specs.map(({ kind }, at): Backtest => {
-    const result = about(kind, () =>
-      backtest(target, { ...terms, strategy: strategies[at], ...sourcesFor(kind, markets) }),
-    );
-    log.warn(result.warnings, kind);
-    return result;
-  });
+  const file = saveWeights === undefined ? undefined : new LongFile(saveWeights);
+  const results = await runAll(
+    {
+      returns: target,
+      options: { ...terms, sources, pairs },
+      keepWeights: (saveWeights ?? report) !== undefined,
+    },
+    [...settings, { name: BENCHMARK, strategy: { kind: BENCHMARK } }],
+    // A few backtests are over before threads would have started. An interrupted file must be cleared away, though.
+    { ...flags, workers: flags.workers ?? (lists.length > 0 || file ? undefined : 0) },
+    file,
+  );
+  if (!results) return;
+  for (const { warning, names } of warningsByStrategy(results)) log.warn([warning], listNames(names));
 
   const outcome = {
     results,
-    options: terms,
-    strategies: specs,
+    options: { ...terms, grid: gridOf(lists) },
+    strategies: sharedSpecs(settings),
     datasets: datasetsOf(flags),
     warnings: log.warnings,
   };
-  await print(backtestFormats(outcome));
-  if (flags.saveWeights !== undefined)
-    await writeFile(flags.saveWeights, await toCsv(weightRecords(results)));
-  if (flags.report === undefined) return;
+  await print(backtestFormats(outcome, target.assets));
+  file?.finish();
+  if (report === undefined) return;
   const { backtestReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, backtestReport({ ...outcome, footnotes: log.notes }));
+  await writeFile(report, backtestReport({ ...outcome, footnotes: log.notes }));
 }

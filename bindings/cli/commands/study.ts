@@ -40,7 +40,7 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   const log = new Log();
   const bar = progressBar();
   const kinds = chooseKinds(flags, CLASSICAL_STRATEGIES).filter((kind) => kind !== BENCHMARK);
-  const { sizes, portfolios, blocks, window, sourceCount, workers, periodsPerYear } = flags;
+  const { sizes, portfolios, blocks, window, cost, sourceCount, workers, periodsPerYear } = flags;
   // The window also decides which months are scored, so it has a meaning for every strategy.
   checkFlags(kinds, { ...flags, window: undefined }, log);
   if (flags.queue !== undefined && workers !== undefined)
@@ -58,6 +58,7 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
     portfolios,
     blocks,
     window,
+    cost,
     sourceCount,
     seed,
     missing: flags.missing === "drop-assets" ? flags.missing : "keep",

@@ -7,13 +7,14 @@ import { checkChoice, checkFinite, invalidOption } from "../../data/checks.ts";
 import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError, listNames } from "../../data/errors.ts";
 import { control, type Message, phrase } from "../../data/message.ts";
-import { type Assignment, jobKey, OWN_FIT, type Runner, type Study } from "../jobs.ts";
+import { type Assignment, jobKey, type Outcome, OWN_FIT, type Runner, type Study } from "../jobs.ts";
 import { runLocally } from "../pool.ts";
 import { Journal } from "./journal.ts";
+import { addTurnover } from "./migration.ts";
 import { fingerprintOf, packStudy, parseOutcomes, sha256 } from "./wire.ts";
 
 const FORMAT = "crossfolio-study";
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MANIFEST = "study.json";
 const JOURNAL = "jobs.log";
 const SURVIVORS = phrase`, or if it holds a study of survivors, open it with ${control("missing", "drop-assets")}`;
@@ -50,10 +51,11 @@ async function claim(path: string, study: Study): Promise<string> {
   const refusal = (code: ErrorCode, fault: string, hint: Message | string = ""): CrossfolioError =>
     new CrossfolioError(code, phrase`${path} ${fault}, and was left as it is: choose another folder${hint}`);
   await mkdir(path, { recursive: true });
+  const write = (): Promise<void> => writeFileAtomic(file, `${JSON.stringify(manifest, null, 2)}\n`);
   if (!existsSync(file)) {
     if (existsSync(join(path, JOURNAL)))
       throw refusal("folder-damaged", `holds a ${JOURNAL} but no ${MANIFEST}`);
-    await writeFileAtomic(file, `${JSON.stringify(manifest, null, 2)}\n`);
+    await write();
   }
 
   const found = parseManifest(await readFile(file, "utf8"));
@@ -71,24 +73,23 @@ async function claim(path: string, study: Study): Promise<string> {
       study.checksEligibility ? SURVIVORS : "",
     );
   }
+  // The lines that follow will hold turnover, which an earlier release cannot read.
+  if (found.version < FORMAT_VERSION) await write();
   return manifest.fingerprint;
 }
 
 async function resume(journal: Journal, runner: Runner, assignment: Assignment): Promise<void> {
-  const saved = [];
-  for await (const entry of journal.entries()) saved.push(...parseOutcomes(entry));
-  assignment.record(saved, true);
-  const finished = new Set(saved.map(([job]) => jobKey(job)));
-  const jobs = assignment.jobs.filter((job) => !finished.has(jobKey(job)));
-  if (jobs.length === 0) return;
-  await runner({
-    ...assignment,
-    jobs,
-    record(outcomes, resumed) {
-      journal.append(JSON.stringify(outcomes));
-      assignment.record(outcomes, resumed);
-    },
-  });
+  const saved = new Map<string, Outcome>();
+  for await (const entry of journal.entries())
+    for (const outcome of parseOutcomes(entry)) saved.set(jobKey(outcome[0]), outcome);
+  assignment.record([...saved.values()], true);
+  const record: Assignment["record"] = (outcomes, resumed) => {
+    journal.append(JSON.stringify(outcomes));
+    assignment.record(outcomes, resumed);
+  };
+  await addTurnover(saved, { ...assignment, record });
+  const jobs = assignment.jobs.filter((job) => !saved.has(jobKey(job)));
+  if (jobs.length > 0) await runner({ ...assignment, jobs, record });
 }
 
 /**

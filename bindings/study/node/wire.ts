@@ -11,7 +11,7 @@ import {
   optional,
   tupleOf,
 } from "../../data/checks.ts";
-import type { Job, Outcome, StudiedStrategy, Study } from "../jobs.ts";
+import type { Job, Outcome, StudiedStrategy, Study, Tally } from "../jobs.ts";
 import { sharedDoubles } from "../universe.ts";
 
 /** A study as JSON, with its returns beside it as little-endian doubles. */
@@ -26,7 +26,14 @@ const indices = listOf(index);
 const labels = fieldsOf({ assets: listOf(checkText, 1), dates: optional(listOf(checkText)) });
 const span = { start: index, end: index };
 const spread = tupleOf(index, checkFinite, checkFinite);
-const tallies = listOf(tupleOf(spread, spread, spread));
+const [withTrades, ofFormat1] = [
+  tupleOf(spread, spread, spread, checkFinite),
+  tupleOf(spread, spread, spread),
+];
+const tallies = listOf<Tally>(
+  (name, value) => (Array.isArray(value) && value.length === 3 ? ofFormat1 : withTrades)(name, value),
+  1,
+);
 
 export const checkJob: Check<Job> = tupleOf(index, index, index);
 const checkOutcomes = listOf(
@@ -47,6 +54,8 @@ const checkDescription = fieldsOf({
   sources: listOf(labels),
   sameDaySources: checkBoolean,
   checksEligibility: optional(checkBoolean),
+  cost: optional(checkFinite),
+  rowsInMonth: optional(checkFinite),
   strategies: listOf(checkStrategy),
   portfolios: listOf(fieldsOf({ assets: indices, sources: listOf(indices), seed: index })),
   blocks: listOf(fieldsOf({ ...span, months: listOf(fieldsOf(span)) })),

@@ -100,7 +100,14 @@ test("a folder of other data or options is refused, and left as it is", async ()
   const before = contentsOf(folder);
   const nudged = { ...universe, values: universe.values.with(77, universe.values[77] + 1e-15) };
   await expectRefusal(runIn(folder, limited(-Infinity), nudged), "folder-mismatch", /other data/);
-  for (const change of [limited(0), { seed: 2 }, { portfolios: 2 }, { window: 40 }, { blocks: 2 }]) {
+  for (const change of [
+    limited(0),
+    { seed: 2 },
+    { cost: 0.001 },
+    { portfolios: 2 },
+    { window: 40 },
+    { blocks: 2 },
+  ]) {
     await expectRefusal(
       runIn(folder, { ...limited(-Infinity), ...change }),
       "folder-mismatch",
@@ -116,7 +123,7 @@ test("a folder that is damaged, from the future, or no folder is refused", async
   await runIn(folder);
   await expectRefusal(runIn(manifest), "folder-write");
   await expectRefusal(runIn(folder, { strategies: [() => [1, 0, 0]] }), "option", /function/);
-  writeFileSync(manifest, '{ "format": "crossfolio-study", "version": 2 }');
+  writeFileSync(manifest, '{ "format": "crossfolio-study", "version": 3 }');
   await expectRefusal(runIn(folder), "folder-version", /later release/);
   writeFileSync(manifest, "my notes");
   await expectRefusal(runIn(folder), "folder-damaged");
@@ -125,11 +132,27 @@ test("a folder that is damaged, from the future, or no folder is refused", async
   await expectRefusal(runIn(folder), "folder-damaged", /no study.json/);
 });
 
-test("a half-finished folder of format 1 resumes", async () => {
+test("a half-finished folder of format 1 resumes, and gains its turnover", async () => {
   const folder = scratchFolder();
   cpSync(new URL("fixtures/format-1", import.meta.url), folder, { recursive: true });
   const strategies = ["min-variance", "min-variance-short"];
   const { result, computed } = await runIn(folder, { strategies }, market(12, 1110));
   expect(computed).toBe(9);
   expectFigures(result, golden.study, 8);
+  expectFigures(result, await rasCscv(market(12, 1110), { ...options, strategies }), 10);
+  const migrated = contentsOf(folder);
+  expect(JSON.parse(readFileSync(join(folder, "study.json"), "utf8")).version).toBe(2);
+  expect(await runIn(folder, { strategies }, market(12, 1110))).toEqual({ result, computed: 0, resumed: 18 });
+  expect(contentsOf(folder)).toEqual(migrated);
+});
+
+test("a network of format 1 is not trained again, and so has no turnover", async () => {
+  const folder = scratchFolder();
+  const withoutTurnover = ([job, tallies]) => [job, tallies.map((tally) => tally.slice(0, 3))];
+  const asFormat1 = (assignment) =>
+    runLocally({ ...assignment, record: (outcomes) => assignment.record(outcomes.map(withoutTurnover)) });
+  await rasCscv(universe, { ...options, runner: studyFolder(folder, asFormat1) });
+  const { result, computed } = await runIn(folder);
+  expect([computed, result.results[1]]).toEqual([0, unbroken.results[1]]);
+  expect(result.results[2]).toMatchObject({ turnover: null, points: unbroken.results[2].points });
 });

@@ -1,0 +1,69 @@
+/** The backtests of one command: each strategy, with every combination of the lists in the flags that it takes. */
+import { isDeepStrictEqual } from "node:util";
+import { checkSettingCount, combinations, kindOf, type Setting } from "../study/grid.ts";
+import { type Flags, flagName } from "./flags.ts";
+import type { Alternative } from "./lists.ts";
+import type { Markets } from "./markets.ts";
+import { checkTrainingWindow, flagsOf, isNetworkSpec, type Kind, readSpecs } from "./strategies.ts";
+import type { Log } from "./terminal.ts";
+
+type Choice = Record<string, Alternative>;
+
+/** Beside other estimators, `sample` goes without the half-life that it would refuse. */
+function flagsFor(flags: Flags, choice: Choice): { own: Flags; label: string } {
+  const skipsHalfLife = choice.estimator?.value === "sample";
+  const chosen = Object.entries(choice).filter(([key]) => !(skipsHalfLife && key === "halfLife"));
+  return {
+    own: {
+      ...flags,
+      ...(skipsHalfLife && { halfLife: undefined }),
+      ...Object.fromEntries(chosen.map(([key, { value }]) => [key, value])),
+    },
+    label: chosen.map(([key, { text }]) => ` ${flagName(key as keyof Flags).slice(2)}=${text}`).join(""),
+  };
+}
+
+export async function readSettings(
+  kinds: readonly Kind[],
+  lists: readonly [keyof Flags, Alternative[]][],
+  { flags, markets, log }: { flags: Flags; markets: Markets; log: Log },
+): Promise<Setting[]> {
+  const choices = kinds.map((kind) =>
+    combinations(lists.filter(([key]) => key === "rebalance" || flagsOf(kind, flags).includes(key))),
+  );
+  checkSettingCount(choices.flat().length);
+  const settings = new Map<string, Setting>();
+  for (const [at, kind] of kinds.entries()) {
+    for (const choice of choices[at]) {
+      const { own, label } = flagsFor(flags, choice);
+      checkTrainingWindow([kind], own);
+      const [spec] = await readSpecs([kind], own, markets, log);
+      const strategy = isNetworkSpec(spec) ? { ...spec, retrainEvery: own.retrainEvery } : spec;
+      settings.set(kind + label, {
+        name: kind + label,
+        strategy,
+        window: own.window,
+        rebalanceEvery: own.rebalance,
+      });
+    }
+  }
+  return [...settings.values()];
+}
+
+/** The lists as they were typed, for the view. */
+export const gridOf = (lists: readonly [keyof Flags, Alternative[]][]): Record<string, string[]> =>
+  Object.fromEntries(
+    lists.map(([key, list]) => [key === "rebalance" ? "rebalanceEvery" : key, list.map(({ text }) => text)]),
+  );
+
+/** For each kind, the options that all its settings share. */
+export function sharedSpecs(settings: readonly Setting[]): { kind: string }[] {
+  const specs = new Map<string | undefined, object>();
+  for (const { strategy } of settings) {
+    const shared = Object.entries(specs.get(kindOf(strategy)) ?? strategy).filter(([option, value]) =>
+      isDeepStrictEqual(value, Reflect.get(strategy, option)),
+    );
+    specs.set(kindOf(strategy), Object.fromEntries(shared));
+  }
+  return [...specs.values()] as { kind: string }[];
+}

@@ -1,0 +1,48 @@
+/** One backtest of a comparison, on whichever thread. */
+import { backtest } from "../backtest/backtest.ts";
+import type { Backtest, BacktestOptions } from "../backtest/types.ts";
+import { CrossfolioError } from "../data/errors.ts";
+import { phrase } from "../data/message.ts";
+import type { Table } from "../data/table.ts";
+import { networkStrategy } from "../network/strategy.ts";
+import { usesSources } from "../strategies/table.ts";
+import type { Strategy } from "../strategies/types.ts";
+import { isNetworkSetting, kindOf, type Setting } from "./grid.ts";
+
+/** What all the backtests of a comparison share. */
+export interface Ground {
+  returns: Table;
+  options: Omit<BacktestOptions, "strategy">;
+  keepWeights: boolean;
+}
+
+/** Without `weights`, unless they were asked for: they are periods x assets for each setting. */
+export type ComparedBacktest = Omit<Backtest, "weights"> & Partial<Pick<Backtest, "weights">>;
+
+function strategyOf({ strategy }: Setting): Strategy {
+  if (!isNetworkSetting(strategy)) return strategy;
+  const { retrainEvery, ...network } = strategy;
+  return networkStrategy(network, { retrainEvery });
+}
+
+export const borrows = ({ strategy }: Setting): boolean => usesSources(kindOf(strategy) ?? "");
+
+export function backtestSetting(
+  { returns, options, keepWeights }: Ground,
+  setting: Setting,
+): ComparedBacktest {
+  const { name, window = options.window, rebalanceEvery = options.rebalanceEvery } = setting;
+  try {
+    const { weights, ...result } = backtest(returns, {
+      ...options,
+      ...(borrows(setting) ? {} : { sources: undefined, pairs: undefined }),
+      window,
+      rebalanceEvery,
+      strategy: strategyOf(setting),
+    });
+    return { ...result, strategy: name, ...(keepWeights && { weights }) };
+  } catch (cause) {
+    if (!(cause instanceof CrossfolioError)) throw cause;
+    throw new CrossfolioError(cause.code, phrase`${name}: ${cause.parts}`, { cause });
+  }
+}
