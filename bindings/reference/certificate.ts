@@ -58,7 +58,9 @@ interface Risk {
   gross: number;
 }
 
-function riskOf({ times, risk }: Risks, x: Float64Array, gross = dot(x.map(Math.abs), risk)): Risk {
+function riskOf({ times, risk }: Risks, x: Float64Array, terms = dot(x.map(Math.abs), risk)): Risk {
+  // A portfolio that is nearly all cash is judged as if it held the least risky asset.
+  const gross = Math.max(terms, Math.min(...risk.filter(Boolean), Math.max(...risk)));
   const product = times(x);
   const value = Math.sqrt(Math.max(0, dot(x, product)));
   return {
