@@ -55,7 +55,7 @@ export class Limits {
     let miss = 0.0;
     for (let i = 0; i < n; i++) miss = larger(miss, larger(this.low[i] - x[i], x[i] - this.high[i]));
     for (let r = 0; r < this.rows; r++) miss = larger(miss, this.row(r).miss(x, n));
-    return miss / missUnit(x, n);
+    return miss > 0 ? miss / missUnit(x, n) : 0;
   }
 
   /** The same rows, with room for other bounds. */

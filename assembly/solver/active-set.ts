@@ -35,8 +35,6 @@ export class ActiveSet {
   readonly slopes: Slopes;
   readonly risk: Risk;
   gain: f64 = 0;
-  /** The largest violation of the optimality conditions, as a share of its terms. */
-  dualResidual: f64 = NaN;
   /** Counts on from one call to the next. */
   iterations: i32 = 0;
   private phase: Phase = Phase.Feasibility;
@@ -58,6 +56,11 @@ export class ActiveSet {
     this.newton = doubles(capacity);
     this.tilt = doubles(capacity);
     this.spare = doubles(capacity);
+  }
+
+  /** The largest violation of the optimality conditions, as a share of its terms. */
+  get dualResidual(): f64 {
+    return this.slopes.residual;
   }
 
   /** Optimises `weights` in place. They must meet their bounds, but need not meet the rows. */
@@ -82,6 +85,7 @@ export class ActiveSet {
     this.tableau.load(weights, nearness);
     this.curvature.factorize(this.tableau);
     this.risk.reset();
+    this.phase = Phase.Feasibility;
   }
 
   /** Optimises from the current point and face. */
@@ -101,8 +105,8 @@ export class ActiveSet {
       const isStationary = this.faceResidual() <= tolerance;
       if (isStationary) {
         // Far into the budget the first violation is taken: Bland's rule, against cycling at a degenerate vertex.
-        const entering = this.price(2 * iteration < limit ? Infinity : tolerance);
-        if (this.dualResidual > tolerance) {
+        const entering = this.slopes.price(tableau, 2 * iteration < limit ? Infinity : tolerance);
+        if (this.slopes.residual > tolerance) {
           if (this.release(entering)) continue;
         } else if (this.isConfirmed()) return this.verdict(riskTolerance);
         else continue;
@@ -157,9 +161,11 @@ export class ActiveSet {
     const lagrangian = this.lagrangian;
     const gain = this.problem.gain;
     this.gain = gain.total(tableau.x, tableau.n);
+    // Steps that raise a ratio keep its gain positive, so only the first needs a close look.
+    const isProven = this.phase === Phase.Optimality && this.gain > 0;
     const needsGain =
       riskTolerance === RISK_NEUTRAL ||
-      (riskTolerance === TANGENCY && !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
+      (riskTolerance === TANGENCY && !isProven && !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
     this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
     lagrangian.hasRisk = this.phase === Phase.Optimality;
     lagrangian.trackingWeight = trackingWeight;
@@ -188,22 +194,6 @@ export class ActiveSet {
       if (abs(values[j]) > residual * sizes[j]) residual = abs(values[j]) / sizes[j];
     }
     return residual;
-  }
-
-  /** Sets `dualResidual`, and returns the variable that violates most, or the first that violates by more than `enough`. */
-  private price(enough: f64): i32 {
-    const tableau = this.tableau;
-    const slopes = this.slopes;
-    let worst = -1;
-    let residual = 0.0;
-    for (let j = 0, width = tableau.n + tableau.rows; j < width && residual <= enough; j++) {
-      const rate = slopes.descentRate(j, tableau.x[j], tableau.lowerBound(j), tableau.upperBound(j));
-      if (!(rate > residual * slopes.sizes[j])) continue;
-      residual = rate / slopes.sizes[j];
-      worst = j;
-    }
-    this.dualResidual = residual;
-    return worst;
   }
 
   /** Whether an optimum holds for all rows, on figures that are fresh. If not, this mends that for the next pass. */

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addAbsolute, addScaled, copy, fill, larger, multiplyAdd, scale, smaller } from "../linalg/vector";
+import { addAbsolute, addScaled, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
 import { Problem } from "./problem";
@@ -44,6 +44,8 @@ export class Slopes {
   readonly resistances: Doubles;
   /** The size of the terms of each value. */
   readonly sizes: Doubles;
+  /** Of the last pricing. */
+  residual: f64 = NaN;
   private hasKinks: bool = false;
   private readonly changes: Doubles;
   private readonly changeSizes: Doubles;
@@ -68,15 +70,14 @@ export class Slopes {
     const tracking = lagrangian.trackingWeight;
     this.hasKinks = problem.hasKinks;
     if (this.hasKinks) fill(this.resistances, 0, n);
-    if (lagrangian.hasRisk) {
-      if (tracking === 0) copy(this.values, product, n);
-      else addScaled(this.values, product, -tracking, problem.benchmarkProduct, n);
-      scale(this.sizes, lagrangian.grossRisk + tracking * problem.benchmarkRisk, problem.risk, n);
-    } else {
+    if (lagrangian.hasRisk) this.measureObjective(lagrangian, product);
+    else {
       fill(this.values, 0, n);
       fill(this.sizes, 0, n);
+      this.subtractLinear(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance);
     }
-    this.subtract(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
+    if (tracking !== 0 && lagrangian.hasRisk) addScaled(this.values, this.values, -tracking, problem.benchmarkProduct, n);
+    if (problem.gain.hasKinks) this.subtractKinks(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
     for (let r = 0; r < limits.rows; r++)
       this.subtract(limits.row(r), lagrangian.multipliers[r], lagrangian.multiplierSizes[r], low, high);
   }
@@ -135,20 +136,70 @@ export class Slopes {
     return this.hasKinks && j < this.problem.limits.n ? this.resistances[j] : 0;
   }
 
-  /** How fast the Lagrangian falls, if variable j moves from x the way that its bounds allow. */
-  descentRate(j: i32, x: f64, low: f64, high: f64): f64 {
-    // In vector lanes this needs no branch, and the signs of slopes are a coin toss.
-    const at = f64x2.splat(x);
-    const barred = f64x2.splat(-Infinity);
-    const slope = this.values[j];
-    const resistance = this.resistance(j);
-    const falling = v128.bitselect(f64x2.splat(slope - resistance), barred, f64x2.gt(at, f64x2.splat(low)));
-    const rising = v128.bitselect(f64x2.splat(-slope - resistance), barred, f64x2.lt(at, f64x2.splat(high)));
-    return f64x2.extract_lane(f64x2.pmax(falling, rising), 0);
+  /** How fast the Lagrangian falls, if weight i moves from x the way that its bounds allow. */
+  descentRate(i: i32, x: f64, low: f64, high: f64): f64 {
+    return descentRate(this.values[i], x, low, high) - this.resistance(i);
+  }
+
+  /**
+   * Sets `residual` to the largest descent rate as a share of its terms, and returns its variable. It stops at
+   * the first that exceeds `enough`.
+   */
+  price(tableau: Tableau, enough: f64): i32 {
+    const n = tableau.n;
+    const x = tableau.x;
+    const values = this.values;
+    const sizes = this.sizes;
+    let low = this.problem.limits.low;
+    let high = this.problem.limits.high;
+    let hasKinks = this.hasKinks;
+    let worst = -1;
+    let residual = 0.0;
+    for (let j = 0, width = n + tableau.rows; j < width; j++) {
+      if (j === n) {
+        low = tableau.low;
+        high = tableau.high;
+        hasKinks = false;
+      }
+      let rate = descentRate(values[j], x[j], low[j], high[j]);
+      if (hasKinks) rate -= this.resistances[j];
+      if (!(rate > residual * sizes[j])) continue;
+      residual = rate / sizes[j];
+      worst = j;
+      if (residual > enough) break;
+    }
+    this.residual = residual;
+    return worst;
   }
 
   private subtract(row: Row, factor: f64, size: f64, low: Doubles, high: Doubles): void {
     if (factor === 0 && size === 0) return;
+    this.subtractLinear(row, factor, size);
+    if (row.hasKinks) this.subtractKinks(row, factor, size, low, high);
+  }
+
+  /** Sx - t·mean, in one pass. */
+  private measureObjective(lagrangian: Lagrangian, product: Doubles): void {
+    const problem = this.problem;
+    const n = problem.limits.n;
+    const mean = problem.gain.coefficients;
+    const t = f64x2.splat(lagrangian.riskTolerance);
+    const gross = f64x2.splat(lagrangian.grossRisk + lagrangian.trackingWeight * problem.benchmarkRisk);
+    const values = this.values;
+    const sizes = this.sizes;
+    let i = 0;
+    for (; i + 2 <= n; i += 2) {
+      const pull = f64x2.mul(t, mean.pair(i));
+      values.setPair(i, f64x2.sub(product.pair(i), pull));
+      sizes.setPair(i, multiplyAdd(f64x2.abs(pull), gross, problem.risk.pair(i)));
+    }
+    if (i === n) return;
+    const pull = lagrangian.riskTolerance * mean[i];
+    values[i] = product[i] - pull;
+    sizes[i] = abs(pull) + f64x2.extract_lane(gross, 0) * problem.risk[i];
+  }
+
+  private subtractLinear(row: Row, factor: f64, size: f64): void {
     const n = this.problem.limits.n;
     const values = this.values;
     const sizes = this.sizes;
@@ -163,8 +214,12 @@ export class Slopes {
       values[i] -= factor * coefficients[i];
       sizes[i] += size * abs(coefficients[i]);
     }
-    if (!row.hasKinks) return;
-    for (i = 0; i < n; i++) {
+  }
+
+  private subtractKinks(row: Row, factor: f64, size: f64, low: Doubles, high: Doubles): void {
+    const values = this.values;
+    const sizes = this.sizes;
+    for (let i = 0, n = this.problem.limits.n; i < n; i++) {
       const slope = factor * row.rates[i];
       const side = i32(high[i] > row.kinks[i]) - i32(low[i] < row.kinks[i]);
       values[i] -= slope * f64(side);
@@ -172,4 +227,14 @@ export class Slopes {
       sizes[i] += size * abs(row.rates[i]);
     }
   }
+}
+
+function descentRate(slope: f64, x: f64, low: f64, high: f64): f64 {
+  // In vector lanes this needs no branch, and the signs of slopes are a coin toss.
+  const at = f64x2.splat(x);
+  const slopes = f64x2.splat(slope);
+  const barred = f64x2.splat(-Infinity);
+  const falling = v128.bitselect(slopes, barred, f64x2.gt(at, f64x2.splat(low)));
+  const rising = v128.bitselect(f64x2.neg(slopes), barred, f64x2.lt(at, f64x2.splat(high)));
+  return f64x2.extract_lane(f64x2.pmax(falling, rising), 0);
 }
