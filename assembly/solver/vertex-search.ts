@@ -26,6 +26,9 @@ export class VertexSearch {
   private readonly x: Doubles;
   private readonly product: Doubles;
   private readonly totals: Doubles;
+  /** How far each weight can rise before a kink or its bound, and the slope of the gain on the way. */
+  private readonly ceilings: Doubles;
+  private readonly slopes: Doubles;
   private readonly scores: Doubles;
   private readonly ranking: Ranking;
   private readonly program: LinearProgram;
@@ -38,6 +41,8 @@ export class VertexSearch {
     this.x = doubles(n);
     this.product = doubles(n);
     this.totals = doubles(problem.limits.rows);
+    this.ceilings = doubles(n);
+    this.slopes = doubles(n);
     this.scores = doubles(n);
     this.ranking = new Ranking(n);
     this.program = new LinearProgram(problem.limits);
@@ -86,6 +91,7 @@ export class VertexSearch {
     const n = limits.n;
     model.expectManyProducts();
     model.multiply(this.product, x);
+    for (let i = 0; i < n; i++) this.lookAbove(i, x);
     for (let sweep = 0, isMoving = true; isMoving && sweep < 100; sweep++) {
       isMoving = false;
       for (let i = 0; i < n; i++) if (x[i] > limits.low[i] && this.sell(i, x, model)) isMoving = true;
@@ -108,35 +114,45 @@ export class VertexSearch {
     let best = ratioOf(gain, variance) * (1.0 - GAIN);
     let buyer = -1;
     let moved = 0.0;
+    const ceilings = this.ceilings;
+    const slopes = this.slopes;
+    const risk = model.risk;
+    const hasRows = limits.rows > 1;
     for (let j = 0; j < n; j++) {
-      if (j === i || x[j] === limits.high[j]) continue;
-      const ceiling = problem.nextKink(j, x[j], limits.high[j]);
-      const amount = this.room(i, floor, j, ceiling, x);
-      if (amount <= DUST) continue;
-      const curvature = covariances[i] - 2.0 * covariances[j] + model.risk[j] * model.risk[j];
+      let amount = smaller(x[i] - floor, ceilings[j] - x[j]);
+      if (hasRows && amount > DUST) amount = smaller(amount, this.room(i, floor, j, x));
+      if (j === i || amount <= DUST) continue;
+      const curvature = covariances[i] - 2.0 * covariances[j] + risk[j] * risk[j];
       const spread = variance + amount * (2.0 * (product[j] - product[i]) + amount * curvature);
-      const ratio = ratioOf(gain + amount * (problem.gain.slope(j, x[j], ceiling) - loss), spread);
+      const ratio = ratioOf(gain + amount * (slopes[j] - loss), spread);
       if (!(ratio > best)) continue;
       best = ratio;
       buyer = j;
       moved = amount;
     }
     if (buyer < 0) return false;
-    const ceiling = problem.nextKink(buyer, x[buyer], limits.high[buyer]);
+    const ceiling = ceilings[buyer];
     x[i] = x[i] - moved - floor <= DUST ? floor : x[i] - moved;
     x[buyer] = ceiling - x[buyer] - moved <= DUST ? ceiling : x[buyer] + moved;
+    this.lookAbove(i, x);
+    this.lookAbove(buyer, x);
     addScaled(product, product, moved, model.row(buyer), n);
     addScaled(product, product, -moved, model.row(i), n);
     return true;
   }
 
-  /** The most that can move before the seller meets `floor`, the buyer `ceiling`, or a row its limit. */
-  private room(seller: i32, floor: f64, buyer: i32, ceiling: f64, x: Doubles): f64 {
+  private lookAbove(i: i32, x: Doubles): void {
+    this.ceilings[i] = this.problem.nextKink(i, x[i], this.problem.limits.high[i]);
+    this.slopes[i] = this.problem.gain.slope(i, x[i], this.ceilings[i]);
+  }
+
+  /** The most that can move before a row meets its limit. */
+  private room(seller: i32, floor: f64, buyer: i32, x: Doubles): f64 {
     const limits = this.problem.limits;
-    let room = smaller(x[seller] - floor, ceiling - x[buyer]);
+    let room = Infinity;
     for (let r = 1; r < limits.rows; r++) {
       const row = limits.row(r);
-      const change = row.slope(buyer, x[buyer], ceiling) - row.slope(seller, floor, x[seller]);
+      const change = row.slope(buyer, x[buyer], this.ceilings[buyer]) - row.slope(seller, floor, x[seller]);
       if (change !== 0) room = smaller(room, ((change > 0 ? row.max : row.min) - this.totals[r]) / change);
     }
     return room;

@@ -92,10 +92,10 @@ function shapeOfMoments({ mean, covariance, assets }: Moments): Shape {
 /** Copies the mean and then the covariance into `out`. */
 export function copyMoments({ mean, covariance }: Moments, out: Float64Array): void {
   const n = mean.length;
-  const matrix = out.subarray(n);
   copyValues([mean], n, out, "mean");
-  if (isNested(covariance)) copyValues(covariance, n, matrix, "covariance");
-  else copyValues([covariance], n * n, matrix, "covariance");
+  if (covariance instanceof Float64Array) out.set(covariance, n);
+  else if (isNested(covariance)) copyValues(covariance, n, out.subarray(n), "covariance");
+  else copyValues([covariance], n * n, out.subarray(n), "covariance");
 }
 
 /** Explains moments that came out NaN or infinite, from the values that they came from. */

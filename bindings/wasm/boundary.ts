@@ -107,6 +107,11 @@ export class Job<Exports> {
     return this.#memory()[(address >>> 3) + index];
   }
 
+  /** Writes one. For a few, that is quicker than making a view. */
+  set(address: Doubles, index: number, value: number): void {
+    this.#memory()[(address >>> 3) + index] = value;
+  }
+
   /** A window on memory. Use it at once: the next reservation or kernel call may detach it. */
   view<Array extends Numbers>(type: NumbersType<Array>, address: Handle<Plain<Array>>, count: number): Array {
     return new type(this.#memory().buffer, address >>> 0, count);

@@ -97,10 +97,9 @@ export class Mandate {
   #putBounds(): Doubles {
     const { count: n, low, high } = this.#problem;
     const address = this.#job.reserve(Float64Array, 2 * n);
-    const bounds = this.#job.view(Float64Array, address, 2 * n);
     for (let i = 0; i < n; i++) {
-      bounds[i] = Math.max(entryOf(low, i), -MAX_LEVERAGE);
-      bounds[n + i] = Math.min(entryOf(high, i), MAX_LEVERAGE);
+      this.#job.set(address, i, Math.max(entryOf(low, i), -MAX_LEVERAGE));
+      this.#job.set(address, n + i, Math.min(entryOf(high, i), MAX_LEVERAGE));
     }
     return address;
   }
