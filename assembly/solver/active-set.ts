@@ -165,7 +165,9 @@ export class ActiveSet {
     const isProven = this.phase === Phase.Optimality && this.gain > 0;
     const needsGain =
       riskTolerance === RISK_NEUTRAL ||
-      (riskTolerance === TANGENCY && !isProven && !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
+      (riskTolerance === TANGENCY &&
+        !isProven &&
+        !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
     this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
     lagrangian.hasRisk = this.phase === Phase.Optimality;
     lagrangian.trackingWeight = trackingWeight;

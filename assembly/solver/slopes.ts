@@ -76,8 +76,10 @@ export class Slopes {
       fill(this.sizes, 0, n);
       this.subtractLinear(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance);
     }
-    if (tracking !== 0 && lagrangian.hasRisk) addScaled(this.values, this.values, -tracking, problem.benchmarkProduct, n);
-    if (problem.gain.hasKinks) this.subtractKinks(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
+    if (tracking !== 0 && lagrangian.hasRisk)
+      addScaled(this.values, this.values, -tracking, problem.benchmarkProduct, n);
+    if (problem.gain.hasKinks)
+      this.subtractKinks(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
     for (let r = 0; r < limits.rows; r++)
       this.subtract(limits.row(r), lagrangian.multipliers[r], lagrangian.multiplierSizes[r], low, high);
   }

@@ -34,11 +34,12 @@ export interface Row {
 /** HiGHS stalls on entries as small as daily covariances. */
 const HIGHS_SCALE = 1e4;
 
-/** Minimises yᵀΣy/2 - gainᵀy over y ≥ 0 within the rows. Columns past the covariance's have no curvature. */
+/** Minimises yᵀΣy/2 - gainᵀy over y from 0 to `cap` within the rows. Columns past the covariance's have no curvature. */
 export function highsSolve(
   covariance: Float64Array,
   gain: Float64Array,
   rows: readonly Row[] = [],
+  cap = highs.infinity,
 ): Float64Array {
   const n = Math.sqrt(covariance.length);
   const numCols = gain.length;
@@ -58,7 +59,7 @@ export function highsSolve(
     numRows: rows.length,
     colCost: gain.map((value) => -HIGHS_SCALE * value),
     colLower: new Float64Array(numCols),
-    colUpper: new Float64Array(numCols).fill(highs.infinity),
+    colUpper: new Float64Array(numCols).fill(cap),
     rowLower: rows.map(({ low }) => Math.max(low, -highs.infinity)),
     rowUpper: rows.map(({ high }) => high),
     matrix: {
