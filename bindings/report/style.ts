@@ -73,6 +73,8 @@ tr > :first-child { position: sticky; left: 0; z-index: 1; padding-inline: 0 6px
 td:first-child span { display: block; width: max-content; max-width: min(24em, 40cqw); }
 /* Where a table scrolls, a sale must not pass for a purchase. */
 table:has(.buy, .sell) tr > :last-child { position: sticky; right: 0; background: var(--card); }
+@media screen { @container (max-width: 520px) { table:has(.buy, .sell) tr > :last-child {
+  border-left: 1px solid var(--grey); box-shadow: -8px 0 8px -4px #8888; clip-path: inset(0 0 0 -16px); } } }
 .buy { color: var(--buy); }
 .sell { color: var(--sell); }
 .drawn { width: 35%; padding-left: 6px; }

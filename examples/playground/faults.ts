@@ -24,7 +24,9 @@ export function announce(text: string): void {
 /** The first control that the message names: the file's own, or else a setting, or else the target's. */
 function controlFor({ message, file }: Fault): HTMLInputElement | undefined {
   const scopes = file === undefined ? ["#settings", "#target-files"] : [`#file-${file}`, "#settings"];
-  const options = message.flatMap((part) => (typeof part === "string" ? [] : part.option));
+  const named = message.flatMap((part) => (typeof part === "string" ? [] : part.option));
+  // A message about a wrong value has the option's name as a plain word.
+  const options = [...named, ...(inPageTerms(message).match(/\b(block|window|cash)\b/g) ?? [])];
   return options
     .flatMap((option) =>
       scopes.map((scope) => find<HTMLInputElement | null>(`${scope} [name=${option}]:enabled`)),

@@ -14,6 +14,7 @@ export const RISK_STRATEGIES: Record<string, string> = {
   "min-variance": "min-risk",
 };
 
+const FEWEST_SCORED = 2;
 const MOST_SCORED = 250;
 
 /** Refuses a cap under which the assets, or as many as may be held, cannot take the whole sum. */
@@ -51,16 +52,29 @@ export function sourcesOf(
   return { sources: [sources[0]], note: `${strategy} takes one source: the first, ${datasets[1]}.` };
 }
 
-/** A backtest of the last third of the rows. */
+/** Refuses a window that leaves fewer rows than `spare` after it. */
+export function checkWindow({ window = 0 }: Settings, { target }: Data, spare: number): void {
+  const most = rowCount(target) - spare;
+  if (window <= Math.max(0, most)) return;
+  const work = spare > 0 ? "a backtest" : "a fit";
+  throw new CrossfolioError(
+    "too-short",
+    phrase`on ${rowCount(target)} rows, ${work} needs a ${control("window")} of at most ${most}`,
+  );
+}
+
+/** A backtest of the last third of the rows, or of as many as the window leaves. */
 export function backtestOf(
   settings: Settings,
   data: Data,
 ): BacktestOptions & { strategy: StrategySpec; sources: Table[] } {
   const { window, cost, rebalanceEvery } = settings;
+  const rows = rowCount(data.target);
+  checkWindow(settings, data, FEWEST_SCORED);
   return {
     strategy: specOf(settings),
     sources: sourcesOf(settings, data).sources,
-    periods: Math.min(MOST_SCORED, Math.floor(rowCount(data.target) / 3)),
+    periods: Math.min(MOST_SCORED, Math.max(FEWEST_SCORED, Math.floor(rows / 3)), rows - (window ?? 0)),
     periodsPerYear: data.periodsPerYear,
     window,
     cost,

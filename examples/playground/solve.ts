@@ -12,7 +12,7 @@ import type { PortfolioOutcome } from "../../bindings/views/outcome.ts";
 import { portfolioView } from "../../bindings/views/portfolio.ts";
 import { portfolioRecords } from "../../bindings/views/records.ts";
 import { type Optional, present, type View } from "../../bindings/views/view.ts";
-import { backtestOf, checkCap, sourcesOf, specOf } from "./mandate.ts";
+import { backtestOf, checkCap, checkWindow, sourcesOf, specOf } from "./mandate.ts";
 import type { Data, Settings } from "./messages.ts";
 import { reworded } from "./wording.ts";
 
@@ -26,6 +26,7 @@ function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fi
   const { target, quotes, holdings, periodsPerYear, datasets, warnings } = data;
   const { cash, window } = settings;
   const { sources } = sourcesOf(settings, data);
+  checkWindow(settings, data, 0);
   const fitted = fittedRows(target, { strategy: { kind: "hrp", window }, periodsPerYear });
   checkCap(settings, fitted.eligible.length);
   const account = quotes && (holdings || cash) ? new Account(target, quotes, cash ?? 0, holdings) : undefined;

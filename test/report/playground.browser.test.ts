@@ -289,7 +289,12 @@ test("a setting that cannot be met is explained at its control", async () => {
   await change("cap", 20);
   await change("window", 1);
   expect(await faultAtControl()).toEqual(["window", "“Window” must be a whole number of at least 2."]);
+  await change("window", 400);
+  expect(await faultAtControl()).toEqual(["window", "On 399 rows, a fit needs a “Window” of at most 399."]);
   await change("window", "");
+  await change("cash", -5);
+  expect(await faultAtControl()).toEqual(["cash", expect.stringContaining("must be positive")]);
+  await change("cash", "");
   await drop("holdings", "held.csv");
   await change("maxTurnover", 5);
   expect(await faultAtControl()).toEqual(["maxTurnover", expect.stringMatching(/at least [\d.]+%/)]);
