@@ -75,7 +75,7 @@ function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Se
       SSR: ({ track }) => fixed(track.metrics.sharpe, 4),
       "Gap to 1/N": ({ result }) => (result ? signed(result.gap.sharpe, 4) : ""),
       "Std. error": canJudge(outcome) && (({ result }) => (result ? fixed(result.gap.standardError, 4) : "")),
-      "Yearly Sharpe": isYearly && (({ track }) => fixed(track.metrics.yearly?.sharpe, 2)),
+      "95% margin": canJudge(outcome) && (({ result }) => (result ? fixed(result.gap.margin, 4) : "")),
       "Yearly growth": isYearly && (({ track }) => percent(track.metrics.yearly?.growth)),
       Drawdown: ({ track }) => percent(track.metrics.maxDrawdown),
       Turnover: ({ track }) => percent(track.turnover),
@@ -100,6 +100,7 @@ function returnsSection(_: BacktestOutcome, entries: readonly Entry[]): Section 
       "Total return": ({ track }) => percent(track.metrics.totalReturn),
       [label("Mean")]: (entry) => rate(entry, "mean"),
       [label("Volatility")]: (entry) => rate(entry, "volatility"),
+      "Yearly Sharpe": isYearly && (({ track }) => fixed(track.metrics.yearly?.sharpe, 2)),
     }),
   };
 }

@@ -7,7 +7,7 @@ import { ROLES, type Role, type Upload, type Uploads } from "./messages.ts";
 import { labelOf } from "./wording.ts";
 
 /** A field has choices, or is free text with a hint. */
-type Fields = Partial<Record<keyof Reading, readonly string[] | string>>;
+type Fields = Partial<Record<keyof Reading | "pairs", readonly string[] | string>>;
 
 const TEXT_FIELDS: Fields = { decimal: [".", ","], encoding: "utf-8" };
 /** These apply once the target's files are joined, so those files share them. */
@@ -25,6 +25,12 @@ const PRICE_FIELDS: Fields = {
   sheet: "the first",
   from: "YYYY-MM-DD",
   to: "YYYY-MM-DD",
+};
+
+const FIELDS: Record<Role, Fields> = {
+  target: PRICE_FIELDS,
+  sources: { ...PRICE_FIELDS, pairs: "asset=column, ..." },
+  holdings: TEXT_FIELDS,
 };
 
 const files = new Map<Element, Omit<Upload, "reading">>();
@@ -54,9 +60,7 @@ function entryOf(role: Role, file: File, onRemove: () => void): Element {
     type: "button",
     "aria-label": `Remove ${file.name}`,
   });
-  const fields = Object.entries(role === "holdings" ? TEXT_FIELDS : PRICE_FIELDS).map((field) =>
-    fieldOf(...field),
-  );
+  const fields = Object.entries(FIELDS[role]).map((field) => fieldOf(...field));
   const settings = element(document, "details", element(document, "summary", "How to read it"), ...fields);
   const entry = element(document, "li", element(document, "b", file.name), remove, settings);
   entry.id = `file-${count}`;
@@ -74,16 +78,17 @@ function drop(entry: Element): void {
   entry.remove();
 }
 
-function readingOf(entry: Element): Reading {
+function uploadOf(entry: Element): Upload {
   const given = fieldsIn(entry).filter(({ value }) => value !== "");
-  const { column, periodsPerYear, ...others } = Object.fromEntries(
+  const { column, periodsPerYear, pairs, ...others } = Object.fromEntries(
     given.map(({ name, value }) => [name, value]),
   );
-  return {
+  const reading = {
     ...others,
     ...(column && { column: [column] }),
     ...(periodsPerYear && { periodsPerYear: Number(periodsPerYear) }),
   };
+  return { ...(files.get(entry) as Upload), reading, pairs };
 }
 
 function shareMarketFields(from: Element): void {
@@ -93,8 +98,7 @@ function shareMarketFields(from: Element): void {
 }
 
 export function currentUploads(): Uploads {
-  const uploadsOf = (role: Role): Upload[] =>
-    entriesOf(role).map((entry) => ({ ...(files.get(entry) as Upload), reading: readingOf(entry) }));
+  const uploadsOf = (role: Role): Upload[] => entriesOf(role).map(uploadOf);
   return { target: uploadsOf("target"), sources: uploadsOf("sources"), holdings: uploadsOf("holdings") };
 }
 

@@ -1,5 +1,6 @@
 /** From the page's settings to the library's options. */
 import type { BacktestOptions, StrategySpec, Table } from "crossfolio";
+import { pairsOf } from "../../bindings/csv/prepare.ts";
 import { counted } from "../../bindings/csv/wording.ts";
 import { CrossfolioError } from "../../bindings/data/errors.ts";
 import { control, phrase } from "../../bindings/data/message.ts";
@@ -42,14 +43,30 @@ export function specOf({
   return withDefaults({ kind, ...Object.fromEntries(given) } as StrategySpec) as StrategySpec;
 }
 
-/** The sources that the strategy borrows from, and a sentence if those are not all. */
-export function sourcesOf(
-  { strategy }: Settings,
-  { sources, datasets }: Data,
-): { sources: Table[]; note?: string } {
-  if (!usesSources(strategy)) return { sources: [] };
-  if (strategy !== "transfer-penalty" || sources.length === 1) return { sources };
-  return { sources: [sources[0]], note: `${strategy} takes one source: the first, ${datasets[1]}.` };
+/** transfer-penalty takes only one. */
+function usedSources({ strategy }: Settings, { sources }: Data): Table[] {
+  if (!usesSources(strategy)) return [];
+  return strategy === "transfer-penalty" ? sources.slice(0, 1) : sources;
+}
+
+/** The sources' columns are in the target's order already, and the pairs keep it. */
+export const borrowing = (
+  target: Table,
+  sources: Table[],
+): Pick<BacktestOptions, "pairs"> & { sources: Table[] } => ({
+  sources,
+  pairs: sources.length > 0 ? pairsOf(target, sources) : undefined,
+});
+
+export const sourcesOf = (settings: Settings, data: Data): ReturnType<typeof borrowing> =>
+  borrowing(data.target, usedSources(settings, data));
+
+/** A sentence, if the strategy takes some of the sources but not all. */
+export function describeSources(settings: Settings, data: Data): string | undefined {
+  const { length } = usedSources(settings, data);
+  return length > 0 && length < data.sources.length
+    ? `${settings.strategy} takes only ${data.datasets[1]}.`
+    : undefined;
 }
 
 /** Refuses a window that leaves fewer rows than `spare` after it. */
@@ -73,7 +90,7 @@ export function backtestOf(
   checkWindow(settings, data, FEWEST_SCORED);
   return {
     strategy: specOf(settings),
-    sources: sourcesOf(settings, data).sources,
+    ...sourcesOf(settings, data),
     periods: Math.min(MOST_SCORED, Math.max(FEWEST_SCORED, Math.floor(rows / 3)), rows - (window ?? 0)),
     periodsPerYear: data.periodsPerYear,
     window,

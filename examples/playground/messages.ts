@@ -13,6 +13,8 @@ export interface Upload {
   id: number;
   file: File;
   reading: Reading;
+  /** For a source: which of its columns stands for which asset, as `A=V, B=W`. */
+  pairs?: string;
 }
 
 /** With no file at all, the demo's are used. */

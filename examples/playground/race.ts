@@ -2,7 +2,7 @@
 import { type Backtest, type BacktestOptions, backtest, type Table } from "crossfolio";
 import { backtest as referenceBacktest } from "crossfolio/reference";
 import { selectColumns } from "../../bindings/data/table.ts";
-import { backtestOf } from "./mandate.ts";
+import { backtestOf, borrowing } from "./mandate.ts";
 import type { Data, Settings } from "./messages.ts";
 
 export interface Heat {
@@ -62,7 +62,7 @@ export function race(settings: Settings, data: Data, report: (heat: Heat) => voi
     const [assets, periods] = sizes[at];
     const narrow = (table: Table): Table => selectColumns(table, [...table.assets.keys()].slice(0, assets));
     const target = narrow(data.target);
-    const options: BacktestOptions = { ...whole, periods, sources: whole.sources.map(narrow) };
+    const options: BacktestOptions = { ...whole, periods, ...borrowing(target, whole.sources.map(narrow)) };
     const wasm = time(() => backtest(target, options));
     const reference = time(() => referenceBacktest(target, options));
     const gap = wasm.weights.reduce(

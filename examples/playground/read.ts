@@ -7,12 +7,13 @@ import {
   describePairing,
   type Market,
   type MarketFile,
+  pairsOf,
   readMarketFile,
   toMarket,
   toSource,
 } from "../../bindings/csv/prepare.ts";
-import { listNames } from "../../bindings/data/errors.ts";
-import { partsOf, phrase } from "../../bindings/data/message.ts";
+import { CrossfolioError, listNames } from "../../bindings/data/errors.ts";
+import { control, partsOf, phrase } from "../../bindings/data/message.ts";
 import { checkPeriodsPerYear } from "../../bindings/portfolios/inputs.ts";
 import { checkDatasets } from "../../bindings/transfer/datasets.ts";
 import { DEMO_NOTE, demoUploads } from "./demo.ts";
@@ -29,6 +30,19 @@ export interface Read {
 
 const bytesOf = async ({ file }: Upload): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
 const namesOf = (uploads: readonly Upload[]): string => listNames(uploads.map(({ file }) => file.name));
+
+function readPairs(text: string | undefined): Record<string, string> | undefined {
+  const pairs = text
+    ?.split(",")
+    .filter((pair) => pair.trim())
+    .map((pair) => pair.split("=").map((name) => name.trim()));
+  if (pairs?.some((pair) => pair.length !== 2))
+    throw new CrossfolioError(
+      "option",
+      phrase`write ${control("pairs")} as A=V, B=W: each asset, and its column in this file`,
+    );
+  return pairs && Object.fromEntries(pairs);
+}
 
 /** Reads on past a fault, so that each file shows its own. */
 class Reader {
@@ -68,8 +82,10 @@ class Reader {
     }
     if (files.length < uploads.length) return undefined;
     return this.about(uploads, () => {
-      const { reading } = uploads[0];
-      const market = target ? toSource(files[0], reading, target, undefined) : toMarket(files, reading);
+      const { reading, pairs } = uploads[0];
+      const market = target
+        ? toSource(files[0], reading, target, readPairs(pairs))
+        : toMarket(files, reading);
       this.notes.push(`${role} ${namesOf(uploads)}: ${market.summary}`);
       this.warnings.push(...reworded(market.returns.warnings, namesOf(uploads)));
       return market;
@@ -86,28 +102,28 @@ async function readAccount(upload: Upload, { returns }: Market): Promise<Map<str
 
 async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefined> {
   const market = await reader.market("Target", uploads.target);
-  const given: Table[] = [];
+  const sources: Table[] = [];
   for (const [index, upload] of uploads.sources.entries()) {
     const source = await reader.market(`Source ${index + 1}`, [upload], market);
-    if (source) given.push(source.returns);
+    if (source) sources.push(source.returns);
   }
   const [account] = uploads.holdings;
   const holdings = market && account && (await reader.about([account], () => readAccount(account, market)));
   if (!market || reader.faults.length > 0) return undefined;
   const { returns: target } = market;
-  const { sources, warnings } =
-    given.length > 0 ? checkDatasets(target, given) : { sources: [], warnings: [] };
+  const { warnings } = checkDatasets(target, sources, { pairs: pairsOf(target, sources) });
   return {
     target,
     sources,
-    datasets: ["target", ...uploads.sources.map(({ file }) => file.name)],
+    datasets: ["target", ...uploads.sources.map(({ file }, index) => `source ${index + 1} (${file.name})`)],
     periodsPerYear: checkPeriodsPerYear(uploads.target[0].reading.periodsPerYear, target.dates),
     quotes: target.input === "prices" ? market.quotes() : undefined,
     holdings,
     notes: [
       ...reader.notes,
       ...sources.map(
-        (source, index) => `Source ${index + 1} is paired with the target ${describePairing(target, source)}`,
+        (source, index) =>
+          `Source ${index + 1} is paired with the target ${describePairing(target, source, uploads.sources[index].pairs !== undefined)}`,
       ),
     ],
     warnings: [...reader.warnings, ...reworded(warnings)],

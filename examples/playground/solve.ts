@@ -12,7 +12,7 @@ import type { PortfolioOutcome } from "../../bindings/views/outcome.ts";
 import { portfolioView } from "../../bindings/views/portfolio.ts";
 import { portfolioRecords } from "../../bindings/views/records.ts";
 import { type Optional, present, type View } from "../../bindings/views/view.ts";
-import { backtestOf, checkCap, checkWindow, sourcesOf, specOf } from "./mandate.ts";
+import { backtestOf, checkCap, checkWindow, describeSources, sourcesOf, specOf } from "./mandate.ts";
 import type { Data, Settings } from "./messages.ts";
 import { reworded } from "./wording.ts";
 
@@ -25,7 +25,6 @@ const inPageTerms = (view: View, notes: Optional<string>[]): View => ({
 function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fitted: FittedRows } {
   const { target, quotes, holdings, periodsPerYear, datasets, warnings } = data;
   const { cash, window } = settings;
-  const { sources } = sourcesOf(settings, data);
   checkWindow(settings, data, 0);
   const fitted = fittedRows(target, { strategy: { kind: "hrp", window }, periodsPerYear });
   checkCap(settings, fitted.eligible.length);
@@ -34,7 +33,7 @@ function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fi
   const spec = specOf(holdings ? settings : { ...settings, maxTurnover: undefined });
   const current = holdings && optionsOf(spec.kind).includes("current") && { current: account?.current };
   const strategy = { ...spec, ...current };
-  const portfolio = allocate(target, { strategy, sources, periodsPerYear });
+  const portfolio = allocate(target, { strategy, ...sourcesOf(settings, data), periodsPerYear });
   const outcome = {
     strategy: spec.kind,
     assets: target.assets,
@@ -51,7 +50,7 @@ function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fi
 export function solvePortfolio(settings: Settings, data: Data): { view: View; records: Cell[][] } {
   const { outcome } = decide(settings, data);
   const notes = [
-    sourcesOf(settings, data).note,
+    describeSources(settings, data),
     settings.maxTurnover !== undefined &&
       !data.holdings &&
       "Without holdings, the turnover limit applies only to the backtest.",
@@ -82,5 +81,5 @@ export function solveBacktest(settings: Settings, data: Data): { view: View; out
     datasets: data.datasets,
     warnings: data.warnings,
   };
-  return { view: inPageTerms(backtestView(outcome), [sourcesOf(settings, data).note]), outcome };
+  return { view: inPageTerms(backtestView(outcome), [describeSources(settings, data)]), outcome };
 }

@@ -21,6 +21,8 @@ const { succeeds, read } = scratch({
   "late.csv": csv(UNIVERSE.map((row, at) => (at > 0 && at < 300 ? row.with(1, "") : row))),
   "split.csv": csv(split),
   "universe.csv": csv(UNIVERSE),
+  "weights.csv": "asset,weight\nA,30%\nB,20%\nC,20%\nD,20%\nE,10%\n",
+  "views.csv": "view,return,confidence\nA - B,2%,80%\n",
   "held.csv": "asset,shares\nE,400\nB,3\n",
 });
 const browser = await launchChromium();
@@ -31,6 +33,10 @@ const LINES = {
   rebalance:
     "optimize target.csv --holdings held.csv --cash 5000 --window 120 --groups sectors.csv --group-max 50% --max-weight 30% --strategy min-variance",
   forecast: "optimize target.csv --source source.csv --estimator exponential --risk-free 3%",
+  mandate:
+    "optimize target.csv --strategy mean-variance --holdings held.csv --trading-cost 10bp --horizon 21 --max-turnover 150% --max-assets 3 --benchmark weights.csv --max-tracking-error 30%",
+  outlook: "optimize target.csv --market-weights weights.csv --views views.csv --frontier 4",
+  benchmark: "backtest target.csv --periods 100 --strategy hrp --benchmark weights.csv",
   many: "optimize wide.csv --strategy hrp",
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",

@@ -19,6 +19,7 @@ const FILES = {
   "gap-z.csv": withGap(priceRows([..."VWXYZ"], 200, 2), 5),
   "workbook.xlsx": readFileSync("test/csv/files/workbook.xlsx"),
   "encoding.csv": readFileSync("test/csv/files/encoding.csv"),
+  "pairs.csv": "asset,source\nAAA,Z\nBBB,V\n",
   "AAA.csv": ticker(1),
   "BBB.csv": ticker(2),
   "CCC.csv": ticker(3),
@@ -115,6 +116,17 @@ describe("the demo", () => {
     expect(sum(trades.map((count, i) => count * prices[i])) / sum(values)).toBeCloseTo(0.2, 2);
   });
 
+  test("has orders that follow the number of names", async () => {
+    await change("maxAssets", 3);
+    expect((await figures("Shares")).filter(Boolean)).toHaveLength(3);
+    expect((await cardOf(page, "Efficient frontier")).text).toContain("holdings of any number");
+    await change("cap", 30);
+    expect(await faultAtControl()).toEqual([
+      "cap",
+      expect.stringMatching(/on 3 assets.*34%.*“Number of names”/),
+    ]);
+  });
+
   test("charges a cost only if one is set, and says which", async () => {
     const growth = async () =>
       Number.parseFloat(
@@ -209,6 +221,18 @@ describe("files", () => {
     await drop("sources", "source.csv");
     expect(await page.inputValue("[name=strategy]")).toBe("hrp");
     expect(await page.innerText("#read")).toContain("by position: A with V");
+  });
+
+  test("of a source are paired as the user says", async () => {
+    await drop("target", "AAA.csv", "BBB.csv");
+    await drop("sources", "source.csv");
+    expect(await faultAtControl()).toEqual(["pairs", expect.stringContaining("“Pairs”")]);
+    await change("pairs", "AAA=Z, BBB=V", "#sources-files");
+    await change("strategy", "transfer");
+    await expectAgreement(
+      page,
+      succeeds("optimize AAA.csv BBB.csv --source source.csv --pairs pairs.csv").stdout,
+    );
   });
 
   test("that lose different assets are refused as the command refuses them", async () => {
