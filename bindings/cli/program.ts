@@ -269,7 +269,8 @@ export function program(): Command {
       .action(async () => (await load()).run(command.opts(), command.args));
     if (files) command.argument(...files);
     for (const [heading, options] of Object.entries(flags)) {
-      for (const option of options) command.addOption(option.helpGroup(`${heading}:`));
+      // Commands share some options, under headings of their own.
+      for (const option of options) command.addOption(Object.create(option).helpGroup(`${heading}:`));
     }
   }
   return root;
