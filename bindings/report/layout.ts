@@ -10,6 +10,10 @@ const MOST_NARROW_COLUMNS = 5;
 /** A longer table would hide all that follows it. */
 const MOST_LEADING_ROWS = 60;
 
+/** The heights of a card's title and of a chart, in rows of a table. */
+const TITLE_ROWS = 2;
+const CHART_ROWS = 14;
+
 export interface Charts {
   /** Those that follow the first table. */
   leading?: Optional<Element>[];
@@ -43,10 +47,23 @@ const withoutTitle = ([[first, ...headings], ...rows]: Grid, title: string): Gri
   ...rows,
 ];
 
+const needsWidth = (section: Section): boolean =>
+  runsLong(section) || (section.grid?.[0].length ?? 0) > MOST_NARROW_COLUMNS;
+
+/** How many of the first sections fit beside a chart, one above the other. */
+function countBeside(sections: readonly Section[]): number {
+  let rows = 0;
+  const next = sections.findIndex((section) => {
+    rows += TITLE_ROWS + (section.grid?.length ?? 0) + present(section.notes).length;
+    return needsWidth(section) || rows > CHART_ROWS;
+  });
+  return next < 0 ? sections.length : next;
+}
+
 function sectionCard(document: Document, section: Section): Element {
   const { title, grid, bars } = section;
   const notes = present(section.notes).join(" ");
-  const isWide = runsLong(section) || (grid?.[0].length ?? 0) > MOST_NARROW_COLUMNS;
+  const isWide = needsWidth(section);
   const figures = grid && table(document, withoutTitle(grid, title), bars && barsOf(document, bars));
   // Under a long table, its totals would be out of sight.
   if (runsLong(section)) return card(document, { title, isWide, caption: notes }, figures);
@@ -61,15 +78,18 @@ export function viewCards(
 ): Element[] {
   const cardsOf = (sections: Section[]): Element[] =>
     sections.map((section) => sectionCard(document, section));
-  const [first, ...others] = cardsOf(view.sections.filter((section) => !goesLast(section)));
+  const [first, ...others] = view.sections.filter((section) => !goesLast(section));
+  const isChartAlone = present(leading).length === 1 && first && needsWidth(first);
+  const beside = others.splice(0, isChartAlone ? countBeside(others) : 0);
   const verdict = list(document, "findings", view.verdict);
   return present([
     warningList(document, view.warnings),
     headline(document, view.headline),
     verdict && card(document, { title: "Verdict", isWide: true }, verdict),
-    first,
+    first && sectionCard(document, first),
     ...leading,
-    ...others,
+    beside.length && element(document, "div.stack", ...cardsOf(beside)),
+    ...cardsOf(others),
     ...trailing,
     ...cardsOf(view.sections.filter(goesLast)),
   ]);

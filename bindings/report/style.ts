@@ -42,8 +42,9 @@ footer li { margin-bottom: 4px; }
 .card { container-type: inline-size; display: flex; flex-direction: column; }
 .caption { margin: 2px 0 6px; color: var(--soft); font-size: 13px; }
 div + .caption { margin: 10px 0 0; }
-.headline { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 14px; margin: 0; }
-.headline div { display: flex; flex-direction: column; justify-content: space-between; padding-block: 12px; }
+.headline { display: flex; flex-wrap: wrap; gap: 14px; margin: 0; }
+.stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: inherit; }
+.headline div { flex: 1 1 14%; display: flex; flex-direction: column; justify-content: space-between; padding-block: 12px; }
 dt { color: var(--soft); font-size: 13px; }
 dd { margin: 0; font-size: clamp(19px, 3vw, 24px); font-weight: 600; }
 .warnings { margin: 0; padding: 12px 16px; list-style: none; background: var(--warning); border: 1px solid var(--amber);
@@ -104,7 +105,8 @@ const PHONE = `
 @media screen and (max-width: 760px) {
   .grid { gap: 10px; }
   .grid > * { flex-basis: 100%; }
-  .headline, .newspaper { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+  .headline div { flex-basis: 40%; }
+  .newspaper { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .headline { gap: 10px; }
   .newspaper .drawn { display: none; }
   table { font-size: 13px; }

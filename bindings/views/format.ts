@@ -18,6 +18,9 @@ export function percent(share: Figure, decimals = 2): string {
   return figure === MISSING ? figure : `${figure}%`;
 }
 
+/** For a share that two decimals of a percent would hide. */
+export const basisPoints = (share: number): string => `${fixed(10_000 * share, 2)} bp`;
+
 export const money = (sum: Figure): string => fixed(sum, 2);
 
 /** A setting, without the zeros that only a column needs: 5%, 0.125%. */

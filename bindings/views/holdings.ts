@@ -57,9 +57,10 @@ function describeSides(weights: Float64Array): string | undefined {
 }
 
 export function holdingsSection({ assets, portfolio: { weights }, orders }: PortfolioOutcome): Section {
+  const isTraded = (i: number): number => Number(Boolean(orders?.trades[i]));
   const shown = [...assets.keys()]
     .filter((i) => assets.length <= LONGEST_FULL_LIST || weights[i] || orders?.trades[i] || orders?.shares[i])
-    .sort((a, b) => weights[b] - weights[a]);
+    .sort((a, b) => weights[b] - weights[a] || isTraded(b) - isTraded(a));
   const hidden = assets.length - shown.length;
   return {
     title: orders ? "Holdings and orders" : "Holdings",

@@ -1,8 +1,9 @@
 /** What the terms of a mandate came to: exposures, trading, tracking, and the limits that bind. */
+import { counted } from "../csv/wording.ts";
 import type { Binding } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { namedLoadings } from "./factors.ts";
-import { fixed, percent } from "./format.ts";
+import { basisPoints, fixed, percent } from "./format.ts";
 import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, present, type Section } from "./view.ts";
 
@@ -64,22 +65,23 @@ export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): O
     options.budget !== undefined && ["Cash", percent(1 - total(Number))],
     options.maxLeverage !== undefined && ["Leverage", percent(total(Math.abs))],
     turnover !== undefined && ["Turnover", percent(turnover)],
-    options.tradingCost !== undefined && cost !== undefined && ["Trading cost, once", percent(cost, 4)],
+    options.tradingCost !== undefined && cost !== undefined && ["Trading cost, once", basisPoints(cost)],
     trackingError !== undefined &&
       (yearly?.trackingError === undefined
-        ? ["Tracking error, per period", percent(trackingError, 4)]
+        ? ["Tracking error, per period", basisPoints(trackingError)]
         : ["Tracking error, yearly", percent(yearly.trackingError)]),
-    optimalityGap !== undefined && ["Assets held", String(weights.filter(Boolean).length)],
   ]);
   const search =
     optimalityGap === 0
       ? "No other choice of assets does better: that is proved."
       : `The search stopped before a proof: another choice of assets may do ${optimalityGap === Infinity ? "" : `up to ${percent(optimalityGap)} `}better.`;
+  const held =
+    optimalityGap !== undefined && `It holds ${counted(weights.filter(Boolean).length, "asset")}. ${search}`;
   return (
-    rows.length && {
+    (rows.length || held) && {
       title: "Mandate",
-      grid: [["Mandate", "Result"], ...rows],
-      notes: [optimalityGap !== undefined && search],
+      grid: rows.length > 0 ? [["Mandate", "Result"], ...rows] : undefined,
+      notes: [held],
     }
   );
 }

@@ -23,9 +23,9 @@ export const riskLabel = ({ kind, level }: CheckedRisk): string =>
 export const explainRisk = ({ kind, level }: CheckedRisk): string =>
   `${WORDS[kind].label} is ${WORDS[kind].meaning(givenPercent(1 - level))}.`;
 
-/** The risk that a portfolio was chosen by, if it is not the variance. */
+/** The risk that a portfolio was chosen by, if it is not the variance. Its figure does not tell which, so the options must. */
 export const riskOf = ({ portfolio, options }: PortfolioOutcome): CheckedRisk | undefined =>
-  portfolio.risk === undefined ? undefined : checkRisk(options?.risk);
+  portfolio.risk === undefined || options?.risk === undefined ? undefined : checkRisk(options.risk);
 
 export const showRisk = (value: number | undefined): string => percent(value, 4);
 export const showRatio = (value: number | undefined): string => fixed(value, 4);

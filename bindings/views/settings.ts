@@ -3,8 +3,9 @@
 import { counted } from "../csv/wording.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import type { Bound } from "../problem/terms.ts";
-import { checkRisk, hasLevel, type Risk } from "../risks/definition.ts";
+import { checkRisk, type Risk } from "../risks/definition.ts";
 import { givenPercent } from "./format.ts";
+import { riskLabel } from "./risk.ts";
 import { type Optional, present } from "./view.ts";
 
 /** Periods a year, if known. */
@@ -83,10 +84,7 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   minPosition: (least: number) => `positions of at least ${givenPercent(least)}`,
   maxNodes: (most: number) => `a search of at most ${counted(most, "node")}`,
   estimator,
-  risk(given: Risk) {
-    const { kind, level } = checkRisk(given);
-    return `the risk ${kind}${hasLevel(kind) ? ` at ${givenPercent(level)}` : ""}`;
-  },
+  risk: (given: Risk) => `${riskLabel(checkRisk(given))} as the risk`,
   mean: (target: number, year) => `a target mean of ${rate(target, year)}`,
   volatility: (target: number, year) => `a target volatility of ${deviation(target, year)}`,
   block: (rows: number) => `validation blocks of ${counted(rows, "row")}`,

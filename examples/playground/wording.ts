@@ -9,6 +9,7 @@ const LABELS: Record<string, string> = {
   maxAssets: "Number of names",
   cash: "New cash",
   block: "Block length",
+  rebalanceEvery: "Rows between trades",
   periodsPerYear: "Periods a year",
 };
 

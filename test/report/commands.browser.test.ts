@@ -37,6 +37,7 @@ const LINES = {
     "optimize target.csv --strategy mean-variance --holdings held.csv --trading-cost 10bp --horizon 21 --max-turnover 150% --max-assets 3 --benchmark weights.csv --max-tracking-error 30%",
   outlook: "optimize target.csv --market-weights weights.csv --views views.csv --frontier 4",
   benchmark: "backtest target.csv --periods 100 --strategy hrp --benchmark weights.csv",
+  risk: "optimize target.csv --strategy max-ratio --risk cvar --max-weight 30% --frontier 3",
   many: "optimize wide.csv --strategy hrp",
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",

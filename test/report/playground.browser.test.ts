@@ -127,6 +127,25 @@ describe("the demo", () => {
     ]);
   });
 
+  test("has orders that follow the choice of risk", async () => {
+    await change("strategy", "min-variance");
+    const seen = new Set([String(await figures("Shares"))]);
+    const labels = {
+      cvar: "CVaR",
+      cdar: "CDaR",
+      mad: "Mean absolute deviation",
+      semivariance: "Downside deviation",
+    };
+    for (const [risk, label] of Object.entries(labels)) {
+      await change("risk", risk);
+      for (const title of ["Risk", "Efficient frontier"])
+        expect((await cardOf(page, title)).text).toContain(label);
+      expect(await page.innerText("#backtest")).toContain("Holdings of min-risk");
+      seen.add(String(await figures("Shares")));
+    }
+    expect(seen.size).toBe(5);
+  });
+
   test("charges a cost only if one is set, and says which", async () => {
     const growth = async () =>
       Number.parseFloat(
@@ -157,7 +176,10 @@ describe("results", () => {
     const optimize = `optimize ${terms} --holdings held.csv --cash 500`;
     expect(await save("weights")).toBe(succeeds(`${optimize} --format csv`).stdout);
     const saved = await browser.newPage();
-    const lines = { portfolio: optimize, backtest: `backtest ${terms} --periods 133 --cost 10bp` };
+    const lines = {
+      portfolio: optimize,
+      backtest: `backtest ${terms} --periods 133 --rebalance 21 --cost 10bp`,
+    };
     for (const [panel, line] of Object.entries(lines)) {
       await saved.setContent(await save(panel));
       for (const shown of [page, saved]) await expectAgreement(shown, succeeds(line).stdout);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allocate, backtest, maxSharpe, minVariance } from "../../bindings/index.ts";
+import { allocate, backtest, maxSharpe, minRisk, minVariance } from "../../bindings/index.ts";
 import { backtestView } from "../../bindings/views/backtest.ts";
 import { decimalsOf } from "../../bindings/views/format.ts";
 import { assess } from "../../bindings/views/outcome.ts";
@@ -37,6 +37,14 @@ test.each([
   const options = { estimator, riskFree: 1e-4 };
   const portfolio = maxSharpe(returns, options);
   expect(Object.keys(assess({ portfolio, returns, options }))).toEqual(blocks);
+});
+
+test("a risk is named only if the options say which it is", () => {
+  const returns = market(3, 60, 1);
+  const outcome = { strategy: "x", assets: returns.assets, portfolio: minRisk(returns, { risk: "mad" }) };
+  expect(JSON.stringify(portfolioView(outcome))).not.toContain("CVaR");
+  const named = portfolioView({ ...outcome, options: { risk: "mad" } });
+  expect(gridIn(named, "Risk")[1][0]).toBe("Mean absolute deviation");
 });
 
 test("every holding is listed, with the long and short totals", () => {
