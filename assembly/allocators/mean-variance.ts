@@ -2,6 +2,7 @@ import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
 import { Doubles } from "../linalg/arrays";
 import { absoluteDot, dot, larger } from "../linalg/vector";
+import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -79,7 +80,7 @@ export class MeanVariance extends Optimizer {
 
   beginBounds(model: Model, weights: Doubles): bool {
     const isQuadratic = this.goal.riskTolerance !== TANGENCY && this.goal.maxVariance === Infinity;
-    const isAffordable = model.isFormed && model.n <= MOST_SPLIT_ASSETS;
+    const isAffordable = (model.isFormed || model instanceof FactorModel) && model.n <= MOST_SPLIT_ASSETS;
     if (!isQuadratic || !isAffordable || this.problem.maxTrackingVariance < Infinity) return false;
     if (!this.perspective) this.perspective = new Perspective(this.problem);
     return (this.perspective as Perspective).begin(model, weights);

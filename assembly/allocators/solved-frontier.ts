@@ -6,6 +6,7 @@ import { Mandate } from "../problem/mandate";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
+import { TIE_BREAK } from "../solver/corners";
 import { Frontier } from "./frontier";
 
 /** One end of a frontier. */
@@ -32,7 +33,7 @@ class End {
   }
 }
 
-/** Under a tracking limit or a limit on holdings the frontier has no corners, and each point is a solve of its own. */
+/** Solves for each point: a tracking limit or a limit on holdings leaves no corners, and a factor model has too many. */
 @final
 export class SolvedFrontier extends Frontier {
   private readonly bottom: End;
@@ -47,7 +48,12 @@ export class SolvedFrontier extends Frontier {
 
   protected begin(solution: Solution, model: Model): Status {
     this.hint = this.mandate.current;
+    // Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one.
+    const breaksTies = !this.mandate.limitsHoldings && this.mandate.maxTrackingError === Infinity;
+    this.goal.riskTolerance = breaksTies ? TIE_BREAK * this.problem.typicalTolerance() : 0;
     let status = this.solveWithin(solution, model, -Infinity, Infinity);
+    this.goal.riskTolerance = 0;
+    if (status === Status.Solved && breaksTies) status = this.optimize(solution, model);
     this.bottom.take(solution, this.problem.gain, model.n);
     if (isFailure(status)) return status;
     this.hint = this.bottom.weights;

@@ -1,4 +1,4 @@
-import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { Doubles, doubles } from "../linalg/arrays";
 import { Cholesky } from "../linalg/cholesky";
 import { Matrix } from "../linalg/matrix";
 import { addScaled, copy, fill, larger } from "../linalg/vector";
@@ -12,14 +12,15 @@ const SINGULAR: f64 = 1e-9;
 /** Splits a covariance S into a diagonal D, as large as may be, and a rest S - D that is positive definite. */
 @final
 export class DiagonalSplit {
-  readonly diagonal: Doubles;
   /** (S - D)⁻¹. */
   private readonly inverse: Doubles;
   private readonly column: Doubles;
   private readonly cholesky: Cholesky;
 
-  constructor(private readonly n: i32) {
-    this.diagonal = zeros(n);
+  constructor(
+    private readonly n: i32,
+    private readonly diagonal: Doubles,
+  ) {
     this.inverse = doubles(n * n);
     this.column = doubles(n);
     this.cholesky = new Cholesky(n);

@@ -13,6 +13,8 @@ const SAME_LOSS: f64 = 1e-10;
 /** The outsiders that a swap search tries after its last success, and the holdings that it tries to drop for each. */
 const ENTERING: i32 = 24;
 const LEAVING: i32 = 3;
+/** For each so many holdings under the least position, one more is rounded before the next solve. */
+const ROUNDED_ALONE: i32 = 16;
 
 /** The best portfolio so far, and the heuristics that find it. A good one lets the search prune from its start. */
 @final
@@ -92,8 +94,14 @@ export class Incumbent {
         for (let i = 0; i < model.n; i++) if (weights[i] === 0) this.dropIfOpen(i);
         this.dropSmallest(weights, (surplus + 3) >> 2);
       } else {
-        const isKept = abs(weights[next]) >= 0.5 * selection.minPosition;
-        selection.choose(next, isKept ? selection.sideOf(next, weights[next]) : Choice.Out);
+        let small = 0;
+        for (let i = 0; i < model.n; i++)
+          small += i32(weights[i] !== 0 && abs(weights[i]) < selection.minPosition);
+        for (let left = small / ROUNDED_ALONE; left >= 0 && next >= 0; left--) {
+          const isKept = abs(weights[next]) >= 0.5 * selection.minPosition;
+          selection.choose(next, isKept ? selection.sideOf(next, weights[next]) : Choice.Out);
+          next = selection.nextAsset(weights);
+        }
       }
       if (this.solve(solution, model) === Infinity) return;
     }

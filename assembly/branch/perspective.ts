@@ -1,5 +1,6 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteSum, dot, smaller } from "../linalg/vector";
+import { absoluteSum, dot, scale, smaller } from "../linalg/vector";
+import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -9,6 +10,9 @@ import { Solver } from "../solver/solver";
 import { DiagonalSplit } from "./diagonal";
 import { Choice, Selection } from "./selection";
 
+/** Of a factor model's specific variances. The rest keeps the relaxed problem strictly convex. */
+const SPECIFIC_SHARE: f64 = 0.98;
+
 /**
  * The perspective bound (Frangioni and Gentile, 2006). With a price λ on each holding, an asset's own variance
  * d·x² and its price come to at least (d - e)·x² + 2·√(eλ)·|x|, for any e from 0 to d. That is the same problem with a
@@ -16,7 +20,9 @@ import { Choice, Selection } from "./selection";
  */
 @final
 export class Perspective {
-  private readonly split: DiagonalSplit;
+  private split: DiagonalSplit | null = null;
+  /** Each asset's own variance. */
+  private readonly own: Doubles;
   private readonly relaxed: Problem;
   private readonly solver: Solver;
   private readonly goal: Goal = new Goal(0);
@@ -29,7 +35,7 @@ export class Perspective {
     const relaxed = new Problem(problem.limits, problem.gain, problem.risk);
     // The linear term rides in the benchmark's place, at a tracking weight of 1.
     relaxed.benchmarkProduct = doubles(n);
-    this.split = new DiagonalSplit(n);
+    this.own = doubles(n);
     this.relaxed = relaxed;
     this.solver = new Solver(relaxed);
     this.variances = doubles(n);
@@ -41,11 +47,16 @@ export class Perspective {
     const n = model.n;
     const least = absoluteSum(weights, n) / f64(n);
     for (let i = 0; i < n; i++) {
-      this.variances[i] = model.matrix().row(i)[i];
+      this.variances[i] = model.diagonalEntry(i)[0];
       this.sizes[i] = abs(weights[i]) + least;
     }
     this.rootPrice = 0;
-    return this.split.fit(model.matrix(), this.sizes);
+    if (model instanceof FactorModel) {
+      scale(this.own, SPECIFIC_SHARE, this.variances, n);
+      return true;
+    }
+    if (!this.split) this.split = new DiagonalSplit(n, this.own);
+    return (this.split as DiagonalSplit).fit(model.matrix(), this.sizes);
   }
 
   /** A floor under the objective of `Problem`, touching at the solution's weights, which it then moves. */
@@ -53,7 +64,6 @@ export class Perspective {
     const n = model.n;
     const weights = solution.weights;
     const relaxed = this.relaxed;
-    const covariance = model.matrix();
     const rootPrice = this.findRootPrice(weights, selection);
     relaxed.limits = selection.limits;
     relaxed.risk = model.risk;
@@ -61,17 +71,15 @@ export class Perspective {
     for (let i = 0; i < n; i++) {
       const sign = signOf(i, selection);
       const root =
-        sign === 0 || rootPrice === 0
-          ? 0
-          : smaller(sqrt(this.split.diagonal[i]), rootPrice / abs(weights[i]));
+        sign === 0 || rootPrice === 0 ? 0 : smaller(sqrt(this.own[i]), rootPrice / abs(weights[i]));
       const pull = goal.trackingWeight === 0 ? 0 : this.problem.benchmarkProduct[i];
-      covariance.row(i)[i] = this.variances[i] - root * root;
+      model.diagonalEntry(i)[0] = this.variances[i] - root * root;
       relaxed.benchmarkProduct[i] = pull - sign * root * rootPrice;
     }
     this.goal.riskTolerance = goal.riskTolerance;
     this.goal.trackingWeight = 1;
     const status = this.solver.solve(solution, model, this.goal, scores);
-    for (let i = 0; i < n; i++) covariance.row(i)[i] = this.variances[i];
+    for (let i = 0; i < n; i++) model.diagonalEntry(i)[0] = this.variances[i];
     if (status !== Status.Solved) return status === Status.Infeasible ? Infinity : -Infinity;
     const linear =
       dot(weights, relaxed.benchmarkProduct, n) + goal.riskTolerance * relaxed.gain.total(weights, n);
@@ -81,8 +89,7 @@ export class Perspective {
   /** The √λ at which these weights just fill the slots, each asset taking min(1, √(d/λ)·|x|) of one. */
   private findRootPrice(weights: Doubles, selection: Selection): f64 {
     const n = selection.limits.n;
-    for (let i = 0; i < n; i++)
-      this.sizes[i] = signOf(i, selection) * weights[i] * sqrt(this.split.diagonal[i]);
+    for (let i = 0; i < n; i++) this.sizes[i] = signOf(i, selection) * weights[i] * sqrt(this.own[i]);
     let price = Infinity;
     for (let whole = -1; ; ) {
       let total = 0.0;

@@ -62,6 +62,10 @@ export class FactorModel extends Model {
     return this.spare;
   }
 
+  diagonalEntry(i: i32): Doubles {
+    return this.factors.diagonal.from(i);
+  }
+
   varianceOf(x: Sparse): f64 {
     return this.factors.quadratic(x);
   }

@@ -55,6 +55,11 @@ export class Model {
     return this.matrix().row(i);
   }
 
+  /** Where the number lies that is added to Sᵢᵢ alone, for a caller who changes it for a while. */
+  diagonalEntry(i: i32): Doubles {
+    return this.matrix().row(i).from(i);
+  }
+
   /** xᵀSx. */
   varianceOf(x: Sparse): f64 {
     let variance = 0.0;

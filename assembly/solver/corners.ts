@@ -5,7 +5,7 @@ import { ActiveSet } from "./active-set";
 import { Path } from "./path";
 
 /** Among portfolios of equal least variance, a risk tolerance this small (relative to the data) picks the efficient one. */
-const TIE_BREAK: f64 = 1e-9;
+export const TIE_BREAK: f64 = 1e-9;
 /** A gain that is higher by only this share is rounding, and worth no variance at all. */
 const SAME_GAIN: f64 = 1e-12;
 /** The least share by which each step raises the risk tolerance. It grows while rounding or ties hold the path at one corner. */

@@ -44,6 +44,11 @@ export class GoalSearch {
     return status;
   }
 
+  /** Whether the last search ended for having reached the highest gain, and not at a risk tolerance that proves it. */
+  get isAtTop(): bool {
+    return this.solver.gain >= this.topGain;
+  }
+
   private search(goal: Goal): Status {
     const solver = this.solver;
     const hasTrackingLimit = solver.problem.maxTrackingVariance < Infinity;
@@ -69,11 +74,7 @@ export class GoalSearch {
       status = this.solveNextTolerance(sqrt(root.at));
       if (status !== Status.Solved) return status;
       miss = missOf(risk.variance, target, risk.gross);
-    } while (
-      abs(miss) > TOLERANCE &&
-      !(miss < 0 && this.solver.gain >= this.topGain) &&
-      root.next(risk.variance - target)
-    );
+    } while (abs(miss) > TOLERANCE && !(miss < 0 && this.isAtTop) && root.next(risk.variance - target));
     return miss < -TOLERANCE && root.isAboveAll ? Status.AboveFrontier : this.conclude(miss);
   }
 
@@ -88,7 +89,7 @@ export class GoalSearch {
       if (status !== Status.Solved) return status;
       hasGain = solver.gain > SURELY_POSITIVE * solver.problem.gain.size(solver.tableau.x, solver.tableau.n);
       if (hasGain && solver.risk.isZero()) return Status.Riskless;
-      if (!hasGain && this.solver.gain >= this.topGain) break;
+      if (!hasGain && this.isAtTop) break;
       // Under a tight tracking limit, t enters the slopes only as (1 - θ)·t.
       const kept = solver.lagrangian.riskTolerance / root.at;
       miss = hasGain ? kept * (1.0 - solver.risk.variance / (root.at * solver.gain)) : -1;

@@ -9,7 +9,7 @@ import { ActiveSet } from "./active-set";
 import { DenseCurvature } from "./dense-curvature";
 import { Goal } from "./goal";
 import { GoalSearch } from "./goal-search";
-import { Problem } from "./problem";
+import { Problem, RISK_NEUTRAL } from "./problem";
 import { ACCEPTABLE, OPTIMALITY, Slopes } from "./slopes";
 import { Subproblem } from "./subproblem";
 
@@ -62,6 +62,7 @@ export class WorkingSet {
   solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles): Status {
     const part = this.part;
     this.begin(weights, scores);
+    let holdsTop = false;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       this.isOutgrown = model.outgrows(part.size);
       if (this.isOutgrown) break;
@@ -72,8 +73,15 @@ export class WorkingSet {
       const status = this.search.solve(part.weights, goal);
       part.scatter(weights, part.weights);
       if (status === Status.Riskless || status === Status.NoConvergence) return status;
+      const doubtsTop = this.search.isAtTop && !holdsTop;
+      if (doubtsTop) {
+        // An outsider may gain more than any member, and yet not pay at the risk tolerance where the search ended.
+        this.search.solver.solve(part.weights, RISK_NEUTRAL);
+        part.scatter(weights, part.weights);
+      }
       const violators = this.price(weights, model);
       if (violators > 0) this.recruit(this.violations, this.recruitsWanted(weights, violators));
+      else if (doubtsTop) holdsTop = true;
       else if (this.dualResidual <= ACCEPTABLE) return status;
       else refinements++;
     }

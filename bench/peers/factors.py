@@ -14,21 +14,20 @@ risk_aversion, low, high = map(float, sys.argv[3:6])
 mean, specific, loadings, covariance = np.split(np.frombuffer(sys.stdin.buffer.read()), [n, 2 * n, n * (2 + k)])
 
 # The variables are the weights and their exposures to uncorrelated factors, so the Hessian is diagonal.
-# Building these matrices is not timed. Without short sales, a cap of 1 is implied and is left out.
+# Building these matrices is not timed.
 whitened = loadings.reshape(n, k) @ np.linalg.cholesky(covariance.reshape(k, k))
 unit = 1 / np.abs(mean).max()
 hessian = sparse.diags(unit * risk_aversion * np.r_[specific, np.ones(k)], format="csc")
 slopes = np.r_[-unit * mean, np.zeros(k)]
-sides = [(-1, low)] if low == 0 and high >= 1 else [(-1, low), (1, high)]
-rows = sparse.bmat(
-    [[whitened.T, -sparse.eye(k)], [np.ones((1, n)), None], *[[sign * sparse.eye(n), None] for sign, _ in sides]],
-    format="csc",
-)
-limits = np.concatenate([np.zeros(k), [1], *[np.full(n, sign * bound) for sign, bound in sides]])
-cones = [clarabel.ZeroConeT(k + 1), clarabel.NonnegativeConeT(n * len(sides))]
 
 
-def race(method):
+def race(method, sides):
+    rows = sparse.bmat(
+        [[whitened.T, -sparse.eye(k)], [np.ones((1, n)), None], *[[sign * sparse.eye(n), None] for sign, _ in sides]],
+        format="csc",
+    )
+    limits = np.concatenate([np.zeros(k), [1], *[np.full(n, sign * bound) for sign, bound in sides]])
+    cones = [clarabel.ZeroConeT(k + 1), clarabel.NonnegativeConeT(n * len(sides))]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.direct_solve_method = False, 1, method
     times = []
@@ -40,4 +39,8 @@ def race(method):
     return {"name": name, "ms": statistics.median(times), "utility": -solution.obj_val / unit}
 
 
-print(json.dumps(min(map(race, ["qdldl", "faer"]), key=lambda result: result["ms"])))
+# Without short sales a cap of 1 is implied. Whether leaving it out pays depends on the ordering that it leads to.
+both = [(-1, low), (1, high)]
+forms = [both, both[:1]] if low == 0 and high >= 1 else [both]
+results = [race(method, sides) for method in ["qdldl", "faer"] for sides in forms]
+print(json.dumps(min(results, key=lambda result: result["ms"])))

@@ -186,6 +186,29 @@ describe("a factor model as an input", () => {
     for (const [at, { weights }] of own.entries()) expectClose(weights, dense[at].weights, 1e-9);
   });
 
+  test("finds the top of its frontier in an asset that does not pay at any usual risk tolerance", () => {
+    const { model } = drawFactorCase(3021);
+    expect(efficientFrontier(model, { points: 2 })[1].mean).toBeCloseTo(Math.max(...model.mean), 15);
+  });
+
+  test("starts its frontier at the best of the portfolios that share the least variance", () => {
+    const twins = simulateFactors(40, 1);
+    twins.loadings.fill(0.1, 0, 2);
+    twins.specificVariance.fill(0, 0, 2);
+    twins.mean.set([0.0001, 0.0002]);
+    const [own, dense] = [twins, formed(twins)].map((input) => efficientFrontier(input, { points: 2 })[0]);
+    expect(own.weights[0]).toBe(0);
+    expectClose(own.weights, dense.weights, 1e-9);
+  });
+
+  test("proves few holdings in as few nodes as its covariance takes", () => {
+    const [own, dense] = [(m) => m, formed].map((as) =>
+      minVariance(as(simulateFactors(24, 3)), { maxAssets: 6, maxNodes: 5000 }),
+    );
+    expect([own.optimalityGap, dense.optimalityGap]).toEqual([0, 0]);
+    expectClose(own.weights, dense.weights, 1e-9);
+  });
+
   test("serves Black-Litterman, the reference, and many solves after one check", () => {
     const beliefs = {
       marketWeights: indexWeights(150, 1),
