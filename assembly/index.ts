@@ -2,6 +2,7 @@
 export { findConflict, reachOfRow } from "./allocators/conflict";
 export {
   assess,
+  covariancesWith,
   fitOnce,
   fitWindow,
   frontierAllocator,

@@ -31,6 +31,11 @@ export function assess(out: Doubles, model: Model, weights: Doubles): void {
   out[1] = varianceOf(model, weights, NaN);
 }
 
+/** Writes each asset's covariance with a portfolio. */
+export function covariancesWith(out: Doubles, model: Model, weights: Doubles): void {
+  model.multiply(out, weights);
+}
+
 /** Writes the whole solution. Its first multiplier is NaN where the rule has none. */
 export function fitOnce(solution: Solution, allocator: Allocator, model: Model, riskFree: f64): Status {
   const status = allocator.allocate(solution, model, riskFree);

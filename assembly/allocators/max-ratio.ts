@@ -8,11 +8,12 @@ import { Measure } from "../risks/measure";
 import { SURELY_POSITIVE } from "../solver/active-set";
 import { enlarge } from "../solver/enlarge";
 import { LinearProgram } from "../solver/linear-program";
+import { RISKLESS } from "../solver/risk";
 import { Root } from "../solver/root";
 import { ACCEPTABLE } from "../solver/slopes";
 import { pickBestAsset } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
-import { MinRisk, NO_RISK } from "./min-risk";
+import { MinRisk } from "./min-risk";
 
 /** Two ratios that differ by less than this share of their terms are the same. */
 const TOLERANCE: f64 = 1e-12;
@@ -89,7 +90,7 @@ class MaxRatio extends MinRisk {
       const miss = t * gain === price ? 0 : (t * gain - price) / size;
       const hasGain = this.hasGain(x);
       // Between weights with a gain and weights that beat them without one, the risk turns negative.
-      if (hasGain ? risk <= NO_RISK * gross : miss > ACCEPTABLE) return Status.Riskless;
+      if (hasGain ? risk <= sqrt(RISKLESS) * gross : miss > ACCEPTABLE) return Status.Riskless;
       if (step > 0 && (abs(miss) <= TOLERANCE || (isSquared && !this.tolerances.next(t * gain - price)))) {
         if (!hasGain) copy(x, this.kept, n);
         solution.dualResidual = larger(solution.dualResidual, abs(miss));

@@ -16,7 +16,7 @@ import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
 
 /** A risk under this share of the gross risk is the rounding of a zero. */
-export const NO_RISK: f64 = 1e-11;
+const NO_RISK: f64 = 1e-11;
 /** About how often a node of a search for few holdings goes over the scenarios. */
 const PASSES_A_NODE: f64 = 10;
 

@@ -1,4 +1,4 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
 import {
   absoluteDot,
   addScaled,
@@ -22,8 +22,8 @@ const MOST_STEPS: i32 = 500;
 const TOLERANCE: f64 = 1e-13;
 
 /**
- * Equal risk contributions: y minimises yᵀSy/2 - Σ ln yᵢ, so that yᵢ(Sy)ᵢ = 1 (Spinu, 2013). Newton steps
- * are taken in relative changes of y, where the Hessian YSY + I suits conjugate gradients.
+ * Risk contributions in given proportions b: y minimises yᵀSy/2 - Σ bᵢ ln yᵢ, so that yᵢ(Sy)ᵢ = bᵢ (Spinu, 2013).
+ * Newton steps are taken in units of Yᵢ = yᵢ/√bᵢ, where the Hessian YSY + I suits conjugate gradients.
  */
 @final
 class RiskParity extends Allocator {
@@ -32,8 +32,12 @@ class RiskParity extends Allocator {
   private readonly change: Doubles;
   private readonly direction: Doubles;
   private readonly image: Doubles;
+  /** Each budget's root. */
+  private readonly roots: Doubles;
+  private readonly units: Doubles;
 
-  constructor(mandate: Mandate) {
+  /** Without `budgets`, all are 1. */
+  constructor(mandate: Mandate, budgets: Doubles) {
     super(mandate, false);
     const n = mandate.limits.n;
     this.product = doubles(n);
@@ -41,13 +45,17 @@ class RiskParity extends Allocator {
     this.change = doubles(n);
     this.direction = doubles(n);
     this.image = doubles(n);
+    this.roots = doubles(n);
+    this.units = doubles(n);
+    for (let i = 0; i < n; i++) this.roots[i] = budgets === NONE ? 1 : sqrt(budgets[i]);
   }
 
   protected choose(solution: Solution, model: Model): Status {
     const weights = solution.weights;
     const n = model.n;
     model.expectManyProducts();
-    for (let i = 0; i < n; i++) weights[i] = model.isConstant[i] ? 0 : 1.0 / model.risk[i];
+    for (let i = 0; i < n; i++) weights[i] = model.isConstant[i] ? 0 : this.roots[i] / model.risk[i];
+    if (sum(weights, n) === 0) return Status.AllConstant;
     const status = this.equalize(weights, model);
     scale(weights, 1.0 / sum(weights, n), weights, n);
     return status === Status.Solved ? this.moveWithinLimits(weights) : status;
@@ -55,22 +63,29 @@ class RiskParity extends Allocator {
 
   private equalize(y: Doubles, model: Model): Status {
     const n = model.n;
+    const roots = this.roots;
+    let total = 0.0;
+    for (let i = 0; i < n; i++) if (y[i] > 0) total += roots[i] * roots[i];
     for (let step = 0; step < MOST_STEPS; step++) {
       model.multiply(this.product, y);
       const variance = dot(y, this.product, n);
       let grossRisk = absoluteDot(y, model.risk, n);
       if (variance <= RISKLESS * grossRisk * grossRisk) return Status.Riskless;
-      // The best multiple of y is known: its contributions total the number of assets.
-      const factor = sqrt(f64(n - model.constants) / variance);
+      // The best multiple of y is known: its contributions total the budgets.
+      const factor = sqrt(total / variance);
       scale(y, factor, y, n);
       grossRisk *= factor;
       let isEqual = true;
       for (let i = 0; i < n; i++) {
-        this.shortfall[i] = y[i] > 0 ? 1.0 - y[i] * factor * this.product[i] : 0;
-        if (abs(this.shortfall[i]) > TOLERANCE * (1.0 + y[i] * model.risk[i] * grossRisk)) isEqual = false;
+        const unit = y[i] > 0 ? y[i] / roots[i] : 0;
+        this.units[i] = unit;
+        this.shortfall[i] = y[i] > 0 ? roots[i] - unit * factor * this.product[i] : 0;
+        if (abs(this.shortfall[i]) > TOLERANCE * (roots[i] + unit * model.risk[i] * grossRisk))
+          isEqual = false;
       }
       if (isEqual) return Status.Solved;
-      this.solveNewton(y, model);
+      this.solveNewton(this.units, model);
+      for (let i = 0; i < n; i++) if (y[i] > 0) this.change[i] /= roots[i];
       // Damping by the largest relative change keeps y positive, and vanishes near the answer.
       const length = 1.0 / (1.0 + largestMagnitude(this.change, n));
       for (let i = 0; i < n; i++) y[i] += y[i] * length * this.change[i];
@@ -79,7 +94,7 @@ class RiskParity extends Allocator {
   }
 
   /** Solves (YSY + I)·change = shortfall, more exactly as the answer nears. Overwrites `shortfall`. */
-  private solveNewton(y: Doubles, model: Model): void {
+  private solveNewton(units: Doubles, model: Model): void {
     const n = model.n;
     const rest = this.shortfall;
     const direction = this.direction;
@@ -89,9 +104,9 @@ class RiskParity extends Allocator {
     fill(this.change, 0, n);
     copy(direction, rest, n);
     for (let step = 0; step < 2 * n + 10 && squared > enough; step++) {
-      for (let i = 0; i < n; i++) this.spare[i] = y[i] * direction[i];
+      for (let i = 0; i < n; i++) this.spare[i] = units[i] * direction[i];
       model.multiply(image, this.spare);
-      for (let i = 0; i < n; i++) image[i] = y[i] * image[i] + direction[i];
+      for (let i = 0; i < n; i++) image[i] = units[i] * image[i] + direction[i];
       const length = squared / dot(direction, image, n);
       addScaled(this.change, this.change, length, direction, n);
       addScaled(rest, rest, -length, image, n);
@@ -102,6 +117,6 @@ class RiskParity extends Allocator {
   }
 }
 
-export function riskParityAllocator(mandate: Mandate): Allocator {
-  return new RiskParity(mandate);
+export function riskParityAllocator(mandate: Mandate, budgets: Doubles): Allocator {
+  return new RiskParity(mandate, budgets);
 }

@@ -13,6 +13,7 @@ import { Objective } from "./objective";
 import { Program } from "./program";
 
 const MOST_STEPS: i32 = 200;
+const DUST: f64 = 1e-15;
 /** An excess return under this share of its terms is 0, and its row may count as short or not. */
 const EDGE: f64 = 1e-13;
 
@@ -70,6 +71,9 @@ export class ShortfallProgram extends Program {
       copy(this.from, x, this.n);
       const status = this.solver.solve(solution, this.model, this.goal, this.scores);
       if (status !== Status.Solved) return status;
+      // A start between two answers can leave the rounding of a zero.
+      for (let i = 0; i < this.n; i++) if (abs(x[i]) < DUST) x[i] = 0;
+      this.problem.limits.clamp(x, x);
       scenarios.writeReturns(scenarios.spare, x, scenarios.cash, 1);
       if (this.keepsItsRows(this.edgeAt(x))) return status;
       this.searchLine(x);

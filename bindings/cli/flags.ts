@@ -33,6 +33,7 @@ export interface Flags
   riskAversion?: number;
   risk?: RiskName;
   level?: number;
+  riskBudgets?: string;
   weights?: string;
   factors?: string[];
   factorInput?: Reading["input"];
@@ -136,13 +137,17 @@ export const LEVEL = flag(
   values.rate,
 );
 
-export const OPTIMIZING = [
+export const ESTIMATING = [
   flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
   flag(
     "--half-life <rows>",
     "halve a row's weight in the covariance every so many rows; exponential's default is 60",
     values.positive,
   ),
+];
+
+export const OPTIMIZING = [
+  ...ESTIMATING,
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
   flag("--risk <name>", "min-risk and max-ratio: default cvar", RISK_NAMES),
   LEVEL,
@@ -157,6 +162,10 @@ export const FITTING = [
     "--candidate <name>",
     "transfer: a strategy that competes with the datasets; repeat for more",
     values.listOf(values.word),
+  ),
+  flag(
+    "--risk-budgets <file>",
+    "risk-parity: each asset's share of the risk, in a CSV file with asset,budget",
   ),
   flag("--weights <file>", "fixed: the weights to hold, in a CSV file with asset,weight"),
   flag("--penalty <x>", "the pull to the source (transfer-penalty) or to 1/N (networks)", values.amount),

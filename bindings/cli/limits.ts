@@ -166,30 +166,51 @@ function groupsInData(
   return groups;
 }
 
-export async function readGroupLimits(paths: readonly string[], reading: Reading): Promise<Group[]> {
-  checkPairing("group", paths, reading);
+/** @param choose - Picks among the files' groups, under the names that they have there. */
+export async function readAllGroups(
+  paths: readonly string[],
+  reading: Reading,
+  choose = <Item extends { name: string }>(groups: Item[]): Item[] => groups,
+): Promise<Group[]> {
   const groupings = await readGroupings(paths, reading.flags);
   const all = groupings.flatMap((grouping) =>
     groupsInData(grouping, reading).map((group) => ({ ...group, grouping })),
   );
-  return withLimits("group", all, reading).map(({ grouping, ...group }) => {
+  return choose(all).map(({ grouping, ...group }) => {
     const twin = all.find((other) => other.name === group.name && other.grouping !== grouping)?.grouping;
     const source = twin?.column === grouping.column ? labelOf(grouping.path) : grouping.column;
     return twin ? { ...group, name: `${group.name} (${source})` } : group;
   });
 }
 
+export function readGroupLimits(paths: readonly string[], reading: Reading): Promise<Group[]> {
+  checkPairing("group", paths, reading);
+  return readAllGroups(paths, reading, (groups) => withLimits("group", groups, reading));
+}
+
+async function readLoadingColumns(
+  paths: readonly string[],
+  { flags }: Reading,
+): Promise<{ name: string; path: string; text: string }[]> {
+  const columns = [];
+  for (const path of new Set(paths))
+    columns.push(
+      ...(await readFile(path, flags, (text) => numberColumns(text).map((name) => ({ name, path, text })))),
+    );
+  return columns;
+}
+
+export const readAllExposures = async (paths: readonly string[], reading: Reading): Promise<Exposure[]> =>
+  (await readLoadingColumns(paths, reading)).map(({ name, path, text }) => ({
+    name,
+    loadings: forAssets(text, path, name, reading),
+  }));
+
 export async function readExposures(paths: readonly string[], reading: Reading): Promise<Exposure[]> {
   const { flags, markets } = reading;
   const factors = markets.factors?.assets ?? [];
   if (paths.length > 0 || factors.length === 0) checkPairing("exposure", paths, reading);
-  const columns: { name: string; path?: string; text?: string }[] = [];
-  for (const path of new Set(paths))
-    columns.push(
-      ...(await readFile(path, reading.flags, (text) =>
-        numberColumns(text).map((name) => ({ name, path, text })),
-      )),
-    );
+  const columns: { name: string; path?: string; text?: string }[] = await readLoadingColumns(paths, reading);
   // A limit without a name is for the files' columns if there are any, and else for every factor.
   const named = [...(flags.exposureMin ?? []), ...(flags.exposureMax ?? [])].flatMap(
     ({ name }) => name ?? [],

@@ -14,9 +14,9 @@ import {
   yearBefore,
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
-import { listNames, type Warning } from "../data/errors.ts";
+import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { checkRateUnit } from "../data/rates.ts";
-import type { Table } from "../data/table.ts";
+import { rowCount, sliceRows, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { usesSources } from "../strategies/table.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
@@ -134,4 +134,15 @@ export function riskFreeOf({ riskFree }: Flags, markets: Markets): number {
   const year = yearLength(markets, "riskFree");
   checkRateUnit(riskFree / year, year, (yearly) => `--risk-free is ${yearly}, which no riskless asset pays`);
   return riskFree / year;
+}
+
+/** The rows that `--window` asks for. */
+export function lastRows(table: Table, window: number | undefined): Table {
+  const rows = rowCount(table);
+  if (window === undefined) return table;
+  if (window <= rows) return sliceRows(table, rows - window, rows);
+  throw new CrossfolioError(
+    "too-short",
+    `--window is ${window}, but the target has ${rows} returns: shorten it`,
+  );
 }

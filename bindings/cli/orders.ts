@@ -1,7 +1,7 @@
 /** The account that `--cash` and `--holdings` describe. */
 import { Account, type Orders, readHoldings } from "../csv/account.ts";
 import { counted } from "../csv/wording.ts";
-import { listNames } from "../data/errors.ts";
+import { listNames, type Warning } from "../data/errors.ts";
 import type { Terms } from "../problem/terms.ts";
 import { optionsOf } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
@@ -13,6 +13,8 @@ import { usageError } from "./terminal.ts";
 export interface Desk {
   /** The weights that `--holdings` amounts to. */
   current: Terms["current"];
+  /** On holdings that are no part of those weights, for want of a price. Orders repeat them. */
+  unpriced: readonly Warning[];
   order(weights: Float64Array, terms: Terms): Orders;
 }
 
@@ -49,6 +51,7 @@ export async function readAccount(reading: Reading): Promise<Desk | undefined> {
       : lots;
   return {
     current: holdings && account.current,
+    unpriced: account.unpriced,
     order(weights, terms) {
       const orders = account.order(weights, terms, { minTrade, lotSize });
       log.warn(orders.warnings ?? []);

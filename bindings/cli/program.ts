@@ -115,6 +115,31 @@ const COMMANDS: Record<string, Definition> = {
     ],
     load: () => import("./commands/optimize.ts"),
   },
+  analyze: {
+    summary: "judge a portfolio that you hold: its risks, and where they come from",
+    files: TARGET,
+    flags: {
+      Portfolio: [
+        flag("--weights <file>", "a CSV file with asset,weight; the rest is cash").conflicts([
+          "holdings",
+          "cash",
+        ]),
+        flag("--holdings <file>", "in its place, a CSV file with asset,shares"),
+        flag("--cash <sum>", "held beside those shares", values.amount),
+      ],
+      Estimates: [shared.RISK_FREE, windowFlag("use the last rows only"), ...shared.ESTIMATING, shared.LEVEL],
+      Mandate: termFlags(["groups", "exposures", "benchmark", "expectedReturns"]).filter(
+        ({ long }) => !/-(min|max)$/.test(long ?? ""),
+      ),
+      Reading: shared.READING,
+      Output: [...shared.FORMATS, shared.REPORT],
+    },
+    examples: [
+      "analyze prices.csv --weights mine.csv --groups sectors.csv",
+      "analyze prices.csv --holdings broker.csv --benchmark index.csv --level 99%",
+    ],
+    load: () => import("./commands/analyze.ts"),
+  },
   backtest: {
     summary: "score strategies out of sample, beside 1/N; lists in their flags make a grid of settings",
     files: TARGET,

@@ -19,7 +19,7 @@ import {
   withDefaults,
 } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
-import { parseWeights } from "./by-asset.ts";
+import { listedAssets, parseWeights } from "./by-asset.ts";
 import { readFile } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { checkCaps } from "./limits.ts";
@@ -89,6 +89,7 @@ export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind
     ...(flags.targetMean === undefined ? [] : ["target-mean"]),
     ...(flags.targetVolatility === undefined ? [] : ["target-volatility"]),
     ...(flags.risk === undefined ? [] : ["min-risk"]),
+    ...(flags.riskBudgets === undefined ? [] : ["risk-parity"]),
     ...(flags.weights === undefined ? [] : ["fixed"]),
   ];
   const kinds = flags.strategy ?? (implied.length > 0 && !flags.source ? implied : usual);
@@ -132,7 +133,7 @@ export function checkTrainingWindow(kinds: readonly string[], { window, networkW
   );
 }
 
-function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
+export function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
   if (halfLife === undefined) return estimator;
   if (estimator !== "sample") return { kind: estimator ?? "exponential", halfLife };
   throw usageError("--half-life has no meaning for sample, which weighs all rows alike: use exponential");
@@ -166,6 +167,9 @@ export async function readSpecs(
     ...flags,
     estimator: estimatorOf(flags),
     risk: riskOf(flags),
+    riskBudgets:
+      flags.riskBudgets &&
+      (await readFile(flags.riskBudgets, flags, (text) => listedAssets(text, "budget", reading))),
     weights: flags.weights && (await readFile(flags.weights, flags, (text) => parseWeights(text, reading))),
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),

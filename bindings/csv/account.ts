@@ -94,6 +94,11 @@ export class Account {
     this.#leftAlone = [...holdings].filter(([asset]) => !priced.has(asset));
   }
 
+  /** The warning on holdings without a live price, if there are any. */
+  get unpriced(): Warning[] {
+    return this.#leftAlone.length === 0 ? [] : [unpricedWarning(this.#leftAlone)];
+  }
+
   /** @param terms - Those under which the weights were chosen. */
   order(
     weights: Float64Array,
@@ -107,10 +112,7 @@ export class Account {
     const isAllPriced = this.#leftAlone.length === 0;
     return {
       ...orders,
-      warnings: [
-        ...warnings.filter(({ code }) => code !== "unpriced"),
-        ...(isAllPriced ? [] : [unpricedWarning(this.#leftAlone)]),
-      ],
+      warnings: [...warnings.filter(({ code }) => code !== "unpriced"), ...this.unpriced],
       prices,
       date: dates?.at(-1),
       dates: dates && this.#quotes.dates,

@@ -21,7 +21,7 @@ function ruleOf(rule: RuleSpec): Rule {
     case "mean-variance":
       return meanVarianceRule(rule.riskAversion);
     case "risk-parity":
-      return riskParityRule;
+      return (problem) => riskParityRule(problem, rule.budgets);
     case "hrp":
       return hrpRule;
     case "transfer-penalty":

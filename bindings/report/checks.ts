@@ -1,8 +1,10 @@
 /** Refuses input of the wrong shape by name. Results are only told from other things, not checked in depth. */
+
 import { type Check, checkText, fieldsOf, invalidOption, listOf, optional } from "../data/checks.ts";
 import { asTable } from "../data/table.ts";
+import type { AnalysisOutcome } from "../views/analysis.ts";
 import type { PortfolioOutcome } from "../views/outcome.ts";
-import type { BacktestReport, FiguresReport, OptimizeReport, StudyReport } from "./types.ts";
+import type { AnalysisReport, BacktestReport, FiguresReport, OptimizeReport, StudyReport } from "./types.ts";
 
 /** An object that has these fields. */
 const having =
@@ -44,6 +46,14 @@ export function checkPortfolioReport(report: OptimizeReport): PortfolioOutcome {
   if (returns && returns.assets.length !== count)
     throw invalidOption("the assets of returns", `the portfolio's ${count}`, returns.assets);
   return { ...report, returns };
+}
+
+export function checkAnalysisReport(report: AnalysisReport): AnalysisOutcome {
+  const analysis = having("the result of analyze", "weights", "riskContributions");
+  fieldsOf({ assets: listOf(checkText), analysis, returns: anyObject, ...RESULT })("analysisReport", report);
+  const count = report.analysis.weights.length;
+  if (report.assets.length !== count) throw invalidOption("assets", `${count} names`, report.assets);
+  return { ...report, returns: report.returns && asTable(report.returns) };
 }
 
 export function checkBacktestReport(report: BacktestReport): void {

@@ -1,17 +1,32 @@
 /** `crossfolio/report`: results as the text of one HTML page, which holds no script and fetches nothing. */
+
 import { parseHTML } from "linkedom";
+import { analysisView } from "../views/analysis.ts";
 import { backtestView } from "../views/backtest.ts";
 import { frontierView } from "../views/frontier.ts";
 import { portfolioView } from "../views/portfolio.ts";
 import { studyView } from "../views/study.ts";
 import { backtestCards } from "./backtest.ts";
-import { checkBacktestReport, checkFiguresReport, checkPortfolioReport, checkStudyReport } from "./checks.ts";
+import {
+  checkAnalysisReport,
+  checkBacktestReport,
+  checkFiguresReport,
+  checkPortfolioReport,
+  checkStudyReport,
+} from "./checks.ts";
 import { figureCard } from "./figures.ts";
 import { frontierCard } from "./frontier.ts";
 import { viewCards } from "./layout.ts";
 import { pageText } from "./page.ts";
 import { studyCards } from "./study.ts";
-import type { BacktestReport, FiguresReport, OptimizeReport, Report, StudyReport } from "./types.ts";
+import type {
+  AnalysisReport,
+  BacktestReport,
+  FiguresReport,
+  OptimizeReport,
+  Report,
+  StudyReport,
+} from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -38,6 +53,15 @@ export function optimizeReport(report: OptimizeReport): string {
   return page(view, report, (document) =>
     viewCards(document, view, { leading: [frontier && frontierCard(document, frontier)] }),
   );
+}
+
+/**
+ * A page with each holding's share of the risk, the tail, and the figures against a benchmark.
+ * @example analysisReport({ assets: ["A", "B"], analysis: analyze([0.6, 0.4], [[0.02, 0], [-0.01, 0.01], [0, 0.03]]) });
+ */
+export function analysisReport(report: AnalysisReport): string {
+  const view = analysisView(checkAnalysisReport(report));
+  return page(view, report, (document) => viewCards(document, view, {}));
 }
 
 /**

@@ -1,6 +1,8 @@
 /** What each kind of report is made from. All text is plain: markup in it is shown, not obeyed. */
+
 import type { Returns } from "../data/table.ts";
 import type { Portfolio } from "../portfolios/types.ts";
+import type { AnalysisOutcome } from "../views/analysis.ts";
 import type { BacktestOutcome } from "../views/backtest.ts";
 import type { PortfolioOutcome } from "../views/outcome.ts";
 import type { StudyOutcome } from "../views/study.ts";
@@ -17,6 +19,11 @@ export interface OptimizeReport extends Report, Omit<PortfolioOutcome, "returns"
   returns?: Returns;
   /** Points of the frontier that are drawn as its line, but not listed. About 60 give its true shape. */
   curve?: readonly Portfolio[];
+}
+
+export interface AnalysisReport extends Report, Omit<AnalysisOutcome, "returns"> {
+  /** The rows that were analysed. */
+  returns?: Returns;
 }
 
 export interface BacktestReport extends Report, BacktestOutcome {}

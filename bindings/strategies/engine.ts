@@ -6,6 +6,7 @@ import type { Assessment } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkRule } from "../portfolios/rules.ts";
+import type { Universe } from "../risks/budgets.ts";
 import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
 import {
   type Candidate,
@@ -51,6 +52,11 @@ const MAX_SHARPE: Rule = { kind: "max-sharpe" };
 /** It shrinks even on two rows, where Ledoit and Wolf's does not. */
 const SHORT_FOLD_ESTIMATOR = "oas";
 
+function universeOf({ run, columns }: Spell): Universe {
+  const { assets } = run.target.table;
+  return { count: assets.length, assets, columns };
+}
+
 /** A strategy on the target alone: one rule, or weights that look at no returns. */
 function fitAlone(
   spec: Spec,
@@ -60,7 +66,12 @@ function fitAlone(
   name: string,
 ): FitStep {
   const { weigher, rule, options } = definitionOf(spec.kind);
-  if (rule) return solvers.fitter(rule(spec), checkEstimator(spec.estimator))(spell.target, expected, name);
+  if (rule)
+    return solvers.fitter(rule(spec, universeOf(spell)), checkEstimator(spec.estimator))(
+      spell.target,
+      expected,
+      name,
+    );
   const weigh = weigher?.(spec, spell);
   const project = options.includes("bounds") ? solvers.projector() : () => Status.solved;
   const weights = new Float64Array(spell.columns.length);
@@ -135,7 +146,7 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
     case "pool":
       return solvers.pooled(sources, fitterOf(MAX_SHARPE));
   }
-  const rule = definitionOf(spec.kind).rule?.(spec);
+  const rule = definitionOf(spec.kind).rule?.(spec, universeOf(spell));
   if (rule) checkRule(rule, spell.problem, spell.run.interval === undefined);
   if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
   const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];

@@ -66,7 +66,7 @@ export function decideOnMoments(
     riskFree,
     periodsPerYear,
   });
-  const rule = definitionOf(spec.kind).rule?.(spec);
+  const rule = definitionOf(spec.kind).rule?.(spec, setting.problem);
   if (!rule) return weigh(spec, moments, setting);
   const { residual, ...portfolio } = fitOnce(moments, setting, rule);
   return Number.isNaN(residual) ? portfolio : { ...portfolio, residual };

@@ -16,6 +16,7 @@ import { checkEstimator } from "../portfolios/estimators.ts";
 import { isByAsset } from "../problem/by-asset.ts";
 import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import { resolveBudgets, type Universe } from "../risks/budgets.ts";
 import { checkRisk, DEFAULT_RISK } from "../risks/definition.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
@@ -31,7 +32,8 @@ export interface Definition {
   options: readonly Option[];
   defaults?: Partial<AnySpec>;
   weigher?: (spec: Spec, spell: Listing) => Weigher;
-  rule?: (spec: Spec) => Rule;
+  /** Without a universe, options by asset are left out. */
+  rule?: (spec: Spec, universe?: Universe) => Rule;
 }
 
 const FITTING: readonly Option[] = ["estimator", "window"];
@@ -74,7 +76,13 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
   ),
   "min-risk": ofRisk("min-risk"),
   "max-ratio": ofRisk("max-ratio"),
-  "risk-parity": { options: RISK_BASED, rule: () => ({ kind: "risk-parity" }) },
+  "risk-parity": {
+    options: [...RISK_BASED, "riskBudgets"],
+    rule: ({ riskBudgets }, universe) => ({
+      kind: "risk-parity",
+      budgets: riskBudgets && universe && resolveBudgets(riskBudgets, universe),
+    }),
+  },
   hrp: { options: RISK_BASED, rule: () => ({ kind: "hrp" }) },
   transfer: { options: [...MIXED, "block", "folds", "objective", "candidates"] },
   "transfer-equal": { options: MIXED },
@@ -99,6 +107,10 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
   risk: ({ risk }) => checkRisk(risk),
+  riskBudgets({ riskBudgets }) {
+    if (riskBudgets !== undefined && !isByAsset(riskBudgets))
+      throw invalidOption("riskBudgets", "a list, or a record by name", riskBudgets);
+  },
   mean: ({ mean }) => checkFinite("the mean of target-mean", mean),
   volatility: ({ volatility }) => checkPositive("the volatility of target-volatility", volatility),
   seed: ({ seed }) => checkInteger("seed", seed, 0, 2 ** 32 - 1),

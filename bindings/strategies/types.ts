@@ -67,7 +67,10 @@ export interface OptionsByKind {
   };
   "min-risk": OptionsOfRisk;
   "max-ratio": OptionsOfRisk;
-  "risk-parity": RiskBasedOptions;
+  "risk-parity": RiskBasedOptions & {
+    /** Each asset's share of the variance, in any unit. 0 leaves an asset out. Default: all the same. */
+    riskBudgets?: ByAsset;
+  };
   hrp: RiskBasedOptions;
   transfer: MixedOptions & ValidationOptions;
   "transfer-equal": MixedOptions;

@@ -1,11 +1,31 @@
 /** A strategy's terms speak of the whole universe, and each portfolio takes its own part of them. */
+
 import { CrossfolioError } from "../data/errors.ts";
 import { type ByAsset, isList } from "../problem/by-asset.ts";
 import { nameTerms, restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import type { Terms } from "../problem/terms.ts";
+import { resolveBudgets } from "../risks/budgets.ts";
 import { followsBenchmark } from "../strategies/table.ts";
-import type { AnySpec } from "../strategies/types.ts";
+import type { AnySpec, StrategyName, StrategySpec } from "../strategies/types.ts";
+
+/** Replaces the risk budgets of a spec and of its candidates. */
+function mapBudgets(spec: AnySpec, map: (budgets: ByAsset) => ByAsset): AnySpec {
+  const { riskBudgets, candidates } = spec;
+  const mapOne = (one: StrategyName | StrategySpec): typeof one =>
+    typeof one === "string" ? one : (mapBudgets(one, map) as StrategySpec);
+  return {
+    ...spec,
+    ...(riskBudgets && { riskBudgets: map(riskBudgets) }),
+    ...(candidates && { candidates: candidates.map(mapOne) }),
+  };
+}
+
+function nameBudgets(given: ByAsset, assets: readonly string[], dropped: readonly string[]): ByAsset {
+  const known = isList(given) ? assets : [...assets, ...dropped];
+  const budgets = resolveBudgets(given, { count: known.length, assets: known, columns: [...assets.keys()] });
+  return Object.fromEntries(assets.map((asset, i) => [asset, budgets[i]]));
+}
 
 /** Fixed weights go as a benchmark's do: a portfolio's assets share the weight of the others. */
 function mapSpec(spec: AnySpec, map: <Options extends Terms>(options: Options) => Options): AnySpec {
@@ -25,10 +45,16 @@ export function nameSpec(spec: AnySpec, assets: readonly string[], dropped: read
     const fault = `a study sets ${spec.kind} against 1/N, so its benchmark has no meaning`;
     throw new CrossfolioError("option", `${fault}: give it maxTrackingError, or use min-tracking-error`);
   }
-  const named = mapSpec(spec, (options) => nameTerms(options, assets, dropped));
+  const budgeted = mapBudgets(spec, (budgets) => nameBudgets(budgets, assets, dropped));
+  const named = mapSpec(budgeted, (options) => nameTerms(options, assets, dropped));
   if (!(benchmark && isSeries(benchmark) && isList(benchmark.returns))) return named;
   return { ...named, benchmark: { ...benchmark, returns: Array.from(benchmark.returns) } };
 }
 
 export const restrictSpec = (spec: AnySpec, assets: readonly string[]): AnySpec =>
-  mapSpec(spec, (options) => restrictTerms(options, assets));
+  mapSpec(
+    mapBudgets(spec, (budgets) =>
+      Object.fromEntries(assets.map((asset) => [asset, Reflect.get(budgets, asset)])),
+    ),
+    (options) => restrictTerms(options, assets),
+  );

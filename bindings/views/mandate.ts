@@ -8,7 +8,7 @@ import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, present, type Section } from "./view.ts";
 
 /** Loadings come in any unit. */
-const figure = (value: number | undefined): string =>
+export const figure = (value: number | undefined): string =>
   value === undefined || Number.isNaN(value) ? fixed(undefined, 0) : String(Number(value.toPrecision(4)));
 
 interface Level {

@@ -31,12 +31,14 @@ import {
 } from "./view.ts";
 
 /** A figure's label, and how it is shown yearly and per period. */
-const MEASURES: Record<keyof Performance, { label: string; show(value: number, isYearly: boolean): string }> =
-  {
-    mean: { label: "Mean return", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
-    volatility: { label: "Volatility", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
-    sharpe: { label: "Sharpe ratio", show: (value, isYearly) => fixed(value, isYearly ? 2 : 4) },
-  };
+export const MEASURES: Record<
+  keyof Performance,
+  { label: string; show(value: number, isYearly: boolean): string }
+> = {
+  mean: { label: "Mean return", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
+  volatility: { label: "Volatility", show: (value, isYearly) => percent(value, isYearly ? 2 : 4) },
+  sharpe: { label: "Sharpe ratio", show: (value, isYearly) => fixed(value, isYearly ? 2 : 4) },
+};
 const KEYS = Object.keys(MEASURES) as (keyof Performance)[];
 
 const heldIn = ({ weights }: Portfolio): number => weights.filter(Boolean).length;
@@ -82,7 +84,7 @@ function datasetsSection({ portfolio, datasets, options }: PortfolioOutcome): Op
   );
 }
 
-function figuresSection(title: string, figures: Figures, note: string): Section {
+export function figuresSection(title: string, figures: Figures, note: string): Section {
   const { yearly } = figures;
   const grid = gridOf(KEYS, {
     [title]: (key) => MEASURES[key].label,

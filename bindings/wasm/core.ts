@@ -92,7 +92,7 @@ interface Kernels {
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
   minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
   frontierAllocator(mandate: MandateHandle, target: number, isMean: Flag, mayTrace: Flag): AllocatorHandle;
-  riskParityAllocator(mandate: MandateHandle): AllocatorHandle;
+  riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;
 
@@ -108,6 +108,7 @@ interface Kernels {
   valueAtRisk(scenarios: ScenariosHandle, level: number, weights: Doubles): number;
 
   assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
+  covariancesWith(out: Doubles, model: ModelHandle, weights: Doubles): void;
   fitOnce(solution: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
   fitWindow(
     solution: Doubles,

@@ -131,6 +131,14 @@ export class Model {
     return { mean: job.read(out, 0), variance: job.read(out, 1) };
   }
 
+  /** Each asset's covariance with a portfolio. */
+  multiply(weights: Float64Array): Float64Array {
+    const job = this.#job;
+    const out = job.reserve(Float64Array, this.#n);
+    job.kernels.covariancesWith(out, this.handle, job.put(Float64Array, weights));
+    return job.take(out, this.#n);
+  }
+
   /** Turns the moments into the posterior's, for `extract`. Gives the first view that cannot hold, if one cannot. */
   blend({ market, views, tau, riskFree }: Beliefs): number | undefined {
     const job = this.#job;

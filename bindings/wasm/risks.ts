@@ -1,5 +1,5 @@
 /** Risks of scenarios inside a job. */
-import type { CheckedRisk } from "../risks/definition.ts";
+import { type CheckedRisk, RISK_NAMES, type RiskName } from "../risks/definition.ts";
 import type { CoreJob, MeasureHandle } from "./core.ts";
 import type { Model } from "./model.ts";
 
@@ -12,11 +12,13 @@ export function measureRisks(
   model: Model,
   weights: Float64Array,
   riskFree: number,
-): { riskOf(risk: CheckedRisk): number; valueAtRisk(level: number): number } {
+  level: number,
+): Partial<Record<RiskName | "valueAtRisk", number>> {
   const { kernels } = job;
   const [scenarios, held] = [kernels.scenariosOf(model.handle, riskFree), job.put(Float64Array, weights)];
-  return {
-    riskOf: (risk) => kernels.riskOf(scenarios, loadMeasure(job, risk), held),
-    valueAtRisk: (level) => kernels.valueAtRisk(scenarios, level, held),
-  };
+  const risks = RISK_NAMES.map((kind) => [
+    kind,
+    kernels.riskOf(scenarios, loadMeasure(job, { kind, level }), held),
+  ]);
+  return { valueAtRisk: kernels.valueAtRisk(scenarios, level, held), ...Object.fromEntries(risks) };
 }

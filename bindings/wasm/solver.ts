@@ -13,7 +13,8 @@ import { Status } from "./status.ts";
 
 /** What turns moments into weights. Rates are per period. */
 export type Rule =
-  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "risk-parity" | "hrp" }
+  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "hrp" }
+  | { kind: "risk-parity"; budgets?: Float64Array }
   | { kind: "mean-variance"; riskAversion: number }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number }
@@ -53,7 +54,7 @@ function loadRule(
     case "max-ratio":
       return kernels.maxRatioAllocator(mandate, loadMeasure(job, rule.risk));
     case "risk-parity":
-      return kernels.riskParityAllocator(mandate);
+      return kernels.riskParityAllocator(mandate, rule.budgets ? job.put(Float64Array, rule.budgets) : NONE);
     case "hrp":
       return kernels.hrpAllocator(mandate);
     case "transfer-penalty":

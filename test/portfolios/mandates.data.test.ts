@@ -1,6 +1,7 @@
 import { describe, test } from "vitest";
 import { readReturns } from "../../bindings/csv/index.ts";
 import golden from "../golden/mandates.json" with { type: "json" };
+import { expectGoldenRisk } from "../risks/definitions.ts";
 import { readData } from "../support/data.ts";
 import { expectGolden, KINDS } from "../support/mandates.ts";
 
@@ -15,5 +16,6 @@ describe.each(golden.real)(
     );
 
     test.each(cases.filter(({ call }) => call in KINDS))("$name", (own) => expectGolden(rows, own));
+    test.each(cases.filter(({ options }) => options.risk))("$name", (own) => expectGoldenRisk(rows, own));
   },
 );

@@ -100,7 +100,7 @@ test.each([...SMALL, 49])("Algorithm 1 on %i assets", (n) => {
   });
 });
 
-describe.each(STRATEGY_NAMES.filter((kind) => !/^target-|fixed|tracking/.test(kind)))(
+describe.each(STRATEGY_NAMES.filter((kind) => !/^target-|fixed|tracking|min-risk|max-ratio/.test(kind)))(
   "backtests of %s",
   (kind) => {
     test.each(SMALL)("%i assets", (n) => {

@@ -41,6 +41,8 @@ const LINES = {
   many: "optimize wide.csv --strategy hrp",
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",
+  tail: "optimize target.csv --strategy max-ratio --risk cdar --max-weight 30% --frontier 3",
+  analysis: "analyze target.csv --holdings held.csv --cash 5000 --groups sectors.csv",
   late: "backtest late.csv --periods 100 --strategy hrp,min-variance",
   warned: "optimize split.csv",
   names: "optimize names.csv --strategy hrp --cash 10000",

@@ -44,7 +44,7 @@ export function meritOf(call, { mean, volatility, trackingError }, { riskFree = 
   return call === "minVariance" ? -volatility : -trackingError;
 }
 
-function violationOf(weights, figures, options) {
+export function violationOf(weights, figures, options) {
   const { bounds = [0, 1], budget = 1, groups = [], exposures = [] } = options;
   const outside = (level, { min = -Infinity, max = Infinity }) => Math.max(min - level, level - max);
   const held = weights.filter((weight) => weight !== 0).map(Math.abs);

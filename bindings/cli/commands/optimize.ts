@@ -1,7 +1,6 @@
 /** `crossfolio optimize`: today's portfolio. */
 
 import { CrossfolioError } from "../../data/errors.ts";
-import { rowCount, sliceRows, type Table } from "../../data/table.ts";
 import type { NetworkSpec } from "../../network/configurations.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio } from "../../portfolios/types.ts";
@@ -16,22 +15,12 @@ import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
-import { readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
+import { lastRows, readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
 import { checkModelFlags, type Decided, decideOnModel, modelFlag } from "../models.ts";
 import { readAccount, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
-
-function lastRows(table: Table, window: number | undefined): Table {
-  const rows = rowCount(table);
-  if (window === undefined) return table;
-  if (window <= rows) return sliceRows(table, rows - window, rows);
-  throw new CrossfolioError(
-    "too-short",
-    `--window is ${window}, but the target has ${rows} returns: shorten it`,
-  );
-}
 
 /** A page is still worth having where the frontier does not exist. */
 function frontierForReport(

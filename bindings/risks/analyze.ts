@@ -1,0 +1,130 @@
+import { CrossfolioError } from "../data/errors.ts";
+import { checkSetting } from "../portfolios/inputs.ts";
+import { loadModel } from "../portfolios/load.ts";
+import { addTermFigures, ratioOf, toPortfolio } from "../portfolios/outcome.ts";
+import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
+import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
+import type { Row } from "../problem/problem.ts";
+import { withSeriesColumn } from "../problem/series.ts";
+import type { Exposure, Group } from "../problem/terms.ts";
+import { core } from "../wasm/core.ts";
+import { measureRisks } from "../wasm/risks.ts";
+import { checkLevel, type RiskName } from "./definition.ts";
+
+const SHARED = [
+  "riskFree",
+  "estimator",
+  "assumeValid",
+  "periodsPerYear",
+  "groups",
+  "exposures",
+  "benchmark",
+  "expectedReturns",
+] as const;
+
+/** Groups and exposures need no `min` or `max` here. Those that they have come back beside their levels. */
+export interface AnalyzeOptions extends Pick<PortfolioOptions, (typeof SHARED)[number]> {
+  /** Of the value at risk, CVaR and CDaR. Default 0.95. */
+  level?: number;
+}
+
+type Limits = Pick<Group, "min" | "max"> & { name: string };
+
+/** The risks, as `Risk` defines them, and `valueAtRisk` are there only for returns. Figures are per period. */
+export interface Analysis extends Portfolio, Partial<Record<RiskName, number>> {
+  /** Each asset's share of the variance, wᵢ(Σw)ᵢ / wᵀΣw. They sum to 1, or are all 0 where there is no variance. */
+  riskContributions: Float64Array;
+  /** (Σ|w|)² / Σw²: as many equal holdings would be as concentrated. */
+  effectiveHoldings: number;
+  /** The least loss in the tail that `cvar` averages. */
+  valueAtRisk?: number;
+  level?: number;
+  groups?: (Limits & { weight: number; riskContribution: number })[];
+  exposures?: (Limits & { level: number })[];
+  /** With `benchmark`: the covariance with it, over its variance. */
+  beta?: number;
+  /** With `benchmark`: the mean over its mean, for each unit of tracking error. */
+  informationRatio?: number;
+  yearly?: Portfolio["yearly"] & { informationRatio?: number };
+}
+
+/** Over the entries of `x`. A benchmark series may make `y` longer. */
+const dot = (x: Float64Array, y: Float64Array): number =>
+  x.reduce((total, value, i) => total + value * y[i], 0);
+const sum = (x: Float64Array): number => x.reduce((total, value) => total + value, 0);
+
+/** A limit that the weights break is a finding here, and no error. */
+const unlimited = <Given extends Group | Exposure>(list: readonly Given[] | undefined): typeof list =>
+  Array.isArray(list) ? list.map((given) => ({ ...given, min: -Infinity, max: undefined })) : list;
+
+/**
+ * Judges any weights: their mean and volatility, where their risk comes from, their tail, and how they follow a
+ * benchmark. What they leave over is cash, and earns `riskFree`.
+ * @param weights - By asset. A record's missing assets are 0.
+ * @param input - Simple returns per period, their moments, or a factor model. Not modified.
+ * @throws CrossfolioError for bad data, or weights of assets that it lacks.
+ * @example analyze([0.5, 0.5], { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).riskContributions; // [0.8, 0.2]
+ */
+export function analyze(weights: ByAsset, input: ReturnsOrModel, options: AnalyzeOptions = {}): Analysis {
+  const free = options && {
+    ...options,
+    groups: unlimited(options.groups),
+    exposures: unlimited(options.exposures),
+  };
+  const setting = checkSetting("analyze", input, free, [...SHARED, "level"]);
+  const { problem, shape, riskFree, periodsPerYear } = setting;
+  const level = checkLevel(options.level);
+  if (options.level !== undefined && shape.rows === 0)
+    throw new CrossfolioError("option", "level needs returns: a mean and a covariance have no tail");
+  const own = resolveByAsset("weights", weights, problem);
+  const { count, benchmark } = withSeriesColumn(problem);
+  const held = new Float64Array(count);
+  held.set(own);
+
+  return core.run((job) => {
+    const model = loadModel(job, input, setting, false);
+    const assess = (x: Float64Array): { mean: number; variance: number } => {
+      const { mean, variance } = model.assess(x);
+      const forecast = problem.expectedReturns && !x[problem.count] ? dot(problem.expectedReturns, x) : mean;
+      return { mean: forecast + (1 - sum(x)) * riskFree, variance };
+    };
+    const { mean, variance } = assess(held);
+    const covariances = model.multiply(held);
+    const riskContributions = own.map(
+      (weight, i) => weight && variance && (weight * covariances[i]) / variance,
+    );
+    const analysis: Analysis = {
+      ...toPortfolio(own, mean, variance, setting, []),
+      riskContributions,
+      effectiveHoldings: ratioOf(sum(own.map(Math.abs)) ** 2, dot(own, own)),
+      ...(shape.rows > 0 && { level, ...measureRisks(job, model, held, riskFree, level) }),
+    };
+
+    const levels = <Figures>(
+      kind: Row["kind"],
+      figures: (row: Float64Array) => Figures,
+    ): (Limits & Figures)[] =>
+      problem.rows
+        .filter((row) => row.kind === kind)
+        .map(({ name, coefficients }, at) => {
+          const { min, max } = options[`${kind}s`]?.[at] ?? {};
+          return { name, ...figures(coefficients), min, max };
+        });
+    if (options.groups)
+      analysis.groups = levels("group", (row) => ({
+        weight: dot(row, own),
+        riskContribution: dot(row, riskContributions),
+      }));
+    if (options.exposures) analysis.exposures = levels("exposure", (row) => ({ level: dot(row, own) }));
+
+    if (!benchmark || !("weights" in benchmark)) return analysis;
+    const followed = assess(benchmark.weights);
+    const trackingVariance = model.assess(held.map((weight, i) => weight - benchmark.weights[i])).variance;
+    addTermFigures(analysis, problem, { trackingVariance, optimalityGap: 0 });
+    analysis.beta = dot(benchmark.weights, covariances) / followed.variance;
+    analysis.informationRatio = ratioOf(mean - followed.mean, Math.sqrt(trackingVariance));
+    if (analysis.yearly && periodsPerYear)
+      analysis.yearly.informationRatio = analysis.informationRatio * Math.sqrt(periodsPerYear);
+    return analysis;
+  }, setting.checked);
+}
