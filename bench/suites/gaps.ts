@@ -57,11 +57,11 @@ const held = backtest(members, { strategy: "equal", ...timing }).weights.values;
 const eligible = Math.round(held.filter((weight) => weight > 0).length / timing.periods);
 const complete = completed(members, eligible);
 
-async function compare(work: string, [withGaps, without]: (() => unknown)[]): Promise<void> {
+async function compare(work: string, [withGaps, without]: (() => unknown)[], target?: number): Promise<void> {
   const [gapped, whole] = [await measure(withGaps), await measure(without)];
   const tables = `${members.assets.length} ${prices ? "real" : "simulated"} members against ${eligible} complete assets`;
   const times = `with gaps ${formatMs(gapped.ms)}; complete ${formatMs(whole.ms)}`;
-  reportRatio(`${work}, ${tables}`, whole.ms / gapped.ms, 0.5, times);
+  reportRatio(`${work}, ${tables}`, whole.ms / gapped.ms, target, times);
 }
 
 /** The text of the prices that give these returns. */
@@ -82,7 +82,7 @@ try {
     return () =>
       execFileSync(process.execPath, [MAIN, "backtest", path, ...FLAGS.split(" ")], { stdio: "ignore" });
   });
-  await compare("The command, monthly min-variance and hrp", commands);
+  await compare("The command, monthly min-variance and hrp", commands, 0.5);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -42,7 +42,7 @@ export function simulate({ run, eligible, cost }: Trading, decide: Decide, held?
       hasBought ||= traded[t] > 0;
       next++;
     }
-    held?.set(weights, t * n);
+    if (held) for (let i = 0; i < n; i++) held[t * n + i] = weights[i];
     let gain = 0;
     let cash = 1;
     for (let i = 0; i < n; i++) {

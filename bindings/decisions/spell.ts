@@ -40,30 +40,38 @@ export interface Spell {
 /** Decides within one spell. A single decision on today's portfolio gets the term `current` as its holdings. */
 export type SpellStep = (window: Span, holdings: Float64Array | undefined) => Choice;
 
-/** Its values are cut out when they are first asked for, as some strategies never look at them. */
-export function excerptFor(
-  { values, assets, dates }: Table,
+/** Cuts out its values when they are first asked for, as some strategies never look at them. */
+class LazyExcerpt implements Excerpt {
+  readonly firstRow: number;
+  readonly dates: readonly string[] | undefined;
+  readonly assets: readonly string[];
+  readonly #cut: () => Table;
+  #table: Table | undefined;
+
+  constructor({ values, assets, dates }: Table, rows: Span, columns: readonly number[], roomFor?: RoomFor) {
+    const isWhole = columns.length === assets.length;
+    const length = (rows.end - rows.start) * columns.length;
+    this.firstRow = rows.start;
+    this.dates = dates;
+    this.assets = isWhole ? assets : columns.map((column) => assets[column]);
+    this.#cut = () => excerptOf({ values, assets }, rows, columns, isWhole ? undefined : roomFor?.(length));
+  }
+
+  get table(): Table {
+    this.#table ??= this.#cut();
+    return this.#table;
+  }
+}
+
+/** Lends memory for that many values. */
+type RoomFor = (length: number) => Float64Array;
+
+export const excerptFor = (
+  table: Table,
   rows: Span,
   columns: readonly number[],
-  roomFor?: (length: number) => Float64Array,
-): Excerpt {
-  const isWhole = columns.length === assets.length;
-  let table: Table | undefined;
-  return {
-    get table() {
-      table ??= excerptOf(
-        { values, assets },
-        rows,
-        columns,
-        isWhole ? undefined : roomFor?.((rows.end - rows.start) * columns.length),
-      );
-      return table;
-    },
-    firstRow: rows.start,
-    dates,
-    assets: isWhole ? assets : columns.map((column) => assets[column]),
-  };
-}
+  roomFor?: RoomFor,
+): Excerpt => new LazyExcerpt(table, rows, columns, roomFor);
 
 /** Terms speak of the whole target. Gives the function that cuts them to an excerpt. */
 export function termsCutter<Options extends Terms>(
@@ -121,7 +129,7 @@ export function inSpells(
 
   // One spell's rows follow another's in the same memory: fresh memory costs more than filling it.
   let room = new Float64Array(0);
-  const roomFor = (length: number): Float64Array => {
+  const roomFor: RoomFor = (length) => {
     if (room.length < length) room = new Float64Array(length);
     return room;
   };

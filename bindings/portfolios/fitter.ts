@@ -32,12 +32,12 @@ export class Fitter {
   }
 
   /**
-   * @param window - At least two rows.
+   * Fits the rows from `start` up to `end`, at least two.
    * @param riskFree - Per period, over the window.
    * @param current - The weights held now. Without them, as for a first purchase, trading is free.
    * @returns The same object each time, which may tell of a failure.
    */
-  fit({ start, end }: Span, riskFree: number, current?: Float64Array): Solution {
+  fit(start: number, end: number, riskFree: number, current?: Float64Array): Solution {
     return this.#solverFor(current).solveWindow(this.#model, start, end, riskFree);
   }
 }

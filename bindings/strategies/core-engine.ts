@@ -25,11 +25,7 @@ function solversIn(job: CoreJob, spell: Spell): Solvers {
         const fitter = new Fitter(job, table, { rule, problem, estimator }, expected);
         return (window, riskFree, holdings) => {
           checkFitRows(window, dataset);
-          return fitter.fit(
-            { start: window.start - firstRow, end: window.end - firstRow },
-            riskFree,
-            holdings,
-          );
+          return fitter.fit(window.start - firstRow, window.end - firstRow, riskFree, holdings);
         };
       },
     projector() {

@@ -1,8 +1,8 @@
 /** The numerics behind the built-in strategies. The product and the reference each have an engine of their own. */
 
 import type { Span, Table } from "../data/table.ts";
-import type { FitStep } from "../decisions/fit-log.ts";
-import type { Assessment } from "../decisions/protocol.ts";
+import type { Fit, FitStep } from "../decisions/fit-log.ts";
+import type { Assessment, Choice } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkRule } from "../portfolios/rules.ts";
@@ -74,10 +74,11 @@ function fitAlone(
     );
   const weigh = weigher?.(spec, spell);
   const project = options.includes("bounds") ? solvers.projector() : () => Status.solved;
-  const weights = new Float64Array(spell.columns.length);
+  const fit: Fit = { weights: new Float64Array(spell.columns.length), status: Status.solved };
   return (window, _, holdings) => {
-    weigh?.(weights, window);
-    return { weights, status: project(weights, holdings) };
+    weigh?.(fit.weights, window);
+    fit.status = project(fit.weights, holdings);
+    return fit;
   };
 }
 
@@ -150,8 +151,9 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
   if (rule) checkRule(rule, spell.problem, spell.run.interval === undefined);
   if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
   const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];
+  const choice: Choice = { weights: new Float64Array(0) };
   return (window, holdings) => {
-    const fit = step(window, spell.rateOver(window), holdings);
-    return { weights: log.accept(fit, window, spell.target).weights };
+    choice.weights = log.accept(step(window, spell.rateOver(window), holdings), window, spell.target).weights;
+    return choice;
   };
 }

@@ -40,11 +40,7 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
           stepOf(spec, spell, sources, solversFor(spell)),
         );
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
-        ask((decision) => {
-          const choice = decide(decision);
-          history?.record(choice);
-          return choice;
-        });
+        ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: warnings(), ...history?.summary() };
       }),
   };

@@ -54,6 +54,8 @@ export class Requests {
   }
 }
 
+const byAge = (a: Request, b: Request): number => a.end - b.end || Number(a.isFold) - Number(b.isFold);
+
 /** One candidate's distinct fits for a group, of which it makes only as many as have been asked for. */
 export class FitQueue {
   /** On the candidate's own rows. */
@@ -69,7 +71,7 @@ export class FitQueue {
       return { start, end, isFold: request.isFold, riskFree: request.riskFree, index };
     });
     // Of two fits on the same rows the final one is kept, as its caveats count. A short fold has rules of its own.
-    wanted.sort((a, b) => a.end - b.end || Number(a.isFold) - Number(b.isFold));
+    if (wanted.some((fit, at) => at > 0 && byAge(wanted[at - 1], fit) > 0)) wanted.sort(byAge);
     let last: Request | undefined;
     for (const fit of wanted) {
       const isSame = fit.end === last?.end && fit.riskFree === last.riskFree;

@@ -23,13 +23,14 @@ export function transferStep(
 export function recordMixes(
   { rows, target }: Run,
   names: readonly string[],
-): { record(choice: Choice): void; summary(): TransferHistory } {
+): { record(choice: Choice): Choice; summary(): TransferHistory } {
   const width = names.length;
   const values = new Float64Array(rows.length * width);
   let count = 0;
   return {
-    record({ datasetWeights }: Choice & Partial<TransferDetails>) {
-      values.set(datasetWeights ?? [1], width * count++);
+    record(choice: Choice & Partial<TransferDetails>) {
+      values.set(choice.datasetWeights ?? [1], width * count++);
+      return choice;
     },
     summary() {
       const { dates } = target.table;
