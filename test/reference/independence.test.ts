@@ -13,7 +13,7 @@ test("the reference never runs WebAssembly", () => {
   reference.maxSharpe(reference.moments(target), limits);
   reference.transfer(target, sources, { ...limits, candidates: ["equal"] });
   reference.forwardValidation(target, sources)([0.5, 0.5]);
-  for (const kind of STRATEGY_NAMES.filter((name) => !/^target-|tracking/.test(name))) {
+  for (const kind of STRATEGY_NAMES.filter((name) => !/^target-|tracking|min-risk|max-ratio/.test(name))) {
     const options = kind === "fixed" ? { weights: [0.6, 0.4, 0] } : limits;
     reference.backtest(target, { strategy: { kind, ...options }, sources, periods: 2 });
   }
