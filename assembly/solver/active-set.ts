@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addScaled, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
+import { absoluteSum, addScaled, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
@@ -96,7 +96,8 @@ export class ActiveSet {
     for (let iteration = 0; iteration < limit; iteration++) {
       if (iteration >= SLOW_ITERATIONS) this.tryShortcut(iteration, riskTolerance, trackingWeight);
       this.measure(riskTolerance, trackingWeight);
-      if (!Number.isFinite(this.lagrangian.grossRisk + this.lagrangian.riskTolerance)) break;
+      if (this.lagrangian.hasRisk && !Number.isFinite(this.risk.variance + this.lagrangian.riskTolerance))
+        break;
       const isUnbounded = riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero();
       if (isUnbounded && tableau.admitViolatedRow()) continue;
       if (isUnbounded) return Status.Riskless;
@@ -216,6 +217,8 @@ export class ActiveSet {
   }
 
   private verdict(riskTolerance: f64): Status {
+    // Pricing passes over a NaN, as a covariance that was vouched for may hold.
+    if (!Number.isFinite(absoluteSum(this.slopes.values, this.tableau.n))) return Status.NoConvergence;
     if (this.phase === Phase.Feasibility) return Status.Infeasible;
     return this.phase === Phase.Gain && riskTolerance === TANGENCY ? Status.NoPositiveMean : Status.Solved;
   }

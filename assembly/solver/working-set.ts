@@ -160,7 +160,7 @@ export class WorkingSet {
       const violation = slopes.sizes[i] > 0 ? rate / slopes.sizes[i] : 0;
       const isOutside = !this.part.isMember[i];
       this.violations[i] = isOutside ? violation : -Infinity;
-      residual = larger(residual, violation);
+      residual = Number.isNaN(slopes.values[i]) ? Infinity : larger(residual, violation);
       violators += i32(isOutside && violation > OPTIMALITY);
     }
     this.dualResidual = residual;

@@ -73,8 +73,9 @@ export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): Op
     portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = solver.scenarioWeights(setting.shape.rows);
-    if (rule.kind !== "risk-parity" && rule.kind !== "hrp")
-      portfolio.binding = bindingFor(job, model, setting, rule, solution);
+    if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;
+    portfolio.iterations = solution.iterations;
+    portfolio.binding = bindingFor(job, model, setting, rule, solution);
     return portfolio;
   }, setting.checked);
 }

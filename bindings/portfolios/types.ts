@@ -117,6 +117,8 @@ export interface OptimalPortfolio extends Portfolio {
    * or else infinite, for an answer that has no proof.
    */
   residual: number;
+  /** The solver's steps. The reference does not count its own. */
+  iterations?: number;
   /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */
   binding: Binding[];
   /** With a `risk`, where the answer has multipliers: how fast the risk falls as each row's return rises. `verify` reads it. */

@@ -2,6 +2,7 @@
 import { checkInteger, checkNonNegative } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import { control, phrase } from "../../data/message.ts";
+import { conflictError } from "../conflict.ts";
 import { type Definitions, lacks, ROUNDING } from "../definition.ts";
 import { entryOf, type Problem } from "../problem.ts";
 
@@ -35,13 +36,35 @@ function checkRoom({ count, low, high, budget, maxAssets }: Problem): void {
   );
 }
 
+/** The holdings that are too many must be sold, and the budget filled again. A search would try every choice to show that. */
+function checkTurnover(problem: Problem): void {
+  const { current, maxAssets, budget, maxTurnover: limit } = problem;
+  const held = current?.filter((weight) => weight !== 0).sort((a, b) => Math.abs(b) - Math.abs(a));
+  if (!held || held.length <= maxAssets) return;
+  const total = (weights: Float64Array): number => weights.reduce((sum, weight) => sum + Math.abs(weight), 0);
+  const least =
+    total(held.subarray(maxAssets)) + Math.max(0, budget.min - total(held.subarray(0, maxAssets)));
+  if (least <= limit + ROUNDING) return;
+  const turnover = {
+    kind: "turnover",
+    name: "maxTurnover",
+    side: "max",
+    limit,
+    needed: () => least,
+  } as const;
+  throw conflictError(problem, [turnover], true);
+}
+
 export const HOLDINGS: Definitions<HoldingsOptions> = {
   maxAssets: {
     flag: { kind: "count", help: "the most assets to hold" },
     resolve(most, problem) {
       problem.maxAssets = most === Infinity ? most : checkInteger("maxAssets", most, 1);
     },
-    check: checkRoom,
+    check(problem) {
+      checkRoom(problem);
+      checkTurnover(problem);
+    },
   },
 
   minPosition: {
