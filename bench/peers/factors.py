@@ -1,17 +1,16 @@
 """Times Clarabel on the factor form of mean-variance. Reads a model's doubles on standard input, and prints JSON."""
 
 import json
-import statistics
 import sys
-import time
 
 import clarabel
 import numpy as np
 from scipy import sparse
+from timing import read_doubles, timed
 
 n, k = map(int, sys.argv[1:3])
 risk_aversion, low, high = map(float, sys.argv[3:6])
-mean, specific, loadings, covariance = np.split(np.frombuffer(sys.stdin.buffer.read()), [n, 2 * n, n * (2 + k)])
+mean, specific, loadings, covariance = np.split(read_doubles(), [n, 2 * n, n * (2 + k)])
 
 # The variables are the weights and their exposures to uncorrelated factors, so the Hessian is diagonal.
 # Building these matrices is not timed.
@@ -30,13 +29,10 @@ def race(method, sides):
     cones = [clarabel.ZeroConeT(k + 1), clarabel.NonnegativeConeT(n * len(sides))]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.direct_solve_method = False, 1, method
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
-        solution = clarabel.DefaultSolver(hessian, slopes, rows, limits, cones, settings).solve()
-        times.append(1000 * (time.perf_counter() - began))
-    name = f"Clarabel {clarabel.__version__} with {method}"
-    return {"name": name, "ms": statistics.median(times), "utility": -solution.obj_val / unit}
+    return timed(
+        f"Clarabel {clarabel.__version__} with {method}",
+        lambda: -clarabel.DefaultSolver(hessian, slopes, rows, limits, cones, settings).solve().obj_val / unit,
+    )
 
 
 # Without short sales a cap of 1 is implied. Whether leaving it out pays depends on the ordering that it leads to.

@@ -1,6 +1,4 @@
 /** Factor models. The races need `CROSSFOLIO_PYTHON` to name a Python that has NumPy, SciPy and Clarabel. */
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import {
   allocate,
   efficientFrontier,
@@ -11,10 +9,10 @@ import {
 } from "../../dist/index.js";
 import { formatMs, measure, reportRatio } from "../harness.ts";
 import { factorMarket, indexWeights, riskModel } from "../markets.ts";
+import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
 const FACTORS = 50;
-const python = process.env.CROSSFOLIO_PYTHON;
-const script = fileURLToPath(new URL("../peers/factors.py", import.meta.url));
+const races = hasPython();
 
 const MANDATES = {
   "long only": { riskAversion: 10, bounds: [0, 1], target: 20 },
@@ -29,25 +27,25 @@ for (const [name, { target, ...options }] of Object.entries(MANDATES)) {
   const [small, middle, large] = [await solve(2500), await solve(5000), await solve(10_000)];
   const times = `${formatMs(small.ms)}, ${formatMs(middle.ms)} and ${formatMs(large.ms)} at 2,500, 5,000 and 10,000 assets`;
   reportRatio(`${name}, assets a millisecond at 10,000 against 2,500`, (4 * small.ms) / large.ms, 0.7, times);
-  if (!python) continue;
+  if (!races) continue;
   const { mean, specificVariance, loadings, factorCovariance } = riskModel(5000, FACTORS);
-  const input = Float64Array.from(
-    [mean, specificVariance, loadings, factorCovariance].flatMap((part) => [...part]),
+  const numbers = [5000, FACTORS, options.riskAversion, ...options.bounds];
+  const peer = runPython<Timed<number>>(
+    "factors.py",
+    numbers,
+    mean,
+    specificVariance,
+    loadings,
+    factorCovariance,
   );
-  const numbers = [5000, FACTORS, options.riskAversion, ...options.bounds].map(String);
-  const peer = JSON.parse(execFileSync(python, [script, ...numbers], { input }).toString());
   const { answer, ms } = middle;
-  const gap = Math.abs(
-    peer.utility / (answer.mean - (options.riskAversion / 2) * answer.volatility ** 2) - 1,
-  );
+  const gap = Math.abs(peer.answer / (answer.mean - (options.riskAversion / 2) * answer.volatility ** 2) - 1);
   const inside = answer.weights.filter(
     (weight) => weight > options.bounds[0] && weight < options.bounds[1],
   ).length;
   const detail = `crossfolio ${formatMs(ms)}, ${inside} weights inside; ${peer.name} ${formatMs(peer.ms)} (utility off by ${gap.toExponential(0)})`;
   reportRatio(`mean-variance, 5000 assets, ${name}`, gap < 1e-5 ? peer.ms / ms : Number.NaN, target, detail);
 }
-if (!python)
-  console.log("(races left out: set CROSSFOLIO_PYTHON to a Python that has NumPy, SciPy and Clarabel)");
 
 const model = riskModel(10_000, FACTORS);
 const [benchmark, current] = [indexWeights(10_000, 2), indexWeights(10_000, 3)];
