@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { readReturns } from "../bindings/csv/index.ts";
 import { csv, MARKETS, priceRows, scratch } from "./cli/command.ts";
 
 const PAGES = [
@@ -21,6 +22,10 @@ const { cwd, succeeds } = scratch({
   ...MARKETS,
   "universe.csv": universe,
   "broker.csv": "Symbol,Quantity\nA,300\nC,200\nD,120\nE,40\n",
+  "factors.csv": csv([
+    ["Date", "Mkt-RF"],
+    ...readReturns(MARKETS["target.csv"]).dates.map((date, row) => [date, (((7 * row) % 11) - 5) / 500]),
+  ]),
   "caps.csv": "Ticker,Market cap\nA,500\nB,400\nC,300\nD,200\nE,100\n",
   "views.csv": "view,return,confidence\nA,8%,\nB - C,2%,80%\n",
 });
