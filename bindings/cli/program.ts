@@ -128,6 +128,7 @@ const COMMANDS: Record<string, Definition> = {
         flag("--cash <sum>", "held beside those shares", values.amount),
       ],
       Estimates: [shared.RISK_FREE, windowFlag("use the last rows only"), ...shared.ESTIMATING, shared.LEVEL],
+      "Factor model": shared.FACTORS,
       Mandate: termFlags(["groups", "exposures", "benchmark", "expectedReturns"]).filter(
         ({ long }) => !/-(min|max)$/.test(long ?? ""),
       ),

@@ -17,6 +17,7 @@ const having =
 const anyObject = optional(having("an object"));
 const lines = optional(listOf(checkText));
 const portfolio = having("the result of an optimizer", "weights", "warnings");
+const model = optional(having("a factor model", "loadings"));
 const strategies = optional(listOf(having("a strategy as { kind, ...options }", "kind")));
 
 const PAGE = { notes: lines, footnotes: lines };
@@ -36,7 +37,7 @@ export function checkPortfolioReport(report: OptimizeReport): PortfolioOutcome {
     curve: optional(listOf(portfolio)),
     orders: optional(having("the result of wholeShares, with its prices", "shares", "trades", "prices")),
     outlook: anyObject,
-    model: optional(having("a factor model", "loadings")),
+    model,
     datasets: lines,
     ...RESULT,
   })("optimizeReport", report);
@@ -50,7 +51,10 @@ export function checkPortfolioReport(report: OptimizeReport): PortfolioOutcome {
 
 export function checkAnalysisReport(report: AnalysisReport): AnalysisOutcome {
   const analysis = having("the result of analyze", "weights", "riskContributions");
-  fieldsOf({ assets: listOf(checkText), analysis, returns: anyObject, ...RESULT })("analysisReport", report);
+  fieldsOf({ assets: listOf(checkText), analysis, returns: anyObject, model, ...RESULT })(
+    "analysisReport",
+    report,
+  );
   const count = report.analysis.weights.length;
   if (report.assets.length !== count) throw invalidOption("assets", `${count} names`, report.assets);
   return { ...report, returns: report.returns && asTable(report.returns) };

@@ -3,8 +3,10 @@ import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import type { FactorModel } from "../portfolios/types.ts";
 import type { Analysis, AnalyzeOptions } from "../risks/analyze.ts";
 import { RISK_NAMES } from "../risks/definition.ts";
+import { factorsSection } from "./factors.ts";
 import { fixed, givenPercent, percent } from "./format.ts";
 import { figure } from "./mandate.ts";
 import { figuresSection, MEASURES, unitOf } from "./portfolio.ts";
@@ -28,6 +30,8 @@ export interface AnalysisOutcome {
   returns?: Table;
   /** What `analyze` was given. */
   options?: AnalyzeOptions;
+  /** To split the variance by. With names, it may leave out assets that have no weight. */
+  model?: FactorModel;
   /** Beside the analysis's own, such as those of reading its files. */
   warnings?: readonly Warning[];
 }
@@ -135,6 +139,7 @@ function benchmarkSection({ analysis }: AnalysisOutcome): Optional<Section> {
 const SECTIONS = [
   holdingsSection,
   groupsSection,
+  (outcome: AnalysisOutcome) => factorsSection(outcome, outcome.analysis.weights),
   exposuresSection,
   performanceSection,
   tailSection,

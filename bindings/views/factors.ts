@@ -2,9 +2,9 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { assetName, columnsByName, type Factors } from "../data/table.ts";
 import { packFactorModel, partsOf } from "../portfolios/factors.ts";
+import type { FactorModel } from "../portfolios/types.ts";
 import { loadingsOn } from "../problem/terms/limits.ts";
 import { fixed, percent } from "./format.ts";
-import type { PortfolioOutcome } from "./outcome.ts";
 import { gridOf, type Optional, type Section } from "./view.ts";
 
 /** The shares sum to 1. That of a factor which hedges the others is negative. */
@@ -13,8 +13,14 @@ export interface FactorRisk {
   specificShare: number;
 }
 
+/** A portfolio's assets, and the model of their risk if there is one. */
+interface Modelled {
+  assets: readonly string[];
+  model?: FactorModel;
+}
+
 /** For each of the model's assets, its column among the portfolio's, which may be more. */
-function columnsOf({ assets, model }: PortfolioOutcome, count: number): number[] {
+function columnsOf({ assets, model }: Modelled, count: number): number[] {
   const columns = model?.assets && columnsByName(assets, "assets");
   const found = model?.assets?.map((asset) => columns?.get(asset) ?? -1) ?? [...assets.keys()];
   if (found.length === count && !found.includes(-1)) return found;
@@ -22,7 +28,7 @@ function columnsOf({ assets, model }: PortfolioOutcome, count: number): number[]
 }
 
 /** The loadings of the portfolio's assets on a factor that an exposure names. */
-export function namedLoadings(factor: string, outcome: PortfolioOutcome): Float64Array {
+export function namedLoadings(factor: string, outcome: Modelled): Float64Array {
   if (!outcome.model)
     throw new CrossfolioError("unknown-factor", `an exposure names the factor ${factor}: give its model too`);
   const { shape } = packFactorModel(outcome.model);
@@ -32,12 +38,12 @@ export function namedLoadings(factor: string, outcome: PortfolioOutcome): Float6
   return loadings;
 }
 
-export function factorRisk(outcome: PortfolioOutcome): FactorRisk | undefined {
+export function factorRisk(outcome: Modelled, held: Float64Array): FactorRisk | undefined {
   if (!outcome.model) return undefined;
   const { shape, values } = packFactorModel(outcome.model);
   const { count, names } = shape.factors as Factors;
   const { loadings, factorCovariance, specificVariance } = partsOf(values, shape.columns, count);
-  const weights = columnsOf(outcome, shape.columns).map((column) => outcome.portfolio.weights[column]);
+  const weights = columnsOf(outcome, shape.columns).map((column) => held[column]);
   const exposures = Array.from({ length: count }, (_, j) =>
     weights.reduce((total, weight, i) => total + weight * loadings[i * count + j], 0),
   );
@@ -56,8 +62,8 @@ export function factorRisk(outcome: PortfolioOutcome): FactorRisk | undefined {
   };
 }
 
-export function factorsSection(outcome: PortfolioOutcome): Optional<Section> {
-  const risk = factorRisk(outcome);
+export function factorsSection(outcome: Modelled, weights: Float64Array): Optional<Section> {
+  const risk = factorRisk(outcome, weights);
   if (!risk) return undefined;
   const rows = [...risk.factors, { name: "Specific", exposure: Number.NaN, share: risk.specificShare }];
   return {
@@ -67,6 +73,6 @@ export function factorsSection(outcome: PortfolioOutcome): Optional<Section> {
       Exposure: ({ exposure }) => fixed(exposure, 3),
       "Share of variance": ({ share }) => percent(share, 1),
     }),
-    notes: ["The risk is that of a factor model, in which assets move together only through these factors."],
+    notes: ["These are the shares in a factor model, where assets move together only through the factors."],
   };
 }

@@ -139,7 +139,7 @@ function frontierSection(outcome: PortfolioOutcome, assessment: Assessment): Opt
 const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section>)[] = [
   holdingsSection,
   groupsSection,
-  factorsSection,
+  (outcome) => factorsSection(outcome, outcome.portfolio.weights),
   exposuresSection,
   mandateSection,
   bindingSection,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { readReturns } from "../../bindings/csv/index.ts";
 import { selectColumns, sliceRows } from "../../bindings/data/table.ts";
 import {
+  analyze,
   blackLitterman,
   efficientFrontier,
   factorModel,
@@ -38,6 +39,7 @@ const { json, succeeds, fails, read } = scratch({
   "percent.csv": csv([["Date", "X", "Y", "Z"], ...linesOf(percents)]),
   "twice.csv": csv([["Date", "X", "Y"], ...linesOf(selectColumns(factors, [0, 0]))]),
   "monthly.csv": "Date,X\n2020-01-31,0.01\n2020-02-29,-0.02\n2020-03-31,0.03\n2020-04-30,0.01\n",
+  "mine.csv": "asset,weight\nA,60%\nC,40%\n",
   "caps.csv": "Ticker,Market cap\nA,5\nB,4\nC,3\nD,2\nE,1\n",
 });
 const model = factorModel(returns, factors);
@@ -77,6 +79,18 @@ test("exposures go by a factor's name, among the assets that can be held, and ar
   expect(stderr).toMatch(/2 factors \(Mkt-RF, SMB\).* in percent/);
   expect(stderr).toMatch(/fitted on the \d+ of \d+ rows that have factors/);
   expect(read("page.html")).toContain("Share of variance");
+});
+
+test("analyze splits the variance of given weights by factor", () => {
+  const line = "analyze prices.csv --weights mine.csv --factors fractions.csv";
+  const exposures = factors.assets.map((loadings) => ({ loadings }));
+  const expected = analyze({ A: 0.6, C: 0.4 }, model, { exposures }).exposures;
+  expectClose(
+    json(line).factorRisk.factors.map(({ exposure }) => exposure),
+    expected.map(({ level }) => level),
+  );
+  expect(succeeds(`${line} --report held.html`).stdout).toMatch(/^Specific /m);
+  expect(read("held.html")).toContain("Share of variance");
 });
 
 test("views build on the factor model", () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import {
   allocate,
+  analyze,
   blackLitterman,
   checkMoments,
   efficientFrontier,
@@ -221,6 +222,15 @@ describe("a factor model as an input", () => {
     checked.mean.fill(0);
     expect(maxSharpe(checked)).toEqual(maxSharpe(model));
     expectClose(reference.maxSharpe(model).weights, maxSharpe(model).weights, 1e-9);
+  });
+
+  test("is analyzed as its covariance is", () => {
+    const [weights, benchmark] = [indexWeights(150, 1), indexWeights(150, 2)];
+    const [own, dense] = [model, formed(model)].map((input) => analyze(weights, input, { benchmark }));
+    expectClose(
+      [...own.riskContributions, own.beta, own.trackingError],
+      [...dense.riskContributions, dense.beta, dense.trackingError],
+    );
   });
 
   test("takes nested rows, and no factors at all", () => {

@@ -4,8 +4,10 @@ import { rowCount, rowName, sliceRows, type Table } from "../../data/table.ts";
 import { isSeries } from "../../problem/terms/tracking.ts";
 import { type AnalyzeOptions, analyze } from "../../risks/analyze.ts";
 import { analysisView } from "../../views/analysis.ts";
+import { factorRisk } from "../../views/factors.ts";
 import { readBenchmark } from "../benchmark.ts";
 import { type ByName, parseWeights, type Reading } from "../by-asset.ts";
+import { fitFactors } from "../factors.ts";
 import { readFile, writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { readAllExposures, readAllGroups } from "../limits.ts";
@@ -92,7 +94,8 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   log.warn(analysis.warnings);
 
   const { assets, dates } = returns;
-  const outcome = { assets, analysis, returns, options, warnings: log.warnings };
+  const model = markets.factors && fitFactors(returns, markets.factors, flags, log);
+  const outcome = { assets, analysis, returns, options, model, warnings: log.warnings };
   await print({
     table: () => paragraphsOf(analysisView(outcome)),
     csv: () => [
@@ -105,6 +108,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
       from: dates?.[0],
       to: dates?.at(-1),
       ...analysis,
+      factorRisk: factorRisk(outcome, analysis.weights),
       warnings: log.warnings,
     }),
   });

@@ -24,7 +24,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       datasets: portfolio.datasetWeights && datasets,
       groups: groupWeights(outcome),
       exposures: exposureLevels(outcome),
-      factorRisk: factorRisk(outcome),
+      factorRisk: factorRisk(outcome, portfolio.weights),
       orders,
       outlook: outcome.outlook,
       frontier,
