@@ -1,19 +1,25 @@
 import { Doubles, doubles, Ints, NONE, range, zeros } from "./arrays";
 import { Matrix, padded, TILE } from "./matrix";
 import { DEPTH, Panels } from "./panels";
+import { RoundedPanels } from "./rounded-panels";
 import { addScaled, copy, dot, larger, multiplyAdd, scale } from "./vector";
 
 /** Up to this many rows, eliminating them one by one beats packing them. */
 const UNBLOCKED_ROWS: i32 = 12;
+/** From this many rows, their rounded products repay the rounding. */
+const ROUNDED_ROWS: i32 = 32;
 
 /** H = RᵀR with R upper triangular, kept up to date as rows and columns of H come and go. */
 @final
 export class Cholesky {
   size: i32 = 0;
+  /** Whether five digits of H are enough, which makes `factorize` about three times as fast. */
+  isRounded: bool = false;
   private readonly factor: Matrix = new Matrix();
   /** 1 / Rᵢᵢ, as a division in every step of a substitution would stall it. */
   readonly inverses: Doubles;
   private readonly panels: Panels = new Panels();
+  private roundedPanels: RoundedPanels | null = null;
   private columns: Ints = changetype<Ints>(0);
   private origin: Doubles = NONE;
 
@@ -46,11 +52,19 @@ export class Cholesky {
     const middle = top + min(padded((bottom - top) >> 1), DEPTH);
     const failed = this.eliminate(top, middle, floors);
     if (failed >= 0) return failed;
-    const factor = this.factor;
+    const stride = this.factor.stride;
+    const finished = this.factor.row(top).from(middle);
+    const rest = this.factor.row(middle).from(middle);
     const width = this.size - middle;
-    const panels = this.panels.shape(middle - top, width);
-    panels.pack(factor.row(top).from(middle), factor.stride, this.columns, 0, width, this.origin);
-    panels.addProducts(factor.row(middle).from(middle), factor.stride, -1.0, bottom - middle, 0, width);
+    if (this.isRounded && middle - top >= ROUNDED_ROWS) {
+      if (!this.roundedPanels) this.roundedPanels = new RoundedPanels(this.most);
+      const rounded = this.roundedPanels as RoundedPanels;
+      rounded.pack(finished, stride, middle - top, width, this.origin);
+      rounded.addProducts(rest, stride, -1.0, bottom - middle);
+    } else {
+      this.panels.shape(middle - top, width).pack(finished, stride, this.columns, 0, width, this.origin);
+      this.panels.addProducts(rest, stride, -1.0, bottom - middle, 0, width);
+    }
     return this.eliminate(middle, bottom, floors);
   }
 

@@ -16,7 +16,7 @@ function twoDoubles(base: usize, first: usize, second: usize): v128 {
   return v128.load64_lane(base + second, v128.load64_zero(base + first), 1);
 }
 
-function addPair(at: Doubles, index: i32, factor: v128, value: v128): void {
+export function addPair(at: Doubles, index: i32, factor: v128, value: v128): void {
   at.setPair(index, multiplyAdd(at.pair(index), factor, value));
 }
 

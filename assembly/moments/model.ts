@@ -77,6 +77,12 @@ export class Model {
     this.covariance.multiply(out, this.held.gather(x, this.n), this.n);
   }
 
+  /** out = Sx to five digits or more, as one of some dozens of products. */
+  multiplyRoughly(out: Doubles, x: Doubles): void {
+    this.expectManyProducts();
+    this.multiply(out, x);
+  }
+
   /** Extends the covariances of `members[0..first)` in `block` to `members[0..end)`. `first` is a multiple of `TILE`. */
   extendBlock(block: Matrix, members: Ints, first: i32, end: i32): void {
     for (let i = 0; i < end; i++) {
@@ -125,12 +131,15 @@ export function isFiniteModel(model: Model): bool {
   return model.isFinite();
 }
 
-/** Writes the n means and then the shrinkage, or NaN. Returns the covariance, closed up to n x n: the model is spent. */
+export function shrinkageOf(model: Model): f64 {
+  return model.shrinkage;
+}
+
+/** Writes the n means. Returns the covariance, closed up to n x n: the model is spent. */
 export function extractMoments(out: Doubles, model: Model): Doubles {
   const n = model.n;
   const matrix = model.matrix();
   copy(out, model.mean, n);
-  out[n] = model.shrinkage;
   for (let i = 1; i < n && matrix.stride > n; i++) copy(matrix.values.from(i * n), matrix.row(i), n);
   return matrix.values;
 }

@@ -6,7 +6,7 @@ import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
 import { squaredNormByRows } from "./row-gram";
-import { addCentredRows, portfolioReturns, summarizeColumns } from "./rows";
+import { addCentredRows, densePortfolioReturns, portfolioReturns, summarizeColumns } from "./rows";
 import { Scatter } from "./scatter";
 import { TaperedRows } from "./tapered-rows";
 
@@ -16,9 +16,8 @@ const PRODUCT_ROWS: i32 = 8;
 const CANCELLED: f64 = 1e-3;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
-@final
 export class ReturnsModel extends Model {
-  private rows: Doubles = NONE;
+  protected rows: Doubles = NONE;
   count: i32 = 0;
   private start: i32 = 0;
   private scatter: Scatter | null = null;
@@ -26,16 +25,20 @@ export class ReturnsModel extends Model {
   private scatterStart: i32 = 0;
   /** Each asset's largest sum of squares since `scatter` was last cleared. */
   private readonly peaks: Doubles;
-  private readonly spare: Doubles;
+  /** Each asset's sum of squares about its mean. */
+  protected readonly squares: Doubles;
+  /** Whether forming S leaves the norm, and so the shrinkage, as earlier products had it. */
+  protected keepsNorm: bool = false;
+  private readonly spare: Doubles = doubles(PRODUCT_ROWS);
   private readonly tapered: TaperedRows | null;
-  private readonly sample: Sample;
+  protected readonly sample: Sample;
   private readonly panels: Panels = new Panels();
 
   constructor(
     private readonly data: Doubles,
     mean: Doubles,
     n: i32,
-    private readonly estimator: Estimator,
+    protected readonly estimator: Estimator,
     private readonly prefersMatrix: bool,
     private readonly slides: bool,
   ) {
@@ -43,7 +46,7 @@ export class ReturnsModel extends Model {
     this.sample = new Sample(data, n, mean);
     this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
     this.peaks = doubles(n);
-    this.spare = doubles(max(n, PRODUCT_ROWS));
+    this.squares = doubles(n);
   }
 
   /** The window's rows, as they were given. */
@@ -53,25 +56,27 @@ export class ReturnsModel extends Model {
 
   /** Moves to the rows from `start` to `end`. The result depends on no row at or after `end`. */
   select(start: i32, end: i32): void {
-    const n = this.n;
-    this.rows = this.data.from(start * n);
+    this.rows = this.data.from(start * this.n);
     this.start = start;
     this.count = end - start;
     this.isFormed = false;
     const tapered = this.tapered;
     if (tapered) this.rows = tapered.taper(this.rows, this.count);
-    if (this.estimator instanceof Nonlinear) {
-      this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
-      return;
-    }
+    if (this.estimator instanceof Nonlinear) this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
+    else this.summarize();
+  }
+
+  /** Finds the means, the risks and the shrinkage. */
+  protected summarize(): void {
+    const n = this.n;
     if (this.needsMatrix()) {
       this.matrix();
       return;
     }
-    summarizeColumns(this.mean, this.spare, this.rows, this.count, n);
+    summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
     if (this.estimator.shrinks)
       this.sample.squaredNorm = squaredNormByRows(this.rows, this.count, n, this.mean);
-    this.estimate(this.spare, f64(this.count - 1));
+    this.estimate(f64(this.count - 1));
   }
 
   matrix(): Matrix {
@@ -79,14 +84,12 @@ export class ReturnsModel extends Model {
     const n = this.n;
     const scatter = this.slide();
     copy(this.mean, scatter.mean, n);
-    for (let i = 0; i < n; i++) this.spare[i] = scatter.products.row(i)[i];
-    if (this.estimator.shrinks) this.sample.squaredNorm = scatter.products.squaredNorm(n);
-    this.estimate(this.spare, scatter.weight - scatter.squaredWeight / scatter.weight);
-    // Running moments that will not run on can turn into the covariance where they lie.
-    const covariance = this.slides ? this.covariance.grow(n, 0, n) : scatter.products;
+    for (let i = 0; i < n; i++) this.squares[i] = scatter.products.row(i)[i];
+    if (this.estimator.shrinks && !this.keepsNorm) this.sample.squaredNorm = scatter.products.squaredNorm(n);
+    this.estimate(scatter.weight - scatter.squaredWeight / scatter.weight);
+    const covariance = this.covariance.grow(n, 0, n);
     scatter.writeScaled(covariance, this.estimator.factor);
     for (let i = 0; i < n; i++) covariance.row(i)[i] += this.estimator.ridge;
-    this.covariance = covariance;
     this.isFormed = true;
     return covariance;
   }
@@ -98,12 +101,13 @@ export class ReturnsModel extends Model {
       return;
     }
     const n = this.n;
-    this.held.gather(x, n);
+    const isDense = 3 * this.held.gather(x, n).count > n;
     fill(out, 0, n);
     for (let top = 0; top < this.count; top += PRODUCT_ROWS) {
       const rows = this.rows.from(top * n);
       const count = min(PRODUCT_ROWS, this.count - top);
-      portfolioReturns(this.spare, 1, this.held, rows, count, n, this.mean);
+      if (isDense) densePortfolioReturns(this.spare, x, rows, count, n, this.mean);
+      else portfolioReturns(this.spare, 1, this.held, rows, count, n, this.mean);
       addCentredRows(out, this.spare, rows, count, n, this.mean);
     }
     scale(out, this.estimator.factor, out, n);
@@ -128,8 +132,8 @@ export class ReturnsModel extends Model {
   private shrinkNonlinearly(estimator: Nonlinear): void {
     const n = this.n;
     if (Nonlinear.worksFromRows(this.count, n)) {
-      summarizeColumns(this.mean, this.spare, this.rows, this.count, n);
-      this.estimate(this.spare, f64(this.count - 1));
+      summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
+      this.estimate(f64(this.count - 1));
       this.covariance.grow(n, 0, n);
       this.isFormed = true;
     }
@@ -145,7 +149,8 @@ export class ReturnsModel extends Model {
   }
 
   /** Fits the estimator and sets each asset's risk, from its sum of squares. */
-  private estimate(squares: Doubles, freedom: f64): void {
+  protected estimate(freedom: f64): void {
+    const squares = this.squares;
     const estimator = this.estimator;
     const sample = this.sample;
     sample.rows = this.rows;
@@ -162,7 +167,9 @@ export class ReturnsModel extends Model {
 
   /** Brings the running moments to the window, by the cheapest way that stays exact. */
   private slide(): Scatter {
-    if (!this.scatter) this.scatter = new Scatter(this.n, this.estimator.decay);
+    // Running moments that will not run on can turn into the covariance where they lie.
+    if (!this.scatter)
+      this.scatter = new Scatter(this.n, this.estimator.decay, this.slides ? new Matrix() : this.covariance);
     const scatter = this.scatter as Scatter;
     const leaving = this.start - this.scatterStart;
     const entering = this.count + leaving - scatter.count;
@@ -187,19 +194,6 @@ export class ReturnsModel extends Model {
     for (let i = 0; i < n; i++) if (scatter.products.row(i)[i] < CANCELLED * this.peaks[i]) return false;
     return true;
   }
-}
-
-/** A model of all `count` rows. */
-export function returnsModel(
-  data: Doubles,
-  count: i32,
-  n: i32,
-  estimator: Estimator,
-  prefersMatrix: bool,
-): Model {
-  const model = new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, false);
-  model.select(0, count);
-  return model;
 }
 
 /** A model for `fitWindow` to move along the rows. */

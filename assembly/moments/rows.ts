@@ -1,7 +1,7 @@
 /** Single passes over `count` x `n` returns. Four rows go together, so that the sums are stored a quarter as often. */
 import { Doubles, NONE } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { fill, larger, multiplyAdd } from "../linalg/vector";
+import { addLanes, fill, larger, multiplyAdd } from "../linalg/vector";
 
 /**
  * Each column's mean, and its sum of squares about that mean. Sums are taken about the first row, which
@@ -99,6 +99,41 @@ export function portfolioReturns(
     out[tc * stride] = sc;
     out[td * stride] = sd;
   }
+}
+
+/** The same for weights of which most are held, and a stride of 1. Up to three more entries of `out` are written. */
+export function densePortfolioReturns(
+  out: Doubles,
+  weights: Doubles,
+  rows: Doubles,
+  count: i32,
+  n: i32,
+  centre: Doubles,
+): void {
+  for (let t = 0; t < count; t += 4) {
+    const a = rows.from(t * n);
+    const b = t + 1 < count ? a.from(n) : centre;
+    const c = t + 2 < count ? b.from(n) : centre;
+    const d = t + 3 < count ? c.from(n) : centre;
+    let sa = f64x2.splat(0);
+    let sb = sa;
+    let sc = sa;
+    let sd = sa;
+    let i = 0;
+    for (; i + 2 <= n; i += 2) {
+      const weight = weights.pair(i);
+      const middle = centre.pair(i);
+      sa = multiplyAdd(sa, weight, f64x2.sub(a.pair(i), middle));
+      sb = multiplyAdd(sb, weight, f64x2.sub(b.pair(i), middle));
+      sc = multiplyAdd(sc, weight, f64x2.sub(c.pair(i), middle));
+      sd = multiplyAdd(sd, weight, f64x2.sub(d.pair(i), middle));
+    }
+    out[t] = addLanes(sa);
+    out[t + 1] = addLanes(sb);
+    out[t + 2] = addLanes(sc);
+    out[t + 3] = addLanes(sd);
+  }
+  if (n & 1) for (let t = 0, i = n - 1; t < count; t++) out[t] += weights[i] * (rows[t * n + i] - centre[i]);
 }
 
 /** out += Σₜ factors[t] · (rows[t] - centre). */

@@ -16,8 +16,6 @@ export class Scatter {
   squaredWeight: f64 = 0;
   /** The plain mean, whatever the decay. */
   readonly mean: Doubles;
-  /** Upper triangle only. */
-  readonly products: Matrix;
   private readonly centre: Doubles;
   private readonly batchMean: Doubles;
   private readonly spare: Doubles;
@@ -29,9 +27,11 @@ export class Scatter {
   constructor(
     readonly n: i32,
     private readonly decay: f64,
+    /** Upper triangle only. */
+    readonly products: Matrix = new Matrix(),
   ) {
     this.mean = doubles(n);
-    this.products = new Matrix().grow(n, 0, n);
+    products.grow(n, 0, n);
     this.centre = doubles(n);
     this.batchMean = doubles(n);
     this.spare = doubles(n);

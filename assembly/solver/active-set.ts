@@ -15,6 +15,8 @@ export const SURELY_POSITIVE: f64 = 1e-12;
 const MOST_GROWTH: f64 = 1e3;
 /** A full step should reach the optimum of its face. After this many that do not, the factors have lost digits. */
 const STALLED_STEPS: i32 = 3;
+/** A rounded factor gains a few digits a step, and cannot be renewed. After this many it is given up. */
+const STALLED_REFINEMENTS: i32 = 12;
 
 enum Phase {
   /** Phase one: lowers the total by which rows are missed. */
@@ -91,10 +93,13 @@ export class ActiveSet {
   /** Optimises from the current point and face. */
   resume(riskTolerance: f64, trackingWeight: f64): Status {
     const tableau = this.tableau;
+    const curvature = this.curvature;
     const limit = 200 + 40 * (tableau.n + tableau.rows);
     let fullSteps = 0;
     for (let iteration = 0; iteration < limit; iteration++) {
-      if (iteration >= SLOW_ITERATIONS) this.tryShortcut(iteration, riskTolerance, trackingWeight);
+      if (iteration >= SLOW_ITERATIONS && !curvature.isRefining)
+        this.tryShortcut(iteration, riskTolerance, trackingWeight);
+      if (curvature.hasFailed) break;
       this.measure(riskTolerance, trackingWeight);
       if (this.lagrangian.hasRisk && !Number.isFinite(this.risk.variance + this.lagrangian.riskTolerance))
         break;
@@ -102,7 +107,7 @@ export class ActiveSet {
       if (isUnbounded && tableau.admitViolatedRow()) continue;
       if (isUnbounded) return Status.Riskless;
 
-      const tolerance = 4 * iteration < limit ? OPTIMALITY : ACCEPTABLE;
+      const tolerance = larger(4 * iteration < limit ? OPTIMALITY : ACCEPTABLE, curvature.noise);
       const isStationary = this.faceResidual() <= tolerance;
       if (isStationary) {
         // Far into the budget the first violation is taken: Bland's rule, against cycling at a degenerate vertex.
@@ -115,8 +120,10 @@ export class ActiveSet {
       this.aim(riskTolerance, isStationary, tolerance);
       this.advance(tableau.ratioTest(this.longestStep(riskTolerance)));
       fullSteps = isStationary || tableau.blocker >= 0 ? 0 : fullSteps + 1;
-      if (fullSteps === STALLED_STEPS) this.curvature.factorize(tableau);
-      if (fullSteps === 2 * STALLED_STEPS) this.restart();
+      if (curvature.isRounded) {
+        if (fullSteps === STALLED_REFINEMENTS) break;
+      } else if (fullSteps === STALLED_STEPS) curvature.factorize(tableau);
+      else if (fullSteps === 2 * STALLED_STEPS) this.restart();
     }
     return Status.NoConvergence;
   }

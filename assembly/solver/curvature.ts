@@ -8,8 +8,19 @@ import { Tableau } from "./tableau";
  * free variables. This base is for linear programs, which have no S and take R = I.
  */
 export class Curvature {
+  /** Whether R is only near the true factor, so that a face takes several steps. */
+  isRounded: bool = false;
+  /** The share of a slope's terms by which the products may be off. */
+  noise: f64 = 0;
+  /** Whether rounding has cost more digits than steps can win back. */
+  hasFailed: bool = false;
   /** Whether `findFace` is the quickest way to a distant face. */
   findsFaces: bool = false;
+
+  /** Whether the face is found, and each product is now an exact and dear one. */
+  get isRefining(): bool {
+    return this.isRounded && this.noise === 0;
+  }
 
   /** out += Sx. */
   addProduct(_out: Doubles, _x: Sparse, _n: i32): void {}

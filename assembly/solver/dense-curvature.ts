@@ -17,14 +17,13 @@ const FIRST_RIDGE: f64 = 1e-14;
 const RISK_RATIO: f64 = 30;
 
 /** A covariance that lies in memory, and a Cholesky factor that is updated as variables come and go. */
-@final
 export class DenseCurvature extends Curvature {
-  private readonly cholesky: Cholesky;
+  protected readonly cholesky: Cholesky;
   private readonly column: Doubles;
   private readonly floors: Doubles;
   /** The assets that move when one free variable does, by how much, and S times that. */
   private readonly edge: Sparse;
-  private readonly product: Doubles;
+  protected readonly product: Doubles;
 
   constructor(
     public covariance: Matrix,
@@ -47,16 +46,24 @@ export class DenseCurvature extends Curvature {
     const size = tableau.size;
     // Each exchange lowers the risk of the basis, so the search can start over until there is none.
     for (let k = 0; k < size; k++) if (exchangeIfSafer(tableau, k)) k = -1;
-    // The ridge grows until it outweighs any rounding; past 1, the matrix cannot have been finite.
-    for (let ridge = 0.0; ridge < 1e3; ridge = ridge === 0 ? FIRST_RIDGE : 10.0 * ridge) {
-      const hessian = this.cholesky.begin(size);
-      for (let k = 0; k < size; k++) {
-        const squaredRisk = this.writeCurvatures(hessian.row(k), tableau, k, k);
-        hessian.row(k)[k] += ridge * squaredRisk;
-        this.floors[k] = CURVATURE_FLOOR * squaredRisk;
-      }
-      if (this.cholesky.factorize(this.floors) < 0) return;
+    this.factorizeHessian(tableau);
+  }
+
+  /** The ridge grows until it outweighs any rounding; past 1, the matrix cannot have been finite. */
+  protected factorizeHessian(tableau: Tableau): void {
+    for (let ridge = 0.0; ridge < 1e3; ridge = ridge === 0 ? FIRST_RIDGE : 10.0 * ridge)
+      if (this.tryFactor(tableau, ridge, CURVATURE_FLOOR)) return;
+  }
+
+  /** Returns whether every pivot exceeds `floor`. That and the ridge are shares of a direction's squared risk. */
+  protected tryFactor(tableau: Tableau, ridge: f64, floor: f64): bool {
+    const hessian = this.cholesky.begin(tableau.size);
+    for (let k = 0; k < tableau.size; k++) {
+      const squaredRisk = this.writeCurvatures(hessian.row(k), tableau, k, k);
+      hessian.row(k)[k] += ridge * squaredRisk;
+      this.floors[k] = floor * squaredRisk;
     }
+    return this.cholesky.factorize(this.floors) < 0;
   }
 
   append(tableau: Tableau): bool {

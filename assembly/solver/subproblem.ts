@@ -20,7 +20,10 @@ export class Subproblem {
   /** The members whose covariances are known. */
   private known: i32 = 0;
 
-  constructor(private readonly whole: Problem) {
+  constructor(
+    private readonly whole: Problem,
+    readonly mostMembers: i32,
+  ) {
     const n = whole.limits.n;
     const limits = new Limits(0, doubles(n + 1), doubles(n + 1), whole.limits.rows);
     for (let r = 0; r < whole.limits.rows; r++) limits.add(rowLike(whole.limits.row(r), n + 1));
@@ -49,7 +52,7 @@ export class Subproblem {
     const part = this.problem;
     const n = whole.limits.n;
     const size = this.size;
-    this.covariance.grow(size + 1, this.known, n + 1);
+    this.covariance.grow(size + 1, this.known, this.mostMembers + 1);
     if (this.known < size) model.extendBlock(this.covariance, this.members, this.known, size);
     this.known = size;
     copy(this.outside, weights, n);

@@ -42,13 +42,20 @@ export class WorkingSet {
   private readonly violations: Doubles;
   private readonly ranking: Ranking;
 
-  constructor(private readonly problem: Problem) {
+  constructor(
+    private readonly problem: Problem,
+    mostMembers: i32,
+  ) {
     const n = problem.limits.n;
     const rows = problem.limits.rows;
-    const part = new Subproblem(problem);
+    const part = new Subproblem(problem, mostMembers);
     this.part = part;
     this.search = new GoalSearch(
-      new ActiveSet(part.problem, new DenseCurvature(part.covariance, n + 1, rows), n + 1),
+      new ActiveSet(
+        part.problem,
+        new DenseCurvature(part.covariance, mostMembers + 1, rows),
+        mostMembers + 1,
+      ),
     );
     this.slopes = new Slopes(problem, n, 0);
     this.origin = doubles(n);
@@ -64,7 +71,7 @@ export class WorkingSet {
     this.begin(weights, scores);
     let holdsTop = false;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
-      this.isOutgrown = model.outgrows(part.size);
+      this.isOutgrown = part.size > part.mostMembers || model.outgrows(part.size);
       if (this.isOutgrown) break;
       if (part.describe(weights, model)) {
         if (!this.isPriced) this.multiply(weights, model);

@@ -1,7 +1,7 @@
 /** Optional: needs `CROSSFOLIO_PYTHON` to name a Python that has NumPy, SciPy and threadpoolctl. */
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { backtest, maxSharpe, moments, type Table } from "../../dist/index.js";
+import { allocate, backtest, maxSharpe, minVariance, moments, type Table } from "../../dist/index.js";
 import { formatMs, largestGap, measure, reportRatio } from "../harness.ts";
 import { factorMarket, independentMarket, realStocks } from "../markets.ts";
 
@@ -10,8 +10,15 @@ const script = fileURLToPath(new URL("../peers/native.py", import.meta.url));
 /** These would hold OpenBLAS to an older kernel than its best. */
 const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
 
+const riskParity = (returns: Table) => allocate(returns, { strategy: "risk-parity" }).weights;
+
 const TASKS = {
   "max-sharpe": (returns: Table) => maxSharpe(returns).weights,
+  "ledoit-wolf": (returns: Table) => maxSharpe(returns, { estimator: "ledoit-wolf" }).weights,
+  "min-variance": (returns: Table) => minVariance(returns, { bounds: [-Infinity, Infinity] }).weights,
+  // NumPy either forms the covariance, as libraries do, or passes over the rows, as we do.
+  "risk-parity": riskParity,
+  "risk-parity-by-rows": riskParity,
   backtest: (returns: Table) => backtest(returns, { strategy: "max-sharpe", periods: 250 }).returns,
   nonlinear: (returns: Table) =>
     moments(returns, { estimator: "nonlinear" }).covariance.subarray(0, returns.assets.length),
@@ -46,10 +53,20 @@ if (python) {
   }
   const stocks = realStocks();
   if (stocks) await raceNative("max-sharpe", "357 real stocks", stocks, 4);
-  await raceNative("max-sharpe", "500x2520, most held", independentMarket(500, 2520), 1.2);
-  await raceNative("max-sharpe", "2000x2520, most held", independentMarket(2000, 2520), 2);
+  await raceNative("max-sharpe", "500x2520, most held", independentMarket(500, 2520), 2.2);
+  await raceNative("max-sharpe", "2000x2520, most held", independentMarket(2000, 2520), 8);
+  const wide = factorMarket(2000, 2520);
+  for (const [task, onStocks, onWide] of [
+    ["ledoit-wolf", 1.3, 2.5],
+    ["risk-parity", 1.1, 1.5],
+    ["risk-parity-by-rows", 1.1, 1.5],
+    ["min-variance", 0.8, 0.8],
+  ] as const) {
+    if (stocks) await raceNative(task, "357 real stocks", stocks, onStocks);
+    await raceNative(task, "2000x2520", wide, onWide);
+  }
   await raceNative("backtest", "20x1000, 250 daily refits", factorMarket(20, 1000), 20);
-  await raceNative("covariance", "500x2520", factorMarket(500, 2520));
+  await raceNative("covariance", "500x2520", factorMarket(500, 2520), 0.48);
   if (stocks) await raceNative("nonlinear", "357 real stocks", stocks, 0.33);
   for (const [assets, rows] of [
     [357, 504],

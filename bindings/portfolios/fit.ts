@@ -59,6 +59,9 @@ function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, so
   return problem.terms.length === 0 ? [] : bindingOf(rule, problem, solution);
 }
 
+/** These read all of the exact covariance, so a rounded one would be wasted. */
+const RULES_ON_MATRIX: readonly Rule["kind"][] = ["hrp", "target-mean", "target-volatility"];
+
 /** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
@@ -67,10 +70,11 @@ export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): Op
   if (weighsRows) checkHasRows(rule.risk, setting.shape);
   return core.run((job) => {
     const solver = new Solver(job, rule, problem);
-    const model = loadModel(job, input, setting, false);
+    const model = loadModel(job, input, setting, RULES_ON_MATRIX.includes(rule.kind));
     const solution = solver.solve(model, riskFree, weighsRows || problem.terms.length > 0);
     const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
     portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
+    if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = solver.scenarioWeights(setting.shape.rows);
     if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;

@@ -123,6 +123,8 @@ export interface OptimalPortfolio extends Portfolio {
   binding: Binding[];
   /** With a `risk`, where the answer has multipliers: how fast the risk falls as each row's return rises. `verify` reads it. */
   scenarioWeights?: Float64Array;
+  /** The intensity that `ledoit-wolf` or `oas` had, within a relative 1e-5 of the one from `moments`. `verify` reads it. */
+  shrinkage?: number;
 }
 
 export interface RiskPortfolio extends OptimalPortfolio {

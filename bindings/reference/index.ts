@@ -50,7 +50,9 @@ function optimize(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalP
   const warnings = [...caveatOf(status), ...(constant.length > 0 ? [constantWarning(constant)] : [])];
   const variance = varianceOf(model, weights, ZERO_VARIANCE);
   const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
-  return { ...portfolio, residual, binding: reachedLimits(setting.problem, weights) };
+  const { shrinkage } = model;
+  const binding = reachedLimits(setting.problem, weights);
+  return { ...portfolio, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
 }
 
 /**

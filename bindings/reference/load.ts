@@ -6,8 +6,8 @@ import { appendSeries, seriesOf } from "../problem/series.ts";
 import { formCovariance, readFactors } from "./factors.ts";
 import { checkCovariance, estimate, isFiniteModel, type Model, modelOf } from "./moments.ts";
 
-/** A benchmark series is its last asset. */
-export function readModel(input: ReturnsOrModel, setting: Setting): Model {
+/** A benchmark series is its last asset. `shrinkage` is the one that an answer claims. */
+export function readModel(input: ReturnsOrModel, setting: Setting, shrinkage?: number): Model {
   const { shape, problem, estimator, assumeValid } = setting;
   if (shape.factors) return formCovariance(readFactors(setting));
   const n = shape.columns;
@@ -25,10 +25,10 @@ export function readModel(input: ReturnsOrModel, setting: Setting): Model {
   return { ...model, isGiven };
 
   function estimateWith(series: Float64Array | undefined): Model {
-    if (!series) return estimate(values, n, estimator);
+    if (!series) return estimate(values, n, estimator, shrinkage);
     const wider = new Float64Array(values.length + series.length);
     wider.set(values);
     appendSeries(wider, n, series);
-    return estimate(wider, n + 1, estimator);
+    return estimate(wider, n + 1, estimator, shrinkage);
   }
 }

@@ -9,6 +9,8 @@ import { shrinkNonlinearly } from "./nonlinear.ts";
 const CONSTANT = 1e-20;
 /** A given correlation may be off by this much. */
 const ROUNDING = 1e-10;
+/** The share by which the shrinkage of an optimizer may be off, as it may come from returns rounded to 16 bits. */
+const INTENSITY_ERROR = 1e-5;
 
 export interface Model {
   mean: Float64Array;
@@ -31,7 +33,7 @@ export function withCash(model: Model): Model {
   const n = model.mean.length;
   const isCash = model.isConstant.map((is, i) => is && (model.isGiven || model.mean[i] !== 0));
   return {
-    mean: model.mean,
+    ...model,
     covariance: model.covariance.map((entry, at) =>
       isCash[at % n] || isCash[Math.floor(at / n)] ? 0 : entry,
     ),
@@ -58,14 +60,22 @@ export function varianceOf({ covariance, risk }: Model, x: Float64Array, roundin
   return variance > rounding * dot(x.map(Math.abs), risk) ** 2 ? variance : 0;
 }
 
-/** @param values - Periods x n, oldest row first. */
-export function estimate(values: Float64Array, n: number, { kind, decay }: CheckedEstimator): Model {
+/**
+ * @param values - Periods x n, oldest row first.
+ * @param claimed - A shrinkage that an optimizer says it used. It stands if it is as near the true one as promised.
+ */
+export function estimate(
+  values: Float64Array,
+  n: number,
+  { kind, decay }: CheckedEstimator,
+  claimed = Number.NaN,
+): Model {
   const count = values.length / n;
   const shares = new Float64Array(count).fill(1);
   const mean = averageRow(values, n, shares);
   for (let t = count - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
   if (decay !== 1 && kind !== "exponential")
-    return estimate(taper(values, mean, shares), n, { kind, decay: 1 });
+    return estimate(taper(values, mean, shares), n, { kind, decay: 1 }, claimed);
   const centre = decay === 1 ? mean : averageRow(values, n, shares);
   const isShrunk = kind === "ledoit-wolf" || kind === "oas";
   // With equal shares the second divisor is N - 1.
@@ -76,7 +86,7 @@ export function estimate(values: Float64Array, n: number, { kind, decay }: Check
       ...modelOf(mean, shrinkNonlinearly(model.covariance, values, model.isConstant)),
       isConstant: model.isConstant,
     };
-  return isShrunk ? shrink(model, values, kind) : model;
+  return isShrunk ? shrink(model, values, kind, claimed) : model;
 }
 
 /** Rows with the same mean, whose distances from it are scaled by the root of their share of the mean weight. */
@@ -126,7 +136,7 @@ function productsAbout(
 }
 
 /** (1 - s)·S + s·(trace(S) / n)·I, with the s of Ledoit and Wolf (2004) or of Chen et al. (2010). */
-function shrink(model: Model, values: Float64Array, kind: "ledoit-wolf" | "oas"): Model {
+function shrink(model: Model, values: Float64Array, kind: "ledoit-wolf" | "oas", claimed: number): Model {
   const { mean, covariance, risk, isConstant } = model;
   const n = mean.length;
   const count = values.length / n;
@@ -143,7 +153,8 @@ function shrink(model: Model, values: Float64Array, kind: "ledoit-wolf" | "oas")
     error = (dot(lengths, lengths) / count - squares) / count;
   }
   const ratio = distance > 0 ? error / distance : Number(kind === "oas");
-  const shrinkage = n === 1 ? 0 : Math.max(0, Math.min(1, ratio));
+  const own = n === 1 ? 0 : Math.max(0, Math.min(1, ratio));
+  const shrinkage = Math.abs(claimed - own) <= INTENSITY_ERROR * own ? claimed : own;
   const shrunk = covariance.map((value, at) => (1 - shrinkage) * value + shrinkage * target[at]);
   // Shrinkage lends a constant asset a variance, but it stays a constant asset.
   return { ...modelOf(mean, shrunk), isConstant, shrinkage };

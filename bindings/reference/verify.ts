@@ -1,4 +1,4 @@
-import { checkChoice, checkFinite, checkPositive, invalidOption } from "../data/checks.ts";
+import { checkChoice, checkFinite, checkPositive, invalidOption, optional } from "../data/checks.ts";
 import { copyValues, type Returns } from "../data/table.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
@@ -29,12 +29,12 @@ const OBJECTIVES = {
 
 export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kind"][];
 
-function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean): Risks {
+function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean, shrinkage?: number): Risks {
   if (setting.shape.factors) {
     const risks = readFactors(setting);
     return holdsCash ? { ...risks, isConstant: risks.isConstant.map(() => false) } : risks;
   }
-  const read = readModel(input, setting);
+  const read = readModel(input, setting, shrinkage);
   const model = holdsCash && read.isConstant.includes(true) ? withCash(read) : read;
   return { ...model, times: (x) => multiply(model.covariance, x) };
 }
@@ -42,14 +42,19 @@ function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean):
 /**
  * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
  * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
- * answer's `scenarioWeights` too.
+ * answer's `scenarioWeights` too, and `ledoit-wolf` and `oas` its `shrinkage`.
  * @param options - Those that the optimizer was given, and the `kind` of its objective.
  * @example
  * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
  * verify({ weights: [0.2, 0.8], binding: [] }, market, { kind: "min-variance" }).isProved; // true
  */
 export function verify(
-  answer: { weights: ArrayLike<number>; binding?: readonly Binding[]; scenarioWeights?: ArrayLike<number> },
+  answer: {
+    weights: ArrayLike<number>;
+    binding?: readonly Binding[];
+    scenarioWeights?: ArrayLike<number>;
+    shrinkage?: number;
+  },
   input: ReturnsOrModel,
   options: PortfolioOptions & Objective,
 ): Verdict {
@@ -64,11 +69,12 @@ export function verify(
   checkRule(options, setting.problem, true);
   const { binding = [] } = answer ?? {};
   if (!Array.isArray(binding)) throw invalidOption("binding", "a list", binding);
+  const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);
   const problem = withSeriesColumn(setting.problem);
   const weights = new Float64Array(problem.count);
   weights.set(resolveByAsset("the weight", answer?.weights, setting.problem));
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
-  const model = readRisks(input, setting, !kind.startsWith("max-"));
+  const model = readRisks(input, setting, !kind.startsWith("max-"), shrinkage);
   const support =
     options.kind === "min-risk" || options.kind === "max-ratio"
       ? readSupport(input as Returns, setting, options.risk, weights, answer.scenarioWeights)

@@ -112,6 +112,11 @@ export class Model {
     return Boolean(this.#job.kernels.isFiniteModel(this.handle));
   }
 
+  /** NaN for an estimator that has none. */
+  get shrinkage(): number {
+    return this.#job.kernels.shrinkageOf(this.handle);
+  }
+
   /** Two assets whose covariance is not finite, not symmetric, or beyond a correlation of ±1. */
   findFaultyPair(): [number, number] | undefined {
     const at = this.#job.kernels.findFaultyPair(this.handle);
@@ -164,12 +169,12 @@ export class Model {
     return failed < 0 ? undefined : failed;
   }
 
-  /** Copies the moments out, which spends the model. `shrinkage` is NaN for an estimator that has none. */
+  /** Copies the moments out, which spends the model. */
   extract(): { mean: Float64Array; covariance: Float64Array; shrinkage: number } {
     const [job, n] = [this.#job, this.#n];
-    const mean = job.reserve(Float64Array, n + 1);
+    const mean = job.reserve(Float64Array, n);
     const covariance = job.kernels.extractMoments(mean, this.handle);
-    return { mean: job.take(mean, n), covariance: job.take(covariance, n * n), shrinkage: job.read(mean, n) };
+    return { mean: job.take(mean, n), covariance: job.take(covariance, n * n), shrinkage: this.shrinkage };
   }
 }
 

@@ -49,6 +49,7 @@ export function scenario() {
   const { backtest, efficientFrontier, maxSharpe, meanVariance, metrics, minVariance, moments } = crossfolio;
   const [target, ...sources] = [1, 2, 3].map((seed) => market(7, 400, seed));
   const wide = market(150, 300, 4);
+  const wideEnoughToRound = market(170, 700, 7);
   const groups = [{ assets: [0, 1, 2], max: 0.3 }];
   const halfLives = Array.from({ length: 100 }, (_, i) => 2 + i);
   const series = Array.from({ length: 200 }, (_, i) => wide.values.subarray(50 * i, 50 * i + 50 + i));
@@ -60,6 +61,7 @@ export function scenario() {
     ),
     maxSharpe: ESTIMATORS.map((estimator) => maxSharpe(wide, { estimator })),
     minVariance: minVariance(wide, { bounds: [0, 0.02] }),
+    rounded: ["sample", "ledoit-wolf"].map((estimator) => minVariance(wideEnoughToRound, { estimator })),
     meanVariance: meanVariance(target, { riskAversion: 5, groups }),
     views: crossfolio.blackLitterman(target, {
       marketWeights: { A0: 2, A1: 1 },

@@ -1,0 +1,135 @@
+import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { Matrix } from "../linalg/matrix";
+import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
+import { dot, larger, largestMagnitude, scale } from "../linalg/vector";
+import { Estimator } from "./estimator";
+import { Model } from "./model";
+import { Nonlinear } from "./nonlinear";
+import { ReturnsModel } from "./returns-model";
+import { summarizeColumns } from "./rows";
+
+/** With fewer assets, rounding the rows and refining the answer cost more than they save. */
+const LEAST_ASSETS: i32 = 160;
+/** The rounded matrix costs this many passes over the rows, and one more for so many assets. */
+const LEAST_PASSES: i32 = 4;
+const ASSETS_PER_PASS: i32 = 36;
+/** The share by which rounding may move a shrinkage intensity, and how many standard errors must fit into it. */
+const INTENSITY_ERROR: f64 = 1e-5;
+const STANDARD_ERRORS: f64 = 4;
+/** An intensity's error falls with the number of scales, one for each asset and batch of rows. These usually suffice. */
+const SCALES: i32 = 3000;
+
+/** The moments of one window, which can also give S to five digits in a quarter of the time. All else stays exact. */
+@final
+export class RoundedModel extends ReturnsModel {
+  private isRounded: bool = false;
+  private passes: i32 = 0;
+
+  /** With few rows, a shrinkage intensity comes cheaper from the products of the rows. */
+  static suits(count: i32, n: i32, estimator: Estimator): bool {
+    if (n < LEAST_ASSETS || estimator.decay !== 1 || estimator instanceof Nonlinear) return false;
+    return !estimator.shrinks || n <= 3 * count;
+  }
+
+  /** Whether S is still unformed, and so far from singular that five digits can say much about its inverse. */
+  get isWorthRounding(): bool {
+    return !this.isFormed && (this.estimator.shrinks || this.count > this.n + (this.n >> 3));
+  }
+
+  /** Passes over the rows until they have cost as much as the rounded matrix, which thus at worst doubles the work. */
+  multiplyRoughly(out: Doubles, x: Doubles): void {
+    const isPaid = this.estimator.shrinks || ++this.passes > LEAST_PASSES + this.n / ASSETS_PER_PASS;
+    if (isPaid && this.isWorthRounding)
+      this.roundedMatrix().multiply(out, this.held.gather(x, this.n), this.n);
+    else this.multiply(out, x);
+  }
+
+  /** S, with an error in each entry of about 1e-5 of the two risks. It lies where `matrix` will write the exact one. */
+  roundedMatrix(): Matrix {
+    const n = this.n;
+    const rounded = this.covariance;
+    if (this.isRounded) return rounded;
+    if (!this.estimator.shrinks) this.sumRoundedProducts(ROUNDED_DEPTH);
+    for (let i = 0; i < n; i++) {
+      const row = rounded.row(i).from(i);
+      scale(row, this.estimator.factor, row, n - i);
+      row[0] += this.estimator.ridge;
+    }
+    rounded.mirror(0, n);
+    this.isRounded = true;
+    return rounded;
+  }
+
+  /** Takes a shrinkage intensity from the rounded products, unless they could have moved it too far. */
+  protected summarize(): void {
+    if (!this.estimator.shrinks) {
+      super.summarize();
+      return;
+    }
+    const n = this.n;
+    const count = this.count;
+    summarizeColumns(this.mean, this.squares, this.rows, count, n);
+    const steps = this.sumRoundedProducts(i32(min(f64(ROUNDED_DEPTH), 32.0 + (f64(count) * n) / SCALES)));
+    const norm = this.covariance.squaredNorm(n);
+    this.sample.squaredNorm = norm;
+    this.estimate(f64(count - 1));
+    // Either intensity is a quotient by this distance, and its numerator moves by at most 1 / count of the norm's error.
+    const distance = norm - (this.sample.trace * this.sample.trace) / f64(n);
+    const error = this.errorOfNorm(steps, norm) * (this.shrinkage + 1.0 / f64(count));
+    this.keepsNorm = STANDARD_ERRORS * error < INTENSITY_ERROR * this.shrinkage * distance;
+    if (!this.keepsNorm) this.matrix();
+  }
+
+  /** Writes the upper triangle of XcᵀXc. Returns the coarsest step to which each asset was rounded. */
+  private sumRoundedProducts(mostRows: i32): Doubles {
+    const n = this.n;
+    const panels = new RoundedPanels(n);
+    const steps = zeros(n);
+    const products = this.covariance.grow(n, 0, n);
+    products.clearColumns(0, n);
+    for (let top = 0, batches = (this.count - 1) / mostRows + 1; batches > 0; batches--) {
+      const depth = (this.count - top) / batches;
+      panels.pack(this.rows.from(top * n), n, depth, n, this.mean);
+      panels.addProducts(products.values, products.stride, 1.0, n);
+      for (let i = 0; i < n; i++) steps[i] = larger(steps[i], panels.units[i]);
+      top += depth;
+    }
+    return steps;
+  }
+
+  /**
+   * A high estimate of the standard error of ‖P‖². Errors δ in column j move it by 4·δᵀXc·oⱼ, where oⱼ is that column
+   * of P without the diagonal. Each has a variance of step² / 12, and ‖Xc·oⱼ‖² is at most ‖oⱼ‖² times P's top eigenvalue.
+   */
+  private errorOfNorm(steps: Doubles, norm: f64): f64 {
+    const n = this.n;
+    const count = f64(this.count);
+    let weighted = 0.0;
+    for (let i = 0; i < n; i++) {
+      const row = this.covariance.row(i);
+      for (let j = i + 1; j < n; j++)
+        weighted += row[j] * row[j] * (steps[i] * steps[i] + steps[j] * steps[j]);
+    }
+    // That eigenvalue: all of the off-diagonal norm that sampling noise does not explain, on top of the edge of the noise.
+    const noise = (this.sample.trace * this.sample.trace) / count;
+    const common = sqrt(larger(0, norm - dot(this.squares, this.squares, n) - noise));
+    const edge = 1.0 + sqrt(f64(n) / count);
+    return 4.0 * sqrt(((common + edge * edge * largestMagnitude(this.squares, n)) * weighted) / 12.0);
+  }
+}
+
+/** A model of all `count` rows. */
+export function returnsModel(
+  data: Doubles,
+  count: i32,
+  n: i32,
+  estimator: Estimator,
+  prefersMatrix: bool,
+): Model {
+  const model: ReturnsModel =
+    !prefersMatrix && RoundedModel.suits(count, n, estimator)
+      ? new RoundedModel(data, doubles(n), n, estimator, false, false)
+      : new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, false);
+  model.select(0, count);
+  return model;
+}
