@@ -18,6 +18,7 @@ export abstract class Optimizer extends Allocator implements Relaxation {
   protected readonly greedy: Greedy;
   /** Weights whose assets a search for few holdings should try, or `NONE`. */
   protected hint: Doubles;
+  private lastLimits: Limits | null = null;
   private search: BranchAndBound | null = null;
 
   constructor(mandate: Mandate, holdsCash: bool) {
@@ -62,10 +63,14 @@ export abstract class Optimizer extends Allocator implements Relaxation {
 
   /** Optimises under the whole mandate. */
   protected solve(solution: Solution, model: Model): Status {
-    this.problem.limits = this.limits;
+    const mandate = this.mandate;
+    const hasOwnLimits = this.limits === mandate.limits && !mandate.limitsHoldings;
+    const keepsRows = !mandate.gainRow && mandate.current === NONE;
+    this.problem.keepsLimits = this.isWarm && hasOwnLimits && keepsRows && this.limits === this.lastLimits;
+    this.problem.limits = this.lastLimits = this.limits;
     this.score(model);
     this.start(solution.weights);
-    if (!this.mandate.limitsHoldings) return this.optimize(solution, model);
+    if (!mandate.limitsHoldings) return this.optimize(solution, model);
     if (!this.search) this.search = new BranchAndBound(this, this.mandate);
     const status = (this.search as BranchAndBound).solve(solution, model, this.limits, this.hint);
     solution.dualResidual = larger(solution.dualResidual, solution.optimalityGap);

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteSum, addScaled, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
+import { absoluteSum, addScaled, areEqual, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
@@ -85,6 +85,18 @@ export class ActiveSet {
 
   start(weights: Doubles, nearness: f64 = 0): void {
     this.tableau.load(weights, nearness);
+    this.refactorize();
+  }
+
+  /** The same, but keeps the basis and the face where the weights are its last answer, as in a backtest. */
+  startWarm(weights: Doubles): void {
+    const tableau = this.tableau;
+    const isSame = this.problem.keepsLimits && tableau.n > 0 && areEqual(weights, tableau.x, tableau.n);
+    if (isSame) this.refactorize();
+    else this.start(weights);
+  }
+
+  private refactorize(): void {
     this.curvature.factorize(this.tableau);
     this.risk.reset();
     this.phase = Phase.Feasibility;

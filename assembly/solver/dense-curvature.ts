@@ -15,6 +15,8 @@ const CURVATURE_FLOOR: f64 = 1e-15;
 const FIRST_RIDGE: f64 = 1e-14;
 /** A basic asset's variance enters every entry of the Hessian, and would drown one this many times less risky. */
 const RISK_RATIO: f64 = 30;
+/** Up to this many moving assets, reading the entries that are needed beats a whole product. */
+const SHORT_EDGE: i32 = 3;
 
 /** A covariance that lies in memory, and a Cholesky factor that is updated as variables come and go. */
 export class DenseCurvature extends Curvature {
@@ -107,18 +109,27 @@ export class DenseCurvature extends Curvature {
       const fall = tableau.dependence(p)[k];
       if (tableau.basic[p] < n && fall !== 0) edge.push(tableau.basic[p], -fall);
     }
-    this.covariance.multiply(product, edge, n);
-    for (let l = first; l < tableau.size; l++) out[l] = free[l] < n ? product[free[l]] : 0;
+    if (edge.count > SHORT_EDGE) this.covariance.multiply(product, edge, n);
+    for (let l = first; l < tableau.size; l++) out[l] = free[l] < n ? this.productAt(free[l]) : 0;
     for (let p = 0; p < tableau.rows; p++) {
       if (tableau.basic[p] >= n) continue;
       const falls = tableau.dependence(p).from(first);
-      addScaled(out.from(first), out.from(first), -product[tableau.basic[p]], falls, tableau.size - first);
+      addScaled(out.from(first), out.from(first), -this.productAt(tableau.basic[p]), falls, tableau.size - first);
     }
     let risk = 0.0;
     for (let e = 0; e < edge.count; e++) risk += abs(edge.values[e]) * tableau.riskOf(edge.indices[e]);
     // A move among cash alone must not be without curvature either.
     if (risk === 0) risk = tableau.problem.leastRisk();
     return risk * risk;
+  }
+
+  /** Entry i of S times the edge. */
+  private productAt(i: i32): f64 {
+    const edge = this.edge;
+    if (edge.count > SHORT_EDGE) return this.product[i];
+    let total = 0.0;
+    for (let e = 0; e < edge.count; e++) total += edge.values[e] * this.covariance.row(edge.indices[e])[i];
+    return total;
   }
 }
 

@@ -36,7 +36,7 @@ export class GoalSearch {
   /** Optimises `weights` in place. They must meet their bounds. */
   solve(weights: Doubles, goal: Goal): Status {
     const solver = this.solver;
-    solver.start(weights);
+    solver.startWarm(weights);
     this.residual = 0;
     this.topGain = Infinity;
     const status = this.search(goal);

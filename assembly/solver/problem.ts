@@ -21,6 +21,8 @@ export class Problem {
   benchmarkRisk: f64 = 0;
   /** The most that (x - b)ᵀS(x - b) may be. */
   maxTrackingVariance: f64 = Infinity;
+  /** Whether the bounds, rows and kinks are those of the last solve, so that its basis still holds. */
+  keepsLimits: bool = false;
 
   constructor(
     public limits: Limits,
