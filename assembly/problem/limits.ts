@@ -2,7 +2,7 @@ import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { absoluteSum, clamp, larger } from "../linalg/vector";
 import { Row } from "./row";
 
-/** Infinite bounds arrive as this, so that every ray ends. An answer that reaches it has no finite optimum. */
+/** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
 export const MAX_LEVERAGE: f64 = 1e6;
 /** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
 export const SHORTFALL: f64 = 1e-12;

@@ -1,6 +1,6 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { fill, scale } from "../linalg/vector";
-import { Limits } from "./limits";
+import { fill, larger, scale, smaller } from "../linalg/vector";
+import { Limits, MAX_LEVERAGE } from "./limits";
 import { Row } from "./row";
 
 /** All that a user asks of a portfolio, whatever the data. Rates are per period, and absent arrays are `NONE`. */
@@ -48,6 +48,10 @@ export class Mandate {
 
 /** A mandate of bounds and a budget, with room for `rows` further rows. */
 export function newMandate(n: i32, low: Doubles, high: Doubles, least: f64, most: f64, rows: i32): Mandate {
+  for (let i = 0; i < n; i++) {
+    low[i] = larger(low[i], -MAX_LEVERAGE);
+    high[i] = smaller(high[i], MAX_LEVERAGE);
+  }
   const limits = new Limits(n, low, high, rows + 2);
   const budget = new Row(doubles(n));
   fill(budget.coefficients, 1, n);

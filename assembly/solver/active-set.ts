@@ -1,5 +1,14 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteSum, addScaled, areEqual, clamp, copy, fill, larger, largestMagnitude } from "../linalg/vector";
+import {
+  absoluteSum,
+  addScaled,
+  areEqual,
+  clamp,
+  copy,
+  fill,
+  larger,
+  largestMagnitude,
+} from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";

@@ -114,7 +114,13 @@ export class DenseCurvature extends Curvature {
     for (let p = 0; p < tableau.rows; p++) {
       if (tableau.basic[p] >= n) continue;
       const falls = tableau.dependence(p).from(first);
-      addScaled(out.from(first), out.from(first), -this.productAt(tableau.basic[p]), falls, tableau.size - first);
+      addScaled(
+        out.from(first),
+        out.from(first),
+        -this.productAt(tableau.basic[p]),
+        falls,
+        tableau.size - first,
+      );
     }
     let risk = 0.0;
     for (let e = 0; e < edge.count; e++) risk += abs(edge.values[e]) * tableau.riskOf(edge.indices[e]);

@@ -107,9 +107,11 @@ export class Job<Exports> {
     return this.#memory()[(address >>> 3) + index];
   }
 
-  /** Writes one. For a few, that is quicker than making a view. */
-  set(address: Doubles, index: number, value: number): void {
-    this.#memory()[(address >>> 3) + index] = value;
+  /** Writes `count` doubles: the same one, or one each. A loop, as calling `fill` costs more than a short one. */
+  fill(address: Doubles, count: number, values: number | Float64Array): void {
+    const [memory, start] = [this.#memory(), address >>> 3];
+    if (typeof values !== "number") memory.set(values, start);
+    else for (let i = 0; i < count; i++) memory[start + i] = values;
   }
 
   /** A window on memory. Use it at once: the next reservation or kernel call may detach it. */

@@ -1,11 +1,10 @@
 /** A problem inside a job. */
 import type { Culprit } from "../problem/conflict.ts";
 import { type Limit, limitsOf } from "../problem/limits.ts";
-import { entryOf, type Problem } from "../problem/problem.ts";
+import type { Problem } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
-import { MAX_LEVERAGE } from "./status.ts";
 
 const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
   rows.length === 0 && maxLeverage === Infinity && maxTurnover === Infinity;
@@ -97,10 +96,8 @@ export class Mandate {
   #putBounds(): Doubles {
     const { count: n, low, high } = this.#problem;
     const address = this.#job.reserve(Float64Array, 2 * n);
-    for (let i = 0; i < n; i++) {
-      this.#job.set(address, i, Math.max(entryOf(low, i), -MAX_LEVERAGE));
-      this.#job.set(address, n + i, Math.min(entryOf(high, i), MAX_LEVERAGE));
-    }
+    this.#job.fill(address, n, low);
+    this.#job.fill(advance(address, n), n, high);
     return address;
   }
 

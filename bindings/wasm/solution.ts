@@ -85,13 +85,25 @@ export class SolutionBuffer {
     };
   }
 
-  /** Reads all but the multipliers, and allocates nothing. */
-  read(status: Status): Solution {
+  /** Reads the weights and the constant assets, which is all that a refit needs. */
+  readWeights(status: Status): Solution {
     const { address, solution } = this;
     const { weights, constants } = solution;
     const job = this.#job;
-    job.readInto(header, address);
     solution.status = status;
+    job.readInto(weights, advance(address, Field.weights));
+    const columns = advance(address, Field.weights + this.#width);
+    let count = job.read(address, Field.constants);
+    if (count > 0 && job.read(columns, count - 1) >= weights.length) count--;
+    if (constants.length !== count) constants.length = count;
+    for (let k = 0; k < count; k++) constants[k] = job.read(columns, k);
+    return solution;
+  }
+
+  /** Reads all but the multipliers. */
+  read(status: Status): Solution {
+    const solution = this.readWeights(status);
+    this.#job.readInto(header, this.address);
     solution.mean = header[Field.mean];
     solution.variance = header[Field.variance];
     solution.trackingVariance = header[Field.trackingVariance];
@@ -102,12 +114,6 @@ export class SolutionBuffer {
     solution.trackingWeight = header[Field.trackingWeight];
     solution.optimalityGap = header[Field.optimalityGap];
     solution.risk = header[Field.risk];
-    job.readInto(weights, advance(address, Field.weights));
-    const columns = advance(address, Field.weights + this.#width);
-    let count = header[Field.constants];
-    if (count > 0 && job.read(columns, count - 1) >= weights.length) count--;
-    if (constants.length !== count) constants.length = count;
-    for (let k = 0; k < count; k++) constants[k] = job.read(columns, k);
     return solution;
   }
 

@@ -90,27 +90,30 @@ export class Solver {
   /** @throws CrossfolioError `infeasible` if no weights meet the limits. */
   solve(model: Model, riskFree: number, needsMultipliers = true): Solution {
     this.#sendAnchor();
-    this.#receive(
-      this.job.kernels.fitOnce(this.buffer.address, this.allocator, model.handle, riskFree),
-      model,
-      riskFree,
-    );
+    const status = this.job.kernels.fitOnce(this.buffer.address, this.allocator, model.handle, riskFree);
+    if (status === Status.infeasible) throw this.#explain(model, riskFree);
+    this.buffer.read(status);
     if (needsMultipliers) this.buffer.readMultipliers();
     return this.solution;
   }
 
   /**
-   * Moves a sliding model to the rows from `start` to `end`, and solves there. It allocates nothing, and leaves
-   * out the figures that would take further work.
+   * Moves a sliding model to the rows from `start` to `end`, and solves there. It allocates nothing, and gives
+   * only the status, the weights and the constant assets.
    * @throws CrossfolioError `infeasible` if no weights meet the limits.
    */
   solveWindow(model: Model, start: number, end: number, riskFree: number): Solution {
     this.#sendAnchor();
-    return this.#receive(
-      this.job.kernels.fitWindow(this.buffer.address, this.allocator, model.handle, start, end, riskFree),
-      model,
+    const status = this.job.kernels.fitWindow(
+      this.buffer.address,
+      this.allocator,
+      model.handle,
+      start,
+      end,
       riskFree,
     );
+    if (status === Status.infeasible) throw this.#explain(model, riskFree);
+    return this.buffer.readWeights(status);
   }
 
   /** After `solve` has proved an optimum of a risk of scenarios: the weight that the proof gives to each row. */
@@ -120,11 +123,6 @@ export class Solver {
 
   #sendAnchor(): void {
     if (this.#rule.kind === "transfer-penalty") this.job.write(this.#anchor, this.#rule.anchor);
-  }
-
-  #receive(status: Status, model: Model, riskFree: number): Solution {
-    if (status === Status.infeasible) throw this.#explain(model, riskFree);
-    return this.buffer.read(status);
   }
 
   /** Where the rows can be met, the tracking limit or the limits on holdings are at fault. */
