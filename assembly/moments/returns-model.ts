@@ -2,6 +2,7 @@ import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
 import { addScaled, copy, fill, larger, scale, sum } from "../linalg/vector";
+import { ColumnSummary } from "./column-summary";
 import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
@@ -31,6 +32,7 @@ export class ReturnsModel extends Model {
   protected keepsNorm: bool = false;
   private readonly spare: Doubles = doubles(PRODUCT_ROWS);
   private readonly tapered: TaperedRows | null;
+  private readonly summary: ColumnSummary | null;
   protected readonly sample: Sample;
   private readonly panels: Panels = new Panels();
 
@@ -45,6 +47,7 @@ export class ReturnsModel extends Model {
     super(mean, n, new Matrix());
     this.sample = new Sample(data, n, mean);
     this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
+    this.summary = slides && estimator.taper === 1 && n > FEW_ASSETS ? new ColumnSummary(n) : null;
     this.peaks = doubles(n);
     this.squares = doubles(n);
   }
@@ -73,7 +76,9 @@ export class ReturnsModel extends Model {
       this.matrix();
       return;
     }
-    summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
+    const summary = this.summary;
+    if (summary) summary.write(this.mean, this.squares, this.rows, this.count);
+    else summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
     if (this.estimator.shrinks)
       this.sample.squaredNorm = squaredNormByRows(this.rows, this.count, n, this.mean);
     this.estimate(f64(this.count - 1));

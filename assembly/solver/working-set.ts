@@ -1,7 +1,7 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
-import { areEqual, copy, larger } from "../linalg/vector";
+import { areEqual, copy, dot, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
@@ -9,7 +9,7 @@ import { ActiveSet } from "./active-set";
 import { DenseCurvature } from "./dense-curvature";
 import { Goal } from "./goal";
 import { GoalSearch } from "./goal-search";
-import { Problem, RISK_NEUTRAL } from "./problem";
+import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { ACCEPTABLE, OPTIMALITY, Slopes } from "./slopes";
 import { Subproblem } from "./subproblem";
 
@@ -68,7 +68,10 @@ export class WorkingSet {
   /** Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first. */
   solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles): Status {
     const part = this.part;
-    this.begin(weights, scores);
+    this.begin(
+      weights,
+      goal.riskTolerance === TANGENCY && this.scoreByLast(model) ? this.violations : scores,
+    );
     let holdsTop = false;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       this.isOutgrown = part.size > part.mostMembers || model.outgrows(part.size);
@@ -93,6 +96,23 @@ export class WorkingSet {
       else refinements++;
     }
     return Status.NoConvergence;
+  }
+
+  /**
+   * Scores each asset by what it would add to the last answer, under today's means and the last covariance. That
+   * foresees the next optimum far better than an asset's own ratio does. Returns false where there is no such answer.
+   */
+  private scoreByLast(model: Model): bool {
+    const n = model.n;
+    const gains = this.problem.gain.coefficients;
+    const mean = this.isPriced ? dot(gains, this.priced, n) : 0;
+    if (!(mean > 0)) return false;
+    const tolerance = dot(this.product, this.priced, n) / mean;
+    for (let i = 0; i < n; i++)
+      this.violations[i] = model.isConstant[i]
+        ? -f64.MAX_VALUE
+        : (tolerance * gains[i] - this.product[i]) / model.risk[i];
+    return true;
   }
 
   private begin(weights: Doubles, scores: Doubles): void {

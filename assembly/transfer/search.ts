@@ -9,7 +9,7 @@ import { Ties } from "./ties";
 
 const REACH: f64 = 0.2;
 /** An ascent that is within this share of its reach of a known peak, and no higher, is on its way there. */
-const NEAR_PEAK: f64 = 0.1;
+const NEAR_PEAK: f64 = 0.4;
 const TOLERANCE: f64 = 1e-11;
 const MOST_STEPS: i32 = 2000;
 /** A later peak must win by this much, so that ties fall to the start nearest the target. */
@@ -34,8 +34,8 @@ export class Search extends Objective {
   private hasMetPeak: bool = false;
   /** Each peak's position, its value, and how near an ascent must come to it. */
   private readonly peaks: Doubles;
-  /** Each candidate's volatility over all blocks. A position x stands for the weights x / risks. */
-  private readonly risks: Doubles;
+  /** The inverse of each candidate's volatility over all blocks. A position x stands for the weights x · scales. */
+  private readonly scales: Doubles;
   /** The Sharpe ratio at each block's own peak, where that is narrow. */
   private readonly heights: Doubles;
   private readonly x: Doubles;
@@ -54,7 +54,7 @@ export class Search extends Objective {
   ) {
     super();
     this.peaks = doubles(MOST_PEAKS * (n + 2));
-    this.risks = doubles(n);
+    this.scales = doubles(n);
     this.heights = doubles(mostBlocks);
     this.x = doubles(n);
     this.weights = doubles(n);
@@ -76,7 +76,7 @@ export class Search extends Objective {
     this.peakCount = 0;
     this.best = -Infinity;
     this.ties.find(moments, blocks);
-    this.measureRisks();
+    this.measureScales();
     let distinct = 0;
     for (let c = 0; c < n; c++) {
       // Copies stay at 0. For the others, a cap that is never reached keeps the projection's Newton steps monotone.
@@ -127,21 +127,21 @@ export class Search extends Objective {
   }
 
   private toWeights(out: Doubles, x: Doubles): void {
-    for (let c = 0; c < this.n; c++) out[c] = x[c] / this.risks[c];
+    for (let c = 0; c < this.n; c++) out[c] = x[c] * this.scales[c];
   }
 
-  /** A candidate without risk takes the largest. */
-  private measureRisks(): void {
+  /** A candidate without risk is scaled as the riskiest is. */
+  private measureScales(): void {
     const n = this.n;
     let largest = 0.0;
     for (let c = 0; c < n; c++) {
       let variance = 0.0;
       for (let block = 0; block < this.blocks; block++)
         variance += covarianceIn(laneOf(this.moments, block, n), c, c, n);
-      this.risks[c] = sqrt(variance);
-      largest = larger(largest, this.risks[c]);
+      this.scales[c] = sqrt(variance);
+      largest = larger(largest, this.scales[c]);
     }
-    for (let c = 0; c < n; c++) this.risks[c] = this.risks[c] > 0 ? this.risks[c] / largest : 1;
+    for (let c = 0; c < n; c++) this.scales[c] = this.scales[c] > 0 ? largest / this.scales[c] : 1;
   }
 
   private climbFromEdge(w: Doubles, a: i32, b: i32): void {
@@ -162,7 +162,7 @@ export class Search extends Objective {
       const ratio = covarianceIn(lane, a, a, n) / covarianceIn(lane, b, b, n);
       if (ratio > 0) least = smaller(least, ratio);
     }
-    const width = (sqrt(least) * this.risks[b]) / this.risks[a];
+    const width = (sqrt(least) * this.scales[a]) / this.scales[b];
     if (!(width < NARROW)) return;
     fill(this.x, 0, n);
     this.x[b] = width / (1.0 + width);
@@ -193,7 +193,7 @@ export class Search extends Objective {
   private moveToPeakOf(block: i32): f64 {
     const height = this.bestMix.highestRatio(this.x, laneOf(this.moments, block, this.n));
     if (height === 0) return 0;
-    for (let c = 0; c < this.n; c++) this.x[c] *= this.risks[c];
+    for (let c = 0; c < this.n; c++) this.x[c] /= this.scales[c];
     normalize(this.x, this.n);
     return height;
   }
@@ -204,7 +204,7 @@ export class Search extends Objective {
     const lane = laneOf(this.moments, block, n);
     let largest = 0.0;
     for (let c = 0; c < n; c++)
-      largest = larger(largest, covarianceIn(lane, c, c, n) / (this.risks[c] * this.risks[c]));
+      largest = larger(largest, covarianceIn(lane, c, c, n) * this.scales[c] * this.scales[c]);
     this.toWeights(this.weights, this.x);
     return sqrt(evaluateVariance(this.slopes, this.weights, lane, n) / largest);
   }

@@ -59,35 +59,70 @@ function countBits(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** One pass over a table of returns, after which any window is answered in O(assets). */
+/** Which returns are 0 or NaN. */
+class IdleRows {
+  /** Each asset's runs of NaN. */
+  readonly gaps: (Span[] | undefined)[];
+  /** Blocks of 32 rows x assets: a bit for each idle return, and their number in earlier blocks. */
+  readonly #bits: Int32Array;
+  readonly #before: Int32Array;
+
+  constructor(table: Table, name: string) {
+    const width = table.assets.length;
+    this.#bits = new Int32Array(((rowCount(table) >> 5) + 1) * width);
+    this.gaps = findGaps(table, this.#bits, name);
+    this.#before = new Int32Array(this.#bits.length);
+    for (let at = width; at < this.#bits.length; at++)
+      this.#before[at] = this.#before[at - width] + countBits(this.#bits[at - width]);
+  }
+
+  upTo(column: number, row: number): number {
+    const at = (row >> 5) * this.gaps.length + column;
+    return this.#before[at] + countBits(this.#bits[at] & ~(-1 << (row & 31)));
+  }
+}
+
+/** The most returns of 0 that any asset has, or Infinity if some value is not finite. */
+function mostZeros({ values, assets: { length: width } }: Table): number {
+  const zeros = new Int32Array(width);
+  const { length } = values;
+  for (let at = 0; at < length; at += 8) {
+    if (at + 8 <= length) {
+      // Eight values in one test, as their product is 0 or not finite if any of them is.
+      const first = values[at] * values[at + 1] * (values[at + 2] * values[at + 3]);
+      const size = Math.abs(first * (values[at + 4] * values[at + 5] * (values[at + 6] * values[at + 7])));
+      if (size > 0 && size < Infinity) continue;
+    }
+    for (let own = at; own < Math.min(at + 8, length); own++) {
+      if (values[own] === 0) zeros[own % width]++;
+      else if (!Number.isFinite(values[own])) return Infinity;
+    }
+  }
+  return zeros.reduce((most, own) => Math.max(most, own), 0);
+}
+
+/** A pass or two over a table of returns, after which any window is answered in O(assets). */
 export class Liveness {
   /** Whether any value is NaN. */
   readonly hasGaps: boolean;
   readonly #table: Table;
-  /** Blocks of 32 rows x assets: a bit for each return that is 0 or NaN, and their number in earlier blocks. */
-  readonly #idleBits: Int32Array;
-  readonly #idleBefore: Int32Array;
-  /** Of any one asset, over all rows. */
+  /** Of any one asset, over all rows, or Infinity if there are gaps. */
   readonly #mostIdle: number;
+  /** Made only if there are gaps, or a window is so short that it might be stale. */
+  #idle: IdleRows | undefined;
   /** For each asset with a gap. */
   readonly #lives: (Life[] | undefined)[];
   #lastEligible: readonly number[] = [];
 
   /** @throws CrossfolioError `not-finite` for an infinite value, so that no other pass need look for one. */
   constructor(table: Table, name = "returns") {
-    const width = table.assets.length;
-    const rows = rowCount(table);
     this.#table = table;
-    this.#idleBits = new Int32Array(((rows >> 5) + 1) * width);
-    const gaps = findGaps(table, this.#idleBits, name);
-    this.#idleBefore = new Int32Array(this.#idleBits.length);
-    for (let at = width; at < this.#idleBits.length; at++) {
-      this.#idleBefore[at] = this.#idleBefore[at - width] + countBits(this.#idleBits[at - width]);
-    }
+    this.#mostIdle = mostZeros(table);
+    if (this.#mostIdle === Infinity) this.#idle = new IdleRows(table, name);
+    const gaps = this.#idle?.gaps ?? table.assets.map(() => undefined);
     this.hasGaps = gaps.some(Boolean);
     const weights = this.hasGaps ? breakWeights(table) : undefined;
     this.#lives = gaps.map((own) => own && weights && livesBetween(own, weights));
-    this.#mostIdle = gaps.reduce((most, _, column) => Math.max(most, this.#idleUpTo(column, rows)), 0);
   }
 
   isLive(column: number, row: number): boolean {
@@ -112,7 +147,9 @@ export class Liveness {
   isEligible(column: number, window: Span): boolean {
     const { start, end } = window;
     if (!this.covers(column, window)) return false;
-    const idle = this.#idleUpTo(column, end) - this.#idleUpTo(column, start);
+    if (2 * this.#mostIdle <= end - start) return true;
+    this.#idle ??= new IdleRows(this.#table, "returns");
+    const idle = this.#idle.upTo(column, end) - this.#idle.upTo(column, start);
     return 2 * idle <= end - start || end - start < LEAST_ROWS_TO_JUDGE;
   }
 
@@ -122,7 +159,7 @@ export class Liveness {
    */
   eligible(window: Span): readonly number[] {
     const last = this.#lastEligible;
-    const areAllSure = !this.hasGaps && 2 * this.#mostIdle <= window.end - window.start;
+    const areAllSure = 2 * this.#mostIdle <= window.end - window.start;
     if (areAllSure && last.length === this.#lives.length) return last;
     const columns: number[] = [];
     let isSame = true;
@@ -159,11 +196,6 @@ export class Liveness {
     }
     const message = phrase`${cause}, so fits start there, without the ${start} rows before, and later listings never join: ${fix}`;
     return { start, warnings: [{ code: "late-start", ...worded(message) }] };
-  }
-
-  #idleUpTo(column: number, row: number): number {
-    const at = (row >> 5) * this.#lives.length + column;
-    return this.#idleBefore[at] + countBits(this.#idleBits[at] & ~(-1 << (row & 31)));
   }
 }
 
