@@ -1,5 +1,6 @@
 /** The backtests of one command: each strategy, with every combination of the lists in the flags that it takes. */
 import { isDeepStrictEqual } from "node:util";
+import { hasLevel } from "../risks/definition.ts";
 import { checkSettingCount, combinations, kindOf, type Setting } from "../study/grid.ts";
 import { type Flags, flagName } from "./flags.ts";
 import type { Alternative } from "./lists.ts";
@@ -9,15 +10,28 @@ import type { Log } from "./terminal.ts";
 
 type Choice = Record<string, Alternative>;
 
-/** Beside other estimators, `sample` goes without the half-life that it would refuse. */
-function flagsFor(flags: Flags, choice: Choice): { own: Flags; label: string } {
-  const skipsHalfLife = choice.estimator?.value === "sample";
-  const chosen = Object.entries(choice).filter(([key]) => !(skipsHalfLife && key === "halfLife"));
+type Lists = readonly [keyof Flags, Alternative[]][];
+
+/** Flags that only some values of another flag take. In a list, the other values go without. */
+const DEPENDENTS: [flag: keyof Flags, on: keyof Flags, isTakenBy: (value: never) => boolean][] = [
+  ["halfLife", "estimator", (estimator: string) => estimator !== "sample"],
+  ["level", "risk", hasLevel],
+];
+
+function flagsFor(flags: Flags, lists: Lists, choice: Choice): { own: Flags; label: string } {
+  const skipped = DEPENDENTS.filter(([, on, isTakenBy]) => {
+    const takers =
+      lists.find(([key]) => key === on)?.[1].filter(({ value }) => isTakenBy(value as never)) ?? [];
+    return choice[on] && takers.length > 0 && !takers.includes(choice[on]);
+  }).map(([key]): string => key);
+  const chosen = Object.entries(choice).filter(([key]) => !skipped.includes(key));
   return {
     own: {
       ...flags,
-      ...(skipsHalfLife && { halfLife: undefined }),
-      ...Object.fromEntries(chosen.map(([key, { value }]) => [key, value])),
+      ...Object.fromEntries([
+        ...skipped.map((key) => [key, undefined]),
+        ...chosen.map(([key, { value }]) => [key, value]),
+      ]),
     },
     label: chosen.map(([key, { text }]) => ` ${flagName(key as keyof Flags).slice(2)}=${text}`).join(""),
   };
@@ -25,7 +39,7 @@ function flagsFor(flags: Flags, choice: Choice): { own: Flags; label: string } {
 
 export async function readSettings(
   kinds: readonly Kind[],
-  lists: readonly [keyof Flags, Alternative[]][],
+  lists: Lists,
   { flags, markets, log }: { flags: Flags; markets: Markets; log: Log },
 ): Promise<Setting[]> {
   const choices = kinds.map((kind) =>
@@ -35,7 +49,7 @@ export async function readSettings(
   const settings = new Map<string, Setting>();
   for (const [at, kind] of kinds.entries()) {
     for (const choice of choices[at]) {
-      const { own, label } = flagsFor(flags, choice);
+      const { own, label } = flagsFor(flags, lists, choice);
       checkTrainingWindow([kind], own);
       const [spec] = await readSpecs([kind], own, markets, log);
       const strategy = isNetworkSpec(spec) ? { ...spec, retrainEvery: own.retrainEvery } : spec;
@@ -51,7 +65,7 @@ export async function readSettings(
 }
 
 /** The lists as they were typed, for the view. */
-export const gridOf = (lists: readonly [keyof Flags, Alternative[]][]): Record<string, string[]> =>
+export const gridOf = (lists: Lists): Record<string, string[]> =>
   Object.fromEntries(
     lists.map(([key, list]) => [key === "rebalance" ? "rebalanceEvery" : key, list.map(({ text }) => text)]),
   );

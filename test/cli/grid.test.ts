@@ -36,6 +36,7 @@ test.each([
   ],
   ["--max-weight 30%,0.5 --budget 0.9,1", ["max-sharpe max-weight=30%", "max-sharpe max-weight=0.5"]],
   ["--trading-cost 1bp,2bp", ["max-sharpe trading-cost=1bp", "max-sharpe trading-cost=2bp"]],
+  ["--strategy min-risk --risk cvar,mad --level 0.9", ["min-risk risk=cvar", "min-risk risk=mad"]],
   ["--rebalance week,5", ["max-sharpe rebalance=week", "max-sharpe rebalance=5"]],
   [
     "--groups sectors.csv --group-max Oil=10%,20% --group-max Banks=1",
@@ -62,6 +63,11 @@ test("lists that are slips, or out of place, are refused", () => {
   cli.fails("backtest target.csv --periods 20 --estimator sample,best", 2, /choices/);
   cli.fails("backtest target.csv --periods 20 --window 60,70 --window 80", 2, /give it once/);
   cli.fails("backtest target.csv --periods 20 --strategy hrp --risk-aversion 1,2", 2, /no meaning for hrp/);
+  cli.fails(
+    "backtest target.csv --periods 20 --strategy min-risk --risk mad,semivariance --level 0.9",
+    2,
+    /--level/,
+  );
   cli.fails("optimize target.csv --window 60,250", 2, /whole number/);
 });
 
