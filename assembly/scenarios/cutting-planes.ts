@@ -9,10 +9,12 @@ import { Program } from "./program";
 
 /** A risk that takes more cuts than this for each asset is not converging. */
 const MOST_CUTS: i32 = 200;
+/** How far from the best point a cut is taken, on the way to the cuts' optimum. */
+const STEP: f64 = 0.25;
 
 /**
  * Minimises any risk that is the largest of finitely many linear functions, by the cuts that `Measure.weigh` gives
- * (Kelley, 1960). The largest cut is a tail of one row, so each cut is a hinge. Cuts are taken halfway between
+ * (Kelley, 1960). The largest cut is a tail of one row, so each cut is a hinge. Cuts are taken between
  * their optimum and the best point so far, which keeps that optimum from swinging (Ben-Ameur and Neto, 2007).
  */
 @final
@@ -38,6 +40,7 @@ export class CuttingPlanes extends Program {
     // Each row holds a cut's slopes, and then the weights at which it was taken.
     this.solver.hinges.rows.stride = 2 * n;
     this.solver.hinges.weight = 2;
+    objective.scenarios.packs = true;
   }
 
   begin(weights: Doubles): void {
@@ -57,7 +60,7 @@ export class CuttingPlanes extends Program {
       const status = this.solver.resume(solution);
       if (status !== Status.Solved) return status;
       const bound = hinges.unit * this.solver.face.x[this.n];
-      if (!this.separate(solution.weights, bound, 0.5) && !this.separate(solution.weights, bound, 1))
+      if (!this.separate(solution.weights, bound, STEP) && !this.separate(solution.weights, bound, 1))
         return status;
     }
     return Status.NoConvergence;

@@ -184,7 +184,8 @@ export class Face {
     if (held >= 0) system.pivot(released < 0 ? held : released, held);
   }
 
-  /** Corrects the free variables by what the held rows and hinges miss. Returns whether all limits are met then. */
+  /** Corrects the free variables by what the held rows and hinges miss. Returns whether all limits are met
+   * then, and leaves the hinges their values. */
   settle(): bool {
     this.measureMisses();
     this.system.solve(this.changes, this.column);
@@ -204,11 +205,11 @@ export class Face {
   /** Writes by how much each held member exceeds its limit. Returns the most by which a hinge does. */
   private measureMisses(): f64 {
     let largest = 0.0;
-    this.hinges.hold(this.x);
+    this.hinges.evaluate(this.x);
     for (let p = 0; p < this.system.size; p++) {
       const id = this.system.ids[p];
       if (id >= this.firstHinge) {
-        this.column[p] = this.hinges.value(id - this.firstHinge, this.x);
+        this.column[p] = this.hinges.values[id - this.firstHinge];
         largest = larger(largest, abs(this.column[p]));
       } else
         this.column[p] =

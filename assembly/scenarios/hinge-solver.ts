@@ -1,7 +1,18 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { scramble } from "../linalg/select";
 import { Sparse } from "../linalg/sparse";
-import { absoluteDot, absoluteSum, addScaled, clamp, copy, fill, larger, scale, sum } from "../linalg/vector";
+import {
+  absoluteDot,
+  absoluteSum,
+  addScaled,
+  clamp,
+  copy,
+  dot,
+  fill,
+  larger,
+  scale,
+  sum,
+} from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Problem } from "../solver/problem";
@@ -16,8 +27,8 @@ const MOST_REBUILDS: i32 = 30;
 const STALLED_STEPS: i32 = 4;
 /** After this many steps of no length in a row, pricing is scrambled, which no cycle survives. */
 const DEGENERATE_STEPS: i32 = 30;
-/** Pricing knows the length of a row's or a hinge's edge. This stands in for that of a variable. */
-const TYPICAL_EDGE: f64 = 2;
+/** Pricing knows the length of a row's or a hinge's edge. A variable's is about this times the root of the face's size. */
+const TYPICAL_EDGE: f64 = 0.5;
 
 /**
  * Minimises an `Objective` whose risk is a sum of hinges: the simplex method with long steps, and an active-set
@@ -95,7 +106,8 @@ export class HingeSolver {
         return Status.NoConvergence;
       if (this.objective.meetLimits(face.x) !== Status.Solved) return Status.NoConvergence;
       for (let t = 0; t < hinges.count; t++) if (hinges.sides[t] === 0) hinges.turn(t, -1);
-      hinges.remeasure(face.x, 0);
+      hinges.evaluate(face.x);
+      hinges.remeasure(0);
       face.rebuild(this.hasThreshold);
     }
     copy(solution.weights, face.x, this.n);
@@ -125,7 +137,7 @@ export class HingeSolver {
       const entering = isStationary ? this.price(tolerance) : -1;
       if (isStationary && entering < 0) {
         if (!face.settle()) return false;
-        if (!this.hinges.remeasure(face.x, face.edgeTolerance)) return true;
+        if (!this.hinges.remeasure(face.edgeTolerance)) return true;
         continue;
       }
       const mass = this.hinges.mass;
@@ -207,6 +219,7 @@ export class HingeSolver {
     const system = face.system;
     const limits = this.problem.limits;
     const n = this.n;
+    const typicalEdge = TYPICAL_EDGE * sqrt(f64(system.size + 8));
     let entering = -1;
     let steepest = 0.0;
     for (let k = 0; k <= n + system.size; k++) {
@@ -228,7 +241,7 @@ export class HingeSolver {
       if (!(rate > 0)) continue;
       this.dualResidual = larger(this.dualResidual, rate / size);
       if (rate <= tolerance * size) continue;
-      let steepness = rate / (id > n ? this.edgeLength(p) : TYPICAL_EDGE);
+      let steepness = rate / (id > n ? this.edgeLength(p) : typicalEdge);
       if (this.degenerateSteps > DEGENERATE_STEPS) steepness = 1.0 + scramble(this.steps * 7919 + id);
       if (!(steepness > steepest)) continue;
       steepest = steepness;
@@ -237,13 +250,10 @@ export class HingeSolver {
     return entering;
   }
 
-  /** How far the weights move as the member at p leaves its limit by 1. */
+  /** About how far the weights move as the member at p leaves its limit by 1. Without S, exactly. */
   private edgeLength(p: i32): f64 {
-    const system = this.face.system;
-    const row = system.row(p);
-    let squares = 0.0;
-    for (let q = 0; q < system.size; q++) squares += row[q] * row[q] * f64(i32(system.ids[q] <= this.n));
-    return sqrt(squares);
+    const row = this.face.system.row(p);
+    return sqrt(dot(row, row, this.face.system.size));
   }
 
   /** Steps away from the bound, kink or limit that held a member, with all the others kept in balance. */

@@ -4,6 +4,7 @@ import { Ranking } from "../linalg/ranking";
 import { scramble } from "../linalg/select";
 import { Sparse } from "../linalg/sparse";
 import { addScaled, copy, fill, larger } from "../linalg/vector";
+import { LossColumns } from "./loss-columns";
 
 /**
  * No gap is less than this share of `unit`, times a number from 1 to 2. That breaks the ties of a degenerate
@@ -29,6 +30,7 @@ export class Hinges {
   /** Each hinge's row. */
   indices: Ints = changetype<Ints>(0);
   sides: Doubles = NONE;
+  values: Doubles = NONE;
   /** The sum of weight·row over the tail, and of the weights. */
   readonly tail: Doubles;
   mass: f64 = 0;
@@ -43,14 +45,12 @@ export class Hinges {
   private rates: Doubles = NONE;
   private nearness: Doubles = NONE;
   private ranking: Ranking = new Ranking(0);
-  /** Each variable's coefficients side by side, filled only once it moves. Most assets never do. */
-  private readonly columns: Matrix = new Matrix();
-  private readonly filled: Ints;
+  private readonly columns: LossColumns;
   private readonly held: Sparse;
 
   constructor(private readonly n: i32) {
     this.tail = doubles(n);
-    this.filled = ints(n + 1);
+    this.columns = new LossColumns(n);
     this.held = new Sparse(n);
   }
 
@@ -59,8 +59,8 @@ export class Hinges {
     this.count = 0;
     this.mass = 0;
     fill(this.tail, 0, this.n);
-    for (let j = 0; j <= this.n; j++) this.filled[j] = 0;
     if (expected > this.capacity) this.grow(expected);
+    this.columns.clear(this.capacity);
   }
 
   /** Adds a hinge whose loss exceeds α by `value`. */
@@ -92,31 +92,34 @@ export class Hinges {
     return j < this.n ? this.centre[j] - this.rows.row(this.indices[t])[j] : -this.unit;
   }
 
-  /** Takes the point at which `value` is asked. */
-  hold(x: Doubles): void {
-    this.held.gather(x, this.n);
-  }
-
-  /** lossₜ - α. */
-  value(t: i32, x: Doubles): f64 {
+  /** Writes each lossₜ - α as `values`. The columns that are at hand spare a scattered pass over the rows. */
+  evaluate(x: Doubles): void {
     const held = this.held;
-    const row = this.rows.row(this.indices[t]);
-    let loss = -this.offsets[t];
-    for (let k = 0; k < held.count; k++)
-      loss += held.values[k] * (this.centre[held.indices[k]] - row[held.indices[k]]);
-    return loss - this.unit * x[this.n];
+    const values = this.values;
+    held.count = 0;
+    for (let j = 0; j < this.n; j++) if (x[j] !== 0 && this.columns.has(j)) held.push(j, x[j]);
+    this.combine(values, x[this.n]);
+    addScaled(values, values, -1.0, this.offsets, this.count);
+    held.count = 0;
+    for (let j = 0; j < this.n; j++) if (x[j] !== 0 && !this.columns.has(j)) held.push(j, x[j]);
+    for (let t = 0; t < this.count && held.count > 0; t++) {
+      const row = this.rows.row(this.indices[t]);
+      let loss = 0.0;
+      for (let k = 0; k < held.count; k++)
+        loss += held.values[k] * (this.centre[held.indices[k]] - row[held.indices[k]]);
+      values[t] += loss;
+    }
   }
 
   isTight(t: i32, tolerance: f64): bool {
     return this.gaps[t] <= tolerance;
   }
 
-  /** Measures each gap afresh, as steps only update them. Returns whether a hinge was on the wrong side. */
-  remeasure(x: Doubles, tolerance: f64): bool {
+  /** Takes each gap from `values`, as steps only update them. Returns whether a hinge was on the wrong side. */
+  remeasure(tolerance: f64): bool {
     let hasTurned = false;
-    this.hold(x);
     for (let t = 0; t < this.count; t++) {
-      const gap = this.sides[t] * this.value(t, x);
+      const gap = this.sides[t] * this.values[t];
       this.gaps[t] = larger(abs(gap) > tolerance ? abs(gap) : gap, this.floors[t]);
       if (gap >= -tolerance) continue;
       this.turn(t, -this.sides[t]);
@@ -156,8 +159,13 @@ export class Hinges {
   }
 
   private aim(step: Sparse, noise: f64): void {
-    for (let k = 0; k < step.count; k++) this.fillColumn(step.indices[k]);
-    this.columns.multiply(this.rates, step, this.count);
+    let threshold = 0.0;
+    this.held.count = 0;
+    for (let k = 0; k < step.count; k++) {
+      if (step.indices[k] < this.n) this.held.push(step.indices[k], step.values[k]);
+      else threshold = step.values[k];
+    }
+    this.combine(this.rates, threshold);
     const never = f64x2.splat(-Infinity);
     const least = f64x2.splat(-noise);
     const sides = this.sides;
@@ -185,10 +193,10 @@ export class Hinges {
     }
   }
 
-  private fillColumn(j: i32): void {
-    const column = this.columns.row(j);
-    for (let t = this.filled[j], count = this.count; t < count; t++) column[t] = this.coefficient(t, j);
-    this.filled[j] = this.count;
+  /** Writes the losses of `held`, less that threshold. */
+  private combine(out: Doubles, threshold: f64): void {
+    fill(out, -this.unit * threshold, this.count);
+    this.columns.add(out, this.held, this.rows, this.centre, this.indices, this.count);
   }
 
   /** The room is even, as the loops above take hinges in pairs. */
@@ -196,18 +204,17 @@ export class Hinges {
     const capacity = (max(least, 2 * this.capacity) | 1) + 1;
     const indices = ints(capacity);
     for (let t = 0; t < this.count; t++) indices[t] = this.indices[t];
-    for (let j = 0; j <= this.n; j++) this.filled[j] = 0;
     this.capacity = capacity;
     this.indices = indices;
     this.sides = this.widened(this.sides);
     this.offsets = this.widened(this.offsets);
     this.gaps = this.widened(this.gaps);
     this.floors = this.widened(this.floors);
+    this.values = doubles(capacity);
     this.rates = doubles(capacity);
     this.nearness = doubles(capacity);
     this.ranking = new Ranking(capacity);
-    this.columns.values = doubles((this.n + 1) * capacity);
-    this.columns.stride = capacity;
+    this.columns.clear(capacity);
   }
 
   private widened(values: Doubles): Doubles {

@@ -1,12 +1,15 @@
-import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { Doubles, doubles, Ints, NONE, range } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { fill } from "../linalg/vector";
+import { fill, scale } from "../linalg/vector";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
+import { LossColumns } from "./loss-columns";
 
 /** Rows that are added up in one go. */
 const BATCH: i32 = 64;
+/** Returns up to this many are worth a second copy. Past the cache, it would gain little and double the memory. */
+const MOST_PACKED: i32 = 1 << 22;
 
 /** Rows of returns, each as likely as any other, and room for one portfolio's figures in each. */
 @final
@@ -21,11 +24,16 @@ export class Scenarios {
   /** The weight that a risk gives to each scenario. */
   weights: Doubles = NONE;
   spare: Doubles = NONE;
+  /** Whether so many portfolios will be held that their assets' columns are worth packing. */
+  packs: bool = false;
+  private readonly columns: LossColumns;
+  private order: Ints = changetype<Ints>(0);
   private capacity: i32 = 0;
   private readonly mix: Sparse;
 
   constructor(readonly n: i32) {
     this.cash = doubles(n);
+    this.columns = new LossColumns(n);
     this.mix = new Sparse(max(n, BATCH));
   }
 
@@ -36,17 +44,28 @@ export class Scenarios {
     this.count = model.count;
     this.riskFree = riskFree;
     fill(this.cash, riskFree, this.n);
-    if (this.count <= this.capacity) return this;
-    this.capacity = max(this.count, 2 * this.capacity);
-    this.excess = doubles(this.capacity);
-    this.weights = doubles(this.capacity);
-    this.spare = doubles(this.capacity);
+    if (this.count > this.capacity) {
+      this.capacity = max(this.count, 2 * this.capacity);
+      this.excess = doubles(this.capacity);
+      this.weights = doubles(this.capacity);
+      this.spare = doubles(this.capacity);
+      this.packs = this.packs && this.capacity <= MOST_PACKED / this.n;
+      if (this.packs) this.order = range(this.capacity);
+    }
+    if (this.packs) this.columns.clear(this.capacity);
     return this;
   }
 
   /** Sets `excess`. */
   hold(x: Doubles): Scenarios {
-    this.writeReturns(this.excess, x, this.cash, 1);
+    if (!this.packs) {
+      this.writeReturns(this.excess, x, this.cash, 1);
+      return this;
+    }
+    const mix = this.mix.gather(x, this.n);
+    scale(mix.values, -1.0, mix.values, mix.count);
+    fill(this.excess, 0, this.count);
+    this.columns.add(this.excess, mix, this.rows, this.cash, this.order, this.count);
     return this;
   }
 

@@ -14,7 +14,7 @@ const FEW_SCENARIOS: i32 = 2000;
 /** Each sample has this many times the scenarios of the one before. */
 const GROWTH: i32 = 4;
 /** The band's width, in standard errors of a loss under the last sample's optimum. */
-const BAND: f64 = 3;
+const BAND: f64 = 4.5;
 
 /**
  * A risk with one hinge a scenario: the mean of the worst `share` of the losses or, for a share of 0, the mean

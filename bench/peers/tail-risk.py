@@ -1,17 +1,18 @@
 """Times HiGHS on the dual program of a risk. Reads row-major doubles on standard input, and prints JSON."""
 
 import json
-import statistics
 import sys
-import time
 
 import highspy
 import numpy as np
 from scipy import sparse
+from timing import read_doubles, timed
 
 TAIL = 0.05
 # A price with bounds spares the dual simplex method its first phase.
 LARGEST_RISK = 1
+# The fastest that we found: presolve, scaling, other pricing and the interior point all take longer.
+OPTIONS = {"output_flag": False, "threads": 1, "presolve": "off", "simplex_scale_strategy": 0}
 
 
 def dual_program(risk, returns):
@@ -31,13 +32,13 @@ def dual_program(risk, returns):
     return blocks, np.r_[np.full(rows, np.inf), cap], True
 
 
-def solve(matrix, caps, ends_with_total, options):
+def solve(matrix, caps, ends_with_total):
     height, width = matrix.shape
     lower, upper = np.full(height, -np.inf), np.zeros(height)
     if ends_with_total:
         lower[-1] = upper[-1] = 1
     highs = highspy.Highs()
-    for name, value in {"output_flag": False, "threads": 1, **options}.items():
+    for name, value in OPTIONS.items():
         highs.setOptionValue(name, value)
     columns = np.r_[np.zeros(width - 1), -1], np.r_[np.zeros(width - 1), -LARGEST_RISK], np.r_[caps, LARGEST_RISK]
     entries = matrix.indptr, matrix.indices, matrix.data
@@ -46,11 +47,8 @@ def solve(matrix, caps, ends_with_total, options):
     return -highs.getObjectiveValue()
 
 
-risk, assets, options = sys.argv[1], int(sys.argv[2]), json.loads(sys.argv[3])
-blocks, caps, ends_with_total = dual_program(risk, np.frombuffer(sys.stdin.buffer.read()).reshape(-1, assets))
-matrix, times = sparse.block_array(blocks, format="csc"), []
-while sum(times) < 0.6:
-    began = time.perf_counter()
-    answer = solve(matrix, caps, ends_with_total, options)
-    times.append(time.perf_counter() - began)
-print(json.dumps({"name": f"HiGHS {highspy.Highs().version()}", "ms": 1000 * statistics.median(times), "answer": answer}))
+risk, assets = sys.argv[1], int(sys.argv[2])
+blocks, caps, ends_with_total = dual_program(risk, read_doubles().reshape(-1, assets))
+matrix = sparse.block_array(blocks, format="csc")
+name = f"HiGHS {highspy.Highs().version()}"
+print(json.dumps(timed(name, lambda: solve(matrix, caps, ends_with_total), runs=1 if risk == "cdar" else 3)))

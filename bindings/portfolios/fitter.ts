@@ -27,7 +27,8 @@ export class Fitter {
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
   constructor(job: CoreJob, table: Table, fitting: Fitting, expected: readonly Span[]) {
     this.#solverFor = byHoldings(fitting.problem, (problem) => new Solver(job, fitting.rule, problem));
-    const keepsMatrix = prefersMatrix(table.assets.length, expected);
+    const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
+    const keepsMatrix = weighsVariance && prefersMatrix(table.assets.length, expected);
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }
 
