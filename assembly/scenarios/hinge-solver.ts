@@ -152,8 +152,10 @@ export class HingeSolver {
   private balance(tolerance: f64): bool {
     const system = this.face.system;
     if (this.objective.trackingWeight > 0) this.objective.trackingVariance(this.face.x);
-    fill(this.duals, 0, system.size);
-    this.measure();
+    for (let p = 0; p < system.size; p++) {
+      this.duals[p] = 0;
+      this.residuals[p] = system.ids[p] <= this.n ? this.slopeOf(system.ids[p]) : 0;
+    }
     // The second pass is iterative refinement, which makes up for the wear of many pivots.
     for (let pass = 0; pass < 2; pass++) {
       system.solve(this.changes, this.residuals);
@@ -163,6 +165,17 @@ export class HingeSolver {
       if (this.dualResidual <= tolerance) return true;
     }
     return false;
+  }
+
+  /** The objective's own slope along a free variable. */
+  private slopeOf(j: i32): f64 {
+    const objective = this.objective;
+    const hinges = this.hinges;
+    if (j === this.n) return hinges.unit * (1.0 - hinges.mass);
+    const tracking =
+      objective.trackingWeight > 0 ? objective.trackingWeight * objective.trackingSlopes[j] : 0;
+    const gain = this.problem.gain.slope(j, this.face.low[j], this.face.high[j]);
+    return hinges.mass * hinges.centre[j] - hinges.tail[j] + tracking - objective.riskTolerance * gain;
   }
 
   /** The Lagrangian's slopes at `duals`. Those of the free variables go into `residuals` and `dualResidual`. */

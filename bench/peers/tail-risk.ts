@@ -18,7 +18,7 @@ interface Column {
 function columnsOf(risk: LinearRisk, table: Table): Column[] {
   const n = table.assets.length;
   const periods = Array.from({ length: table.values.length / n }, (_, t) => t);
-  const centre = risk === "mad" ? meanOf(table) : new Float64Array(n);
+  const centre = risk === "mad" ? meanOf(table, 0, periods.length) : new Float64Array(n);
   const cap = (risk === "mad" ? 2 : 1 / TAIL) / periods.length;
   const losses = (t: number): Column["entries"] =>
     table.assets.map((_, i) => [i, table.values[t * n + i] - centre[i]]);
