@@ -123,7 +123,13 @@ export class HingeSolver {
     return clamp(this.duals[this.face.system.placeOf(this.face.firstHinge + t)], 0, hinges.weight);
   }
 
+  /** Within the tolerance, a multiplier may have the sign of a limit that its row is not on. It is then 0. */
   writeMultipliers(solution: Solution): void {
+    const multipliers = this.lagrangian.multipliers;
+    for (let r = 0; r < this.problem.limits.rows; r++) {
+      const row = this.problem.limits.row(r);
+      if (this.face.heldAt[r] !== (multipliers[r] > 0 ? row.min : row.max)) multipliers[r] = 0;
+    }
     this.slopes.writeMultipliers(solution, this.lagrangian);
   }
 

@@ -41,6 +41,13 @@ describe("under any terms, the answer is proved, or there is none", () => {
   });
 });
 
+test.each([399, 3372])("a multiplier that is only rounding names no limit that is absent: %d", (seed) => {
+  const { rows, call, options } = drawProblem(seed, "near twins");
+  const portfolio = CALLS[call](rows, options);
+  expect(portfolio.binding.filter(({ limit }) => !Number.isFinite(limit))).toEqual([]);
+  expect(verify(portfolio, rows, { kind: call, ...options }).isProved).toBe(true);
+});
+
 test("a tail of under one row is the worst row, whatever the level", () => {
   for (const seed of seeds(10)) {
     const rows = scenarios(seed, 30, 6);
