@@ -32,8 +32,13 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   return portfolio;
 }
 
+/** Only one portfolio has the highest mean, and on more assets than this, pivots stall on it for seconds. */
+const MOST_PRICED_AT_TOP = 500;
+
 /** A point of a traced frontier has no multipliers. It is also the least variance with its mean, which has. */
 function priceTarget(job: CoreJob, model: Model, setting: Setting, solution: Solution): Solution {
+  const { hasFactors, count } = setting.problem;
+  if (hasFactors && count > MOST_PRICED_AT_TOP && solution.status === Status.aboveFrontier) return solution;
   const problem: Problem = { ...onChosenAssets(setting.problem, solution.weights), minMean: solution.mean };
   try {
     const twin = new Solver(job, { kind: "min-variance" }, problem).solve(model, setting.riskFree);
