@@ -105,19 +105,21 @@ function scatterCard(
       fill: strategy === result ? colour : GREY,
     };
   });
-  const range = rangeOf(
-    clouds.flatMap(({ dots }) => dots.flat()),
-    0.002,
+  const [across, up] = [0, 1].map((side) =>
+    rangeOf(
+      clouds.flatMap(({ dots }) => dots.map((dot) => dot[side])),
+      0.002,
+    ),
   );
-  const axis = { domain: range, round: true, tickFormat: numberTick };
+  const axis = { round: true, tickFormat: numberTick };
   const chart = draw(document, {
     clip: true,
-    x: { label: "Sharpe ratio in sample", ...axis },
-    y: { label: "Sharpe ratio out of sample", ...axis },
+    x: { label: "Sharpe ratio in sample", domain: across, ...axis },
+    y: { label: "Sharpe ratio out of sample", domain: up, ...axis },
     marks: [
       baseline(0),
       Plot.line(
-        range.map((end) => [end, end]),
+        across.map((end) => [end, end]),
         { strokeWidth: 1, strokeOpacity: 0.45, strokeDasharray: "4 4" },
       ),
       portfolioLines(result, colour),

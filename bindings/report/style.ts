@@ -71,7 +71,7 @@ th, td { padding: 6px 0 6px 14px; text-align: right; white-space: nowrap; }
 th { color: var(--soft); font-size: 13px; font-weight: 500; white-space: normal; overflow-wrap: normal; vertical-align: bottom; }
 td { border-top: 1px solid var(--line); }
 tr > :first-child { position: sticky; left: 0; z-index: 1; padding-inline: 0 6px; background: var(--card); text-align: left; white-space: normal; }
-td:first-child span { display: block; width: max-content; max-width: min(24em, 40cqw); }
+td:first-child span { display: block; width: max-content; max-width: min(28em, 40cqw); }
 /* Where a table scrolls, a sale must not pass for a purchase. */
 table:has(.buy, .sell) tr > :last-child { position: sticky; right: 0; background: var(--card); }
 @media screen { @container (max-width: 520px) { table:has(.buy, .sell) tr > :last-child {
