@@ -1,7 +1,7 @@
 /** Charts and tables from plain data. */
 import * as Plot from "@observablehq/plot";
 import { checkChoice, checkOptions } from "../data/checks.ts";
-import { decimalsOf, fixed } from "../views/format.ts";
+import { formatFor } from "../views/format.ts";
 import type { Grid } from "../views/view.ts";
 import { lineChart } from "./charts.ts";
 import { card, element } from "./elements.ts";
@@ -13,7 +13,6 @@ import type { BoxSeries, Figure, FigureTable, LineSeries } from "./types.ts";
 const FIELDS = ["title", "caption", "xLabel", "yLabel", "xScale", "lines", "boxes", "table"];
 /** Up to this many points, each is a measurement that deserves a dot. */
 const MOST_DOTTED = 25;
-const MOST_DECIMALS = 12;
 
 export function figureCard(document: Document, figure: Figure): Element {
   checkOptions("a figure", figure, FIELDS);
@@ -30,21 +29,12 @@ export function figureCard(document: Document, figure: Figure): Element {
   return card(document, { title, caption, isWide: true }, pair);
 }
 
-/** The decimals that give the largest of a column four significant digits, and the smallest two. */
-function decimalsFor(values: readonly number[]): number {
-  const sizes = values.map(Math.abs).filter((size) => size > 0 && size < Infinity);
-  const toShow = (digits: number, size: number): number => digits - 1 - Math.floor(Math.log10(size));
-  if (sizes.length === 0) return 0;
-  const wanted = Math.max(toShow(4, Math.max(...sizes)), toShow(2, Math.min(...sizes)));
-  return decimalsOf(values, Math.min(wanted, MOST_DECIMALS));
-}
-
 function gridOfTable({ columns, rows }: FigureTable): Grid {
-  const decimals = columns.map((_, column) =>
-    decimalsFor(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")),
+  const formats = columns.map((_, column) =>
+    formatFor(rows.map((row) => row[column]).filter((cell) => typeof cell === "number")),
   );
   const show = (cell: string | number | null, column: number): string =>
-    typeof cell === "string" ? cell : fixed(cell, decimals[column]);
+    typeof cell === "string" ? cell : formats[column](cell);
   return [[...columns], ...rows.map((row) => row.map(show))];
 }
 

@@ -8,7 +8,7 @@ import type { Analysis, AnalyzeOptions } from "../risks/analyze.ts";
 import { RISK_NAMES } from "../risks/definition.ts";
 import { factorsSection } from "./factors.ts";
 import { fixed, givenPercent, percent } from "./format.ts";
-import { figure } from "./mandate.ts";
+import { exposureFormat } from "./mandate.ts";
 import { figuresSection, MEASURES, unitOf } from "./portfolio.ts";
 import { explainRisk, riskLabel, showRisk } from "./risk.ts";
 import { describeOptions, sentence, spanOf } from "./settings.ts";
@@ -78,15 +78,19 @@ const groupsSection = ({ analysis: { groups } }: AnalysisOutcome): Optional<Sect
     bars: groups.map(({ weight }) => weight),
   };
 
-const exposuresSection = ({ analysis: { exposures } }: AnalysisOutcome): Optional<Section> =>
-  exposures?.length && {
-    title: "Exposures",
-    grid: gridOf(exposures, {
-      Exposure: ({ name }) => name,
-      Level: ({ level }) => figure(level),
-      ...limitColumns(exposures, figure),
-    }),
-  };
+function exposuresSection({ analysis: { exposures } }: AnalysisOutcome): Optional<Section> {
+  const figure = exposureFormat(exposures);
+  return (
+    exposures?.length && {
+      title: "Exposures",
+      grid: gridOf(exposures, {
+        Exposure: ({ name }) => name,
+        Level: ({ level }) => figure(level),
+        ...limitColumns(exposures, figure),
+      }),
+    }
+  );
+}
 
 function performanceSection({ analysis, returns, options = {} }: AnalysisOutcome): Section {
   const isSample = returns && !options.expectedReturns && (options.estimator ?? "sample") === "sample";

@@ -4,6 +4,8 @@ type Figure = number | null | undefined;
 
 const MISSING = "-";
 const MOST_DECIMALS = 8;
+/** Loadings may be as small as 1e-9. */
+const FINEST_DECIMALS = 12;
 
 export function fixed(value: Figure, decimals: number): string {
   if (value === null || value === undefined || Number.isNaN(value)) return MISSING;
@@ -33,4 +35,13 @@ export function decimalsOf(values: readonly number[], most = MOST_DECIMALS): num
   let decimals = 0;
   while (decimals < most && !values.every((value) => isShown(value, decimals))) decimals++;
   return decimals;
+}
+
+/** For figures in any unit: one number of decimals, which gives the largest four digits and the smallest two. */
+export function formatFor(figures: readonly Figure[]): (figure: Figure) => string {
+  const sizes = figures.map((figure) => Math.abs(figure ?? 0)).filter((size) => size > 0 && size < Infinity);
+  const toShow = (digits: number, size: number): number => digits - 1 - Math.floor(Math.log10(size));
+  const wanted = Math.max(toShow(4, Math.max(...sizes)), toShow(2, Math.min(...sizes)));
+  const decimals = decimalsOf(sizes, Math.min(wanted, FINEST_DECIMALS));
+  return (figure) => fixed(figure, decimals);
 }

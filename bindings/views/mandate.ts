@@ -3,13 +3,9 @@ import { counted } from "../csv/wording.ts";
 import type { Binding } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { namedLoadings } from "./factors.ts";
-import { basisPoints, fixed, percent } from "./format.ts";
+import { basisPoints, decimalsOf, fixed, formatFor, percent } from "./format.ts";
 import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, present, type Section } from "./view.ts";
-
-/** Loadings come in any unit. */
-export const figure = (value: number | undefined): string =>
-  value === undefined || Number.isNaN(value) ? fixed(undefined, 0) : String(Number(value.toPrecision(4)));
 
 interface Level {
   name: string;
@@ -41,8 +37,13 @@ export function exposureLevels(outcome: PortfolioOutcome): Level[] | undefined {
   });
 }
 
+/** Loadings come in any unit. */
+export const exposureFormat = (levels: readonly Level[] = []): ReturnType<typeof formatFor> =>
+  formatFor(levels.flatMap(({ level, min, max }) => [level, min, max]));
+
 export function exposuresSection(outcome: PortfolioOutcome): Optional<Section> {
   const levels = exposureLevels(outcome);
+  const figure = exposureFormat(levels);
   return (
     levels?.length && {
       title: "Exposures",
@@ -146,7 +147,7 @@ export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
         At: (limit) => {
           const value = limit.limit * scaleOf(limit);
           const decimals = year || !GROWTH_OF_LIMITS[limit.kind] ? 2 : 4;
-          return `${limit.side === "max" ? "most" : "least"} ${limit.kind === "exposure" ? figure(value) : percent(value, decimals)}`;
+          return `${limit.side === "max" ? "most" : "least"} ${limit.kind === "exposure" ? fixed(value, Math.max(2, decimalsOf([value], 12))) : percent(value, decimals)}`;
         },
         "Worth of a point": (limit) => (isRatio ? fixed(worthOf(limit), 4) : percent(worthOf(limit), 4)),
       },

@@ -23,6 +23,11 @@ const { succeeds, read } = scratch({
   "universe.csv": csv(UNIVERSE),
   "weights.csv": "asset,weight\nA,30%\nB,20%\nC,20%\nD,20%\nE,10%\n",
   "views.csv": "view,return,confidence\nA - B,2%,80%\n",
+  "loadings.csv": "asset,beta,size\nA,1.2,30\nB,0.8,2\nC,1.1,15\nD,0.9,7\nE,0.7,1\n",
+  "factors.csv": csv([
+    ["Date", "Market"],
+    ...Array.from({ length: 400 }, (_, day) => [weekday(day), 0.01 * Math.sin(day)]),
+  ]),
   "held.csv": "asset,shares\nE,400\nB,3\n",
 });
 const browser = await launchChromium();
@@ -37,7 +42,9 @@ const LINES = {
     "optimize target.csv --strategy mean-variance --holdings held.csv --trading-cost 10bp --horizon 21 --max-turnover 150% --max-assets 3 --benchmark weights.csv --max-tracking-error 30%",
   outlook: "optimize target.csv --market-weights weights.csv --views views.csv --frontier 4",
   benchmark: "backtest target.csv --periods 100 --strategy hrp --benchmark weights.csv",
-  risk: "optimize target.csv --strategy max-ratio --risk cvar --max-weight 30% --frontier 3",
+  exposures:
+    "optimize target.csv --exposures loadings.csv --exposure-max beta=0.95 --exposure-min size=1 --cash 9000",
+  factors: "optimize target.csv --factors factors.csv --strategy min-variance",
   many: "optimize wide.csv --strategy hrp",
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",
@@ -51,7 +58,7 @@ const LINES = {
   days: "backtest names.csv --periods 4 --strategy hrp",
   wide: "backtest wide.csv --strategy max-sharpe,hrp --periods 200 --window 250 --rebalance month",
   study:
-    "study universe.csv --sizes 3,5 --portfolios 4 --strategy min-variance,ff-nn-i --width 8 --workers 0",
+    "study universe.csv --sizes 3,5 --portfolios 4 --strategy min-variance,ff-nn-i --width 8 --cost 10bp --workers 0",
 };
 const runs = new Map();
 
