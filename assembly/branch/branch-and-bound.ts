@@ -12,6 +12,7 @@ import { Choice, Selection } from "./selection";
 
 /** A search that takes more nodes than this starts over with the stronger bounds. */
 const EASY_NODES: f64 = 400;
+const ROOT_ROUNDS: i32 = 12;
 /** By default a search may take this many multiply-adds, as far as the root's size foretells them: about a second. */
 const DEFAULT_WORK: f64 = 1.5e9;
 
@@ -92,12 +93,21 @@ export class BranchAndBound {
     let bound = this.search(solution, model, given, smaller(maxNodes, EASY_NODES));
     if (bound < incumbent.cutoff && this.nodes < maxNodes && !this.isUnbounded) {
       this.hasBounds = this.relaxation.beginBounds(model, this.root.weights);
+      if (this.hasBounds) this.tightenRoot(solution, model, given);
       bound = larger(bound, this.search(solution, model, given, maxNodes));
     }
     if (this.isUnbounded) return Status.Riskless;
     if (incumbent.loss === Infinity) return bound < Infinity ? Status.NoneFound : Status.Infeasible;
     solution.optimalityGap = bound < incumbent.cutoff ? (incumbent.loss - bound) / abs(incumbent.loss) : 0;
     return incumbent.restore(solution, model);
+  }
+
+  /** A search that is cut short mostly leaves the root's own bound open, so that one is worth a few rounds. */
+  private tightenRoot(solution: Solution, model: Model, given: Limits): void {
+    this.selection.reset(given);
+    copy(solution.weights, this.root.weights, model.n);
+    for (let round = 0; round < ROOT_ROUNDS && this.selection.slots > 0; round++)
+      this.root.bound = larger(this.root.bound, this.relaxation.bound(solution, model, this.selection));
   }
 
   /** Searches from the root until `nodes` reaches `maxNodes`. Returns the least bound of what it left open. */
