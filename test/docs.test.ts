@@ -1,13 +1,16 @@
 /** Runs every example of the manual, on the built package and on simulated files. */
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readReturns } from "../bindings/csv/index.ts";
 import { csv, MARKETS, priceRows, scratch } from "./cli/command.ts";
+import { pack, run } from "./package/install.ts";
+import { blocksOf, commandsOf, headingsOf, linksOf } from "./support/manual.ts";
 
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync("docs").flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : [])),
 ];
 const universe = csv(
@@ -22,6 +25,8 @@ const { cwd, succeeds } = scratch({
   ...MARKETS,
   "universe.csv": universe,
   "broker.csv": "Symbol,Quantity\nA,300\nC,200\nD,120\nE,40\n",
+  "prices.csv": csv(priceRows([..."ABCDEF"], 1300, 4)),
+  "holdings.csv": "Symbol,Quantity\nA,100\nB,100\nC,100\nD,100\nE,100\n",
   "factors.csv": csv([
     ["Date", "Mkt-RF"],
     ...readReturns(MARKETS["target.csv"]).dates.map((date, row) => [date, (((7 * row) % 11) - 5) / 500]),
@@ -33,15 +38,7 @@ mkdirSync(join(cwd, "node_modules"));
 symlinkSync(resolve("."), join(cwd, "node_modules/crossfolio"), "junction");
 
 describe.each(PAGES)("%s", (page) => {
-  const text = readFileSync(page, "utf8");
-  const blocksOf = (language) =>
-    [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
-  // Commands with a queue need Redis, and have tests of their own.
-  const commands = blocksOf("sh").flatMap((block) =>
-    [...block.matchAll(/^(?:npx )?crossfolio (?!.*--queue)([^#\n]*)/gm)].map(([, line]) => line),
-  );
-
-  test.each(blocksOf("js").map((code, index) => [index + 1, code]))("example %d", (_, input) => {
+  test.each(blocksOf(page, "js").map((code, index) => [index + 1, code]))("example %d", (_, input) => {
     const { status, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
       cwd,
       input,
@@ -50,14 +47,35 @@ describe.each(PAGES)("%s", (page) => {
     expect(status, stderr).toBe(0);
   });
 
-  test.each(commands)("crossfolio %s", (line) => {
+  test.each(commandsOf(page))("crossfolio %s", (line) => {
     expect(succeeds(line).stdout).not.toBe("");
   });
 
-  test("links lead to files", () => {
-    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) =>
-      join(dirname(page), target),
-    );
-    expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+  test("links lead to files and headings", () => {
+    const isBroken = ({ file, heading }) =>
+      !existsSync(file) || (heading !== undefined && !headingsOf(file).includes(heading));
+    expect(linksOf(page).filter(isBroken)).toEqual([]);
   });
+});
+
+test("the README lists every page", () => {
+  const listed = [...readFileSync("README.md", "utf8").matchAll(/^\| \[.*?\]\((.*?)\)/gm)].map(
+    ([, page]) => page,
+  );
+  expect(listed.sort()).toEqual(PAGES.filter((page) => page.startsWith("docs/")).sort());
+});
+
+test("the package holds every file that the manual links to", () => {
+  const packed = run(cwd, "tar", "-tzf", pack(cwd)).split(/\r?\n/);
+  const files = PAGES.flatMap((page) => [page, ...linksOf(page).map(({ file }) => file)]);
+  expect(files.filter((file) => !packed.includes(`package/${file}`))).toEqual([]);
+});
+
+test("the lock file, the changelog and the command have the package's version", () => {
+  const [manifest, lock] = ["package.json", "package-lock.json"].map((file) =>
+    JSON.parse(readFileSync(file, "utf8")),
+  );
+  const newest = readFileSync("CHANGELOG.md", "utf8").match(/^## (.*)/m)[1];
+  const versions = [lock.version, lock.packages[""].version, newest, succeeds("--version").stdout.trim()];
+  expect(new Set(versions)).toEqual(new Set([manifest.version]));
 });

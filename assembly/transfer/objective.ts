@@ -32,7 +32,8 @@ export function evaluateVariance(gradient: Doubles, w: Doubles, lane: Doubles, c
 }
 
 /**
- * The forward-validation objective (8), the mean over blocks of μᵀw / √(wᵀΣw), and its gradient.
+ * The forward-validation objective, equation (8) of the transfer paper:
+ * the mean over blocks of μᵀw / √(wᵀΣw), and its gradient.
  * A block in which the mix has no variance adds 0. `spare` needs room for 4 x candidates.
  */
 export function evaluateBlocks(

@@ -67,7 +67,7 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
 }
 
 /**
- * The allocation (5), as `maxSharpe` of `crossfolio`. Where no portfolio within bounds or groups has a
+ * As `maxSharpe` of `crossfolio`. Where no portfolio within bounds or groups has a
  * positive mean, both run a local search, and may end on different vertices.
  * @example maxSharpe({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [1/3, 2/3]
  */
@@ -97,7 +97,7 @@ export function meanVariance(
 }
 
 /**
- * The objective (8) and its gradient, as `forwardValidation` of `crossfolio`.
+ * Transfer's score and its gradient, as `forwardValidation` of `crossfolio`.
  * @example
  * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
  * forwardValidation(market(0), [market(1)])([0.5, 0.5]).value;

@@ -37,7 +37,7 @@ export function transfer(
 }
 
 /**
- * The objective (8) that `transfer` maximises: the mean, over the target's validation blocks, of the
+ * The score that `transfer` maximises: the mean, over the target's validation blocks, of the
  * Sharpe ratio of a mix of allocations that were fitted before each block. With `objective: "variance"` it is the
  * variance that `transfer` minimises. All fits happen in this call.
  * @example

@@ -26,7 +26,7 @@ export interface PairingOptions {
   pairs?: readonly (Pairs | undefined)[];
 }
 
-/** The objective at some dataset weights, and its gradient there: (8) or the variance, as a mean over `folds`. */
+/** The objective at some dataset weights and its gradient there, as a mean over `folds`. */
 export type ValidationObjective = (datasetWeights: ArrayLike<number>) => {
   value: number;
   gradient: Float64Array;
@@ -36,9 +36,9 @@ export type ValidationObjective = (datasetWeights: ArrayLike<number>) => {
 export interface TransferDetails {
   /** The share of the target, of each source, and of each further candidate. They sum to 1. */
   datasetWeights: Float64Array;
-  /** Per period, there: the mean Sharpe ratio over the validation blocks, (8), or the variance over their rows. */
+  /** Per period, there: the mean Sharpe ratio over the validation blocks, or the variance over their rows. */
   objective: number;
-  /** Whether the dataset weights are proved best. The variance is convex; for (8) they come from a search. */
+  /** Whether the dataset weights are proved best. For the Sharpe ratio they come from a search. */
   isProved: boolean;
   /** Rows in each validation block, for the first entry of `folds`. */
   block: number;
