@@ -10,7 +10,11 @@ import type { Binding } from "./types.ts";
 /** A limit is reached if it is this near, as a share of its scale. */
 const REACHED = 1e-10;
 /** The solver meets a limit on a variance less closely than a linear one. */
-const TRACKING_REACHED = 1e-7;
+const DEVIATION_REACHED = 1e-7;
+
+/** Whether a variance is at the limit on its root. */
+export const reaches = (variance: number, limit: number): boolean =>
+  Math.sqrt(variance) >= (1 - DEVIATION_REACHED) * limit;
 
 export const isTarget = ({ kind }: Rule): boolean => kind === "target-mean" || kind === "target-volatility";
 
@@ -128,10 +132,7 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
   }
   const trackingError = Math.sqrt(solution.trackingVariance);
   const push = rule.kind === "min-tracking-error" ? 0 : solution.trackingWeight * trackingError;
-  if (
-    maxTrackingError < Infinity &&
-    (push > 0 || trackingError >= (1 - TRACKING_REACHED) * maxTrackingError)
-  ) {
+  if (maxTrackingError < Infinity && (push > 0 || reaches(solution.trackingVariance, maxTrackingError))) {
     const shadowPrice = priceOf(push, rate);
     binding.push({
       kind: "tracking-error",

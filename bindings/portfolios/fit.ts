@@ -9,7 +9,7 @@ import type { Model } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
-import { bindingOf, isTarget } from "./binding.ts";
+import { bindingOf, isTarget, reaches } from "./binding.ts";
 import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
@@ -34,34 +34,46 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
 
 /** Only one portfolio has the highest mean, and on more assets than this, pivots stall on it for seconds. */
 const MOST_PRICED_AT_TOP = 500;
+/** A risk aversion of this over the volatility only breaks ties between means. */
+const NEARLY_NEUTRAL = 1e-11;
 
-/** A point of a traced frontier has no multipliers. It is also the least variance with its mean, which has. */
-function priceTarget(job: CoreJob, model: Model, setting: Setting, solution: Solution): Solution {
-  const { hasFactors, count } = setting.problem;
-  if (hasFactors && count > MOST_PRICED_AT_TOP && solution.status === Status.aboveFrontier) return solution;
-  const problem: Problem = { ...onChosenAssets(setting.problem, solution.weights), minMean: solution.mean };
+/** A point of a traced frontier has no multipliers, so it takes those of a `twin` rule with the same answer. */
+function pricedAs(
+  twin: Rule,
+  minMean: number,
+  solve: (rule: Rule, problem: Problem) => Solution,
+  problem: Problem,
+  solution: Solution,
+): Solution {
+  const unpriced = { ...solution, multipliers: undefined };
   try {
-    const twin = new Solver(job, { kind: "min-variance" }, problem).solve(model, setting.riskFree);
-    const { riskTolerance, trackingWeight, multipliers } = twin;
-    return twin.status === Status.solved
-      ? { ...solution, riskTolerance, trackingWeight, multipliers }
-      : solution;
+    const { status, riskTolerance, trackingWeight, multipliers } = solve(twin, {
+      ...onChosenAssets(problem, solution.weights),
+      minMean,
+    });
+    return status === Status.solved ? { ...solution, riskTolerance, trackingWeight, multipliers } : unpriced;
   } catch (error) {
     // At the top of the frontier, rounding may put the mean out of reach.
-    if (error instanceof CrossfolioError) return solution;
+    if (error instanceof CrossfolioError) return unpriced;
     throw error;
   }
 }
 
 function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, solution: Solution): Binding[] {
-  const { problem } = setting;
-  if (isTarget(rule))
-    return bindingOf(
-      rule,
-      problem,
-      priceTarget(job, model, setting, { ...solution, multipliers: undefined }),
-    );
-  return problem.terms.length === 0 ? [] : bindingOf(rule, problem, solution);
+  const { problem, riskFree } = setting;
+  if (!isTarget(rule)) return problem.terms.length === 0 ? [] : bindingOf(rule, problem, solution);
+  const isTop = solution.status === Status.aboveFrontier;
+  if (isTop && problem.hasFactors && problem.count > MOST_PRICED_AT_TOP)
+    return bindingOf(rule, problem, { ...solution, multipliers: undefined });
+  const solve = (twin: Rule, own: Problem): Solution => new Solver(job, twin, own).solve(model, riskFree);
+  // A volatility that is not reached limits nothing: the answer is the highest mean of its assets.
+  if (rule.kind === "target-volatility" && !reaches(solution.variance, rule.volatility)) {
+    const twin: Rule = { kind: "mean-variance", riskAversion: NEARLY_NEUTRAL / rule.volatility };
+    return bindingOf(twin, problem, pricedAs(twin, problem.minMean, solve, problem, solution));
+  }
+  const asked = rule.kind === "target-mean" ? Math.max(rule.mean, problem.minMean) : Infinity;
+  const minMean = Math.min(solution.mean, asked);
+  return bindingOf(rule, problem, pricedAs({ kind: "min-variance" }, minMean, solve, problem, solution));
 }
 
 /** These read all of the exact covariance, so a rounded one would be wasted. */

@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import {
+  allocate,
   backtest,
   efficientFrontier,
   meanVariance,
   minTrackingError,
   minVariance,
 } from "../../bindings/index.ts";
+import { verify } from "../../bindings/reference/index.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 import { plainMoments, randomRows } from "../support/problems.ts";
 
@@ -95,4 +97,22 @@ test("holdings that cannot be so few are refused, with the cause", () => {
 test("a search that ends without any portfolio says so, and claims no conflict", () => {
   const options = { benchmark: equal, maxTrackingError: 1e-3, maxAssets: 8, maxNodes: 50 };
   expectError(() => minVariance(alike, options), "no-convergence", /nor proved that there is none/);
+});
+
+test("a target that few holdings fall short of does not bind, and the answer is proved", () => {
+  let unreached = 0;
+  for (let seed = 1; seed <= 10; seed++) {
+    const rows = randomRows(150, 8, seed);
+    for (const terms of [{ maxAssets: 3, bounds: [0, 0.4] }, { minPosition: 0.3 }]) {
+      const volatility = 1.15 * minVariance(rows, terms).volatility;
+      const strategy = { kind: "target-volatility", volatility, ...terms };
+      const answer = allocate(rows, { strategy });
+      const isReached = answer.volatility > 0.99999 * volatility;
+      if (!isReached) unreached++;
+
+      expect(answer.binding.some(({ kind }) => kind === "volatility")).toBe(isReached);
+      expect(verify(answer, rows, strategy).isProved).toBe(true);
+    }
+  }
+  expect(unreached).toBeGreaterThan(0);
 });
