@@ -96,6 +96,12 @@ export function termsCutter<Options extends Terms>(
   };
 }
 
+/** Drifted weights may miss their budget by this much, with nothing sold. */
+const SUM_ROUNDING = 1e-12;
+
+const isConflict = (error: unknown): error is CrossfolioError =>
+  error instanceof CrossfolioError && error.code === "infeasible";
+
 /** The least turnover that brings what is left of the holdings back within the budget, with room for rounding. */
 function turnoverToReinvest(kept: Float64Array, { budget }: Problem): number {
   const total = kept.reduce((sum, weight) => sum + weight, 0);
@@ -141,19 +147,43 @@ export function inSpells(
     return kept;
   };
 
-  const nextSpell = (index: number, columns: readonly number[], held: Float64Array | undefined): Spell => {
+  const nextSpell = (index: number, columns: readonly number[]): Spell => {
     // A spell plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
-    let windows = run.windows.slice(index, spell && index + 2 * (index - opened));
+    const windows = run.windows.slice(index, spell && index + 2 * (index - opened));
     const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
     const target = excerptFor(whole, rows, columns, roomFor);
     const terms = cutTerms(target);
     const shape = { rows: rows.end - rows.start, columns: columns.length, assets: target.assets };
-    let problem = resolveProblem(terms, shape, run.interval);
+    const problem = resolveProblem(terms, shape, run.interval);
     problem.periodsPerYear = run.periodsPerYear;
-    const forced = held && columns !== spell?.columns ? turnoverToReinvest(held, problem) : 0;
-    if (forced > problem.maxTurnover)
-      [problem, windows] = [{ ...problem, maxTurnover: forced }, [windows[0]]];
     return { run, columns, windows, target, terms, problem, rateOver, logOf };
+  };
+
+  /**
+   * The first decision after a forced sale. Buying with its proceeds counts towards the limit on turnover, unless the
+   * other limits then cannot be met: it comes on top of the limit in that case.
+   */
+  const reinvest = (plain: Spell, proceeds: number, window: Span, held: Float64Array): Choice => {
+    const { problem, windows } = plain;
+    const within = (maxTurnover: number): Choice => {
+      const isRaised = maxTurnover > problem.maxTurnover;
+      spell = isRaised ? { ...plain, problem: { ...problem, maxTurnover }, windows: [windows[0]] } : plain;
+      step = open(spell);
+      return step(window, held);
+    };
+    try {
+      return within(Math.max(problem.maxTurnover, proceeds));
+    } catch (cause) {
+      if (!isConflict(cause)) throw cause;
+    }
+    try {
+      return within(problem.maxTurnover + proceeds);
+    } catch (cause) {
+      if (!isConflict(cause)) throw cause;
+      const share = `${(100 * proceeds).toPrecision(4)}%`;
+      const message = phrase`${cause.parts}; turnover here includes ${share} to reinvest after forced sales`;
+      throw new CrossfolioError(cause.code, message, { cause });
+    }
   };
 
   const choose: Decide = (decision) => {
@@ -161,12 +191,17 @@ export function inSpells(
     const index = asked++;
     if (eligible.length === 0) return { weights: weights.fill(0) };
     const held = keep(decision);
+    let choice: Choice | undefined;
     if (eligible !== spell?.columns || index >= opened + spell.windows.length) {
-      spell = nextSpell(index, eligible, held);
+      const hasChanged = eligible !== spell?.columns;
+      spell = nextSpell(index, eligible);
       opened = index;
-      step = open(spell);
+      const isLimited = hasChanged && spell.problem.maxTurnover < Infinity;
+      const proceeds = held && isLimited ? turnoverToReinvest(held, spell.problem) : 0;
+      if (held && proceeds > SUM_ROUNDING) choice = reinvest(spell, proceeds, window, held);
+      else step = open(spell);
     }
-    const choice = step(window, held ?? spell.problem.current);
+    choice ??= step(window, held ?? spell.problem.current);
     if (eligible.length === weights.length) return choice;
     return { ...choice, weights: widen(choice.weights, eligible, weights) };
   };
@@ -177,7 +212,7 @@ export function inSpells(
     } catch (cause) {
       const { window, eligible } = decision;
       const isAsGiven = asked === 1 && eligible.length === weights.length;
-      if (!(cause instanceof CrossfolioError) || cause.code !== "infeasible" || isAsGiven) throw cause;
+      if (!isConflict(cause) || isAsGiven) throw cause;
       const assets = `${eligible.length} of ${weights.length} assets are eligible`;
       const place = `deciding after ${rowName(whole.dates, window.end - 1)}, when ${assets}`;
       throw new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });

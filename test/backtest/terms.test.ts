@@ -81,6 +81,20 @@ describe("trading", () => {
     }
   });
 
+  test("reinvesting those proceeds leaves the limit's own room for drift past a cap", () => {
+    const ending = blanked(rows, [0, 235, 300]);
+    // The second asset soars just before the sale, so it must be cut back to its cap.
+    ending[249] = ending[249].map((value, i) => (i === 1 ? 0.5 : value));
+    const run = (maxTurnover) =>
+      backtest(ending, { strategy: { kind: "equal", bounds: [0, 0.26], maxTurnover }, ...timing });
+    const { before, after } = tradesOf(run(0.1), ending).find(({ row }) => row === 250);
+
+    expect(before[1]).toBeGreaterThan(0.26);
+    expect(Math.max(...after)).toBeLessThanOrEqual(0.26);
+    expect(distance(before.slice(1), after.slice(1))).toBeLessThan(before[0] + 0.1 + 1e-8);
+    expectError(() => run(0.001), "infeasible", /includes [\d.]+% to reinvest after forced sales/);
+  });
+
   test("what a budget leaves over earns the risk-free rate", () => {
     const [part, whole] = [0.4, 1].map((budget) =>
       backtest(rows, { strategy: { kind: "min-variance", budget }, periods: 20, riskFree: 2e-4 }),
