@@ -25,12 +25,26 @@ interface Listing {
 
 const TOTAL_ROUNDING = 1e-3;
 const KEY_LABELS = [isCodeLabel, isNameLabel, isGroupLabel];
+/** What brokers call a count of shares, as in `Qty (Quantity)` or `No. of shares`. */
+const SHARE_COUNT =
+  /^(?:(?:no\.?|number|#) of |total )?(?:shares|quantity|qty\.?|units|position)(?: held| owned| \(.*\))?$/i;
+
+/** The column with a wanted label, or else the only one with another word for it. */
+function findWanted(labels: readonly string[], wanted: string): number {
+  const named = findLabel(labels, wanted);
+  if (named >= 0 || wanted !== "shares") return named;
+  const counts = labels.flatMap((label, at) => (SHARE_COUNT.test(label) ? at : []));
+  return counts.length === 1 ? counts[0] : -1;
+}
+
+/** `10bp` as a plain number. */
+const withoutBasisPoints = (cell: string): string => cell.replace(/^(-?[\d.,]+) ?bps?$/, "$1e-4");
 
 /** The header is the row with the most labels that it should hold, or else the first of the fullest rows. */
 function readListing(text: string, wanted: readonly string[], isData: (cells: string[]) => boolean): Listing {
   const sheet = openSheet(text);
   const isKnown = (label: string, at: number): boolean =>
-    findLabel(wanted, label) >= 0 ||
+    wanted.some((one) => findWanted([label], one) === 0) ||
     isCodeLabel(label) ||
     isGroupLabel(label) ||
     (at === 0 && isNameLabel(label));
@@ -117,9 +131,9 @@ export function readGroups(
 }
 
 /**
- * Reads a file of names and numbers, such as `asset,min,max` or `ticker,shares`. `5%` is 0.05.
+ * Reads a file of names and numbers, such as `asset,min,max` or `ticker,shares`. `5%` is 0.05, and `10bp` 0.001.
  * @param columns - The labels to read, in any letter case; the file may lack some. If one is asked
- * for and the file has one column of numbers, its label does not matter.
+ * for and the file has one column of numbers, its label does not matter. `shares` also finds `Quantity`, `Units` and the like.
  * @param options.required - Refuse a blank cell, as one among share counts is not known to mean 0.
  * @returns For each of `columns`, a record from name to number, without the blank cells.
  * @example readKeyed("asset,min,max\nA,,40%", ["min", "max"]); // { min: {}, max: { A: 0.4 } }
@@ -134,7 +148,10 @@ export function readKeyed<Column extends string>(
   if (!Array.isArray(columns) || columns.length === 0 || columns.some((label) => typeof label !== "string")) {
     throw invalidOption("columns", "a list of one or more labels", columns);
   }
-  const listing = readListing(text, columns, (cells) => cells.slice(1).some(isNumber));
+  const listing = readListing(text, columns, (cells) =>
+    cells.slice(1).map(withoutBasisPoints).some(isNumber),
+  );
+  for (const row of listing.rows) row.cells = row.cells.map(withoutBasisPoints);
   const { key, positions } = placeColumns(listing, columns);
   const present = positions.filter((column) => column >= 0);
   const decimal = findDecimal(listing.sheet, listing.rows[0].line, present, options.decimal);
@@ -200,7 +217,7 @@ function withoutTotal(rows: Row[], key: number, columns: readonly number[], deci
 function placeColumns(listing: Listing, wanted: readonly string[]): { key: number; positions: number[] } {
   const { labels } = listing;
   const holdsNumbers = numbersIn(listing);
-  const positions = wanted.map((label) => findLabel(labels, label));
+  const positions = wanted.map((label) => findWanted(labels, label));
   const key = findKey(
     labels,
     Math.max(

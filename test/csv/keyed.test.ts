@@ -52,3 +52,20 @@ test.each([
 ])("%j is refused", (text, code, message) =>
   expectError(() => readKeyed(text, ["min", "max"]), code, message),
 );
+
+test.each(["Quantity", "Qty (Quantity)", "Units", "No. of shares", "Position"])(
+  "a broker's column %s holds the shares, among other numbers",
+  (label) => {
+    const text = `Positions,as of,today\nSymbol,Description,${label},Price,Market Value\nJPM,JP MORGAN,"1,200",$148.15,"$177,780.00"\nMS,MORGAN STANLEY,20.5,$90.40,"$1,853.20"`;
+    expect({ ...readKeyed(text, ["shares"]).shares }).toEqual({ JPM: 1200, MS: 20.5 });
+  },
+);
+
+test("two columns that may hold the shares are refused", () => {
+  expect(() => readKeyed("Symbol,Quantity,Position\nJPM,10,1481", ["shares"])).toThrow(/name,shares/);
+});
+
+test("costs may be in basis points, as on the command line", () => {
+  const { cost } = readKeyed("A,10bp\nB,2.5 bps\nC,0.1%", ["cost"]);
+  expect({ ...cost }).toEqual({ A: 0.001, B: 0.00025, C: 0.001 });
+});
