@@ -99,7 +99,7 @@ export function termsCutter<Options extends Terms>(
 /** Drifted weights may miss their budget by this much, with nothing sold. */
 const SUM_ROUNDING = 1e-12;
 
-const isConflict = (error: unknown): error is CrossfolioError =>
+export const isConflict = (error: unknown): error is CrossfolioError =>
   error instanceof CrossfolioError && error.code === "infeasible";
 
 /** The least turnover that brings what is left of the holdings back within the budget, with room for rounding. */
@@ -210,6 +210,8 @@ export function inSpells(
     try {
       return choose(decision);
     } catch (cause) {
+      // A caller that goes on gets a fresh spell, as this one may be half open.
+      spell = undefined;
       const { window, eligible } = decision;
       const isAsGiven = asked === 1 && eligible.length === weights.length;
       if (!isConflict(cause) || isAsGiven) throw cause;

@@ -4,7 +4,8 @@ import { DAYS_IN_MONTH } from "../data/months.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
-import type { Policy } from "../decisions/protocol.ts";
+import type { Decision, Policy } from "../decisions/protocol.ts";
+import { isConflict } from "../decisions/spell.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
@@ -62,7 +63,10 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
   });
 }
 
-/** Asks a policy before each month. Its holdings are the last month's weights, as that month's prices left them. */
+/**
+ * Asks a policy before each month. Its holdings are the last month's weights, as that month's prices left them.
+ * @param isExcused - Whether a decision that cannot meet its limits keeps the eligible holdings, and is no error.
+ */
 export function followMonths(
   study: Setting,
   draw: Draw,
@@ -70,7 +74,7 @@ export function followMonths(
   target: Market,
   months: readonly Span[],
   window: number,
-  eligible: (readonly number[])[] = [],
+  isExcused: (decision: Decision) => boolean = () => false,
 ): MonthlyWeights {
   const { assets } = target.table;
   const windows = windowsBefore(months, window);
@@ -83,18 +87,28 @@ export function followMonths(
   };
   const weights = new Float64Array(months.length * assets.length);
   const growth = growthOf(study, draw.assets);
+  const eligible: (readonly number[])[] = [];
+  const unmet = new Set<number>();
   policy.follow(run, (decide) => {
     const held = new Float64Array(assets.length);
     let holdings: Float64Array | undefined;
     for (let month = 0; month < windows.length; month++) {
       eligible.push(target.eligible(windows[month]));
-      const chosen = decide({ window: windows[month], eligible: eligible[month], holdings }).weights;
-      for (let i = 0, at = month * held.length; i < held.length; i++) weights[at + i] = chosen[i];
+      const decision = { window: windows[month], eligible: eligible[month], holdings };
+      const at = month * held.length;
+      try {
+        const chosen = decide(decision).weights;
+        for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
+        if (eligible[month].length > 0) holdings = held;
+      } catch (error) {
+        if (!isConflict(error) || !isExcused(decision)) throw error;
+        for (const i of eligible[month]) weights[at + i] = held[i];
+        unmet.add(month);
+      }
       drift(held, weights, growth, month);
-      if (eligible[month].length > 0) holdings = held;
     }
   });
-  return { weights, eligible };
+  return { weights, eligible, unmet };
 }
 
 function sourcesFor(study: Setting, { kind }: RollingStrategy, draw: Draw, target: Table): Source[] {
@@ -121,25 +135,15 @@ export function rollingWeights(
   if (optionsOf(spec.kind).includes("seed")) spec.seed = deriveSeed(draw.seed, spec.seed ?? 1);
   const sources = needsSources(strategy) ? sourcesFor(study, strategy, draw, target.table) : [];
   const market = sources.length > 0 ? sharedMarket(target, sources) : target;
-  const eligible: (readonly number[])[] = [];
+  // Limits that suit a whole portfolio may be too tight for what is left of it. A month's prices may also take its
+  // weights further from them than the turnover allows it to return.
+  const isExcused = ({ eligible, holdings }: Decision): boolean =>
+    eligible.length < assets.length || (holdings !== undefined && spec.maxTurnover !== undefined);
   try {
-    return followMonths(
-      study,
-      draw,
-      builtInPolicy(spec, sources, coreEngine),
-      market,
-      months,
-      window,
-      eligible,
-    );
+    const policy = builtInPolicy(spec, sources, coreEngine);
+    return followMonths(study, draw, policy, market, months, window, isExcused);
   } catch (error) {
-    if (!(error instanceof CrossfolioError)) throw error;
-    // Limits that suit a whole portfolio may be too tight for what is left of it.
-    const hasShrunk = (eligible.at(-1)?.length ?? Infinity) < assets.length;
-    // A month's prices may also take its weights further from the limits than the turnover allows it to return.
-    const hasDrifted = spec.maxTurnover !== undefined && eligible.length > 1;
-    if (DIVERGENCE_CODES.includes(error.code) || (error.code === "infeasible" && (hasShrunk || hasDrifted)))
-      return null;
+    if (error instanceof CrossfolioError && DIVERGENCE_CODES.includes(error.code)) return null;
     throw error;
   }
 }

@@ -11,7 +11,7 @@ import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf, costConclusion } from "./conclusions.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
 import { censusOf, leftOutWarnings, survivorConclusions, withEligibility } from "./eligibility.ts";
-import { isTrained, needsSources, type Study } from "./jobs.ts";
+import { isTrained, type Job, needsSources, type Outcome, type Study } from "./jobs.ts";
 import { type Lineup, lineUp } from "./lineup.ts";
 import { paceOf } from "./pace.ts";
 import { coreCount, MAX_WORKERS } from "./pool.ts";
@@ -130,6 +130,19 @@ function warningsOf(results: readonly StrategyResult[]): Warning[] {
   return warnings;
 }
 
+function unmetWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): Warning[] {
+  const { strategies, portfolios, blocks } = study;
+  const months = portfolios.length * blocks.reduce((total, block) => total + block.months.length, 0);
+  return strategies.flatMap(({ name }, strategy): Warning[] => {
+    let unmet = 0;
+    for (const portfolio of portfolios.keys())
+      for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) unmet += tally[4] ?? 0;
+    const fault = `in ${unmet} of its portfolios' ${months} months, as assets had left or weights had drifted`;
+    const message = `${name} could not meet its limits ${fault}: it then kept its eligible holdings, and the rest in cash`;
+    return unmet > 0 ? [{ code: "limit-missed", message }] : [];
+  });
+}
+
 async function conduct(
   preparation: Preparation,
   study: Study,
@@ -162,7 +175,12 @@ async function conduct(
     census: censusOf(study, preparation),
     periodsPerYear,
     cost,
-    warnings: [...warnings, ...leftOutWarnings(preparation), ...warningsOf(summary.results)],
+    warnings: [
+      ...warnings,
+      ...leftOutWarnings(preparation),
+      ...warningsOf(summary.results),
+      ...unmetWarnings(study, talliesOf),
+    ],
   };
 }
 

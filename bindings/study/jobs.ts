@@ -56,9 +56,15 @@ export type Job = readonly [portfolio: number, strategy: number, split: number];
 
 /**
  * What the metrics need of one block: its log returns, the negative ones, each month's Σ|w - 1/N|, and the sum of
- * its trades, which folders of format 1 lack.
+ * its trades, which folders of format 1 lack. `unmet` counts the months whose limits could not be met, if any.
  */
-export type Tally = readonly [returns: Spread, losses: Spread, distances: Spread, traded?: number];
+export type Tally = readonly [
+  returns: Spread,
+  losses: Spread,
+  distances: Spread,
+  traded?: number,
+  unmet?: number,
+];
 
 /** One tally a block, or `null` if the job diverged. */
 export type Outcome = readonly [job: Job, tallies: readonly Tally[] | null];

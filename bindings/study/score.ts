@@ -12,6 +12,8 @@ export interface MonthlyWeights {
   weights: Float64Array;
   /** The columns among which 1/N shares each month. */
   eligible: readonly (readonly number[])[];
+  /** The months in which no weights met the limits. */
+  unmet?: ReadonlySet<number>;
 }
 
 export interface Trading {
@@ -27,7 +29,7 @@ export interface Trading {
 export function tallyBlocks(
   returns: Table,
   blocks: readonly Block[],
-  { weights, eligible }: MonthlyWeights,
+  { weights, eligible, unmet }: MonthlyWeights,
   { growth, cost }: Trading,
 ): Tally[] | null {
   const width = returns.assets.length;
@@ -39,22 +41,21 @@ export function tallyBlocks(
     const distances: number[] = [];
     let days = 0;
     let traded = 0;
+    let unmetMonths = 0;
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
       scratch[days] -= cost * trades[offset / width] * (1 + scratch[days]);
       traded += trades[offset / width];
+      if (unmet?.has(offset / width)) unmetMonths++;
       distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;
       offset += width;
     }
     if (!takeLogarithms(scratch, days)) return null;
     const all = spreadOf(scratch, days);
-    tallies.push([
-      all,
-      spreadOf(scratch, keepLosses(scratch, days)),
-      spreadOf(new Float64Array(distances)),
-      traded,
-    ]);
+    const losses = spreadOf(scratch, keepLosses(scratch, days));
+    const tally = [all, losses, spreadOf(new Float64Array(distances)), traded] as const;
+    tallies.push(unmetMonths > 0 ? [...tally, unmetMonths] : tally);
   }
   return tallies;
 }

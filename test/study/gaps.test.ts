@@ -144,3 +144,22 @@ test("fixed weights and a benchmark are cut to each portfolio", async () => {
     /no meaning/,
   );
 });
+
+test("a portfolio that shrinks below what its caps need keeps its holdings, and says so", async () => {
+  const ending = changed(complete, (value, row, column) => (column === 0 && row >= 400 ? Number.NaN : value));
+  const options = { strategies: [{ kind: "min-variance", bounds: [0, 0.13] }], workers: 0 };
+  const study = await studyOf((runner) => cscv(ending, { ...options, runner }));
+  const weights = monthlyWeights(study, 1);
+  const months = scoredMonths(study);
+  const first = months.findIndex(({ start }) => start >= 410);
+  const after = weights.subarray(8 * first, 8 * first + 8);
+  expect(after[0]).toBe(0);
+  for (let i = 1; i < 8; i++) expect(after[i]).toBeCloseTo(weights[8 * (first - 1) + i], 1);
+
+  const runner = studyFolder(scratchFolder());
+  const result = await cscv(ending, { ...options, runner });
+  expect(result.results[1].diverged).toBe(0);
+  const count = `in ${months.length - first} of its portfolios' ${months.length} months`;
+  expect(result.warnings).toEqual([{ code: "limit-missed", message: expect.stringContaining(count) }]);
+  expect(await cscv(ending, { ...options, runner })).toEqual(result);
+});

@@ -26,14 +26,12 @@ const indices = listOf(index);
 const labels = fieldsOf({ assets: listOf(checkText, 1), dates: optional(listOf(checkText)) });
 const span = { start: index, end: index };
 const spread = tupleOf(index, checkFinite, checkFinite);
-const [withTrades, ofFormat1] = [
-  tupleOf(spread, spread, spread, checkFinite),
-  tupleOf(spread, spread, spread),
-];
-const tallies = listOf<Tally>(
-  (name, value) => (Array.isArray(value) && value.length === 3 ? ofFormat1 : withTrades)(name, value),
-  1,
-);
+const TALLY_PARTS: readonly Check<unknown>[] = [spread, spread, spread, checkFinite, index];
+/** Format 1 has only the three spreads, and most tallies have no unmet months. */
+const tallies = listOf((name, value) => {
+  const length = Math.max(3, Array.isArray(value) ? value.length : 0);
+  return tupleOf<unknown[]>(...TALLY_PARTS.slice(0, length))(name, value) as unknown as Tally;
+}, 1);
 
 export const checkJob: Check<Job> = tupleOf(index, index, index);
 const checkOutcomes = listOf(
