@@ -24,6 +24,8 @@ const MOST_STEPS: i32 = 500;
 const SWEEPS: i32 = 2;
 /** More steps than this mean that assets nearly cancel each other, and that rough products will not do. */
 const ROUGH_STEPS: i32 = 20;
+/** For so many steps Sy is carried along, which saves a product each and gathers too little rounding to matter. */
+const CARRIED_STEPS: i32 = 8;
 /** Risk contributions count as equal within this share of their terms. */
 const TOLERANCE: f64 = 1e-13;
 
@@ -38,6 +40,8 @@ class RiskParity extends Allocator {
   private readonly change: Doubles;
   private readonly direction: Doubles;
   private readonly image: Doubles;
+  /** What a whole Newton step adds to `product`. */
+  private readonly response: Doubles;
   /** Each budget's root. */
   private readonly roots: Doubles;
   private readonly units: Doubles;
@@ -51,6 +55,7 @@ class RiskParity extends Allocator {
     this.change = doubles(n);
     this.direction = doubles(n);
     this.image = doubles(n);
+    this.response = doubles(n);
     this.roots = doubles(n);
     this.units = doubles(n);
     for (let i = 0; i < n; i++) this.roots[i] = budgets === NONE ? 1 : sqrt(budgets[i]);
@@ -84,10 +89,10 @@ class RiskParity extends Allocator {
     const roots = this.roots;
     let leastRoot = Infinity;
     for (let i = 0; i < n; i++) if (y[i] > 0) leastRoot = smaller(leastRoot, roots[i]);
-    for (let step = 0; step < MOST_STEPS; step++) {
+    for (let step = 0, isCarried = false; step < MOST_STEPS; step++) {
       if (step === ROUGH_STEPS) model.expectManyProducts();
       if (step < SWEEPS) model.multiplyRoughly(this.product, y);
-      else model.multiply(this.product, y);
+      else if (!isCarried) model.multiply(this.product, y);
       const variance = dot(y, this.product, n);
       let grossRisk = absoluteDot(y, model.risk, n);
       if (variance <= RISKLESS * grossRisk * grossRisk) return Status.Riskless;
@@ -109,11 +114,12 @@ class RiskParity extends Allocator {
           isEqual = false;
       }
       if (isEqual) return Status.Solved;
-      this.solveNewton(this.units, TOLERANCE * leastRoot, model);
+      isCarried = this.solveNewton(this.units, TOLERANCE * leastRoot, model) && step < CARRIED_STEPS;
       for (let i = 0; i < n; i++) if (y[i] > 0) this.change[i] /= roots[i];
       // Damping by the largest relative change keeps y positive, and vanishes near the answer.
       const length = 1.0 / (1.0 + largestMagnitude(this.change, n));
       for (let i = 0; i < n; i++) y[i] += y[i] * length * this.change[i];
+      addScaled(this.product, this.product, length, this.response, n);
     }
     return Status.NoConvergence;
   }
@@ -128,27 +134,34 @@ class RiskParity extends Allocator {
     }
   }
 
-  /** Solves (YSY + I)·change = shortfall, more exactly as the answer nears. Overwrites `shortfall`. */
-  private solveNewton(units: Doubles, tolerance: f64, model: Model): void {
+  /**
+   * Solves (YSY + I)·change = shortfall, more exactly as the answer nears. Overwrites `shortfall`.
+   * Returns whether `response` is exact.
+   */
+  private solveNewton(units: Doubles, tolerance: f64, model: Model): bool {
     const n = model.n;
     const rest = this.shortfall;
     const direction = this.direction;
     const image = this.image;
     let squared = dot(rest, rest, n);
     const enough = larger(squared * clamp(squared, 1e-12, 1e-2), tolerance * tolerance);
+    let isExact = true;
     fill(this.change, 0, n);
+    fill(this.response, 0, n);
     copy(direction, rest, n);
     for (let step = 0; step < 2 * n + 10 && squared > enough; step++) {
-      for (let i = 0; i < n; i++) this.spare[i] = units[i] * direction[i];
-      model.multiplyRoughly(image, this.spare);
-      for (let i = 0; i < n; i++) image[i] = units[i] * image[i] + direction[i];
+      for (let i = 0; i < n; i++) image[i] = units[i] * direction[i];
+      if (!model.multiplyRoughly(this.spare, image)) isExact = false;
+      for (let i = 0; i < n; i++) image[i] = units[i] * this.spare[i] + direction[i];
       const length = squared / dot(direction, image, n);
       addScaled(this.change, this.change, length, direction, n);
+      addScaled(this.response, this.response, length, this.spare, n);
       addScaled(rest, rest, -length, image, n);
       const before = squared;
       squared = dot(rest, rest, n);
       addScaled(direction, rest, squared / before, direction, n);
     }
+    return isExact;
   }
 }
 

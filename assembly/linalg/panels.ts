@@ -20,7 +20,7 @@ export function addPair(at: Doubles, index: i32, factor: v128, value: v128): voi
   at.setPair(index, multiplyAdd(at.pair(index), factor, value));
 }
 
-/** out += factor · leftᵀright for one tile. On the diagonal, the lower left quarter is not needed. */
+/** out += factor · leftᵀright for one tile. */
 export function addTile(
   out: Doubles,
   stride: i32,
@@ -28,7 +28,6 @@ export function addTile(
   left: Doubles,
   right: Doubles,
   depth: i32,
-  isDiagonal: bool,
 ): void {
   let low0 = f64x2.splat(0);
   let low1 = low0;
@@ -51,10 +50,10 @@ export function addTile(
     low1 = multiplyAdd(low1, entry, low);
     high1 = multiplyAdd(high1, entry, high);
     entry = v128.load64_splat(a, 16);
-    if (!isDiagonal) low2 = multiplyAdd(low2, entry, low);
+    low2 = multiplyAdd(low2, entry, low);
     high2 = multiplyAdd(high2, entry, high);
     entry = v128.load64_splat(a, 24);
-    if (!isDiagonal) low3 = multiplyAdd(low3, entry, low);
+    low3 = multiplyAdd(low3, entry, low);
     high3 = multiplyAdd(high3, entry, high);
     a += 32;
     b += 32;
@@ -138,12 +137,10 @@ export class Panels {
       const depth = min(DEPTH, this.depth - top);
       for (let i = 0; i < rows; i += TILE) {
         for (let j = max(i, first); j < end; j += TILE) {
-          const tile = out.from(i * stride + j);
           const left = this.panel(i, top);
           const right = this.panel(j, top);
-          // Inlined twice, so that neither copy tests the flag.
-          if (j === i) inline.always(addTile(tile, stride, factor, left, left, depth, true));
-          else inline.always(addTile(tile, stride, factor, left, right, depth, false));
+          // Inlined, the tile runs a fifth faster in V8.
+          inline.always(addTile(out.from(i * stride + j), stride, factor, left, right, depth));
         }
       }
     }

@@ -79,9 +79,7 @@ export class Product {
       for (let i = 0; i < rows; i += TILE) {
         for (let j = isSymmetric ? i : 0; j < columns; j += TILE) {
           const tile = out.from(i * stride + j);
-          inline.always(
-            addTile(tile, stride, factor, left.from(i * depth), right.from(j * depth), depth, false),
-          );
+          inline.always(addTile(tile, stride, factor, left.from(i * depth), right.from(j * depth), depth));
         }
       }
     }

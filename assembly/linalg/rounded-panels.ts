@@ -29,12 +29,9 @@ function addDots(total: v128, a: v128, b: v128): v128 {
   return i32x4.add(total, i32x4.dot_i16x8_s(a, b));
 }
 
-/** out[0..4) += factor · units · sums. */
-function addSums(out: Doubles, factor: f64, units: Doubles, sums: v128): void {
-  const factors = f64x2.splat(factor);
-  const high = v128.shuffle<i64>(sums, sums, 1, 1);
-  addPair(out, 0, f64x2.mul(factors, units.pair(0)), f64x2.convert_low_i32x4_s(sums));
-  addPair(out, 2, f64x2.mul(factors, units.pair(2)), f64x2.convert_low_i32x4_s(high));
+/** The two 32-bit integers at an address, as doubles. */
+function twoSums(at: Doubles): v128 {
+  return f64x2.convert_low_i32x4_s(v128.load64_zero(changetype<usize>(at)));
 }
 
 /** A panel holds `TILE` columns, and each of its vectors two rows of them. */
@@ -47,6 +44,7 @@ export class RoundedPanels {
   private readonly squares: Doubles;
   private readonly scales: Doubles;
   readonly units: Doubles;
+  private readonly sums: Doubles = doubles(TILE * TILE);
 
   constructor(mostColumns: i32) {
     const room = padded(mostColumns) + TILE;
@@ -98,7 +96,7 @@ export class RoundedPanels {
       const right = min(left + BAND, this.width);
       for (let i = 0; i < min(rows, right); i += TILE) {
         for (let j = max(i, left); j < right; j += 2 * TILE)
-          this.addTiles(out.from(i * stride + j), stride, factor, i, j, j + TILE < right);
+          inline.always(this.addTiles(out.from(i * stride + j), stride, factor, i, j, j + TILE < right));
       }
     }
   }
@@ -171,18 +169,27 @@ export class RoundedPanels {
       b += 16;
       c += 16;
     } while (b < end);
-    const own = this.units.from(i);
-    for (let half = 0; half <= i32(isWide); half++) {
-      const to = out.from(half * TILE);
-      const units = this.units.from(j + half * TILE);
-      inline.always(addSums(to, factor * own[0], units, low0));
-      inline.always(addSums(to.from(stride), factor * own[1], units, low1));
-      inline.always(addSums(to.from(2 * stride), factor * own[2], units, low2));
-      inline.always(addSums(to.from(3 * stride), factor * own[3], units, low3));
-      low0 = high0;
-      low1 = high1;
-      low2 = high2;
-      low3 = high3;
+    // Through memory: kept in registers for the loop below, the sums would be spilled in the one above.
+    const sums = this.sums;
+    sums.setPair(0, low0);
+    sums.setPair(2, low1);
+    sums.setPair(4, low2);
+    sums.setPair(6, low3);
+    sums.setPair(8, high0);
+    sums.setPair(10, high1);
+    sums.setPair(12, high2);
+    sums.setPair(14, high3);
+    const units = this.units;
+    for (let half = 0; half <= TILE * i32(isWide); half += TILE) {
+      const lowUnits = f64x2.mul(f64x2.splat(factor), units.pair(j + half));
+      const highUnits = f64x2.mul(f64x2.splat(factor), units.pair(j + half + 2));
+      for (let row = 0; row < TILE; row++) {
+        const unit = f64x2.splat(units[i + row]);
+        const four = sums.from(2 * (half + row));
+        const to = out.from(row * stride + half);
+        addPair(to, 0, f64x2.mul(unit, lowUnits), twoSums(four));
+        addPair(to, 2, f64x2.mul(unit, highUnits), twoSums(four.from(1)));
+      }
     }
   }
 }

@@ -77,10 +77,11 @@ export class Model {
     this.covariance.multiply(out, this.held.gather(x, this.n), this.n);
   }
 
-  /** out = Sx to five digits or more, as one of some dozens of products. */
-  multiplyRoughly(out: Doubles, x: Doubles): void {
+  /** out = Sx to five digits or more, as one of some dozens of products. Returns whether it is exact. */
+  multiplyRoughly(out: Doubles, x: Doubles): bool {
     this.expectManyProducts();
     this.multiply(out, x);
+    return true;
   }
 
   /** Extends the covariances of `members[0..first)` in `block` to `members[0..end)`. `first` is a multiple of `TILE`. */

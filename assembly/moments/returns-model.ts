@@ -1,13 +1,13 @@
 import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
-import { addScaled, copy, fill, larger, scale, sum } from "../linalg/vector";
+import { addScaled, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
 import { ColumnSummary } from "./column-summary";
 import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
 import { squaredNormByRows } from "./row-gram";
-import { addCentredRows, densePortfolioReturns, portfolioReturns, summarizeColumns } from "./rows";
+import { addCentredRows, addUncentredProduct, portfolioReturns, summarizeColumns } from "./rows";
 import { Scatter } from "./scatter";
 import { TaperedRows } from "./tapered-rows";
 
@@ -106,15 +106,10 @@ export class ReturnsModel extends Model {
       return;
     }
     const n = this.n;
-    const isDense = 3 * this.held.gather(x, n).count > n;
     fill(out, 0, n);
-    for (let top = 0; top < this.count; top += PRODUCT_ROWS) {
-      const rows = this.rows.from(top * n);
-      const count = min(PRODUCT_ROWS, this.count - top);
-      if (isDense) densePortfolioReturns(this.spare, x, rows, count, n, this.mean);
-      else portfolioReturns(this.spare, 1, this.held, rows, count, n, this.mean);
-      addCentredRows(out, this.spare, rows, count, n, this.mean);
-    }
+    if (4 * this.held.gather(x, n).count > n && this.hasSmallMeans())
+      addUncentredProduct(out, x, dot(x, this.mean, n), this.rows, this.count, n);
+    else this.addCentredProduct(out);
     scale(out, this.estimator.factor, out, n);
     addScaled(out, out, this.estimator.ridge, x, n);
   }
@@ -131,6 +126,24 @@ export class ReturnsModel extends Model {
     this.panels.addProducts(block.values, block.stride, this.estimator.factor, end, first, end);
     for (let i = first; i < end; i++) block.row(i)[i] += this.estimator.ridge;
     block.mirror(first, end);
+  }
+
+  /** For the weights in `held`. */
+  private addCentredProduct(out: Doubles): void {
+    const n = this.n;
+    for (let top = 0; top < this.count; top += PRODUCT_ROWS) {
+      const rows = this.rows.from(top * n);
+      const count = min(PRODUCT_ROWS, this.count - top);
+      portfolioReturns(this.spare, 1, this.held, rows, count, n, this.mean);
+      addCentredRows(out, this.spare, rows, count, n, this.mean);
+    }
+  }
+
+  /** Whether no mean exceeds its asset's own deviation, so that rows lose under a bit by not being centred. */
+  private hasSmallMeans(): bool {
+    for (let i = 0; i < this.n; i++)
+      if (this.mean[i] * this.mean[i] * f64(this.count) > this.squares[i]) return false;
+    return true;
   }
 
   /** This estimate is not linear in the products, so it is always formed. */

@@ -37,11 +37,12 @@ export class RoundedModel extends ReturnsModel {
   }
 
   /** Passes over the rows until they have cost as much as the rounded matrix, which thus at worst doubles the work. */
-  multiplyRoughly(out: Doubles, x: Doubles): void {
+  multiplyRoughly(out: Doubles, x: Doubles): bool {
     const isPaid = this.estimator.shrinks || ++this.passes > LEAST_PASSES + this.n / ASSETS_PER_PASS;
-    if (isPaid && this.isWorthRounding)
-      this.roundedMatrix().multiply(out, this.held.gather(x, this.n), this.n);
+    const isRough = isPaid && this.isWorthRounding;
+    if (isRough) this.roundedMatrix().multiply(out, this.held.gather(x, this.n), this.n);
     else this.multiply(out, x);
+    return !isRough;
   }
 
   /** S, with an error in each entry of about 1e-5 of the two risks. It lies where `matrix` will write the exact one. */

@@ -101,39 +101,61 @@ export function portfolioReturns(
   }
 }
 
-/** The same for weights of which most are held, and a stride of 1. Up to three more entries of `out` are written. */
-export function densePortfolioReturns(
+/**
+ * out += Xᵀ(Xx - mean), for the portfolio x and its mean return. That is XcᵀXc·x at half the additions, but large
+ * means would cancel. Four rows are added while the next four are fetched and weighed.
+ */
+export function addUncentredProduct(
   out: Doubles,
-  weights: Doubles,
+  x: Doubles,
+  mean: f64,
   rows: Doubles,
   count: i32,
   n: i32,
-  centre: Doubles,
 ): void {
-  for (let t = 0; t < count; t += 4) {
-    const a = rows.from(t * n);
-    const b = t + 1 < count ? a.from(n) : centre;
-    const c = t + 2 < count ? b.from(n) : centre;
-    const d = t + 3 < count ? c.from(n) : centre;
+  let a = rows;
+  let b = rows;
+  let c = rows;
+  let d = rows;
+  let fa = 0.0;
+  let fb = 0.0;
+  let fc = 0.0;
+  let fd = 0.0;
+  for (let t = 0; t < count + 4; t += 4) {
+    // Past the end, the last row stands in with a factor of 0.
+    const nextA = rows.from(min(t, count - 1) * n);
+    const nextB = rows.from(min(t + 1, count - 1) * n);
+    const nextC = rows.from(min(t + 2, count - 1) * n);
+    const nextD = rows.from(min(t + 3, count - 1) * n);
     let sa = f64x2.splat(0);
     let sb = sa;
     let sc = sa;
     let sd = sa;
     let i = 0;
     for (; i + 2 <= n; i += 2) {
-      const weight = weights.pair(i);
-      const middle = centre.pair(i);
-      sa = multiplyAdd(sa, weight, f64x2.sub(a.pair(i), middle));
-      sb = multiplyAdd(sb, weight, f64x2.sub(b.pair(i), middle));
-      sc = multiplyAdd(sc, weight, f64x2.sub(c.pair(i), middle));
-      sd = multiplyAdd(sd, weight, f64x2.sub(d.pair(i), middle));
+      const weight = x.pair(i);
+      sa = multiplyAdd(sa, weight, nextA.pair(i));
+      sb = multiplyAdd(sb, weight, nextB.pair(i));
+      sc = multiplyAdd(sc, weight, nextC.pair(i));
+      sd = multiplyAdd(sd, weight, nextD.pair(i));
+      const half = multiplyAdd(
+        multiplyAdd(out.pair(i), f64x2.splat(fa), a.pair(i)),
+        f64x2.splat(fb),
+        b.pair(i),
+      );
+      out.setPair(i, multiplyAdd(multiplyAdd(half, f64x2.splat(fc), c.pair(i)), f64x2.splat(fd), d.pair(i)));
     }
-    out[t] = addLanes(sa);
-    out[t + 1] = addLanes(sb);
-    out[t + 2] = addLanes(sc);
-    out[t + 3] = addLanes(sd);
+    const last = i < n ? x[i] : 0;
+    if (i < n) out[i] += fa * a[i] + fb * b[i] + fc * c[i] + fd * d[i];
+    a = nextA;
+    b = nextB;
+    c = nextC;
+    d = nextD;
+    fa = addLanes(sa) + last * a[n - 1] - mean;
+    fb = t + 1 < count ? addLanes(sb) + last * b[n - 1] - mean : 0;
+    fc = t + 2 < count ? addLanes(sc) + last * c[n - 1] - mean : 0;
+    fd = t + 3 < count ? addLanes(sd) + last * d[n - 1] - mean : 0;
   }
-  if (n & 1) for (let t = 0, i = n - 1; t < count; t++) out[t] += weights[i] * (rows[t * n + i] - centre[i]);
 }
 
 /** out += Σₜ factors[t] · (rows[t] - centre). */

@@ -77,8 +77,10 @@ export class Scatter {
   }
 
   private update(rows: Doubles, count: i32, sign: i32): void {
-    for (let top = 0; top < count; top += DEPTH)
-      this.updateBatch(rows.from(top * this.n), min(DEPTH, count - top), sign);
+    // Only rows that decay need several batches, each of which costs a pass over the products to merge.
+    const most = this.decay === 1 ? count : DEPTH;
+    for (let top = 0; top < count; top += most)
+      this.updateBatch(rows.from(top * this.n), min(most, count - top), sign);
   }
 
   private updateBatch(rows: Doubles, count: i32, sign: i32): void {
@@ -100,8 +102,10 @@ export class Scatter {
       this.age(next);
       this.weighBatch(rows, count, weight);
     }
-    if (count > 1) {
-      this.panels.shape(count, n).pack(rows, n, this.columns, 0, n, batchMean);
+    for (let top = 0; top < count && count > 1; top += DEPTH) {
+      this.panels
+        .shape(min(DEPTH, count - top), n)
+        .pack(rows.from(top * n), n, this.columns, 0, n, batchMean);
       if (this.decay !== 1) this.panels.scaleRows(this.rowFactors, n);
       this.panels.addProducts(this.products.values, this.products.stride, f64(sign), n, 0, n);
     }
