@@ -39,7 +39,7 @@ test("limits and the transfer family work in a study", () => {
   const flags =
     "--strategy transfer,hrp --window 60 --source-count 2 --groups sectors.csv --group-max 0.6 --format csv";
   const { stdout } = succeeds(`study universe.csv ${small} ${flags}`);
-  expect(stdout).toMatch(/^strategy,size,.*outOfSampleSharpe/);
+  expect(stdout).toMatch(/^strategy,size,.*outOfSampleSharpe.*,distanceFromEqual,turnover\r?\n/);
   expect(stdout.match(/^[\w-]+(?=,all,)/gm)).toEqual(["equal", "transfer", "hrp"]);
 });
 

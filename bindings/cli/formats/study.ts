@@ -6,12 +6,13 @@ import { type Formats, paragraphsOf, type Records } from "../output.ts";
 /** A row for each strategy, and one for each of its sizes. */
 function csvOf({ results }: StudyResult): Records {
   const rows = results.flatMap(({ strategy, leaking, bySize, points, slopes, ...overall }) =>
-    [{ size: "all", ...overall }, ...bySize].map(({ size, line, metrics, ...figures }) => ({
+    [{ size: "all", ...overall }, ...bySize].map(({ size, line, metrics, turnover, ...figures }) => ({
       strategy,
       size,
       leaking: String(leaking),
       ...figures,
       ...metrics,
+      turnover,
     })),
   );
   const columns = Object.keys(rows[0]) as (keyof (typeof rows)[0])[];
