@@ -28,9 +28,9 @@ export { extractMoments, givenModel, isFiniteModel, shrinkageOf } from "./moment
 export { nonlinearEstimator } from "./moments/nonlinear";
 export { oasEstimator } from "./moments/oas";
 export { regress } from "./moments/regression";
-export { slidingModel } from "./moments/returns-model";
 export { returnsModel } from "./moments/rounded-model";
 export { updateSummary } from "./moments/scatter";
+export { slidingModel } from "./moments/sliding-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";

@@ -7,8 +7,9 @@ import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Allocator } from "./allocator";
-import { Frontier, TracedFrontier } from "./frontier";
+import { Frontier } from "./frontier";
 import { SolvedFrontier } from "./solved-frontier";
+import { TracedFrontier } from "./traced-frontier";
 
 /** A variance under this share of (Σ|x|·risk)² is the rounding of an exact zero. */
 const ZERO_VARIANCE: f64 = 1e-15;
@@ -67,12 +68,12 @@ export function fitWindow(
   return allocator.allocate(solution, model, riskFree);
 }
 
-/** @param mayTrace - Whether to trace the corners if there are any, and keep all their weights. */
-export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mayTrace: bool): Allocator {
-  if (mayTrace && mandate.maxTrackingError === Infinity && !mandate.limitsHoldings)
-    return new TracedFrontier(mandate, target, isMean);
-  mandate.limitGain();
-  return new SolvedFrontier(mandate, target, isMean);
+/** @param mostHoldings - Where the least variance holds fewer assets, points are solved one by one rather than traced. */
+export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mostHoldings: f64): Allocator {
+  const hasCorners = mandate.maxTrackingError === Infinity && !mandate.limitsHoldings;
+  if (mostHoldings > 0 || !hasCorners) mandate.limitGain();
+  if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, target, isMean);
+  return new TracedFrontier(mandate, target, isMean, mostHoldings);
 }
 
 export function frontierCorners(frontier: Frontier, means: Doubles, room: i32): i32 {

@@ -1,11 +1,10 @@
 import { Doubles } from "../linalg/arrays";
-import { addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
+import { largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { MAX_LEVERAGE } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Corner, Corners } from "../solver/corners";
 import { Goal } from "../solver/goal";
 import { MeanVariance } from "./mean-variance";
 
@@ -53,70 +52,4 @@ export abstract class Frontier extends MeanVariance {
     const size = isMean ? gain.size(solution.weights, model.n) + least : level;
     return abs(miss) <= END_TOLERANCE * size ? Status.Solved : status;
   }
-}
-
-/** Under limits that are linear but for kinks, the frontier is a chain of corners. */
-@final
-export class TracedFrontier extends Frontier {
-  private corners: Corners | null = null;
-
-  constructor(mandate: Mandate, target: f64, isMean: bool) {
-    super(mandate, target, isMean);
-  }
-
-  protected begin(solution: Solution, model: Model): Status {
-    model.expectManyProducts();
-    const status = this.solve(solution, model);
-    if (status !== Status.Solved) return status;
-    const solver = this.solver.onWhole(model).solver;
-    if (!this.corners) this.corners = new Corners(solver);
-    const corners = this.corners as Corners;
-    corners.begin(solution.weights);
-    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
-    return corners.status;
-  }
-
-  protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
-    const corners = this.corners as Corners;
-    const weights = solution.weights;
-    let from = corners.first;
-    let to = from;
-    while (level > levelOf(to, isMean) && (to !== corners.last || corners.extend())) {
-      from = to;
-      to = to.next as Corner;
-    }
-    if (corners.status !== Status.Solved) return corners.status;
-    if (from === to || level >= levelOf(to, isMean)) {
-      copy(weights, to.weights, model.n);
-      solution.variance = to.variance;
-      return level < levelOf(to, isMean) ? Status.BelowFrontier : Status.AboveFrontier;
-    }
-    const curvature = from.variance - 2.0 * to.covarianceWithPrevious + to.variance;
-    const slope = to.covarianceWithPrevious - from.variance;
-    const rise = level - levelOf(from, isMean);
-    const run = isMean ? to.gain - from.gain : slope + sqrt(larger(0, slope * slope + curvature * rise));
-    const share = clamp(rise / run, 0, 1);
-    addScaled(weights, to.weights, -1.0, from.weights, model.n);
-    addScaled(weights, from.weights, share, weights, model.n);
-    solution.variance = from.variance + share * (2.0 * slope + share * curvature);
-    return Status.Solved;
-  }
-
-  cornerMeans(out: Doubles, room: i32): i32 {
-    const corners = this.corners as Corners;
-    while (corners.extend());
-    if (corners.status !== Status.Solved) return -corners.status;
-    if (largestMagnitude(corners.last.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
-      return -Status.EndlessLeverage;
-    let count = 0;
-    for (let corner: Corner | null = corners.first; corner !== corners.last.next; count++) {
-      if (count < room) out[count] = (corner as Corner).gain + this.riskFree;
-      corner = (corner as Corner).next;
-    }
-    return count;
-  }
-}
-
-function levelOf(corner: Corner, isMean: bool): f64 {
-  return isMean ? corner.gain : corner.variance;
 }

@@ -34,7 +34,6 @@ class End {
 }
 
 /** Solves for each point: a tracking limit or a limit on holdings leaves no corners, and a factor model has too many. */
-@final
 export class SolvedFrontier extends Frontier {
   private readonly bottom: End;
   private readonly top: End;
@@ -47,6 +46,11 @@ export class SolvedFrontier extends Frontier {
   }
 
   protected begin(solution: Solution, model: Model): Status {
+    const status = this.solveBottom(solution, model);
+    return isFailure(status) ? status : this.solveTop(solution, model);
+  }
+
+  protected solveBottom(solution: Solution, model: Model): Status {
     this.hint = this.mandate.current;
     // Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one.
     const breaksTies = !this.mandate.limitsHoldings && this.mandate.maxTrackingError === Infinity;
@@ -55,9 +59,12 @@ export class SolvedFrontier extends Frontier {
     this.goal.riskTolerance = 0;
     if (status === Status.Solved && breaksTies) status = this.optimize(solution, model);
     this.bottom.take(solution, this.problem.gain, model.n);
-    if (isFailure(status)) return status;
+    return status;
+  }
+
+  protected solveTop(solution: Solution, model: Model): Status {
     this.hint = this.bottom.weights;
-    status = this.solveWithin(solution, model, -Infinity, f64.MAX_VALUE);
+    const status = this.solveWithin(solution, model, -Infinity, f64.MAX_VALUE);
     this.top.take(solution, this.problem.gain, model.n);
     return isFailure(status) ? status : Status.Solved;
   }

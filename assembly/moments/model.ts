@@ -50,6 +50,14 @@ export class Model {
     return this.isFormed && 2 * size > this.n;
   }
 
+  /**
+   * Returns whether products near these weights now come from columns of S that it keeps. They are then cheap, blocks
+   * may have any size, and each new member is dear. `promise` ranks the assets that may be asked for next.
+   */
+  keepColumns(_weights: Doubles, _promise: Doubles): bool {
+    return false;
+  }
+
   /** Row i of S. The next call may overwrite it. */
   row(i: i32): Doubles {
     return this.matrix().row(i);

@@ -8,19 +8,18 @@ import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
 import { squaredNormByRows } from "./row-gram";
 import { addCentredRows, addUncentredProduct, portfolioReturns, summarizeColumns } from "./rows";
+import { CANCELLED } from "./running-sums";
 import { Scatter } from "./scatter";
 import { TaperedRows } from "./tapered-rows";
 
 /** Rows that the two halves of a product share while they are in the cache. */
 const PRODUCT_ROWS: i32 = 8;
-/** Once removals have cancelled all but this share of a sum of squares, its rounding error would show. */
-const CANCELLED: f64 = 1e-3;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
   protected rows: Doubles = NONE;
   count: i32 = 0;
-  private start: i32 = 0;
+  protected start: i32 = 0;
   private scatter: Scatter | null = null;
   /** The first row in `scatter`. */
   private scatterStart: i32 = 0;
@@ -37,7 +36,7 @@ export class ReturnsModel extends Model {
   private readonly panels: Panels = new Panels();
 
   constructor(
-    private readonly data: Doubles,
+    protected readonly data: Doubles,
     mean: Doubles,
     n: i32,
     protected readonly estimator: Estimator,
@@ -212,9 +211,4 @@ export class ReturnsModel extends Model {
     for (let i = 0; i < n; i++) if (scatter.products.row(i)[i] < CANCELLED * this.peaks[i]) return false;
     return true;
   }
-}
-
-/** A model for `fitWindow` to move along the rows. */
-export function slidingModel(data: Doubles, n: i32, estimator: Estimator, prefersMatrix: bool): ReturnsModel {
-  return new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, true);
 }

@@ -194,5 +194,12 @@ export function addCentredRows(
     }
     if (i < n) for (let k = t; k < t + 4; k++) out[i] += factors[k] * (rows[k * n + i] - centre[i]);
   }
-  for (; t < count; t++) for (let i = 0; i < n; i++) out[i] += factors[t] * (rows[t * n + i] - centre[i]);
+  for (; t < count; t++) {
+    const row = rows.from(t * n);
+    const factor = f64x2.splat(factors[t]);
+    let i = 0;
+    for (; i + 2 <= n; i += 2)
+      out.setPair(i, multiplyAdd(out.pair(i), factor, f64x2.sub(row.pair(i), centre.pair(i))));
+    if (i < n) out[i] += factors[t] * (row[i] - centre[i]);
+  }
 }

@@ -10,6 +10,8 @@ export const TIE_BREAK: f64 = 1e-9;
 const SAME_GAIN: f64 = 1e-12;
 /** The least share by which each step raises the risk tolerance. It grows while rounding or ties hold the path at one corner. */
 const LEAST_GROWTH: f64 = 1e-13;
+/** The least share by which each step down lowers it. No corner is kept on that way, so one may be skipped. */
+const DESCENT: f64 = 1e-6;
 
 /** A portfolio at which an asset or a row reaches or leaves a limit. Between two, weights are linear in the gain. */
 @final
@@ -43,8 +45,8 @@ export class Corners {
     this.last = first;
   }
 
-  /** Starts afresh, from weights of the least variance. */
-  begin(weights: Doubles): void {
+  /** Starts afresh, from weights that are optimal at this risk tolerance. */
+  begin(weights: Doubles, riskTolerance: f64): void {
     const solver = this.solver;
     const problem = solver.problem;
     const n = problem.limits.n;
@@ -54,7 +56,8 @@ export class Corners {
     const grossRisk = larger(absoluteDot(weights, problem.risk, n), problem.leastRisk());
     const tolerance = (TIE_BREAK * grossRisk * grossRisk) / largestMagnitude(problem.gain.coefficients, n);
     this.leastTolerance = Number.isFinite(tolerance) ? tolerance : 0;
-    this.status = solver.solve(weights, this.leastTolerance);
+    this.status = solver.solve(weights, larger(riskTolerance, this.leastTolerance));
+    if (riskTolerance > this.leastTolerance) this.descend();
     if (this.status === Status.Solved) this.status = solver.resume(0, 0);
     this.record(this.first);
   }
@@ -65,7 +68,7 @@ export class Corners {
     const n = solver.tableau.n;
     while (!this.isComplete && this.status === Status.Solved) {
       const least = larger(solver.lagrangian.riskTolerance * (1.0 + this.growth), this.leastTolerance);
-      const riskTolerance = larger(this.path.advance(), least);
+      const riskTolerance = larger(this.path.advance(Infinity), least);
       this.growth = riskTolerance > least ? LEAST_GROWTH : smaller(2.0 * this.growth, 1e-6);
       this.isComplete = riskTolerance === Infinity;
       if (this.isComplete) break;
@@ -80,6 +83,18 @@ export class Corners {
       return true;
     }
     return false;
+  }
+
+  /** Should the path stall, the solve that follows still finds the bottom. */
+  private descend(): void {
+    const solver = this.solver;
+    const end = this.leastTolerance;
+    for (let steps = 4 * solver.tableau.n; steps > 0 && this.status === Status.Solved; steps--) {
+      const most = solver.lagrangian.riskTolerance * (1.0 - DESCENT);
+      if (!(most > end)) break;
+      this.status = solver.resume(larger(smaller(this.path.advance(end), most), end), 0);
+    }
+    if (this.status === Status.Solved) this.status = solver.resume(end, 0);
   }
 
   private record(corner: Corner): void {

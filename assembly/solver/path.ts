@@ -6,9 +6,11 @@ import { Lagrangian, OPTIMALITY, Slopes } from "./slopes";
 
 /** Means that differ by this share differ by rounding, and a path that followed that would end anywhere. */
 const SAME_MEAN: f64 = 1e-14;
+/** With fewer holdings, a fresh product at each corner costs next to nothing. */
+const MANY_HOLDINGS: i32 = 16;
 
 /**
- * Follows the optimum as the risk tolerance rises (Markowitz's critical lines). On one face both the weights
+ * Follows the optimum as the risk tolerance changes (Markowitz's critical lines). On one face both the weights
  * and the slopes are linear in it, so the next corner is where the first of either reaches a limit.
  */
 @final
@@ -26,21 +28,22 @@ export class Path {
     const rows = solver.tableau.rows;
     const change = new Lagrangian(rows);
     change.hasRisk = true;
-    change.riskTolerance = 1;
     this.change = change;
     this.rates = new Slopes(solver.problem, capacity, rows);
     this.product = doubles(capacity);
     this.moving = new Sparse(capacity);
   }
 
-  /** Moves the solver from an optimum to its next corner. Returns the risk tolerance there, or infinity at the top. */
-  advance(): f64 {
+  /** Moves the solver from an optimum to its next corner on the way to the risk tolerance `end`. Returns the one that it reached. */
+  advance(end: f64): f64 {
     const solver = this.solver;
     const tableau = solver.tableau;
+    const way = end - solver.lagrangian.riskTolerance;
+    this.change.riskTolerance = way < 0 ? -1 : 1;
     tableau.admitAllRows();
     this.aim();
     this.measureRates();
-    let length = tableau.ratioTest(Infinity);
+    let length = tableau.ratioTest(abs(way));
     let entering = -1;
     let rises = false;
     for (let j = 0, width = tableau.n + tableau.rows; j < width; j++) {
@@ -53,12 +56,13 @@ export class Path {
     }
     if (length === Infinity) return length;
     if (entering >= 0) tableau.blocker = -1;
+    if (solver.risk.holdings >= MANY_HOLDINGS) solver.risk.follow(this.moving, this.product, length);
     solver.advance(length);
     if (entering >= 0) {
       tableau.release(entering, rises);
       solver.curvature.append(tableau);
     }
-    return solver.lagrangian.riskTolerance + length;
+    return length === abs(way) ? end : solver.lagrangian.riskTolerance + this.change.riskTolerance * length;
   }
 
   /** Sets the step to b, the move per unit of risk tolerance. */
@@ -71,13 +75,14 @@ export class Path {
     for (let k = 0; k < tableau.size; k++) {
       const j = tableau.free[k];
       if (j < tableau.n && abs(moves[k]) <= SAME_MEAN * abs(gain.coefficients[j])) moves[k] = 0;
+      moves[k] *= this.change.riskTolerance;
     }
     solver.curvature.forward(moves);
     solver.curvature.backward(moves);
     tableau.setStep(moves);
   }
 
-  /** How much more risk tolerance it takes for a move of variable j, up or down, to start paying. */
+  /** How far the risk tolerance must go for a move of variable j, up or down, to start paying. */
   private roomOf(j: i32, direction: f64): f64 {
     const slopes = this.solver.slopes;
     const rate = direction * this.rates.values[j] + this.rates.resistance(j);

@@ -7,6 +7,9 @@ import { Problem } from "./problem";
 /** A variance under this share of (Σ|x|·risk)² cannot be told from zero. */
 export const RISKLESS: f64 = 1e-13;
 
+/** The steps of a path that may be added to Sx before their rounding errors could show in a slope. */
+const MOST_FOLLOWED: f64 = 32;
+
 /** Sx and the variance at a point that moves. */
 @final
 export class Risk {
@@ -16,9 +19,12 @@ export class Risk {
   gross: f64 = 0;
   /** The least `gross` of a portfolio that is fully invested and holds no cash. Slopes are judged against no less. */
   floor: f64 = 0;
-  /** Whether `product` was computed afresh, rather than updated. */
+  /** Whether `product` was computed afresh, or is as good as that. */
   isFresh: bool = false;
   private isKnown: bool = false;
+  private hasFollowed: bool = false;
+  /** The sum of `gross` over the updates of `product`: the size of the terms that were rounded. */
+  private drift: f64 = 0;
   /** The weights for which `product` holds. */
   private readonly measured: Doubles;
   private readonly held: Sparse;
@@ -49,11 +55,18 @@ export class Risk {
     this.isKnown = false;
   }
 
+  /** Takes in a move by `length` times `step`, where S·step is known already. */
+  follow(step: Sparse, stepProduct: Doubles, length: f64): void {
+    addScaled(this.product, this.product, length, stepProduct, this.problem.limits.n);
+    for (let k = 0; k < step.count; k++) this.measured[step.indices[k]] += length * step.values[k];
+    this.hasFollowed = true;
+  }
+
   /** Under tight caps most holdings stand still, and only the rows of S of the `moving` ones need reading. */
   measure(x: Doubles, moving: i32): void {
     const n = this.problem.limits.n;
     const held = this.held.gather(x, n);
-    this.isFresh = !this.isKnown || held.count <= 2 * moving;
+    this.isFresh = !this.isKnown || (held.count <= 2 * moving && !this.hasFollowed);
     this.isKnown = true;
     if (this.isFresh) fill(this.product, 0, n);
     else addScaled(this.measured, x, -1.0, this.measured, n);
@@ -65,6 +78,9 @@ export class Risk {
       variance += held.values[k] * this.product[held.indices[k]];
       gross += abs(held.values[k]) * this.problem.risk[held.indices[k]];
     }
+    this.drift = this.isFresh ? 0 : this.drift + this.gross;
+    if (this.hasFollowed && this.drift <= MOST_FOLLOWED * gross) this.isFresh = true;
+    this.hasFollowed = false;
     this.variance = variance;
     this.gross = gross;
   }

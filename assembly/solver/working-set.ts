@@ -1,4 +1,4 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, zeros } from "../linalg/arrays";
 import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
 import { areEqual, copy, dot, larger } from "../linalg/vector";
@@ -39,6 +39,8 @@ export class WorkingSet {
   private readonly product: Doubles;
   private readonly priced: Doubles;
   private isPriced: bool = false;
+  /** Whether a round costs less than a member, so that none joins on the chance of saving one. */
+  private isPricingCheap: bool = false;
   private readonly violations: Doubles;
   private readonly ranking: Ranking;
 
@@ -61,13 +63,14 @@ export class WorkingSet {
     this.origin = doubles(n);
     this.product = doubles(n);
     this.priced = doubles(n);
-    this.violations = doubles(n + 1);
+    this.violations = zeros(n + 1);
     this.ranking = new Ranking(n);
   }
 
   /** Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first. */
   solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles): Status {
     const part = this.part;
+    this.isPricingCheap = model.keepColumns(weights, this.violations);
     this.begin(
       weights,
       goal.riskTolerance === TANGENCY && this.scoreByLast(model) ? this.violations : scores,
@@ -133,14 +136,16 @@ export class WorkingSet {
     // A row that is missed needs about one more asset to meet it, and as many again to choose from.
     let missed = 0;
     for (let r = 1; r < limits.rows; r++) missed += i32(limits.row(r).miss(weights, limits.n) > SHORTFALL);
-    this.recruit(scores, max(FIRST_RECRUITS, 2 * missed));
+    const first = this.isPricingCheap ? i32(part.size === 0) : FIRST_RECRUITS;
+    this.recruit(scores, max(first, 2 * missed));
   }
 
   /** Admits at least `count` outsiders by falling score, in whole tiles. */
   private recruit(scores: Doubles, count: i32): void {
     const part = this.part;
     const n = this.problem.limits.n;
-    const wanted = min(padded(part.size + count), n);
+    const wanted = min(this.isPricingCheap ? part.size + count : padded(part.size + count), n);
+    if (wanted === part.size) return;
     const ranking = this.ranking.rank(scores, n, -Infinity);
     while (part.size < wanted && ranking.remaining > 0) {
       const i = ranking.next();
@@ -160,7 +165,7 @@ export class WorkingSet {
     }
     const leap = 6 * part.size > n ? n : 3 * part.size;
     const most = 3 * used > 2 * part.size ? leap : max(LATER_RECRUITS, used);
-    return min(violators + (violators >> 1) + 4, most);
+    return min(this.isPricingCheap ? violators : violators + (violators >> 1) + 4, most);
   }
 
   private multiply(weights: Doubles, model: Model): void {
@@ -170,7 +175,7 @@ export class WorkingSet {
     this.isPriced = true;
   }
 
-  /** Sets `dualResidual`, scores each outsider by its violation, and counts those that matter. */
+  /** Sets `dualResidual`, scores each asset by its violation, and counts the outsiders that matter. */
   private price(weights: Doubles, model: Model): i32 {
     const limits = this.problem.limits;
     const solver = this.search.solver;
@@ -186,7 +191,7 @@ export class WorkingSet {
       const rate = slopes.descentRate(i, weights[i], limits.low[i], limits.high[i]);
       const violation = slopes.sizes[i] > 0 ? rate / slopes.sizes[i] : 0;
       const isOutside = !this.part.isMember[i];
-      this.violations[i] = isOutside ? violation : -Infinity;
+      this.violations[i] = violation;
       residual = Number.isNaN(slopes.values[i]) ? Infinity : larger(residual, violation);
       violators += i32(isOutside && violation > OPTIMALITY);
     }

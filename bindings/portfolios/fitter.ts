@@ -26,7 +26,11 @@ export class Fitter {
 
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
   constructor(job: CoreJob, table: Table, fitting: Fitting, expected: readonly Span[]) {
-    this.#solverFor = byHoldings(fitting.problem, (problem) => new Solver(job, fitting.rule, problem));
+    // Running moments make a frontier cheap to trace, as it is for many targets.
+    this.#solverFor = byHoldings(
+      fitting.problem,
+      (problem) => new Solver(job, fitting.rule, problem, Infinity),
+    );
     const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
     const keepsMatrix = weighsVariance && prefersMatrix(table.assets.length, expected);
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));

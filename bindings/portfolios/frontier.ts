@@ -4,7 +4,7 @@ import type { Problem } from "../problem/problem.ts";
 import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { RiskFrontier } from "../risks/frontier.ts";
 import { core } from "../wasm/core.ts";
-import { Frontier } from "../wasm/solver.ts";
+import { Frontier, mostHoldingsToSolve } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
@@ -41,11 +41,10 @@ export function efficientFrontier(input: ReturnsOrModel, options: FrontierOption
   const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);
   if (!given && options.points === undefined) checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
+  const count = given?.length ?? options.points ?? Infinity;
   return core.run((job) => {
-    const frontier = risk
-      ? new RiskFrontier(job, setting, risk)
-      : new Frontier(job, setting.problem, given?.length ?? options.points ?? Infinity);
-    const model = loadModel(job, input, setting, true);
+    const frontier = risk ? new RiskFrontier(job, setting, risk) : new Frontier(job, setting.problem, count);
+    const model = loadModel(job, input, setting, mostHoldingsToSolve(setting.problem, count) === 0);
     portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
     return targets.map((target) => {

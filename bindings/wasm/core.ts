@@ -92,7 +92,12 @@ interface Kernels {
   maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
   minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
-  frontierAllocator(mandate: MandateHandle, target: number, isMean: Flag, mayTrace: Flag): AllocatorHandle;
+  frontierAllocator(
+    mandate: MandateHandle,
+    target: number,
+    isMean: Flag,
+    mostHoldings: number,
+  ): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;

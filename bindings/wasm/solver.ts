@@ -27,13 +27,25 @@ export type Rule =
  * points are therefore solved one by one, unless there is one for every few assets.
  */
 const ASSETS_PER_TARGET = 4;
+/** In the unit in which all of S and its corners cost n², a solve costs 26·n for its passes and 4·holdings² for its block. */
+const [PASSES_COST, BLOCK_COST] = [26, 4];
+/** The two ends, and the choice among ties for the lower one. */
+const SOLVES_OF_ENDS = 3;
+
+/** Below how many holdings it is less work to solve each of a frontier's targets than to trace its corners. */
+export function mostHoldingsToSolve({ count: n, hasFactors, low }: Problem, targets: number): number {
+  if (hasFactors) return targets * ASSETS_PER_TARGET < n ? Infinity : 0;
+  const left = (n * n) / (targets + SOLVES_OF_ENDS) - PASSES_COST * n;
+  const mayHoldFew = typeof low === "number" ? low === 0 : low.every((bound) => bound === 0);
+  return left > 0 && mayHoldFew ? Math.sqrt(left / BLOCK_COST) : 0;
+}
 
 function loadRule(
   job: CoreJob,
   rule: Rule,
   mandate: MandateHandle,
   anchor: Doubles,
-  mayTrace: boolean,
+  mostHoldings: number,
 ): AllocatorHandle {
   const { kernels } = job;
   switch (rule.kind) {
@@ -46,9 +58,9 @@ function loadRule(
     case "mean-variance":
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
     case "target-mean":
-      return kernels.frontierAllocator(mandate, rule.mean, true, mayTrace);
+      return kernels.frontierAllocator(mandate, rule.mean, true, mostHoldings);
     case "target-volatility":
-      return kernels.frontierAllocator(mandate, rule.volatility, false, mayTrace);
+      return kernels.frontierAllocator(mandate, rule.volatility, false, mostHoldings);
     case "min-risk":
       return kernels.minRiskAllocator(mandate, loadMeasure(job, rule.risk));
     case "max-ratio":
@@ -81,8 +93,13 @@ export class Solver {
     this.#rule = rule;
     this.#problem = problem;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
-    const mayTrace = !problem.hasFactors || targets * ASSETS_PER_TARGET >= problem.count;
-    this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, mayTrace);
+    this.allocator = loadRule(
+      job,
+      rule,
+      this.mandate.handle,
+      this.#anchor,
+      mostHoldingsToSolve(problem, targets),
+    );
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
     this.solution = this.buffer.solution;
   }

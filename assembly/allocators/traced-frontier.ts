@@ -1,0 +1,112 @@
+import { Doubles } from "../linalg/arrays";
+import { addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
+import { Model } from "../moments/model";
+import { MAX_LEVERAGE } from "../problem/limits";
+import { Mandate } from "../problem/mandate";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Corner, Corners } from "../solver/corners";
+import { SolvedFrontier } from "./solved-frontier";
+
+/** From this many assets that may be sold short, the trace starts at this share of a typical risk tolerance. */
+const MANY_SHORTS: i32 = 64;
+const ABOVE_BOTTOM: f64 = 4e-3;
+
+/**
+ * Under limits that are linear but for kinks, the frontier is a chain of corners. Tracing it needs all of S, so a
+ * few points that hold few of many assets are still solved one by one, each on a working set.
+ */
+@final
+export class TracedFrontier extends SolvedFrontier {
+  private corners: Corners | null = null;
+  private isTraced: bool = true;
+
+  /** Unless `mostHoldings` is 0, the mandate must limit its gain. */
+  constructor(
+    mandate: Mandate,
+    target: f64,
+    isMean: bool,
+    private readonly mostHoldings: f64,
+  ) {
+    super(mandate, target, isMean);
+  }
+
+  protected begin(solution: Solution, model: Model): Status {
+    if (this.mostHoldings === 0) return this.trace(solution, model);
+    const status = this.solveBottom(solution, model);
+    if (status !== Status.Solved) return status;
+    let holdings = 0;
+    for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
+    this.isTraced = model.isFormed || f64(holdings) >= this.mostHoldings;
+    return this.isTraced ? this.beginCorners(solution, model, 0) : this.solveTop(solution, model);
+  }
+
+  /**
+   * With short sales and more assets than rows, very many portfolios have no variance, and the walk among them to the
+   * efficient one is long. It is shorter to start a little way up the frontier, and to follow that down.
+   */
+  private trace(solution: Solution, model: Model): Status {
+    let shorts = 0;
+    for (let i = 0; i < model.n; i++) shorts += i32(this.limits.low[i] < 0);
+    const riskTolerance = shorts < MANY_SHORTS ? 0 : ABOVE_BOTTOM * this.problem.typicalTolerance();
+    model.expectManyProducts();
+    this.goal.riskTolerance = riskTolerance;
+    const status = this.solve(solution, model);
+    return status === Status.Solved ? this.beginCorners(solution, model, riskTolerance) : status;
+  }
+
+  private beginCorners(solution: Solution, model: Model, riskTolerance: f64): Status {
+    const solver = this.solver.onWhole(model).solver;
+    if (!this.corners) this.corners = new Corners(solver);
+    const corners = this.corners as Corners;
+    corners.begin(solution.weights, riskTolerance);
+    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
+    return corners.status;
+  }
+
+  protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
+    if (!this.isTraced) return super.locate(solution, model, level, isMean);
+    const corners = this.corners as Corners;
+    const weights = solution.weights;
+    let from = corners.first;
+    let to = from;
+    while (level > levelOf(to, isMean) && (to !== corners.last || corners.extend())) {
+      from = to;
+      to = to.next as Corner;
+    }
+    if (corners.status !== Status.Solved) return corners.status;
+    if (from === to || level >= levelOf(to, isMean)) {
+      copy(weights, to.weights, model.n);
+      solution.variance = to.variance;
+      return level < levelOf(to, isMean) ? Status.BelowFrontier : Status.AboveFrontier;
+    }
+    const curvature = from.variance - 2.0 * to.covarianceWithPrevious + to.variance;
+    const slope = to.covarianceWithPrevious - from.variance;
+    const rise = level - levelOf(from, isMean);
+    const run = isMean ? to.gain - from.gain : slope + sqrt(larger(0, slope * slope + curvature * rise));
+    const share = clamp(rise / run, 0, 1);
+    addScaled(weights, to.weights, -1.0, from.weights, model.n);
+    addScaled(weights, from.weights, share, weights, model.n);
+    solution.variance = from.variance + share * (2.0 * slope + share * curvature);
+    return Status.Solved;
+  }
+
+  cornerMeans(out: Doubles, room: i32): i32 {
+    if (!this.isTraced) return super.cornerMeans(out, room);
+    const corners = this.corners as Corners;
+    while (corners.extend());
+    if (corners.status !== Status.Solved) return -corners.status;
+    if (largestMagnitude(corners.last.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
+      return -Status.EndlessLeverage;
+    let count = 0;
+    for (let corner: Corner | null = corners.first; corner !== corners.last.next; count++) {
+      if (count < room) out[count] = (corner as Corner).gain + this.riskFree;
+      corner = (corner as Corner).next;
+    }
+    return count;
+  }
+}
+
+function levelOf(corner: Corner, isMean: bool): f64 {
+  return isMean ? corner.gain : corner.variance;
+}
