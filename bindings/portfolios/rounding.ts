@@ -21,6 +21,16 @@ interface Gauge {
 const isCap = ({ kind, coefficients, min, max }: Limit): boolean =>
   kind !== "exposure" || (min < max && (coefficients as Float64Array).every((loading) => loading >= 0));
 
+/** Of the holdings without a weight, those that are too small to keep, or too many. The largest may stay. */
+function toClose(positions: readonly Position[], { maxAssets, minPosition }: Problem): Set<Position> {
+  const sizeOf = ({ held, size }: Position): number => Math.abs(held * size);
+  const room = maxAssets - positions.filter(({ exact }) => exact !== 0).length;
+  const isSmallSale = ({ held, exact, least }: Position): boolean =>
+    exact === 0 && held !== 0 && Math.abs(held) < least;
+  const leftovers = positions.filter(isSmallSale).sort((a, b) => sizeOf(b) - sizeOf(a));
+  return new Set(leftovers.filter((position, rank) => rank >= room || sizeOf(position) < minPosition));
+}
+
 export class Rounding {
   /** By column. */
   readonly shares: Float64Array;
@@ -34,7 +44,9 @@ export class Rounding {
     this.#problem = problem;
     this.shares = new Float64Array(problem.count);
     const weights = new Float64Array(problem.count);
+    const closed = toClose(positions, problem);
     for (const position of positions) {
+      if (closed.has(position)) continue;
       const count = this.#stays(position)
         ? position.held
         : snap(position, Math.min(position.exact, this.#most(position)), -1);
@@ -58,7 +70,9 @@ export class Rounding {
   /** One more lot where that brings a weight nearest its target, while the weights total at most `invested`. */
   spend(invested: number): void {
     const steps = this.#positions.flatMap((position) => {
-      const isUnder = this.shares[position.column] < this.#least(position);
+      const own = this.shares[position.column];
+      const isSmall = own > 0 && own * position.size < this.#problem.minPosition;
+      const isUnder = isSmall || own < this.#least(position);
       const before = this.#shortfall(position);
       if (before <= ROUNDING || (!isUnder && this.#stays(position))) return [];
       const count = next(position, this.shares[position.column], 1);

@@ -16,7 +16,9 @@ import { tidy } from "./lots.ts";
 import { type Position, Rounding } from "./rounding.ts";
 
 /** The limits are those of the optimizers, but by default nothing is limited, and `budget` is at most 1. */
-export interface SharesOptions extends LimitOptions, Pick<Terms, "maxTurnover"> {
+export interface SharesOptions
+  extends LimitOptions,
+    Pick<Terms, "maxTurnover" | "maxAssets" | "minPosition"> {
   /** Shares held now. Their value is invested along with `cash`. */
   holdings?: ByAsset;
   /** Names, for values by name and for messages. */
@@ -40,7 +42,7 @@ export interface Shares {
 }
 
 /** Every term that rounding can keep to. */
-export const ROUNDED_TERMS = [...LIMIT_NAMES, "maxTurnover"] as const;
+export const ROUNDED_TERMS = [...LIMIT_NAMES, "maxTurnover", "maxAssets", "minPosition"] as const;
 const OPTIONS = ["holdings", "assets", "minTrade", "lotSize", ...ROUNDED_TERMS];
 /** As near as the optimizers promise to meet a limit. */
 const MET = 1e-9;
@@ -59,8 +61,11 @@ function missedLimits(problem: Problem, weights: Float64Array): Warning[] {
     if (level < min - MET * unit) return [`${name} (${shown(level)}, under ${min})`];
     return level > max + MET * unit ? [`${name} (${shown(level)}, over ${max})`] : [];
   };
-  const { assets, low, high } = problem;
+  const { assets, low, high, maxAssets, minPosition } = problem;
+  const held = [...weights.keys()].filter((i) => weights[i] !== 0);
   const all = [
+    ...missed("the number of assets", held.length, 0, maxAssets),
+    ...held.flatMap((i) => missed(assetName(assets, i), Math.abs(weights[i]), minPosition, Infinity)),
     ...Array.from(weights).flatMap((weight, i) =>
       missed(assetName(assets, i), weight, entryOf(low, i), entryOf(high, i)),
     ),

@@ -162,3 +162,17 @@ test("any account's orders are affordable, in lots, large enough and within ever
   };
   fc.assert(fc.property(account, check), { seed: 1, numRuns: 2000 });
 });
+
+test("a sale under the smallest trade is made if the holding is one too many, or too small", () => {
+  const order = (limits) =>
+    wholeShares([1, 0, 0], [1, 1, 1], 0, { assets, holdings: [85, 10, 5], minTrade: 20, ...limits });
+  expect([...order({}).shares]).toEqual([85, 10, 5]);
+  expect([...order({ maxAssets: 2 }).shares]).toEqual([85, 10, 0]);
+  expect([...order({ maxAssets: 1 }).shares]).toEqual([85, 0, 0]);
+  expect([...order({ minPosition: 0.08 }).shares]).toEqual([85, 10, 0]);
+});
+
+test("a position that lots leave under minPosition is named", () => {
+  const { warnings } = wholeShares([0.8, 0.2, 0], [1, 15, 1], 100, { assets, minPosition: 0.2 });
+  expect(warnings).toEqual([{ code: "limit-missed", message: expect.stringMatching(/Y \(0.15, under 0.2/) }]);
+});
