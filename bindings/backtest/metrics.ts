@@ -1,6 +1,7 @@
 import { yearsSpanned } from "../data/calendar.ts";
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import { expm1, log } from "../data/elementary.ts";
+import { isConstant } from "../data/rates.ts";
 import { type Table, toTable } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { ratioOf, yearlyOf } from "../portfolios/outcome.ts";
@@ -30,7 +31,8 @@ function meanAndDeviation(values: Float64Array): { mean: number; deviation: numb
   const mean = values[0] + offset / count;
   let squares = 0;
   for (let t = 0; t < count; t++) squares += (values[t] - mean) * (values[t] - mean);
-  return { mean, deviation: Math.sqrt(squares / (count - 1)) };
+  const variance = squares / (count - 1);
+  return { mean, deviation: isConstant(mean, variance) ? 0 : Math.sqrt(variance) };
 }
 
 /** @param dates - Of a table whose last rows these returns are. */

@@ -24,3 +24,9 @@ export function checkRiskFree(riskFree: number, periodsPerYear: number | undefin
   checkRateUnit(checkFinite("riskFree", riskFree), periodsPerYear);
   return riskFree;
 }
+
+/** A variance under this share of the squared mean is rounding. */
+const CONSTANT = 1e-20;
+
+/** Whether returns are a constant rate, as those of a price that accrues are but for their last bits. */
+export const isConstant = (mean: number, variance: number): boolean => variance <= CONSTANT * mean * mean;

@@ -1,11 +1,11 @@
 /** The probability of backtest overfitting, for return series that already exist. */
 import { checkOptions } from "../data/checks.ts";
+import { isConstant } from "../data/rates.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { overfittingOf, type Selection, select } from "./overfitting.ts";
 import { pauser } from "./pause.ts";
 import { CONTROLS, checkControls, progressMeter } from "./progress.ts";
 import { checkBlocks, splitCount, splitOf } from "./splits.ts";
-import { isConstant } from "./statistics.ts";
 import { type Trials, trialsTable } from "./trials.ts";
 import type { Controls, Overfitting } from "./types.ts";
 

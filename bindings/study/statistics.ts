@@ -1,4 +1,5 @@
 /** Small statistics in which `null` stands for a missing value, so that results survive JSON. */
+import { isConstant } from "../data/rates.ts";
 
 export interface Line {
   slope: number;
@@ -12,9 +13,6 @@ export type Spread = readonly [count: number, mean: number, squares: number];
 
 /** Ratios closer than this tie: two strategies that hold the same weights differ only by rounding. */
 export const TIE = 1e-9;
-
-/** A standard deviation of 1e-10 of the mean, squared: where the optimizers too call an asset constant. */
-const CONSTANT = 1e-20;
 
 export const EMPTY_SPREAD: Spread = [0, 0, 0];
 
@@ -39,9 +37,6 @@ export function mergeSpreads(a: Spread, b: Spread): Spread {
   const step = b[1] - a[1];
   return [count, a[1] + (step * b[0]) / count, a[2] + b[2] + (step * step * a[0] * b[0]) / count];
 }
-
-/** Whether a sample varies by rounding alone, as do the returns of a deposit that were worked out from its prices. */
-export const isConstant = (mean: number, variance: number): boolean => variance <= CONSTANT * mean * mean;
 
 /** With divisor n - 1. */
 export function varianceOf([count, mean, squares]: Spread): Figure {

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { sharpeGap } from "../../bindings/backtest/metrics.ts";
 import { studentQuantile } from "../../bindings/backtest/sampling-error.ts";
 import { Random } from "../../bindings/data/random.ts";
+import { backtest } from "../../bindings/index.ts";
 
 const RUNS = 4000;
 
@@ -47,4 +48,11 @@ test("equal series have no error, and two periods have an unknown one", () => {
   const series = Float64Array.of(0.01, -0.02, 0.03, 0);
   expect(sharpeGap(series, series)).toEqual({ sharpe: 0, standardError: 0, margin: 0 });
   expect(sharpeGap(series.slice(0, 2), series.slice(2))).toMatchObject({ standardError: NaN, margin: NaN });
+});
+
+test("the rounding in the returns of a price that accrues is no risk", () => {
+  const rows = Array.from({ length: 60 }, (_, t) => [1.0002 ** (t + 1) / 1.0002 ** t - 1, Math.sin(t) / 50]);
+  const { metrics, gap } = backtest(rows, { strategy: "min-variance", periods: 40 });
+  expect(metrics).toMatchObject({ volatility: 0, sharpe: Infinity });
+  expect(gap.standardError).toBeLessThan(1);
 });
