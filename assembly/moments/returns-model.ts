@@ -2,7 +2,6 @@ import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
 import { addScaled, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
-import { ColumnSummary } from "./column-summary";
 import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
@@ -31,7 +30,6 @@ export class ReturnsModel extends Model {
   protected keepsNorm: bool = false;
   private readonly spare: Doubles = doubles(PRODUCT_ROWS);
   private readonly tapered: TaperedRows | null;
-  private readonly summary: ColumnSummary | null;
   protected readonly sample: Sample;
   private readonly panels: Panels = new Panels();
 
@@ -46,7 +44,6 @@ export class ReturnsModel extends Model {
     super(mean, n, new Matrix());
     this.sample = new Sample(data, n, mean);
     this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
-    this.summary = slides && estimator.taper === 1 && n > FEW_ASSETS ? new ColumnSummary(n) : null;
     this.peaks = doubles(n);
     this.squares = doubles(n);
   }
@@ -75,9 +72,7 @@ export class ReturnsModel extends Model {
       this.matrix();
       return;
     }
-    const summary = this.summary;
-    if (summary) summary.write(this.mean, this.squares, this.rows, this.count);
-    else summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
+    summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
     if (this.estimator.shrinks)
       this.sample.squaredNorm = squaredNormByRows(this.rows, this.count, n, this.mean);
     this.estimate(f64(this.count - 1));

@@ -4,8 +4,8 @@ import { summarizeColumns } from "./rows";
 
 /** Once removals have cancelled all but this share of a sum of squares, its rounding error would show. */
 export const CANCELLED: f64 = 1e-3;
-/** Beyond one in this many rows of a window, moving it costs more than starting afresh. */
-const ROWS_PER_MOVE: i32 = 8;
+/** Beyond one in this many rows of a window, moving a column of products costs more than a new one. */
+export const ROWS_PER_MOVE: i32 = 8;
 
 /** Each asset's sum and sum of squares over a window that moves forward, about the mean of an earlier window. */
 @final
@@ -30,7 +30,7 @@ export class RunningSums {
     this.peaks = doubles(n);
   }
 
-  /** Whether sums over that earlier window are worth moving to this one. */
+  /** Whether products over that earlier window are worth moving to this one. */
   isNear(start: i32, end: i32): bool {
     const moved = this.start - start + this.end - end;
     return start <= this.start && end <= this.end && ROWS_PER_MOVE * moved < this.end - this.start;
@@ -45,9 +45,9 @@ export class RunningSums {
     this.end = end;
     this.moved = start - lastStart + end - lastEnd;
     this.moves++;
-    if (this.isNear(lastStart, lastEnd)) {
-      for (let t = lastEnd; t < end; t++) this.add(t, 1);
-      for (let t = lastStart; t < start; t++) this.add(t, -1);
+    if (lastStart <= start && lastEnd <= end && this.moved < end - start) {
+      this.add(mean, squares, lastEnd, end, 1);
+      this.add(mean, squares, lastStart, start, -1);
       if (this.write(mean, squares)) return;
     }
     summarizeColumns(mean, squares, this.data.from(start * n), end - start, n);
@@ -58,12 +58,15 @@ export class RunningSums {
     this.moves = 0;
   }
 
-  private add(t: i32, sign: f64): void {
-    const row = this.data.from(t * this.n);
+  /** Adds the rows from `start` to `end`, or takes them out. `mean` and `squares` are overwritten. */
+  private add(mean: Doubles, squares: Doubles, start: i32, end: i32, sign: f64): void {
+    if (start === end) return;
+    summarizeColumns(mean, squares, this.data.from(start * this.n), end - start, this.n);
+    const count = sign * f64(end - start);
     for (let i = 0; i < this.n; i++) {
-      const gap = row[i] - this.centre[i];
-      this.sums[i] += sign * gap;
-      this.squares[i] += sign * gap * gap;
+      const gap = mean[i] - this.centre[i];
+      this.sums[i] += count * gap;
+      this.squares[i] += sign * squares[i] + count * gap * gap;
       this.peaks[i] = larger(this.peaks[i], this.squares[i]);
     }
   }

@@ -5,9 +5,9 @@ import { Estimator } from "./estimator";
 import { KEPT_COLUMNS, KeptColumns } from "./kept-columns";
 import { FEW_ASSETS } from "./model";
 import { ReturnsModel } from "./returns-model";
-import { RunningSums } from "./running-sums";
+import { ROWS_PER_MOVE, RunningSums } from "./running-sums";
 
-/** The first columns cost as much as several fits, so they wait until the window has made this many short moves. */
+/** The first columns cost as much as several fits, so they wait until the window has made this many moves. */
 const LEAST_MOVES: i32 = 4;
 
 /** The sample moments of a window that moves in short steps, with the columns of S that the solver uses kept up to date. */
@@ -28,7 +28,8 @@ export class SlidingModel extends ReturnsModel {
     if (!running || running.moves < LEAST_MOVES || this.isFormed) return false;
     const held = this.held.gather(weights, this.n);
     // Moving the columns must cost less than a pass over the window.
-    if (4 * held.count > KEPT_COLUMNS || held.count * running.moved > this.count) return false;
+    if (4 * held.count > KEPT_COLUMNS || max(held.count, ROWS_PER_MOVE) * running.moved >= this.count)
+      return false;
     if (!this.kept) this.kept = new KeptColumns(running);
     (this.kept as KeptColumns).fetch(held.indices, held.count, promise);
     this.promise = promise;
