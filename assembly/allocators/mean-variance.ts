@@ -1,7 +1,7 @@
 import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
 import { Doubles } from "../linalg/arrays";
-import { absoluteDot, dot, larger } from "../linalg/vector";
+import { absoluteDot, dot, larger, smaller } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
@@ -69,7 +69,9 @@ export class MeanVariance extends Optimizer {
     const n = problem.limits.n;
     const gain = problem.gain.total(solution.weights, n);
     if (goal.maxVariance < Infinity) return -(gain + this.riskFree);
-    if (goal.riskTolerance === TANGENCY) return gain === 0 ? 0 : -gain / sqrt(larger(0, solution.variance));
+    // A sure loss has a ratio of minus infinity, but is still a portfolio.
+    if (goal.riskTolerance === TANGENCY)
+      return gain === 0 ? 0 : smaller(-gain / sqrt(larger(0, solution.variance)), f64.MAX_VALUE);
     const tracking = goal.trackingWeight === 0 ? 0 : dot(solution.weights, problem.benchmarkProduct, n);
     return this.lossAt(0.5 * solution.variance - tracking - goal.riskTolerance * gain, solution.weights);
   }

@@ -40,7 +40,7 @@ function checkFeasible(portfolio, limits) {
 function checkProved(portfolio, input, options, { trouble }) {
   const verdict = verify(portfolio, input, options);
   // Where a variance is 1e-12 of its terms, the shadow prices that the bound is built on keep only a few digits.
-  const mostGap = trouble === "nearTwins" || trouble === "badlyScaled" ? 1e-4 : 1e-7;
+  const mostGap = ["nearTwins", "badlyScaled", "treasuryBills"].includes(trouble) ? 1e-4 : 1e-7;
   checkNumbers(portfolio);
   below(verdict.infeasibility, 1e-9, "the infeasibility");
   if (warns(portfolio, "local-search"))
