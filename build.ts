@@ -26,8 +26,8 @@ const ENTRIES = [
   "study/generated/workerpool",
   "network/index",
   "report/index",
-  "cli/main",
 ];
+const COMMAND = "cli/main";
 const WORKER_PACKAGES = "bindings/study/generated/packages.json";
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 /** The oldest hosts, as esbuild names them. `lib` in tsconfig.json is the newest that they all have. */
@@ -122,10 +122,10 @@ async function bundleWorker(): Promise<void> {
   writeFileSync(WORKER_PACKAGES, JSON.stringify(packagesIn(worker.metafile)));
 }
 
-async function bundlePackage(): Promise<void> {
-  rmSync("dist", { recursive: true, force: true });
+/** Returns the folders of the packages that went in. */
+async function bundleEntries(entries: readonly string[]): Promise<string[]> {
   const { metafile } = await build({
-    entryPoints: ENTRIES.map((entry) => `bindings/${entry}.ts`),
+    entryPoints: entries.map((entry) => `bindings/${entry}.ts`),
     outbase: "bindings",
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
@@ -144,9 +144,16 @@ async function bundlePackage(): Promise<void> {
       ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     ],
   });
+  return packagesIn(metafile);
+}
+
+async function bundlePackage(): Promise<void> {
+  rmSync("dist", { recursive: true, force: true });
+  // Each set of entries that shares code gets a chunk. With the command's lazy parts among them, the library would start slowly.
+  const bundled = (await Promise.all([ENTRIES, [COMMAND]].map(bundleEntries))).flat();
   // The compiler's standard library is part of the WebAssembly.
   const embedded = ["node_modules/assemblyscript", ...JSON.parse(readFileSync(WORKER_PACKAGES, "utf8"))];
-  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([...packagesIn(metafile), ...embedded]));
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([...bundled, ...embedded]));
   for (const name of ["core", "network"])
     copyFileSync(`bindings/wasm/generated/${name}.wasm`, `dist/${name}.wasm`);
   chmodSync(manifest.bin.crossfolio, 0o755);

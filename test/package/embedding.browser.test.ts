@@ -174,7 +174,10 @@ describe("a restricted host", () => {
 
   test("is told what to use if it lacks SIMD", async () => {
     // Chromium cannot turn SIMD off. Its prefix becomes one that no engine knows, which is what an old one sees.
-    const prelude = `const decode = atob; window.atob = (text) => decode(text).replaceAll("\\xfd", "\\xff")`;
+    const prelude = `const { Module, validate } = WebAssembly;
+      const withoutSimd = (bytes) => bytes.map((byte) => (byte === 0xfd ? 0xff : byte));
+      WebAssembly.Module = function (bytes) { return new Module(withoutSimd(bytes)); };
+      WebAssembly.validate = (bytes) => validate(withoutSimd(bytes));`;
     const message = expect.stringMatching(/SIMD.*crossfolio\/reference/);
     expect(await solve({ prelude })).toEqual({ code: "wasm-unsupported", message });
   });
