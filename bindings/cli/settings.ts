@@ -51,7 +51,7 @@ export async function readSettings(
     for (const choice of choices[at]) {
       const { own, label } = flagsFor(flags, lists, choice);
       checkTrainingWindow([kind], own);
-      const [spec] = await readSpecs([kind], own, markets, log);
+      const [spec] = await readSpecs([kind], own, markets, log, kinds);
       const strategy = isNetworkSpec(spec) ? { ...spec, retrainEvery: own.retrainEvery } : spec;
       settings.set(kind + label, {
         name: kind + label,

@@ -12,6 +12,7 @@ import { TERM_NAMES } from "../problem/terms.ts";
 import { DEFAULT_RISK, hasLevel, type Risk } from "../risks/definition.ts";
 import {
   checkStrategy,
+  estimatesInVain,
   isBuiltIn,
   optionsOf,
   STRATEGY_NAMES,
@@ -67,6 +68,9 @@ const INHERITED = [...TERM_NAMES, "estimator", "window", "candidates"];
 const flagsOfOption = (option: string): Key[] => FLAGS_OF_OPTION[option] ?? [option as Key];
 const candidateOptions = (kind: string): string[] =>
   optionsOf(kind).filter((option) => !INHERITED.includes(option));
+
+const weighsEstimate = (kind: Kind): boolean =>
+  isBuiltIn(kind) && optionsOf(kind).includes("estimator") && !optionsOf(kind).includes("risk");
 
 export function flagsOf(kind: string, { candidate = [] }: Flags = {}): Key[] {
   // Never stopping early is the whole point of such a network.
@@ -159,6 +163,7 @@ export async function readSpecs(
   flags: Flags,
   markets: Markets,
   log: Log,
+  listed = kinds,
 ): Promise<Spec[]> {
   const { targetMean, targetVolatility } = flags;
   const reading = { flags, markets, log };
@@ -184,6 +189,8 @@ export async function readSpecs(
     }
     if ("candidates" in spec)
       spec.candidates = flags.candidate?.map((name) => specOf(name as StrategyKind, candidateOptions(name)));
+    // In a list, an estimator is for the strategies whose weights it changes.
+    if (estimatesInVain(spec) && listed.some(weighsEstimate)) spec.estimator = undefined;
     checkCaps(withDefaults(spec), log);
     return checkStrategy(spec) as StrategySpec;
   };

@@ -1,11 +1,13 @@
 /** The numerics behind the built-in strategies. The product and the reference each have an engine of their own. */
 
+import { control, phrase } from "../data/message.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Fit, FitStep } from "../decisions/fit-log.ts";
 import type { Assessment, Choice } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkRule } from "../portfolios/rules.ts";
+import { lacks } from "../problem/definition.ts";
 import type { Universe } from "../risks/budgets.ts";
 import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
 import {
@@ -22,7 +24,7 @@ import type { Validation } from "../transfer/types.ts";
 import type { CheckedEstimator } from "../wasm/estimators.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
-import { candidatesOf, definitionOf, type Spec } from "./table.ts";
+import { candidatesOf, definitionOf, estimatesInVain, type Spec } from "./table.ts";
 
 /** An engine's tools for one spell, and for its problem. */
 export interface Solvers {
@@ -149,6 +151,11 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
   }
   const rule = definitionOf(spec.kind).rule?.(spec, universeOf(spell));
   if (rule) checkRule(rule, spell.problem, spell.run.interval === undefined);
+  if (spell.run.interval !== undefined && estimatesInVain(spec))
+    throw lacks(
+      "estimator",
+      phrase`${control("maxTrackingError")}, since ${spec.kind} weighs the rows themselves`,
+    );
   if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
   const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];
   const choice: Choice = { weights: new Float64Array(0) };

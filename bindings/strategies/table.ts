@@ -173,3 +173,7 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
     return withDefaults(checkStrategy({ ...spec, ...termsOf(transfer), estimator }));
   });
 }
+
+/** Whether a strategy has an estimator that can change only the volatility reported, and no weight. */
+export const estimatesInVain = ({ kind, estimator, maxTrackingError }: AnySpec): boolean =>
+  estimator !== undefined && maxTrackingError === undefined && optionsOf(kind).includes("risk");

@@ -225,3 +225,8 @@ test.each([
   [() => maxRatio(rows, { budget: [0, 1], riskFree: 0.0001 }), "unbounded", /fixed budget/],
   [() => minRisk(rows.slice(0, 5), { bounds: [-Infinity, Infinity] }), "unbounded", /finite bounds/],
 ])("a call without an answer says why: %#", (call, code, message) => expectError(call, code, message));
+
+test("a backtest refuses an estimator that would change no weight", () => {
+  const strategy = { kind: "min-risk", estimator: "oas" };
+  expectError(() => backtest(rows, { strategy, periods: 2 }), "option", /estimator.*maxTrackingError/);
+});
