@@ -52,7 +52,9 @@ export abstract class Allocator {
       i32(solution.constants) < model.n ? this.choose(solution, model) : this.spreadEvenly(solution.weights);
     if (status === Status.Infeasible && solution.constants > 0 && this.loosenPins(solution))
       status = this.choose(solution, model);
-    if (!isFailure(status) && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
+    // At that leverage a variance has no digits left, so a search may well have stalled.
+    const hasWeights = !isFailure(status) || status === Status.NoConvergence;
+    if (hasWeights && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
       status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
     return status === Status.Solved && solution.optimalityGap > 0 ? Status.Unproved : status;

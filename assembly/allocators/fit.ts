@@ -9,7 +9,7 @@ import { isFailure, Status } from "../problem/status";
 import { Allocator } from "./allocator";
 import { Frontier } from "./frontier";
 import { SolvedFrontier } from "./solved-frontier";
-import { TracedFrontier } from "./traced-frontier";
+import { mayMissCorners, TracedFrontier } from "./traced-frontier";
 
 /** A variance under this share of (Σ|x|·risk)² is the rounding of an exact zero. */
 const ZERO_VARIANCE: f64 = 1e-15;
@@ -71,7 +71,7 @@ export function fitWindow(
 /** @param mostHoldings - Where the least variance holds fewer assets, points are solved one by one rather than traced. */
 export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mostHoldings: f64): Allocator {
   const hasCorners = mandate.maxTrackingError === Infinity && !mandate.limitsHoldings;
-  if (mostHoldings > 0 || !hasCorners) mandate.limitGain();
+  if (mostHoldings > 0 || !hasCorners || mayMissCorners(mandate.limits)) mandate.limitGain();
   if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, target, isMean);
   return new TracedFrontier(mandate, target, isMean, mostHoldings);
 }

@@ -93,9 +93,13 @@ export class SolvedFrontier extends Frontier {
   }
 
   /** The least variance with at least this gain or, where it is finite, the highest gain within this variance. */
-  private solveWithin(solution: Solution, model: Model, minGain: f64, maxVariance: f64): Status {
+  protected solveWithin(solution: Solution, model: Model, minGain: f64, maxVariance: f64): Status {
+    this.limitTo(minGain, maxVariance);
+    return this.solve(solution, model);
+  }
+
+  protected limitTo(minGain: f64, maxVariance: f64): void {
     (this.mandate.gainRow as Row).min = larger(minGain, this.mandate.minMean - this.riskFree);
     this.goal.maxVariance = maxVariance;
-    return this.solve(solution, model);
   }
 }

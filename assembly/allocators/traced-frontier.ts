@@ -1,16 +1,24 @@
 import { Doubles } from "../linalg/arrays";
 import { addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { MAX_LEVERAGE } from "../problem/limits";
+import { Limits, MAX_LEVERAGE } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Corner, Corners } from "../solver/corners";
+import { Solver } from "../solver/solver";
 import { SolvedFrontier } from "./solved-frontier";
 
 /** From this many assets that may be sold short, the trace starts at this share of a typical risk tolerance. */
 const MANY_SHORTS: i32 = 64;
 const ABOVE_BOTTOM: f64 = 4e-3;
+/** A weight this large hedges a near twin, along which the path is known too roughly to find every corner. */
+const DOUBTFUL_LEVERAGE: f64 = 1e3;
+
+/** Whether twins can be levered without a bound, and then be stopped by a row. */
+export function mayMissCorners(limits: Limits): bool {
+  return limits.rows > 1 && largestMagnitude(limits.low, limits.n) > DOUBTFUL_LEVERAGE;
+}
 
 /**
  * Under limits that are linear but for kinks, the frontier is a chain of corners. Tracing it needs all of S, so a
@@ -20,8 +28,9 @@ const ABOVE_BOTTOM: f64 = 4e-3;
 export class TracedFrontier extends SolvedFrontier {
   private corners: Corners | null = null;
   private isTraced: bool = true;
+  private spareSolver: Solver | null = null;
 
-  /** Unless `mostHoldings` is 0, the mandate must limit its gain. */
+  /** Where it `mayMissCorners`, or `mostHoldings` is not 0, the mandate must limit its gain. */
   constructor(
     mandate: Mandate,
     target: f64,
@@ -66,6 +75,31 @@ export class TracedFrontier extends SolvedFrontier {
 
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     if (!this.isTraced) return super.locate(solution, model, level, isMean);
+    const status = this.interpolate(solution, model, level, isMean);
+    const isDoubtful =
+      status === Status.Solved && largestMagnitude(solution.weights, model.n) > DOUBTFUL_LEVERAGE;
+    if (!isDoubtful || !mayMissCorners(this.limits)) return status;
+    if (this.solveAfresh(solution, model, level, isMean) === Status.Solved) return Status.Solved;
+    return this.interpolate(solution, model, level, isMean);
+  }
+
+  /** On a solver of its own, so that the trace can go on. */
+  private solveAfresh(solution: Solution, model: Model, level: f64, isMean: bool): Status {
+    const tracer = this.solver;
+    if (!this.spareSolver) this.spareSolver = new Solver(this.problem);
+    this.solver = this.spareSolver as Solver;
+    this.isWarm = false;
+    this.goal.riskTolerance = 0;
+    const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
+    this.limitTo(-Infinity, Infinity);
+    this.solver = tracer;
+    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
+    return status === Status.Solved && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE
+      ? Status.EndlessLeverage
+      : status;
+  }
+
+  private interpolate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const corners = this.corners as Corners;
     const weights = solution.weights;
     let from = corners.first;

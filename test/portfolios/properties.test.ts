@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { efficientFrontier, maxSharpe, minVariance } from "../../bindings/index.ts";
 import { expectClose } from "../support/expect.ts";
 import { cook, plainMoments, recipes } from "../support/problems.ts";
+import { checkFrontier } from "../support/proofs.ts";
 import { PROPERTIES } from "../support/properties.ts";
 
 /** For a long run: `SOLVER_CASES=1000000 SOLVER_SEED=2 npx vitest run test/portfolios/properties`. */
@@ -18,6 +19,26 @@ test.each(PROPERTIES)(
       { numRuns: Math.ceil(share * CASES), seed },
     ),
   NO_TIME_LIMIT,
+);
+
+test.each([
+  [9486962, 4, 1.5],
+  [21017026, 4, 1],
+  [24723118, 4, 4],
+  [29268624, 6, 4],
+])(
+  "near twins without bounds, in overlapping groups, leave the frontier exact (%i)",
+  (seed, assets, rowsPerAsset) => {
+    const market = {
+      seed,
+      assets,
+      rowsPerAsset,
+      trouble: "nearTwins",
+      bounds: "free",
+      groups: "overlapping",
+    };
+    expect(() => checkFrontier({ market, budget: "full", terms: [] })).not.toThrow();
+  },
 );
 
 test("the frontier reaches a top corner that rounding holds it just short of", () => {
