@@ -94,7 +94,10 @@ export class GoalSearch {
       const kept = solver.lagrangian.riskTolerance / root.at;
       miss = hasGain ? kept * (1.0 - solver.risk.variance / (root.at * solver.gain)) : -1;
     } while (abs(miss) > TOLERANCE && root.next(root.at * solver.gain - solver.risk.variance));
-    return hasGain ? this.conclude(miss) : Status.NoPositiveMean;
+    if (!hasGain) return Status.NoPositiveMean;
+    // What is left is the rounding of a variance that cancels. It counts as its share of the terms of a slope.
+    const gross = solver.risk.gross;
+    return this.conclude((miss * solver.risk.variance) / (gross * gross));
   }
 
   /**
