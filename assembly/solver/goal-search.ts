@@ -11,6 +11,10 @@ import { ACCEPTABLE } from "./slopes";
 const TOLERANCE: f64 = 1e-12;
 /** The rounding of a variance, as a share of its terms. */
 const ROUNDING: f64 = 4e-15;
+/** A tangency further off than this was not found, however much of the variance is rounding. */
+const LOOSEST_TANGENCY: f64 = 1e-5;
+/** At this 1 - θ, the gain only chooses among portfolios that track equally well. */
+const TIE_BREAK: f64 = 1e-6;
 /** At this multiple of a typical risk tolerance, risk no longer counts beside the gain. */
 const WIDEST: f64 = 1e12;
 /** At this (1 - θ)², nothing counts beside the tracking error, even at that risk tolerance. */
@@ -97,6 +101,8 @@ export class GoalSearch {
     if (!hasGain) return Status.NoPositiveMean;
     // What is left is the rounding of a variance that cancels. It counts as its share of the terms of a slope.
     const gross = solver.risk.gross;
+    if (abs(miss) > LOOSEST_TANGENCY || gross < ACCEPTABLE * solver.problem.benchmarkRisk)
+      return Status.NoConvergence;
     return this.conclude((miss * solver.risk.variance) / (gross * gross));
   }
 
@@ -120,7 +126,7 @@ export class GoalSearch {
     const solver = this.solver;
     const limit = solver.problem.maxTrackingVariance;
     if (limit === Infinity) return solver.resume(riskTolerance, 0);
-    if (limit === 0) return this.trackClosest();
+    if (limit === 0) return this.trackExactly(riskTolerance);
     if (!this.shares) this.shares = new Root();
     const root = this.shares as Root;
     const guess = this.keptTolerance / riskTolerance;
@@ -136,6 +142,13 @@ export class GoalSearch {
     if (miss > ACCEPTABLE && this.trackClosest() === Status.Infeasible) return Status.Infeasible;
     this.keptTolerance = solver.lagrangian.riskTolerance;
     return this.conclude(miss);
+  }
+
+  /** With twins or few rows, many portfolios have no tracking error, and the gain must choose among them. */
+  private trackExactly(riskTolerance: f64): Status {
+    let status = this.trackClosest();
+    if (status === Status.Solved) status = this.solver.resume(TIE_BREAK * riskTolerance, 1.0 - TIE_BREAK);
+    return status === Status.Solved ? this.trackClosest() : status;
   }
 
   private trackClosest(): Status {

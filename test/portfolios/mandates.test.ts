@@ -284,3 +284,18 @@ test.each([
 ])("a term without a meaning, or malformed, is refused: %#", (call, message) => {
   expectError(call, "option", message);
 });
+
+test("among portfolios without any tracking error, the best is chosen", () => {
+  // The first two assets have the same risk, so the second's higher mean takes the whole weight of the first.
+  const twins = {
+    mean: [0.01, 0.02, 0.015],
+    covariance: [
+      [0.04, 0.04, 0],
+      [0.04, 0.04, 0],
+      [0, 0, 0.02],
+    ],
+  };
+  const exact = { benchmark: [0.5, 0, 0.5], maxTrackingError: 0 };
+  expectClose(maxSharpe(twins, exact).weights, [0, 0.5, 0.5], 1e-12);
+  expectClose(meanVariance(twins, { ...exact, riskAversion: 2 }).weights, [0, 0.5, 0.5], 1e-12);
+});
