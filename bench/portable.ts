@@ -15,6 +15,8 @@ const WORK: Record<string, (target: crossfolio.Returns, sources: crossfolio.Retu
   moments: (target) => moments(target).covariance[1],
   maxSharpe: (target) => maxSharpe(target).sharpe,
   minVariance: (target) => minVariance(target).volatility,
+  "maxSharpe, 4 names": (target) => maxSharpe(target, { maxAssets: 4 }).sharpe,
+  "minRisk, CVaR": (target) => crossfolio.minRisk(target, { risk: "cvar" }).volatility,
   "efficientFrontier, 100 points": (target) => efficientFrontier(target, { points: 100 })[50].volatility,
   "transfer, 2 sources": (target, sources) => transfer(target, sources).objective,
   "backtest, 63 refits": (target) => backtest(target, { strategy: "max-sharpe", periods: 63 }).metrics.sharpe,

@@ -1,10 +1,10 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import * as product from "../../dist/index.js";
-import * as reference from "../../dist/reference/index.js";
-import { largestGap, race } from "../harness.ts";
+import { formatMs, largestGap, measure, race, reportRatio } from "../harness.ts";
 import { factorMarket } from "../markets.ts";
 import { loopMoments, quadprogSolver } from "../peers/plain.ts";
-
-type Library = Pick<typeof reference, "backtest" | "forwardValidation">;
+import { TWIN_WORK } from "../twin-work.ts";
 
 const returns = factorMarket(20, 1000);
 const quadprog = quadprogSolver(20);
@@ -24,39 +24,12 @@ await race({
   gap: largestGap,
 });
 
-function againstReference(
-  work: string,
-  target: number,
-  run: (library: Library) => ArrayLike<number>,
-): Promise<void> {
-  return race({
-    work,
-    target,
-    ours: () => run(product),
-    peers: { reference: () => run(reference) },
-    gap: largestGap,
-  });
+const REFERENCE = fileURLToPath(new URL("../peers/reference.ts", import.meta.url));
+for (const [index, { work, target, run }] of TWIN_WORK.entries()) {
+  const own = await measure(() => run(product));
+  const output = execFileSync(process.execPath, [...process.execArgv, REFERENCE, `${index}`]);
+  const { ms, answer } = JSON.parse(output.toString());
+  const gap = largestGap(own.answer, answer);
+  const detail = `crossfolio ${formatMs(own.ms)}; reference ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
+  reportRatio(work, gap < 1e-6 ? ms / own.ms : Number.NaN, target, detail);
 }
-
-const sixDatasets = (assets: number, rows: number): product.Table[] =>
-  [1, 2, 3, 4, 5, 6].map((seed) => factorMarket(assets, rows, seed));
-
-const [wide, ...wideSources] = sixDatasets(100, 1260);
-const mixes = Array.from({ length: 100 }, (_, k) =>
-  [k / 100, 0.2, 0.2, 0.2, 0.2, 1 - k / 100].map((share) => share / 1.8),
-);
-await againstReference(
-  "Forward validation, six datasets of 100x1260, 100 evaluations",
-  10,
-  ({ forwardValidation }) => {
-    const objective = forwardValidation(wide, wideSources);
-    return mixes.map((mix) => objective(mix).value);
-  },
-);
-
-const [target, ...sources] = sixDatasets(5, 877);
-await againstReference(
-  "Transfer backtest, six datasets of 5x877, 63 daily refits",
-  20,
-  ({ backtest }) => backtest(target, { strategy: "transfer", sources, periods: 63 }).returns,
-);

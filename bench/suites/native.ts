@@ -1,14 +1,8 @@
 /** Optional: needs `CROSSFOLIO_PYTHON` to name a Python that has NumPy, SciPy and threadpoolctl. */
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { allocate, backtest, maxSharpe, minVariance, moments, type Table } from "../../dist/index.js";
 import { formatMs, largestGap, measure, reportRatio } from "../harness.ts";
 import { factorMarket, independentMarket, realStocks } from "../markets.ts";
-
-const python = process.env.CROSSFOLIO_PYTHON;
-const script = fileURLToPath(new URL("../peers/native.py", import.meta.url));
-/** These would hold OpenBLAS to an older kernel than its best. */
-const env = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
 const riskParity = (returns: Table) => allocate(returns, { strategy: "risk-parity" }).weights;
 
@@ -32,17 +26,17 @@ async function raceNative(
   target?: number,
 ): Promise<void> {
   const own = await measure(() => TASKS[task](returns));
-  const output = execFileSync(python as string, [script, task, `${returns.assets.length}`], {
-    input: returns.values,
-    env,
-  });
-  const { name, ms, answer } = JSON.parse(output.toString());
+  const { name, ms, answer } = runPython<Timed<number[]>>(
+    "native.py",
+    [task, returns.assets.length],
+    returns.values,
+  );
   const gap = largestGap(own.answer, answer);
   const detail = `crossfolio ${formatMs(own.ms)}; ${name} ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
   reportRatio(`${task}, ${size}`, gap < 1e-8 ? ms / own.ms : Number.NaN, target, detail);
 }
 
-if (python) {
+if (hasPython()) {
   for (const [assets, rows, target] of [
     [20, 1000, 2],
     [100, 1260, 2],
@@ -74,4 +68,4 @@ if (python) {
     [1000, 504],
   ])
     await raceNative("nonlinear", `${assets}x${rows}`, factorMarket(assets, rows), 0.33);
-} else console.log("(left out: set CROSSFOLIO_PYTHON to a Python that has NumPy, SciPy and threadpoolctl)");
+}

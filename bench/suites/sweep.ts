@@ -24,6 +24,7 @@ const sourcesFor = (table: Table, count: number): Table[] =>
     ...factorMarket(table.assets.length, rowCount(table), SEED + 1 + k),
     dates: table.dates,
   }));
+const equalWeights = ({ assets }: Table): number[] => assets.map(() => 1 / assets.length);
 const independent = (table: Table): Table => independentMarket(table.assets.length, 2 * ROWS, SEED);
 
 /** Makes its input outside the timing, and times `call` on it. */
@@ -114,6 +115,32 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
   ],
   ["meanVariance", 5000, plain((table) => meanVariance(table, { riskAversion: 10 }))],
   ["efficientFrontier, 100 points", 5000, plain((table) => efficientFrontier(table, { points: 100 }))],
+  [
+    "meanVariance, costs and a turnover of 50%",
+    5000,
+    on(equalWeights, (current, table) =>
+      meanVariance(table, { riskAversion: 10, current, tradingCost: 0.001, horizon: 21, maxTurnover: 0.5 }),
+    ),
+  ],
+  ["maxSharpe, 130/30", 500, plain((table) => maxSharpe(table, { bounds: [-1, 1], maxLeverage: 1.6 }))],
+  [
+    "maxSharpe, tracking limit",
+    500,
+    on(equalWeights, (benchmark, table) => maxSharpe(table, { benchmark, maxTrackingError: 0.002 })),
+  ],
+  ["maxSharpe, 4 names", 5000, plain((table) => maxSharpe(table, { maxAssets: 4 }))],
+  ["minRisk, CVaR", 5000, plain((table) => crossfolio.minRisk(table, { risk: "cvar" }))],
+  ["minRisk, CDaR", 500, plain((table) => crossfolio.minRisk(table, { risk: "cdar" }))],
+  ["maxRatio, CVaR", 5000, plain((table) => crossfolio.maxRatio(table, { risk: "cvar" }))],
+  [
+    "factorModel, 3 factors",
+    5000,
+    on(
+      (table) => ({ ...factorMarket(3, rowCount(table), SEED + 1), dates: table.dates }),
+      (factors, table) => crossfolio.factorModel(table, factors),
+    ),
+  ],
+  ["moments, nonlinear", 500, plain((table) => moments(table, { estimator: "nonlinear" }))],
   ["risk-parity", 5000, plain((table) => allocate(table, { strategy: "risk-parity" }))],
   ["hrp", 5000, plain((table) => allocate(table, { strategy: "hrp" }))],
   [
