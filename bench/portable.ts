@@ -15,7 +15,7 @@ const WORK: Record<string, (target: crossfolio.Returns, sources: crossfolio.Retu
   moments: (target) => moments(target).covariance[1],
   maxSharpe: (target) => maxSharpe(target).sharpe,
   minVariance: (target) => minVariance(target).volatility,
-  "maxSharpe, 4 names": (target) => maxSharpe(target, { maxAssets: 4 }).sharpe,
+  "maxSharpe, 4 names, 100 nodes": (target) => maxSharpe(target, { maxAssets: 4, maxNodes: 100 }).sharpe,
   "minRisk, CVaR": (target) => crossfolio.minRisk(target, { risk: "cvar" }).volatility,
   "efficientFrontier, 100 points": (target) => efficientFrontier(target, { points: 100 })[50].volatility,
   "transfer, 2 sources": (target, sources) => transfer(target, sources).objective,

@@ -102,7 +102,10 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
   [
     "maxSharpe, no positive mean, cap 5/n",
     500,
-    plain((table) => maxSharpe(table, { riskFree: 0.01, bounds: [0, 5 / table.assets.length] })),
+    on(
+      (table) => ({ ...table, values: table.values.map((value) => value - 0.01) }),
+      (losing) => maxSharpe(losing, { bounds: [0, 5 / losing.assets.length] }),
+    ),
   ],
   ["minVariance", 5000, plain((table) => minVariance(table))],
   [
@@ -128,7 +131,7 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
     500,
     on(equalWeights, (benchmark, table) => maxSharpe(table, { benchmark, maxTrackingError: 0.002 })),
   ],
-  ["maxSharpe, 4 names", 5000, plain((table) => maxSharpe(table, { maxAssets: 4 }))],
+  ["maxSharpe, 4 names", 500, plain((table) => maxSharpe(table, { maxAssets: 4 }))],
   ["minRisk, CVaR", 5000, plain((table) => crossfolio.minRisk(table, { risk: "cvar" }))],
   ["minRisk, CDaR", 500, plain((table) => crossfolio.minRisk(table, { risk: "cdar" }))],
   ["maxRatio, CVaR", 5000, plain((table) => crossfolio.maxRatio(table, { risk: "cvar" }))],
