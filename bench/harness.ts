@@ -54,6 +54,19 @@ export function reportRatio(work: string, ratio: number, target: number | undefi
   console.log(`${work}: ${ratio.toFixed(ratio < 10 ? 2 : 0)}x${verdict}\n    ${detail}`);
 }
 
+/** Prints a race against a peer that was timed apart. Answers that differ by `tolerance` give no ratio. */
+export function reportAgainst(
+  work: string,
+  own: { ms: number; answer: ArrayLike<number> },
+  peer: { name: string; ms: number; answer: ArrayLike<number> },
+  target: number | undefined,
+  tolerance: number,
+): void {
+  const gap = largestGap(own.answer, peer.answer);
+  const detail = `crossfolio ${formatMs(own.ms)}; ${peer.name} ${formatMs(peer.ms)} (off by ${gap.toExponential(0)})`;
+  reportRatio(work, gap < tolerance ? peer.ms / own.ms : Number.NaN, target, detail);
+}
+
 export async function race<Answer>({
   work,
   target,

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import * as product from "../../dist/index.js";
-import { formatMs, largestGap, measure, race, reportRatio } from "../harness.ts";
+import { largestGap, measure, race, reportAgainst } from "../harness.ts";
 import { factorMarket } from "../markets.ts";
 import { loopMoments, quadprogSolver } from "../peers/plain.ts";
 import { TWIN_WORK } from "../twin-work.ts";
@@ -28,8 +28,5 @@ const REFERENCE = fileURLToPath(new URL("../peers/reference.ts", import.meta.url
 for (const [index, { work, target, run }] of TWIN_WORK.entries()) {
   const own = await measure(() => run(product));
   const output = execFileSync(process.execPath, [...process.execArgv, REFERENCE, `${index}`]);
-  const { ms, answer } = JSON.parse(output.toString());
-  const gap = largestGap(own.answer, answer);
-  const detail = `crossfolio ${formatMs(own.ms)}; reference ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
-  reportRatio(work, gap < 1e-6 ? ms / own.ms : Number.NaN, target, detail);
+  reportAgainst(work, own, { name: "reference", ...JSON.parse(output.toString()) }, target, 1e-6);
 }

@@ -1,7 +1,7 @@
 /** Hundreds of overlapping groups, against version 0.1.0, which takes up to a minute on each. */
 import { Random } from "../../bindings/data/random.ts";
 import { maxSharpe } from "../../dist/index.js";
-import { formatMs, largestGap, measure, reportRatio } from "../harness.ts";
+import { formatMs, measure, reportAgainst } from "../harness.ts";
 import { factorMarket } from "../markets.ts";
 import { releasedBuild } from "../released.ts";
 
@@ -23,8 +23,6 @@ for (const [share, room] of [
     continue;
   }
   const began = performance.now();
-  const gap = largestGap(own.answer, released.maxSharpe(returns, { groups }).weights);
-  const ms = performance.now() - began;
-  const detail = `crossfolio ${formatMs(own.ms)}; 0.1.0 ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
-  reportRatio(work, gap < 1e-8 ? ms / own.ms : Number.NaN, 20, detail);
+  const answer = released.maxSharpe(returns, { groups }).weights;
+  reportAgainst(work, own, { name: "0.1.0", ms: performance.now() - began, answer }, 20, 1e-8);
 }

@@ -1,7 +1,7 @@
 /** Rebalancing under costs and limits, against HiGHS and Clarabel. */
 import { Random } from "../../bindings/data/random.ts";
 import { checkMoments, meanVariance, moments, type Table } from "../../dist/index.js";
-import { formatMs, largestGap, measure, race, reportRatio } from "../harness.ts";
+import { formatMs, largestGap, measure, race, reportAgainst, reportRatio } from "../harness.ts";
 import { factorMarket, realStocks } from "../markets.ts";
 import { highsSolve, jaxMoments } from "../peers/packages.ts";
 import { loopMoments, type PlainMoments } from "../peers/plain.ts";
@@ -67,10 +67,7 @@ async function raceNative(
 ): Promise<void> {
   const own = await measure(() => meanVariance(returns, options).weights);
   const args = [task, returns.assets.length, JSON.stringify(options)];
-  const { name, ms, answer } = runPython<Timed<number[]>>("mandates.py", args, returns.values);
-  const gap = largestGap(own.answer, answer);
-  const detail = `crossfolio ${formatMs(own.ms)}; ${name} ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
-  reportRatio(work, gap < 1e-3 ? ms / own.ms : Number.NaN, target, detail);
+  reportAgainst(work, own, runPython<Timed<number[]>>("mandates.py", args, returns.values), target, 1e-3);
 }
 
 async function raceRebalance(size: string, returns: Table, nativeTarget: number): Promise<void> {

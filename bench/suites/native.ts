@@ -1,6 +1,6 @@
 /** Optional: needs `CROSSFOLIO_PYTHON` to name a Python that has NumPy, SciPy and threadpoolctl. */
 import { allocate, backtest, maxSharpe, minVariance, moments, type Table } from "../../dist/index.js";
-import { formatMs, largestGap, measure, reportRatio } from "../harness.ts";
+import { measure, reportAgainst } from "../harness.ts";
 import { factorMarket, independentMarket, realStocks } from "../markets.ts";
 import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
@@ -26,14 +26,8 @@ async function raceNative(
   target?: number,
 ): Promise<void> {
   const own = await measure(() => TASKS[task](returns));
-  const { name, ms, answer } = runPython<Timed<number[]>>(
-    "native.py",
-    [task, returns.assets.length],
-    returns.values,
-  );
-  const gap = largestGap(own.answer, answer);
-  const detail = `crossfolio ${formatMs(own.ms)}; ${name} ${formatMs(ms)} (off by ${gap.toExponential(0)})`;
-  reportRatio(`${task}, ${size}`, gap < 1e-8 ? ms / own.ms : Number.NaN, target, detail);
+  const peer = runPython<Timed<number[]>>("native.py", [task, returns.assets.length], returns.values);
+  reportAgainst(`${task}, ${size}`, own, peer, target, 1e-8);
 }
 
 if (hasPython()) {
