@@ -4,7 +4,7 @@
  */
 import { Doubles, doubles, Ints, NONE } from "./arrays";
 import { padded, TILE } from "./matrix";
-import { multiplyAdd, scale } from "./vector";
+import { copy, multiplyAdd, scale } from "./vector";
 
 /** Rows multiplied in one go: two panels of this depth fit the first-level cache. */
 export const DEPTH: i32 = 256;
@@ -85,6 +85,14 @@ export class Panels {
       this.values = doubles(this.capacity);
     }
     return this;
+  }
+
+  /** Makes room for `columns` of at most `most`, and keeps the first `kept`. Room grows as a `Matrix`'s does. */
+  widen(columns: i32, kept: i32, most: i32): void {
+    if (this.depth * padded(columns) <= this.capacity) return;
+    const packed = this.values;
+    this.shape(this.depth, 8 * columns > most ? most : 2 * columns);
+    copy(this.values, packed, kept * this.depth);
   }
 
   private panel(column: i32, row: i32): Doubles {

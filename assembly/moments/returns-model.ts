@@ -114,7 +114,8 @@ export class ReturnsModel extends Model {
       super.extendBlock(block, members, first, end);
       return;
     }
-    if (first === 0) this.panels.shape(this.count, this.n);
+    this.panels.depth = this.count;
+    this.panels.widen(end, first, this.n);
     this.panels.pack(this.rows, this.n, members, first, end, this.mean);
     block.clearColumns(first, end);
     this.panels.addProducts(block.values, block.stride, this.estimator.factor, end, first, end);
