@@ -24,7 +24,7 @@ export { blendViews } from "./moments/black-litterman";
 export { weightedEstimator } from "./moments/estimator";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
-export { extractMoments, givenModel, isFiniteModel, shrinkageOf } from "./moments/model";
+export { expectManySolves, extractMoments, givenModel, isFiniteModel, shrinkageOf } from "./moments/model";
 export { nonlinearEstimator } from "./moments/nonlinear";
 export { oasEstimator } from "./moments/oas";
 export { regress } from "./moments/regression";

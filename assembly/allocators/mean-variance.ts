@@ -76,8 +76,9 @@ export class MeanVariance extends Optimizer {
     return this.lossAt(0.5 * solution.variance - tracking - goal.riskTolerance * gain, solution.weights);
   }
 
-  beginSearch(model: Model): void {
-    if (model.n <= MOST_FORMED_ASSETS) model.expectManyProducts();
+  beginSearch(model: Model, holdings: i32): void {
+    const mostFormed = model.expectManySolves(holdings) ? MOST_SPLIT_ASSETS : MOST_FORMED_ASSETS;
+    if (model.n <= mostFormed) model.expectManyProducts();
   }
 
   beginBounds(model: Model, weights: Doubles): bool {

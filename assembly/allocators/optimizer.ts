@@ -47,7 +47,7 @@ export abstract class Optimizer extends Allocator implements Relaxation {
     return 0;
   }
 
-  beginSearch(_model: Model): void {}
+  beginSearch(_model: Model, _holdings: i32): void {}
 
   beginBounds(_model: Model, _weights: Doubles): bool {
     return false;

@@ -79,16 +79,18 @@ export class BranchAndBound {
     const status = this.relaxation.optimizeWithin(selection.limits, solution, model);
     solution.optimalityGap = status === Status.NoPositiveMeanSearched ? Infinity : 0;
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
+    let holdings = 0;
+    for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
     const maxNodes =
       this.mandate.maxNodes > 0
         ? this.mandate.maxNodes
-        : defaultNodes(solution.weights, model.n, this.relaxation.passWork());
+        : defaultNodes(holdings, model.n, this.relaxation.passWork());
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
     this.nodes = 1;
     this.hasBounds = this.isUnbounded = false;
 
-    this.relaxation.beginSearch(model);
+    this.relaxation.beginSearch(model, holdings);
     incumbent.seek(solution, model, given, hint);
     let bound = this.search(solution, model, given, smaller(maxNodes, EASY_NODES));
     if (bound < incumbent.cutoff && this.nodes < maxNodes && !this.isUnbounded) {
@@ -212,11 +214,9 @@ export class BranchAndBound {
   }
 }
 
-function defaultNodes(relaxed: Doubles, n: i32, passWork: f64): f64 {
-  let held = 0.0;
-  for (let i = 0; i < n; i++) held += f64(relaxed[i] !== 0);
+function defaultNodes(holdings: f64, n: i32, passWork: f64): f64 {
   return larger(
     2.0 * EASY_NODES,
-    floor(DEFAULT_WORK / (held * (f64(n) + passWork + (held * held) / 16.0) + 2e3)),
+    floor(DEFAULT_WORK / (holdings * (f64(n) + passWork + (holdings * holdings) / 16.0) + 2e3)),
   );
 }

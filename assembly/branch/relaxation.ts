@@ -18,8 +18,8 @@ export interface Relaxation {
   /** The multiply-adds that a solve takes for each asset held, beyond those on the covariance. */
   passWork(): f64;
 
-  /** Readies the model for many solves. */
-  beginSearch(model: Model): void;
+  /** Readies the model for many solves, of about this many holdings. */
+  beginSearch(model: Model, holdings: i32): void;
 
   /** Readies `bound`, which is dear enough to wait until a search proves hard. Returns false if there is none. */
   beginBounds(model: Model, weights: Doubles): bool;

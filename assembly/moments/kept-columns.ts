@@ -79,8 +79,8 @@ export class KeptColumns {
     return true;
   }
 
-  /** Makes sure that it has these assets, at most half of `KEPT_COLUMNS`. Those of the highest `promise` may come along. */
-  fetch(assets: Ints, count: i32, promise: Doubles): void {
+  /** Makes sure that it has these assets, at most half of `KEPT_COLUMNS`. Those of the highest priority may come along. */
+  fetch(assets: Ints, count: i32, priorities: Doubles): void {
     let missing = 0;
     for (let k = 0; k < count; k++) missing += i32(!this.has(assets[k]));
     if (missing === 0) return;
@@ -88,7 +88,7 @@ export class KeptColumns {
     const first = this.size;
     for (let k = 0; k < count; k++) this.place(assets[k], first);
     const end = padded(this.size + TAKEN_ALONG);
-    const ranking = this.ranking.rank(promise, this.window.n, -Infinity);
+    const ranking = this.ranking.rank(priorities, this.window.n, -Infinity);
     while (this.size < end && ranking.remaining > 0) this.place(ranking.next(), first);
     while (this.size < padded(this.size)) this.packed[this.size++ - first] = assets[0];
     this.compute(first);

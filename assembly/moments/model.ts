@@ -52,9 +52,14 @@ export class Model {
 
   /**
    * Returns whether products near these weights now come from columns of S that it keeps. They are then cheap, blocks
-   * may have any size, and each new member is dear. `promise` ranks the assets that may be asked for next.
+   * may have any size, and each new member is dear. `priorities` rank the assets that may be asked for next.
    */
-  keepColumns(_weights: Doubles, _promise: Doubles): bool {
+  keepColumns(_weights: Doubles, _priorities: Doubles): bool {
+    return false;
+  }
+
+  /** Lets it keep columns of S from one solve to the next. Returns whether it can, for this many holdings. */
+  expectManySolves(_holdings: i32): bool {
     return false;
   }
 
@@ -138,6 +143,10 @@ export function givenModel(mean: Doubles, covariance: Doubles, n: i32): Model {
 
 export function isFiniteModel(model: Model): bool {
   return model.isFinite();
+}
+
+export function expectManySolves(model: Model): void {
+  model.expectManySolves(0);
 }
 
 export function shrinkageOf(model: Model): f64 {

@@ -2,10 +2,10 @@ import { Doubles, doubles, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
 import { dot, larger, largestMagnitude, scale } from "../linalg/vector";
+import { ColumnModel } from "./column-model";
 import { Estimator } from "./estimator";
 import { Model } from "./model";
 import { Nonlinear } from "./nonlinear";
-import { ReturnsModel } from "./returns-model";
 import { summarizeColumns } from "./rows";
 
 /** With fewer assets, rounding the rows and refining the answer cost more than they save. */
@@ -21,7 +21,7 @@ const SCALES: i32 = 3000;
 
 /** The moments of one window, which can also give S to five digits in a quarter of the time. All else stays exact. */
 @final
-export class RoundedModel extends ReturnsModel {
+export class RoundedModel extends ColumnModel {
   private isRounded: bool = false;
   private passes: i32 = 0;
 
@@ -127,10 +127,10 @@ export function returnsModel(
   estimator: Estimator,
   prefersMatrix: bool,
 ): Model {
-  const model: ReturnsModel =
+  const model: ColumnModel =
     !prefersMatrix && RoundedModel.suits(count, n, estimator)
       ? new RoundedModel(data, doubles(n), n, estimator, false, false)
-      : new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, false);
+      : new ColumnModel(data, doubles(n), n, estimator, prefersMatrix, false);
   model.select(0, count);
   return model;
 }

@@ -40,6 +40,7 @@ interface Kernels {
   ): ModelHandle;
   regress(out: Doubles, returns: Doubles, factors: Doubles, count: number, n: number, k: number): number;
   isFiniteModel(model: ModelHandle): Flag;
+  expectManySolves(model: ModelHandle): void;
   shrinkageOf(model: ModelHandle): number;
   findFaultyPair(model: ModelHandle): number;
   findIndefiniteAsset(model: ModelHandle): number;

@@ -31,11 +31,16 @@ const ASSETS_PER_TARGET = 4;
 const [PASSES_COST, BLOCK_COST] = [26, 4];
 /** The two ends, and the choice among ties for the lower one. */
 const SOLVES_OF_ENDS = 3;
+/** Keeping the columns of all that a frontier holds costs about 1500·n, and then a solve's passes only 5·n. */
+const [COLUMNS_COST, KEPT_PASSES_COST] = [1500, 5];
+
+const keptPassesCost = (targets: number): number =>
+  KEPT_PASSES_COST + COLUMNS_COST / (targets + SOLVES_OF_ENDS);
 
 /** Below how many holdings it is less work to solve each of a frontier's targets than to trace its corners. */
 export function mostHoldingsToSolve({ count: n, hasFactors, low }: Problem, targets: number): number {
   if (hasFactors) return targets * ASSETS_PER_TARGET < n ? Infinity : 0;
-  const left = (n * n) / (targets + SOLVES_OF_ENDS) - PASSES_COST * n;
+  const left = (n * n) / (targets + SOLVES_OF_ENDS) - Math.min(PASSES_COST, keptPassesCost(targets)) * n;
   const mayHoldFew = typeof low === "number" ? low === 0 : low.every((bound) => bound === 0);
   return left > 0 && mayHoldFew ? Math.sqrt(left / BLOCK_COST) : 0;
 }
@@ -167,9 +172,17 @@ export class Solver {
 
 /** The efficient frontier of one model. `solve` finds its lowest point, and must come first. */
 export class Frontier extends Solver {
+  readonly #keepsColumns: boolean;
+
   /** @param targets - How many points will be asked for: infinite for the corners. */
   constructor(job: CoreJob, problem: Problem, targets: number) {
     super(job, { kind: "target-mean", mean: -Infinity }, problem, targets);
+    this.#keepsColumns = keptPassesCost(targets) < PASSES_COST;
+  }
+
+  override solve(model: Model, riskFree: number): Solution {
+    if (this.#keepsColumns) this.job.kernels.expectManySolves(model.handle);
+    return super.solve(model, riskFree);
   }
 
   /** The means of the corner portfolios, lowest first. Where there are none, of the two ends alone. */

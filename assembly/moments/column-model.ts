@@ -1,0 +1,97 @@
+import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
+import { Matrix, TILE } from "../linalg/matrix";
+import { addScaled, dot, scale } from "../linalg/vector";
+import { KEPT_COLUMNS, KeptColumns } from "./kept-columns";
+import { ReturnsModel } from "./returns-model";
+import { ROWS_PER_MOVE, RunningSums } from "./running-sums";
+
+/** The first columns cost as much as several solves, so they wait until a window has made this many moves. */
+const LEAST_MOVES: i32 = 4;
+
+/** A solve may need four times as many columns as its start has holdings. */
+function mayKeep(holdings: i32): bool {
+  return 4 * holdings <= KEPT_COLUMNS;
+}
+
+/** Moments that keep the columns of S that the solver uses, where it will come back for more. A solve then needs no pass. */
+export class ColumnModel extends ReturnsModel {
+  /** What the columns are centred on. A window that stands still makes it only when it first keeps any. */
+  protected running: RunningSums | null = null;
+  private kept: KeptColumns | null = null;
+  private isRevisited: bool = false;
+  /** Set while this window's blocks come from the kept columns. */
+  private priorities: Doubles = NONE;
+
+  private get isKeeping(): bool {
+    return this.priorities !== NONE && !this.isFormed;
+  }
+
+  keepColumns(weights: Doubles, priorities: Doubles): bool {
+    this.priorities = NONE;
+    if (this.isFormed) return false;
+    const held = this.held.gather(weights, this.n);
+    if (!mayKeep(held.count) || !(this.isRevisited || this.movesCheaply(held.count))) return false;
+    if (!this.kept)
+      this.kept = new KeptColumns(this.running ? (this.running as RunningSums) : this.standStill());
+    (this.kept as KeptColumns).fetch(held.indices, held.count, priorities);
+    this.priorities = priorities;
+    return true;
+  }
+
+  expectManySolves(holdings: i32): bool {
+    this.isRevisited = true;
+    return mayKeep(holdings);
+  }
+
+  multiply(out: Doubles, x: Doubles): void {
+    const n = this.n;
+    if (!this.isKeeping || !(this.kept as KeptColumns).combine(out, this.held.gather(x, n))) {
+      super.multiply(out, x);
+      return;
+    }
+    const sums = (this.running as RunningSums).sums;
+    addScaled(out, out, -dot(sums, x, n) / f64(this.count), sums, n);
+    scale(out, this.estimator.factor, out, n);
+    if (this.estimator.ridge !== 0) addScaled(out, out, this.estimator.ridge, x, n);
+  }
+
+  extendBlock(block: Matrix, members: Ints, first: i32, end: i32): void {
+    if (!this.isKeeping || 2 * end > KEPT_COLUMNS) {
+      // Members that came from the columns were never packed.
+      super.extendBlock(block, members, this.priorities === NONE ? first & -TILE : 0, end);
+      this.priorities = NONE;
+      return;
+    }
+    const kept = this.kept as KeptColumns;
+    const sums = (this.running as RunningSums).sums;
+    kept.fetch(members, end, this.priorities);
+    for (let j = first; j < end; j++) {
+      const column = kept.column(members[j]);
+      const offset = sums[members[j]] / f64(this.count);
+      for (let i = 0; i <= j; i++)
+        block.row(i)[j] = block.row(j)[i] =
+          this.estimator.factor * (column[members[i]] - offset * sums[members[i]]);
+      block.row(j)[j] += this.estimator.ridge;
+    }
+  }
+
+  /** Call it once `running` has moved to another window. */
+  protected followWindow(): void {
+    if ((this.running as RunningSums).moves === 0 && this.kept) (this.kept as KeptColumns).clear();
+    this.priorities = NONE;
+  }
+
+  /** Whether the window moves on, and moving the columns with it costs less than a pass over it. */
+  private movesCheaply(holdings: i32): bool {
+    const running = this.running;
+    if (!running) return false;
+    return running.moves >= LEAST_MOVES && max(holdings, ROWS_PER_MOVE) * running.moved < this.count;
+  }
+
+  private standStill(): RunningSums {
+    const running = new RunningSums(this.rows, this.n);
+    running.summarize(doubles(this.n), doubles(this.n), 0, this.count);
+    this.running = running;
+    return running;
+  }
+}
