@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
+import { absoluteSum, addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits, MAX_LEVERAGE } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
@@ -9,9 +9,8 @@ import { Corner, Corners } from "../solver/corners";
 import { Solver } from "../solver/solver";
 import { SolvedFrontier } from "./solved-frontier";
 
-/** From this many assets that may be sold short, the trace starts at this share of a typical risk tolerance. */
+/** From this many assets that may be sold short, the trace starts near the top. */
 const MANY_SHORTS: i32 = 64;
-const ABOVE_BOTTOM: f64 = 4e-3;
 /** A weight this large hedges a near twin, along which the path is known too roughly to find every corner. */
 const DOUBTFUL_LEVERAGE: f64 = 1e3;
 
@@ -52,14 +51,19 @@ export class TracedFrontier extends SolvedFrontier {
 
   /**
    * With short sales and more assets than rows, very many portfolios have no variance, and the walk among them to the
-   * efficient one is long. It is shorter to start a little way up the frontier, and to follow that down.
+   * efficient one is long. It is shorter to start near the top, where most weights are on a bound, and to descend.
    */
   private trace(solution: Solution, model: Model): Status {
     let shorts = 0;
     for (let i = 0; i < model.n; i++) shorts += i32(this.limits.low[i] < 0);
-    const riskTolerance = shorts < MANY_SHORTS ? 0 : ABOVE_BOTTOM * this.problem.typicalTolerance();
+    const riskTolerance = shorts < MANY_SHORTS ? 0 : this.problem.typicalTolerance();
     model.expectManyProducts();
     this.goal.riskTolerance = riskTolerance;
+    if (riskTolerance > 0 && absoluteSum(this.limits.low, model.n) < DOUBTFUL_LEVERAGE) {
+      copy(solution.weights, this.limits.low, model.n);
+      this.greedy.fill(solution.weights, this.limits, this.problem.gain.coefficients);
+      this.isWarm = true;
+    }
     const status = this.solve(solution, model);
     return status === Status.Solved ? this.beginCorners(solution, model, riskTolerance) : status;
   }
@@ -102,9 +106,10 @@ export class TracedFrontier extends SolvedFrontier {
   private interpolate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const corners = this.corners as Corners;
     const weights = solution.weights;
-    let from = corners.first;
+    while (level < levelOf(corners.lowest, isMean) && corners.descend());
+    let from = corners.lowest;
     let to = from;
-    while (level > levelOf(to, isMean) && (to !== corners.last || corners.extend())) {
+    while (level > levelOf(to, isMean) && (to !== corners.highest || corners.ascend())) {
       from = to;
       to = to.next as Corner;
     }
@@ -114,8 +119,8 @@ export class TracedFrontier extends SolvedFrontier {
       solution.variance = to.variance;
       return level < levelOf(to, isMean) ? Status.BelowFrontier : Status.AboveFrontier;
     }
-    const curvature = from.variance - 2.0 * to.covarianceWithPrevious + to.variance;
-    const slope = to.covarianceWithPrevious - from.variance;
+    const curvature = from.variance - 2.0 * from.covarianceWithNext + to.variance;
+    const slope = from.covarianceWithNext - from.variance;
     const rise = level - levelOf(from, isMean);
     const run = isMean ? to.gain - from.gain : slope + sqrt(larger(0, slope * slope + curvature * rise));
     const share = clamp(rise / run, 0, 1);
@@ -128,12 +133,12 @@ export class TracedFrontier extends SolvedFrontier {
   cornerMeans(out: Doubles, room: i32): i32 {
     if (!this.isTraced) return super.cornerMeans(out, room);
     const corners = this.corners as Corners;
-    while (corners.extend());
+    while (corners.descend() || corners.ascend());
     if (corners.status !== Status.Solved) return -corners.status;
-    if (largestMagnitude(corners.last.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
+    if (largestMagnitude(corners.highest.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
       return -Status.EndlessLeverage;
     let count = 0;
-    for (let corner: Corner | null = corners.first; corner !== corners.last.next; count++) {
+    for (let corner: Corner | null = corners.lowest; corner; count++) {
       if (count < room) out[count] = (corner as Corner).gain + this.riskFree;
       corner = (corner as Corner).next;
     }

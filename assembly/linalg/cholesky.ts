@@ -2,7 +2,7 @@ import { Doubles, doubles, Ints, NONE, range, zeros } from "./arrays";
 import { Matrix, padded, TILE } from "./matrix";
 import { DEPTH, Panels } from "./panels";
 import { RoundedPanels } from "./rounded-panels";
-import { addScaled, copy, dot, larger, multiplyAdd, scale } from "./vector";
+import { addFour, addLanes, addScaled, copy, dot, larger, multiplyAdd, scale } from "./vector";
 
 /** Up to this many rows, eliminating them one by one beats packing them. */
 const UNBLOCKED_ROWS: i32 = 12;
@@ -83,23 +83,73 @@ export class Cholesky {
     return -1;
   }
 
-  /** Overwrites b with R⁻ᵀb. */
+  /** Overwrites b with R⁻ᵀb. Four rows go together, so that b is stored a quarter as often. */
   forward(b: Doubles): void {
-    for (let i = 0, size = this.size; i < size; i++) {
-      if (b[i] === 0) continue;
-      const solved = b[i] * this.inverses[i];
+    const size = this.size;
+    const stride = this.factor.stride;
+    const inverses = this.inverses;
+    let i = 0;
+    while (i < size && b[i] === 0) i++;
+    for (; i + 4 <= size; i += 4) {
+      const p = this.factor.row(i).from(i);
+      const q = p.from(stride);
+      const r = q.from(stride);
+      const s = r.from(stride);
+      const x = b.from(i);
+      const xp = x[0] * inverses[i];
+      const xq = (x[1] - xp * p[1]) * inverses[i + 1];
+      const xr = (x[2] - xp * p[2] - xq * q[2]) * inverses[i + 2];
+      const xs = (x[3] - xp * p[3] - xq * q[3] - xr * r[3]) * inverses[i + 3];
+      x[0] = xp;
+      x[1] = xq;
+      x[2] = xr;
+      x[3] = xs;
+      inline.always(addFour(x, -xp, p, -xq, q, -xr, r, -xs, s, 4, size - i));
+    }
+    for (; i < size; i++) {
+      const row = this.factor.row(i);
+      const solved = b[i] * inverses[i];
       b[i] = solved;
-      addScaled(b.from(i + 1), b.from(i + 1), -solved, this.factor.row(i).from(i + 1), size - i - 1);
+      for (let k = i + 1; k < size; k++) b[k] -= solved * row[k];
     }
   }
 
-  /** Overwrites b with R⁻¹b. */
+  /** Overwrites b with R⁻¹b. Four rows go together, so that no sum waits on itself. */
   backward(b: Doubles): void {
-    for (let size = this.size, i = size - 1; i >= 0; i--) {
-      const row = this.factor.row(i).from(i + 1);
-      const solved = b.from(i + 1);
-      const known = inline.always(dot(row, solved, size - i - 1));
-      b[i] = (b[i] - known) * this.inverses[i];
+    const size = this.size;
+    const stride = this.factor.stride;
+    const inverses = this.inverses;
+    let i = size - 4;
+    for (; i >= 0; i -= 4) {
+      const p = this.factor.row(i).from(i);
+      const q = p.from(stride);
+      const r = q.from(stride);
+      const s = r.from(stride);
+      const x = b.from(i);
+      let sp = f64x2.splat(0);
+      let sq = sp;
+      let sr = sp;
+      let ss = sp;
+      for (let k = 4, end = size - i; k < end; k += 2) {
+        const solved = x.pair(k);
+        sp = multiplyAdd(sp, solved, p.pair(k));
+        sq = multiplyAdd(sq, solved, q.pair(k));
+        sr = multiplyAdd(sr, solved, r.pair(k));
+        ss = multiplyAdd(ss, solved, s.pair(k));
+      }
+      const xs = (x[3] - addLanes(ss)) * inverses[i + 3];
+      const xr = (x[2] - addLanes(sr) - xs * r[3]) * inverses[i + 2];
+      const xq = (x[1] - addLanes(sq) - xs * q[3] - xr * q[2]) * inverses[i + 1];
+      x[0] = (x[0] - addLanes(sp) - xs * p[3] - xr * p[2] - xq * p[1]) * inverses[i];
+      x[1] = xq;
+      x[2] = xr;
+      x[3] = xs;
+    }
+    for (i += 3; i >= 0; i--) {
+      const row = this.factor.row(i);
+      let rest = b[i];
+      for (let k = size - 1; k > i; k--) rest -= row[k] * b[k];
+      b[i] = rest * inverses[i];
     }
   }
 

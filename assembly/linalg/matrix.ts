@@ -1,6 +1,6 @@
 import { Doubles, doubles, NONE, zeros } from "./arrays";
 import { Sparse } from "./sparse";
-import { addScaled, copy, dot, fill, multiplyAdd } from "./vector";
+import { addFour, addScaled, copy, dot, fill } from "./vector";
 
 /** Products are computed in square tiles of this side, so matrices are padded to a multiple of it. */
 export const TILE: i32 = 4;
@@ -85,7 +85,7 @@ export class Matrix {
     return total;
   }
 
-  /** out += Σ valueᵢ · rowᵢ over n columns. Four rows at a time, so that `out` is stored a quarter as often. */
+  /** out += Σ valueᵢ · rowᵢ over n columns. */
   addRows(out: Doubles, mix: Sparse, n: i32): void {
     const indices = mix.indices;
     const values = mix.values;
@@ -95,17 +95,7 @@ export class Matrix {
       const b = this.row(indices[k + 1]);
       const c = this.row(indices[k + 2]);
       const d = this.row(indices[k + 3]);
-      const wa = f64x2.splat(values[k]);
-      const wb = f64x2.splat(values[k + 1]);
-      const wc = f64x2.splat(values[k + 2]);
-      const wd = f64x2.splat(values[k + 3]);
-      let i = 0;
-      for (; i + 2 <= n; i += 2) {
-        const half = multiplyAdd(multiplyAdd(out.pair(i), wa, a.pair(i)), wb, b.pair(i));
-        out.setPair(i, multiplyAdd(multiplyAdd(half, wc, c.pair(i)), wd, d.pair(i)));
-      }
-      if (i < n)
-        out[i] += values[k] * a[i] + values[k + 1] * b[i] + values[k + 2] * c[i] + values[k + 3] * d[i];
+      inline.always(addFour(out, values[k], a, values[k + 1], b, values[k + 2], c, values[k + 3], d, 0, n));
     }
     for (; k < mix.count; k++) addScaled(out, out, values[k], this.row(indices[k]), n);
   }

@@ -77,6 +77,32 @@ export function addScaled(out: Doubles, x: Doubles, factor: f64, y: Doubles, n: 
   if (i < n) out[i] = x[i] + factor * y[i];
 }
 
+/** out += wa·a + wb·b + wc·c + wd·d, from entry `first` up to `end`. It stores a quarter as often as four sums would. */
+export function addFour(
+  out: Doubles,
+  wa: f64,
+  a: Doubles,
+  wb: f64,
+  b: Doubles,
+  wc: f64,
+  c: Doubles,
+  wd: f64,
+  d: Doubles,
+  first: i32,
+  end: i32,
+): void {
+  const fa = f64x2.splat(wa);
+  const fb = f64x2.splat(wb);
+  const fc = f64x2.splat(wc);
+  const fd = f64x2.splat(wd);
+  let i = first;
+  for (; i + 2 <= end; i += 2) {
+    const half = multiplyAdd(multiplyAdd(out.pair(i), fa, a.pair(i)), fb, b.pair(i));
+    out.setPair(i, multiplyAdd(multiplyAdd(half, fc, c.pair(i)), fd, d.pair(i)));
+  }
+  if (i < end) out[i] += wa * a[i] + wb * b[i] + wc * c[i] + wd * d[i];
+}
+
 /** out += factor·|x|. */
 export function addAbsolute(out: Doubles, factor: f64, x: Doubles, n: i32): void {
   const factors = f64x2.splat(factor);

@@ -6,43 +6,51 @@ import { Path } from "./path";
 
 /** Among portfolios of equal least variance, a risk tolerance this small (relative to the data) picks the efficient one. */
 export const TIE_BREAK: f64 = 1e-9;
-/** A gain that is higher by only this share is rounding, and worth no variance at all. */
+/** A gain that differs by only this share is rounding, and worth no variance at all. */
 const SAME_GAIN: f64 = 1e-12;
-/** The least share by which each step raises the risk tolerance. It grows while rounding or ties hold the path at one corner. */
-const LEAST_GROWTH: f64 = 1e-13;
-/** The least share by which each step down lowers it. No corner is kept on that way, so one may be skipped. */
-const DESCENT: f64 = 1e-6;
+/** The least share by which each step changes the risk tolerance. It grows while rounding or ties hold the path at one corner. */
+const LEAST_CHANGE: f64 = 1e-13;
 
 /** A portfolio at which an asset or a row reaches or leaves a limit. Between two, weights are linear in the gain. */
 @final
 export class Corner {
   gain: f64 = 0;
   variance: f64 = 0;
-  covarianceWithPrevious: f64 = 0;
-  /** Beyond the last corner, this is room that an earlier frontier left: the arena cannot free it. */
+  riskTolerance: f64 = 0;
+  /** The next higher corner, and the covariance with it. */
   next: Corner | null = null;
+  covarianceWithNext: f64 = 0;
+  /** The corner that was reserved after this one. The arena cannot free them, so each frontier reuses the last one's. */
+  reserved: Corner | null = null;
 
   constructor(readonly weights: Doubles) {}
 }
 
-/** The corners of an efficient frontier, traced only as far as they are asked for. */
+/** The corners of an efficient frontier, traced up and down from a start, only as far as they are asked for. */
 @final
 export class Corners {
-  readonly first: Corner;
-  last: Corner;
+  lowest: Corner;
+  highest: Corner;
   status: Status = Status.Solved;
   private readonly path: Path;
-  private isComplete: bool = false;
+  private readonly firstReserved: Corner;
+  private lastUsed: Corner;
+  private hasBottom: bool = false;
+  private hasTop: bool = false;
+  /** The end of the corners at which the solver stands. */
+  private isRising: bool = false;
   private stepsLeft: i32 = 0;
   private leastTolerance: f64 = 0;
-  private growth: f64 = 0;
+  private change: f64 = 0;
 
   constructor(private readonly solver: ActiveSet) {
     const n = solver.problem.limits.n;
     const first = new Corner(doubles(n));
     this.path = new Path(solver, n);
-    this.first = first;
-    this.last = first;
+    this.lowest = first;
+    this.highest = first;
+    this.firstReserved = first;
+    this.lastUsed = first;
   }
 
   /** Starts afresh, from weights that are optimal at this risk tolerance. */
@@ -50,58 +58,102 @@ export class Corners {
     const solver = this.solver;
     const problem = solver.problem;
     const n = problem.limits.n;
-    this.isComplete = false;
-    this.growth = LEAST_GROWTH;
-    this.stepsLeft = 200 + 40 * (n + problem.limits.rows);
     const grossRisk = larger(absoluteDot(weights, problem.risk, n), problem.leastRisk());
     const tolerance = (TIE_BREAK * grossRisk * grossRisk) / largestMagnitude(problem.gain.coefficients, n);
     this.leastTolerance = Number.isFinite(tolerance) ? tolerance : 0;
+    this.hasBottom = !(riskTolerance > this.leastTolerance);
+    this.hasTop = this.isRising = false;
+    this.change = LEAST_CHANGE;
+    this.stepsLeft = 200 + 40 * (n + problem.limits.rows);
     this.status = solver.solve(weights, larger(riskTolerance, this.leastTolerance));
-    if (riskTolerance > this.leastTolerance) this.descend();
-    if (this.status === Status.Solved) this.status = solver.resume(0, 0);
-    this.record(this.first);
+    if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0, 0);
+    this.lowest = this.highest = this.record(this.firstReserved);
+    // A start above the bottom lies between two corners.
+    this.descend();
+    this.highest = this.lowest;
+    this.highest.next = null;
   }
 
-  /** Finds the next corner. Returns false at the top of the frontier, or on failure. */
-  extend(): bool {
+  /** Finds the next higher corner. Returns false at the top of the frontier, or on failure. */
+  ascend(): bool {
     const solver = this.solver;
-    const n = solver.tableau.n;
-    while (!this.isComplete && this.status === Status.Solved) {
-      const least = larger(solver.lagrangian.riskTolerance * (1.0 + this.growth), this.leastTolerance);
+    if (!this.hasTop) this.turn(true);
+    while (!this.hasTop && this.status === Status.Solved) {
+      const least = larger(solver.lagrangian.riskTolerance * (1.0 + this.change), this.leastTolerance);
       const riskTolerance = larger(this.path.advance(Infinity), least);
-      this.growth = riskTolerance > least ? LEAST_GROWTH : smaller(2.0 * this.growth, 1e-6);
-      this.isComplete = riskTolerance === Infinity;
-      if (this.isComplete) break;
-      // Solving again proves each corner optimal, and costs one check where it already is.
-      this.status = this.stepsLeft-- > 0 ? solver.resume(riskTolerance, 0) : Status.NoConvergence;
-      if (!(solver.gain - this.last.gain > SAME_GAIN * solver.problem.gain.size(solver.tableau.x, n)))
-        continue;
-      if (!this.last.next) this.last.next = new Corner(doubles(n));
-      const corner = this.last.next as Corner;
-      corner.covarianceWithPrevious = dot(this.last.weights, solver.risk.product, n);
-      this.record(corner);
+      this.hasTop = riskTolerance === Infinity;
+      if (this.hasTop) break;
+      this.prove(riskTolerance, riskTolerance === least);
+      if (!this.isApart(solver.gain - this.highest.gain)) continue;
+      this.highest.covarianceWithNext = this.covarianceWith(this.highest);
+      this.highest.next = this.record(this.reserve());
+      this.highest = this.lastUsed;
       return true;
     }
     return false;
   }
 
-  /** Should the path stall, the solve that follows still finds the bottom. */
-  private descend(): void {
+  /** Finds the next lower corner. Returns false at the bottom of the frontier, or on failure. */
+  descend(): bool {
     const solver = this.solver;
     const end = this.leastTolerance;
-    for (let steps = 4 * solver.tableau.n; steps > 0 && this.status === Status.Solved; steps--) {
-      const most = solver.lagrangian.riskTolerance * (1.0 - DESCENT);
-      if (!(most > end)) break;
-      this.status = solver.resume(larger(smaller(this.path.advance(end), most), end), 0);
+    if (!this.hasBottom) this.turn(false);
+    while (!this.hasBottom && this.status === Status.Solved) {
+      const most = solver.lagrangian.riskTolerance * (1.0 - this.change);
+      const riskTolerance = larger(smaller(this.path.advance(end), most), end);
+      this.prove(riskTolerance, riskTolerance === most);
+      this.hasBottom = riskTolerance === end;
+      if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0, 0);
+      if (!this.isApart(this.lowest.gain - solver.gain)) continue;
+      const corner = this.record(this.reserve());
+      corner.covarianceWithNext = this.covarianceWith(this.lowest);
+      corner.next = this.lowest;
+      this.lowest = corner;
+      return true;
     }
-    if (this.status === Status.Solved) this.status = solver.resume(end, 0);
+    return false;
   }
 
-  private record(corner: Corner): void {
+  /** Takes the solver to the other end of the corners, unless it stands at this one. */
+  private turn(rises: bool): void {
+    if (rises === this.isRising || this.status !== Status.Solved) return;
+    const corner = rises ? this.highest : this.lowest;
+    this.isRising = rises;
+    this.change = LEAST_CHANGE;
+    if (this.lowest === this.highest) return;
+    this.solver.start(corner.weights);
+    this.status = this.solver.resume(larger(corner.riskTolerance, this.leastTolerance), 0);
+  }
+
+  /** Solving again proves each corner optimal, and costs one check where it already is. */
+  private prove(riskTolerance: f64, hasStalled: bool): void {
+    this.change = hasStalled ? smaller(2.0 * this.change, 1e-6) : LEAST_CHANGE;
+    this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance, 0) : Status.NoConvergence;
+  }
+
+  private isApart(gainChange: f64): bool {
+    const tableau = this.solver.tableau;
+    return gainChange > SAME_GAIN * tableau.problem.gain.size(tableau.x, tableau.n);
+  }
+
+  private covarianceWith(corner: Corner): f64 {
+    return dot(corner.weights, this.solver.risk.product, this.solver.tableau.n);
+  }
+
+  private reserve(): Corner {
+    const last = this.lastUsed;
+    if (!last.reserved) last.reserved = new Corner(doubles(this.solver.tableau.n));
+    return last.reserved as Corner;
+  }
+
+  private record(corner: Corner): Corner {
     const solver = this.solver;
     solver.writeWeights(corner.weights);
     corner.gain = solver.problem.gain.total(corner.weights, solver.tableau.n);
     corner.variance = larger(0, solver.risk.variance);
-    this.last = corner;
+    corner.riskTolerance = solver.lagrangian.riskTolerance;
+    corner.next = null;
+    this.lastUsed = corner;
+    return corner;
   }
 }

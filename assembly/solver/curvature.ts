@@ -25,6 +25,12 @@ export class Curvature {
   /** out += Sx. */
   addProduct(_out: Doubles, _x: Sparse, _n: i32): void {}
 
+  /** Writes Sx over zeros, for a step along the face. Returns false if it left out the free weights' entries. */
+  multiplyStep(out: Doubles, x: Sparse, tableau: Tableau): bool {
+    this.addProduct(out, x, tableau.n);
+    return true;
+  }
+
   /** Factorizes afresh. It may change the basis. */
   factorize(_tableau: Tableau): void {}
 

@@ -1,7 +1,8 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Cholesky } from "../linalg/cholesky";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
+import { Submatrix } from "../linalg/submatrix";
 import { addScaled, larger } from "../linalg/vector";
 import { Curvature } from "./curvature";
 import { PIVOT_THRESHOLD, Tableau } from "./tableau";
@@ -17,6 +18,8 @@ const FIRST_RIDGE: f64 = 1e-14;
 const RISK_RATIO: f64 = 30;
 /** Up to this many moving assets, reading the entries that are needed beats a whole product. */
 const SHORT_EDGE: i32 = 3;
+/** From this many free variables, their own entries are worth leaving out of a product. */
+const WIDE_FACE: i32 = 64;
 
 /** A covariance that lies in memory, and a Cholesky factor that is updated as variables come and go. */
 export class DenseCurvature extends Curvature {
@@ -26,6 +29,9 @@ export class DenseCurvature extends Curvature {
   /** The assets that move when one free variable does, by how much, and S times that. */
   private readonly edge: Sparse;
   protected readonly product: Doubles;
+  /** The covariances of the weights that move with those that are not free, and a list of the latter. */
+  private border: Submatrix | null = null;
+  private unfree: Ints = changetype<Ints>(0);
 
   constructor(
     public covariance: Matrix,
@@ -44,7 +50,24 @@ export class DenseCurvature extends Curvature {
     this.covariance.addRows(out, x, n);
   }
 
+  multiplyStep(out: Doubles, x: Sparse, tableau: Tableau): bool {
+    const n = tableau.n;
+    if (tableau.size < WIDE_FACE || 8 * tableau.size < n) return super.multiplyStep(out, x, tableau);
+    if (!this.border) {
+      this.border = new Submatrix(n, n + tableau.rows);
+      this.unfree = ints(n);
+    }
+    let count = 0;
+    for (let i = 0; i < n; i++) {
+      this.unfree[count] = i;
+      count += i32(tableau.isFixed(i) || tableau.position[i] >= 0);
+    }
+    (this.border as Submatrix).multiply(out, this.covariance, x, this.unfree, count);
+    return false;
+  }
+
   factorize(tableau: Tableau): void {
+    if (this.border) (this.border as Submatrix).clear();
     const size = tableau.size;
     // Each exchange lowers the risk of the basis, so the search can start over until there is none.
     for (let k = 0; k < size; k++) if (exchangeIfSafer(tableau, k)) k = -1;

@@ -47,9 +47,10 @@ export class Path {
     let entering = -1;
     let rises = false;
     for (let j = 0, width = tableau.n + tableau.rows; j < width; j++) {
+      if (!tableau.isFixed(j)) continue;
       const up = tableau.x[j] < tableau.upperBound(j) ? this.roomOf(j, 1) : Infinity;
       const down = tableau.x[j] > tableau.lowerBound(j) ? this.roomOf(j, -1) : Infinity;
-      if ((up >= length && down >= length) || tableau.position[j] >= 0 || tableau.placeOf(j) >= 0) continue;
+      if (up >= length && down >= length) continue;
       rises = up < down;
       length = rises ? up : down;
       entering = j;
@@ -103,10 +104,15 @@ export class Path {
       change.grossRisk += abs(step.values[k]) * tableau.riskOf(step.indices[k]);
     }
     fill(this.product, 0, tableau.n);
-    solver.curvature.addProduct(this.product, this.moving, tableau.n);
+    const isWhole = solver.curvature.multiplyStep(this.product, this.moving, tableau);
     fill(change.multipliers, 0, tableau.rows);
     fill(change.multiplierSizes, 0, tableau.rows);
     this.rates.measure(change, this.product, tableau.low, tableau.high);
     this.rates.balance(change, tableau);
+    // The step keeps each free weight's slope at 0, which tells its entry of the product as well as a sum would.
+    for (let k = 0; k < tableau.size && !isWhole; k++) {
+      const j = tableau.free[k];
+      if (j < tableau.n) this.product[j] -= this.rates.values[j];
+    }
   }
 }

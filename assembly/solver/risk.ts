@@ -8,7 +8,7 @@ import { Problem } from "./problem";
 export const RISKLESS: f64 = 1e-13;
 
 /** The steps of a path that may be added to Sx before their rounding errors could show in a slope. */
-const MOST_FOLLOWED: f64 = 32;
+const MOST_FOLLOWED: f64 = 128;
 
 /** Sx and the variance at a point that moves. */
 @final

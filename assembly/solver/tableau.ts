@@ -94,6 +94,10 @@ export class Tableau {
     return this.position[this.n + r] < 0;
   }
 
+  isFixed(j: i32): bool {
+    return this.position[j] < 0 && (j < this.n ? this.low[j] === this.high[j] : this.placeOf(j) < 0);
+  }
+
   /** Unlike the ends of its segment, these may lie beyond a kink. */
   lowerBound(j: i32): f64 {
     return j < this.n ? this.problem.limits.low[j] : this.low[j];
