@@ -37,8 +37,14 @@ export function covariancesWith(out: Doubles, model: Model, weights: Doubles): v
   model.multiply(out, weights);
 }
 
-/** Writes the whole solution. Its first multiplier is NaN where the rule has none. */
-export function fitOnce(solution: Solution, allocator: Allocator, model: Model, riskFree: f64): Status {
+/** Writes the whole solution. Its first multiplier is NaN where the rule has none, or none are needed. */
+export function fitOnce(
+  solution: Solution,
+  allocator: Allocator,
+  model: Model,
+  riskFree: f64,
+  needsMultipliers: bool,
+): Status {
   const status = allocator.allocate(solution, model, riskFree);
   const mandate = allocator.mandate;
   const weights = solution.weights;
@@ -47,7 +53,7 @@ export function fitOnce(solution: Solution, allocator: Allocator, model: Model, 
   solution.mean = mandate.gain.total(weights, model.n) + riskFree;
   solution.variance = varianceOf(model, weights, solution.variance);
   solution.primalResidual = mandate.limits.violation(weights);
-  allocator.writeMultipliers(solution);
+  if (needsMultipliers) allocator.writeMultipliers(solution);
   if (mandate.benchmark === NONE) return status;
   const active = doubles(model.n);
   addScaled(active, weights, -1.0, mandate.benchmark, model.n);

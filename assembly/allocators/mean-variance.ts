@@ -1,7 +1,7 @@
 import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
 import { Doubles } from "../linalg/arrays";
-import { absoluteDot, dot, larger, smaller } from "../linalg/vector";
+import { absoluteDot, dot, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
@@ -39,11 +39,19 @@ export class MeanVariance extends Optimizer {
   protected score(model: Model): void {
     const excess = this.problem.gain.coefficients;
     const t = this.goal.riskTolerance;
-    for (let i = 0; i < model.n; i++) {
-      const risk = model.risk[i];
-      const score = t === TANGENCY ? excess[i] / risk : t * excess[i] - 0.5 * risk * risk;
-      this.scores[i] = t === TANGENCY && model.isConstant[i] ? -f64.MAX_VALUE : larger(score, -f64.MAX_VALUE);
+    const risks = model.risk;
+    const scores = this.scores;
+    const lowest = f64x2.splat(-f64.MAX_VALUE);
+    for (let i = 0, n = model.n; i < n; i += 2) {
+      const risk = risks.pair(i);
+      const score =
+        t === TANGENCY
+          ? f64x2.div(excess.pair(i), risk)
+          : multiplyAdd(f64x2.mul(f64x2.splat(t), excess.pair(i)), f64x2.splat(-0.5), f64x2.mul(risk, risk));
+      scores.setPair(i, f64x2.pmax(lowest, score));
     }
+    if (t !== TANGENCY || model.constants === 0) return;
+    for (let i = 0; i < model.n; i++) if (model.isConstant[i]) scores[i] = -f64.MAX_VALUE;
   }
 
   optimize(solution: Solution, model: Model): Status {

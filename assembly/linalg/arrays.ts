@@ -50,6 +50,7 @@ export class Ints {
 /** Stands for an array that is absent, or not reserved yet. */
 export const NONE: Doubles = changetype<Doubles>(0);
 
+/** Room is reserved in pairs, so a loop over pairs may write one entry past an odd count. */
 export function doubles(count: i32): Doubles {
   return changetype<Doubles>(reserve(usize(count) << 3));
 }

@@ -70,15 +70,22 @@ export class Cholesky {
 
   private eliminateEach(top: i32, bottom: i32, floors: Doubles): i32 {
     const size = this.size;
+    const stride = this.factor.stride;
     for (let i = top; i < bottom; i++) {
-      const row = this.factor.row(i);
-      if (!(row[i] > floors[i])) return i;
-      this.inverses[i] = 1.0 / sqrt(row[i]);
-      scale(row.from(i), this.inverses[i], row.from(i), size - i);
-      for (let k = i + 1; k < bottom; k++) {
-        const below = this.factor.row(k).from(k);
-        addScaled(below, below, -row[k], row.from(k), size - k);
+      const row = this.factor.row(i).from(i);
+      let p = this.factor.row(top).from(i);
+      let k = top;
+      for (; k + 4 <= i; k += 4, p = p.from(4 * stride)) {
+        const q = p.from(stride);
+        const r = q.from(stride);
+        const s = r.from(stride);
+        inline.always(addFour(row, -p[0], p, -q[0], q, -r[0], r, -s[0], s, 0, size - i));
       }
+      for (; k < i; k++, p = p.from(stride)) addScaled(row, row, -p[0], p, size - i);
+      if (!(row[0] > floors[i])) return i;
+      const inverse = 1.0 / sqrt(row[0]);
+      this.inverses[i] = inverse;
+      scale(row, inverse, row, size - i);
     }
     return -1;
   }

@@ -4,7 +4,7 @@
  */
 import { Doubles, doubles, Ints, NONE } from "./arrays";
 import { padded, TILE } from "./matrix";
-import { copy, multiplyAdd, scale } from "./vector";
+import { addPair, copy, multiplyAdd, scale } from "./vector";
 
 /** Rows multiplied in one go: two panels of this depth fit the first-level cache. */
 export const DEPTH: i32 = 256;
@@ -16,11 +16,15 @@ function twoDoubles(base: usize, first: usize, second: usize): v128 {
   return v128.load64_lane(base + second, v128.load64_zero(base + first), 1);
 }
 
-export function addPair(at: Doubles, index: i32, factor: v128, value: v128): void {
-  at.setPair(index, multiplyAdd(at.pair(index), factor, value));
+/** The part of a tile that is wanted. Where assets are few, most tiles lie on the diagonal or on the right edge. */
+export enum Part {
+  Whole,
+  /** Without the lower left quarter. */
+  Upper,
+  LeftHalf,
 }
 
-/** out += factor · leftᵀright for one tile. */
+/** out += factor · leftᵀright for one tile. Inline it, with a constant `part`. */
 export function addTile(
   out: Doubles,
   stride: i32,
@@ -28,6 +32,7 @@ export function addTile(
   left: Doubles,
   right: Doubles,
   depth: i32,
+  part: Part,
 ): void {
   let low0 = f64x2.splat(0);
   let low1 = low0;
@@ -60,12 +65,15 @@ export function addTile(
   } while (a < end);
   const factors = f64x2.splat(factor);
   addPair(out, 0, factors, low0);
-  addPair(out, 2, factors, high0);
   addPair(out, stride, factors, low1);
+  if (part !== Part.Upper) {
+    addPair(out, 2 * stride, factors, low2);
+    addPair(out, 3 * stride, factors, low3);
+  }
+  if (part === Part.LeftHalf) return;
+  addPair(out, 2, factors, high0);
   addPair(out, stride + 2, factors, high1);
-  addPair(out, 2 * stride, factors, low2);
   addPair(out, 2 * stride + 2, factors, high2);
-  addPair(out, 3 * stride, factors, low3);
   addPair(out, 3 * stride + 2, factors, high3);
 }
 
@@ -138,7 +146,7 @@ export class Panels {
 
   /**
    * out += factor · XᵀX, in the upper triangle's first `rows` rows and its columns from `first` to
-   * `end`. Whole tiles are written, so `out` must be padded.
+   * `end`. Whole tiles may be written, so `out` must be padded.
    */
   addProducts(out: Doubles, stride: i32, factor: f64, rows: i32, first: i32, end: i32): void {
     for (let top = 0; top < this.depth; top += DEPTH) {
@@ -147,8 +155,11 @@ export class Panels {
         for (let j = max(i, first); j < end; j += TILE) {
           const left = this.panel(i, top);
           const right = this.panel(j, top);
-          // Inlined, the tile runs a fifth faster in V8.
-          inline.always(addTile(out.from(i * stride + j), stride, factor, left, right, depth));
+          const tile = out.from(i * stride + j);
+          // Inlined, the tile runs a fifth faster in V8, and the sums that it does not store are left out.
+          if (j + 2 >= end) inline.always(addTile(tile, stride, factor, left, right, depth, Part.LeftHalf));
+          else if (i === j) inline.always(addTile(tile, stride, factor, left, right, depth, Part.Upper));
+          else inline.always(addTile(tile, stride, factor, left, right, depth, Part.Whole));
         }
       }
     }

@@ -1,7 +1,7 @@
 /** General matrix products, on the tile that `panels.ts` uses for XᵀX. */
 import { Doubles, doubles, NONE } from "./arrays";
 import { padded, TILE } from "./matrix";
-import { addTile, DEPTH } from "./panels";
+import { addTile, DEPTH, Part } from "./panels";
 
 /** Entries packed in one go from each line, so that each cache line of the input is fetched once. */
 const PACKED_TOGETHER: i32 = 16;
@@ -79,7 +79,9 @@ export class Product {
       for (let i = 0; i < rows; i += TILE) {
         for (let j = isSymmetric ? i : 0; j < columns; j += TILE) {
           const tile = out.from(i * stride + j);
-          inline.always(addTile(tile, stride, factor, left.from(i * depth), right.from(j * depth), depth));
+          inline.always(
+            addTile(tile, stride, factor, left.from(i * depth), right.from(j * depth), depth, Part.Whole),
+          );
         }
       }
     }

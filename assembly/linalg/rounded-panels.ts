@@ -4,8 +4,7 @@
  */
 import { Doubles, doubles } from "./arrays";
 import { padded, TILE } from "./matrix";
-import { addPair } from "./panels";
-import { fill, multiplyAdd, smaller } from "./vector";
+import { addPair, fill, multiplyAdd, smaller } from "./vector";
 
 /** Rows that share a scale. Fewer would keep more digits, and spend longer on turning the sums into doubles. */
 export const ROUNDED_DEPTH: i32 = 512;

@@ -10,6 +10,10 @@ export function multiplyAdd(total: v128, a: v128, b: v128): v128 {
   return f64x2.add(total, f64x2.mul(a, b));
 }
 
+export function addPair(at: Doubles, index: i32, factor: v128, value: v128): void {
+  at.setPair(index, multiplyAdd(at.pair(index), factor, value));
+}
+
 /** `max` and `min` without their NaN and signed-zero rules, which cost several instructions on x86. */
 export function larger(a: f64, b: f64): f64 {
   return a > b ? a : b;
@@ -17,6 +21,10 @@ export function larger(a: f64, b: f64): f64 {
 
 export function smaller(a: f64, b: f64): f64 {
   return a < b ? a : b;
+}
+
+export function largestLane(lanes: v128): f64 {
+  return f64x2.extract_lane(f64x2.pmax(lanes, v128.shuffle<f64>(lanes, lanes, 1, 0)), 0);
 }
 
 export function clamp(value: f64, low: f64, high: f64): f64 {
@@ -59,9 +67,9 @@ export function absoluteSum(x: Doubles, n: i32): f64 {
 }
 
 export function largestMagnitude(x: Doubles, n: i32): f64 {
-  let largest = 0.0;
-  for (let i = 0; i < n; i++) largest = larger(largest, abs(x[i]));
-  return largest;
+  let lanes = f64x2.splat(n & 1 ? abs(x[n - 1]) : 0);
+  for (let i = 0; i + 2 <= n; i += 2) lanes = f64x2.pmax(lanes, f64x2.abs(x.pair(i)));
+  return largestLane(lanes);
 }
 
 export function areEqual(x: Doubles, y: Doubles, n: i32): bool {
@@ -101,14 +109,6 @@ export function addFour(
     out.setPair(i, multiplyAdd(multiplyAdd(half, fc, c.pair(i)), fd, d.pair(i)));
   }
   if (i < end) out[i] += wa * a[i] + wb * b[i] + wc * c[i] + wd * d[i];
-}
-
-/** out += factor·|x|. */
-export function addAbsolute(out: Doubles, factor: f64, x: Doubles, n: i32): void {
-  const factors = f64x2.splat(factor);
-  let i = 0;
-  for (; i + 2 <= n; i += 2) out.setPair(i, multiplyAdd(out.pair(i), factors, f64x2.abs(x.pair(i))));
-  if (i < n) out[i] += factor * abs(x[i]);
 }
 
 /** out = factor·x. */

@@ -13,6 +13,8 @@ import { TaperedRows } from "./tapered-rows";
 
 /** Rows that the two halves of a product share while they are in the cache. */
 const PRODUCT_ROWS: i32 = 8;
+/** Taking out a batch of rows costs about as much as adding this many more. */
+const REMOVAL_ROWS: i32 = 16;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
@@ -88,7 +90,7 @@ export class ReturnsModel extends Model {
     this.estimate(scatter.weight - scatter.squaredWeight / scatter.weight);
     const covariance = this.covariance.grow(n, 0, n);
     scatter.writeScaled(covariance, this.estimator.factor);
-    for (let i = 0; i < n; i++) covariance.row(i)[i] += this.estimator.ridge;
+    if (this.estimator.shrinks) for (let i = 0; i < n; i++) covariance.row(i)[i] += this.estimator.ridge;
     this.isFormed = true;
     return covariance;
   }
@@ -186,7 +188,8 @@ export class ReturnsModel extends Model {
     const scatter = this.scatter as Scatter;
     const leaving = this.start - this.scatterStart;
     const entering = this.count + leaving - scatter.count;
-    const movesOn = scatter.count > 0 && leaving >= 0 && entering >= 0 && leaving + entering < this.count;
+    const moved = leaving + entering + (leaving > 1 ? REMOVAL_ROWS : 0);
+    const movesOn = scatter.count > 0 && leaving >= 0 && entering >= 0 && moved < this.count;
     if (!(movesOn && this.advance(scatter, leaving, entering))) {
       if (scatter.count > 0) scatter.clear();
       scatter.add(this.rows, this.count);

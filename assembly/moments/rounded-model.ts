@@ -1,7 +1,7 @@
 import { Doubles, doubles, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
-import { dot, larger, largestMagnitude, scale } from "../linalg/vector";
+import { dot, larger, largestMagnitude } from "../linalg/vector";
 import { ColumnModel } from "./column-model";
 import { Estimator } from "./estimator";
 import { Model } from "./model";
@@ -51,12 +51,8 @@ export class RoundedModel extends ColumnModel {
     const rounded = this.covariance;
     if (this.isRounded) return rounded;
     if (!this.estimator.shrinks) this.sumRoundedProducts(ROUNDED_DEPTH);
-    for (let i = 0; i < n; i++) {
-      const row = rounded.row(i).from(i);
-      scale(row, this.estimator.factor, row, n - i);
-      row[0] += this.estimator.ridge;
-    }
-    rounded.mirror(0, n);
+    rounded.writeSymmetric(rounded, this.estimator.factor, 0, n);
+    for (let i = 0; i < n; i++) rounded.row(i)[i] += this.estimator.ridge;
     this.isRounded = true;
     return rounded;
   }

@@ -1,5 +1,5 @@
 import { Doubles, doubles, Ints, NONE, range } from "../linalg/arrays";
-import { Matrix } from "../linalg/matrix";
+import { Matrix, padded } from "../linalg/matrix";
 import { DEPTH, Panels } from "../linalg/panels";
 import { addScaled, copy, fill, scale } from "../linalg/vector";
 import { addCentredRows, columnMeans } from "./rows";
@@ -34,9 +34,10 @@ export class Scatter {
     products.grow(n, 0, n);
     this.centre = doubles(n);
     this.batchMean = doubles(n);
-    this.spare = doubles(n);
+    this.spare = doubles(padded(n));
     this.columns = range(n);
     this.rowFactors = decay === 1 ? NONE : doubles(DEPTH);
+    fill(this.spare, 0, padded(n));
     this.clear();
   }
 
@@ -71,9 +72,7 @@ export class Scatter {
 
   /** Writes factor · products, both triangles. `out` may be `products` itself. */
   writeScaled(out: Matrix, factor: f64): void {
-    const n = this.n;
-    for (let i = 0; i < n; i++) scale(out.row(i).from(i), factor, this.products.row(i).from(i), n - i);
-    out.mirror(0, n);
+    out.writeSymmetric(this.products, factor, 0, this.n);
   }
 
   private update(rows: Doubles, count: i32, sign: i32): void {
@@ -141,10 +140,7 @@ export class Scatter {
     const gap = this.spare;
     const share = weight / (this.weight + weight);
     addScaled(gap, batchCentre, -1.0, this.centre, n);
-    for (let i = 0; i < n && this.weight !== 0; i++) {
-      const row = this.products.row(i).from(i);
-      addScaled(row, row, this.weight * share * gap[i], gap.from(i), n - i);
-    }
+    if (this.weight !== 0) this.products.addOuterProduct(this.weight * share, gap, n);
     addScaled(this.centre, this.centre, share, gap, n);
     this.weight += weight;
     this.squaredWeight += squaredWeight;

@@ -1,5 +1,5 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { absoluteSum, clamp, larger } from "../linalg/vector";
+import { absoluteSum, clamp, larger, largestLane } from "../linalg/vector";
 import { Row } from "./row";
 
 /** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
@@ -46,14 +46,28 @@ export class Limits {
 
   /** Moves each weight to the nearest that its bounds allow. */
   clamp(out: Doubles, x: Doubles): void {
-    for (let i = 0; i < this.n; i++) out[i] = clamp(x[i], this.low[i], this.high[i]);
+    const n = this.n;
+    const low = this.low;
+    const high = this.high;
+    let i = 0;
+    for (; i + 2 <= n; i += 2) out.setPair(i, f64x2.pmin(high.pair(i), f64x2.pmax(low.pair(i), x.pair(i))));
+    if (i < n) out[i] = clamp(x[i], low[i], high[i]);
   }
 
   /** The most by which the weights miss a bound or a scaled row. Up to `SHORTFALL`, they meet the limits. */
   violation(x: Doubles): f64 {
     const n = this.n;
-    let miss = 0.0;
-    for (let i = 0; i < n; i++) miss = larger(miss, larger(this.low[i] - x[i], x[i] - this.high[i]));
+    const low = this.low;
+    const high = this.high;
+    let misses = f64x2.splat(0);
+    let i = 0;
+    for (; i + 2 <= n; i += 2)
+      misses = f64x2.pmax(
+        misses,
+        f64x2.pmax(f64x2.sub(low.pair(i), x.pair(i)), f64x2.sub(x.pair(i), high.pair(i))),
+      );
+    let miss = largestLane(misses);
+    if (i < n) miss = larger(miss, larger(low[i] - x[i], x[i] - high[i]));
     for (let r = 0; r < this.rows; r++) miss = larger(miss, this.row(r).miss(x, n));
     return miss > 0 ? miss / missUnit(x, n) : 0;
   }

@@ -41,7 +41,8 @@ export class Mandate {
   expect(mean: Doubles, riskFree: f64): void {
     const n = this.limits.n;
     const expected = this.expectedReturns === NONE ? mean : this.expectedReturns;
-    for (let i = 0; i < n; i++) this.gain.coefficients[i] = expected[i] - riskFree;
+    const gains = this.gain.coefficients;
+    for (let i = 0; i < n; i += 2) gains.setPair(i, f64x2.sub(expected.pair(i), f64x2.splat(riskFree)));
     if (this.gainRow) (this.gainRow as Row).limit(this.minMean - riskFree, Infinity, n);
   }
 }

@@ -129,7 +129,7 @@ export class ActiveSet {
       if (isUnbounded) return Status.Riskless;
 
       const tolerance = larger(4 * iteration < limit ? OPTIMALITY : ACCEPTABLE, curvature.noise);
-      const isStationary = this.faceResidual() <= tolerance;
+      const isStationary = this.isStationary(tolerance);
       if (isStationary) {
         // Far into the budget the first violation is taken: Bland's rule, against cycling at a degenerate vertex.
         const entering = this.slopes.price(tableau, 2 * iteration < limit ? Infinity : tolerance);
@@ -216,15 +216,12 @@ export class ActiveSet {
     this.slopes.balance(lagrangian, tableau);
   }
 
-  private faceResidual(): f64 {
+  private isStationary(tolerance: f64): bool {
     const values = this.slopes.values;
     const sizes = this.slopes.sizes;
-    let residual = 0.0;
-    for (let k = 0; k < this.tableau.size; k++) {
-      const j = this.tableau.free[k];
-      if (abs(values[j]) > residual * sizes[j]) residual = abs(values[j]) / sizes[j];
-    }
-    return residual;
+    for (let k = this.tableau.size - 1, free = this.tableau.free; k >= 0; k--)
+      if (abs(values[free[k]]) > tolerance * sizes[free[k]]) return false;
+    return true;
   }
 
   /** Whether an optimum holds for all rows, on figures that are fresh. If not, this mends that for the next pass. */

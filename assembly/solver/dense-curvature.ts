@@ -16,8 +16,6 @@ const CURVATURE_FLOOR: f64 = 1e-15;
 const FIRST_RIDGE: f64 = 1e-14;
 /** A basic asset's variance enters every entry of the Hessian, and would drown one this many times less risky. */
 const RISK_RATIO: f64 = 30;
-/** Up to this many moving assets, reading the entries that are needed beats a whole product. */
-const SHORT_EDGE: i32 = 3;
 /** From this many free variables, their own entries are worth leaving out of a product. */
 const WIDE_FACE: i32 = 64;
 
@@ -125,40 +123,39 @@ export class DenseCurvature extends Curvature {
     const n = tableau.n;
     const free = tableau.free;
     const edge = this.edge;
-    const product = this.product;
+    const size = tableau.size;
     edge.count = 0;
     if (free[k] < n) edge.push(free[k], 1);
     for (let p = 0; p < tableau.rows; p++) {
       const fall = tableau.dependence(p)[k];
       if (tableau.basic[p] < n && fall !== 0) edge.push(tableau.basic[p], -fall);
     }
-    if (edge.count > SHORT_EDGE) this.covariance.multiply(product, edge, n);
-    for (let l = first; l < tableau.size; l++) out[l] = free[l] < n ? this.productAt(free[l]) : 0;
-    for (let p = 0; p < tableau.rows; p++) {
-      if (tableau.basic[p] >= n) continue;
-      const falls = tableau.dependence(p).from(first);
-      addScaled(
-        out.from(first),
-        out.from(first),
-        -this.productAt(tableau.basic[p]),
-        falls,
-        tableau.size - first,
-      );
+    // S·zₖ is read as the sum of three rows, of which a long edge fills one with its whole product.
+    const last = edge.count - 1;
+    const isShort = last >= 0 && last < 3;
+    if (!isShort) this.covariance.multiply(this.product, edge, n);
+    const a = isShort ? this.covariance.row(edge.indices[0]) : this.product;
+    const b = isShort && last > 0 ? this.covariance.row(edge.indices[1]) : a;
+    const c = isShort && last > 1 ? this.covariance.row(edge.indices[2]) : a;
+    const wa = isShort ? edge.values[0] : 1.0;
+    const wb = isShort && last > 0 ? edge.values[1] : 0.0;
+    const wc = isShort && last > 1 ? edge.values[2] : 0.0;
+    for (let l = first; l < size; l++) {
+      const i = free[l];
+      out[l] = i < n ? wa * a[i] + wb * b[i] + wc * c[i] : 0;
     }
+    for (let p = 0; p < tableau.rows; p++) {
+      const i = tableau.basic[p];
+      if (i >= n) continue;
+      const falls = tableau.dependence(p).from(first);
+      addScaled(out.from(first), out.from(first), -(wa * a[i] + wb * b[i] + wc * c[i]), falls, size - first);
+    }
+    const risks = tableau.problem.risk;
     let risk = 0.0;
-    for (let e = 0; e < edge.count; e++) risk += abs(edge.values[e]) * tableau.riskOf(edge.indices[e]);
+    for (let e = 0; e <= last; e++) risk += abs(edge.values[e]) * risks[edge.indices[e]];
     // A move among cash alone must not be without curvature either.
     if (risk === 0) risk = tableau.problem.leastRisk();
     return risk * risk;
-  }
-
-  /** Entry i of S times the edge. */
-  private productAt(i: i32): f64 {
-    const edge = this.edge;
-    if (edge.count > SHORT_EDGE) return this.product[i];
-    let total = 0.0;
-    for (let e = 0; e < edge.count; e++) total += edge.values[e] * this.covariance.row(edge.indices[e])[i];
-    return total;
   }
 }
 

@@ -37,9 +37,10 @@ export class Problem {
 
   /** The least risk that is not 0, as a scale where a portfolio has none. */
   leastRisk(): f64 {
+    const n = this.limits.n;
+    const risk = this.risk;
     let least = Infinity;
-    for (let i = 0; i < this.limits.n; i++)
-      if (this.risk[i] > 0 && this.risk[i] < least) least = this.risk[i];
+    for (let i = 0; i < n; i++) if (risk[i] < least && risk[i] > 0) least = risk[i];
     return least < Infinity ? least : 1;
   }
 

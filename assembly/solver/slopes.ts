@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addAbsolute, addScaled, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
+import { addPair, addScaled, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
 import { Problem } from "./problem";
@@ -47,6 +47,7 @@ export class Slopes {
   /** Of the last pricing. */
   residual: f64 = NaN;
   private hasKinks: bool = false;
+  /** Of the multipliers. Zero between uses. */
   private readonly changes: Doubles;
   private readonly changeSizes: Doubles;
 
@@ -58,8 +59,10 @@ export class Slopes {
     this.values = doubles(capacity + rows);
     this.resistances = doubles(capacity);
     this.sizes = doubles(capacity + rows);
-    this.changes = doubles(rows);
-    this.changeSizes = doubles(rows);
+    const changes = doubles(2 * (rows + 1));
+    fill(changes, 0, 2 * (rows + 1));
+    this.changes = changes;
+    this.changeSizes = changes.from(rows + 1);
   }
 
   /** Takes the slopes from Sx, for weights in the segments from `low` to `high`. */
@@ -80,8 +83,11 @@ export class Slopes {
       addScaled(this.values, this.values, -tracking, problem.benchmarkProduct, n);
     if (problem.gain.hasKinks)
       this.subtractKinks(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
-    for (let r = 0; r < limits.rows; r++)
-      this.subtract(limits.row(r), lagrangian.multipliers[r], lagrangian.multiplierSizes[r], low, high);
+    for (let r = 0; r < limits.rows; r++) {
+      const size = lagrangian.multiplierSizes[r];
+      const multiplier = lagrangian.multipliers[r];
+      if (multiplier !== 0 || size !== 0) this.subtract(limits.row(r), multiplier, size, low, high);
+    }
   }
 
   /** Gives the active rows the multipliers that leave the basic weights no slope, and appends the totals' slopes. */
@@ -99,20 +105,26 @@ export class Slopes {
   private cancelBasicSlopes(lagrangian: Lagrangian, tableau: Tableau, isRefinement: bool): void {
     const n = tableau.n;
     const rows = tableau.rows;
-    fill(this.changes, 0, rows);
-    fill(this.changeSizes, 0, rows);
+    const changes = this.changes;
+    const changeSizes = this.changeSizes;
+    // In pairs, with room for an odd one: nearly always there is one row, and a loop costs more than its work.
     for (let p = 0; p < rows; p++) {
       const j = tableau.basic[p];
       if (j >= n) continue;
-      addScaled(this.changes, this.changes, this.values[j], tableau.inverse(p), rows);
-      if (!isRefinement) addAbsolute(this.changeSizes, this.sizes[j], tableau.inverse(p), rows);
+      const inverse = tableau.inverse(p);
+      const slope = f64x2.splat(this.values[j]);
+      const size = f64x2.splat(isRefinement ? 0 : this.sizes[j]);
+      for (let r = 0; r < rows; r += 2) {
+        addPair(changes, r, slope, inverse.pair(r));
+        addPair(changeSizes, r, size, f64x2.abs(inverse.pair(r)));
+      }
     }
     for (let r = 0; r < rows; r++) {
-      this.values[n + r] = this.sizes[n + r] = 0;
-      if (!tableau.isActive(r)) continue;
       const row = this.problem.limits.row(r);
-      const change = row.scale * this.changes[r];
-      const size = row.scale * this.changeSizes[r];
+      const change = row.scale * changes[r];
+      const size = row.scale * changeSizes[r];
+      changes[r] = changeSizes[r] = this.values[n + r] = this.sizes[n + r] = 0;
+      if (!tableau.isActive(r)) continue;
       this.subtract(row, change, size, tableau.low, tableau.high);
       lagrangian.multipliers[r] += change;
       lagrangian.multiplierSizes[r] += size;
@@ -138,9 +150,29 @@ export class Slopes {
     return this.hasKinks && j < this.problem.limits.n ? this.resistances[j] : 0;
   }
 
-  /** How fast the Lagrangian falls, if weight i moves from x the way that its bounds allow. */
-  descentRate(i: i32, x: f64, low: f64, high: f64): f64 {
-    return descentRate(this.values[i], x, low, high) - this.resistance(i);
+  /** How fast the Lagrangian falls, if variable j moves from x the way that its bounds allow. */
+  descentRate(j: i32, x: f64, low: f64, high: f64): f64 {
+    const rates = descentRates(
+      f64x2.splat(this.values[j]),
+      f64x2.splat(x),
+      f64x2.splat(low),
+      f64x2.splat(high),
+    );
+    return f64x2.extract_lane(rates, 0) - this.resistance(j);
+  }
+
+  /** Writes each weight's descent rate as a share of its terms. */
+  writeViolations(out: Doubles, x: Doubles): void {
+    const limits = this.problem.limits;
+    const low = limits.low;
+    const high = limits.high;
+    const values = this.values;
+    const sizes = this.sizes;
+    for (let i = 0, n = limits.n; i < n; i += 2) {
+      let rates = descentRates(values.pair(i), x.pair(i), low.pair(i), high.pair(i));
+      if (this.hasKinks) rates = f64x2.sub(rates, this.resistances.pair(i));
+      out.setPair(i, v128.and(f64x2.div(rates, sizes.pair(i)), f64x2.gt(sizes.pair(i), f64x2.splat(0))));
+    }
   }
 
   /**
@@ -152,31 +184,37 @@ export class Slopes {
     const x = tableau.x;
     const values = this.values;
     const sizes = this.sizes;
-    let low = this.problem.limits.low;
-    let high = this.problem.limits.high;
-    let hasKinks = this.hasKinks;
+    const low = this.problem.limits.low;
+    const high = this.problem.limits.high;
     let worst = -1;
     let residual = 0.0;
-    for (let j = 0, width = n + tableau.rows; j < width; j++) {
-      if (j === n) {
-        low = tableau.low;
-        high = tableau.high;
-        hasKinks = false;
+    for (let i = 0; i < n && residual <= enough; i += 2) {
+      let rates = descentRates(values.pair(i), x.pair(i), low.pair(i), high.pair(i));
+      if (this.hasKinks) rates = f64x2.sub(rates, this.resistances.pair(i));
+      if (!v128.any_true(f64x2.gt(rates, f64x2.mul(f64x2.splat(residual), sizes.pair(i))))) continue;
+      const shares = f64x2.div(rates, sizes.pair(i));
+      if (f64x2.extract_lane(shares, 0) > residual) {
+        residual = f64x2.extract_lane(shares, 0);
+        worst = i;
       }
-      let rate = descentRate(values[j], x[j], low[j], high[j]);
-      if (hasKinks) rate -= this.resistances[j];
+      if (f64x2.extract_lane(shares, 1) > residual && i + 1 < n && residual <= enough) {
+        residual = f64x2.extract_lane(shares, 1);
+        worst = i + 1;
+      }
+    }
+    for (let j = n, width = n + tableau.rows; j < width && residual <= enough; j++) {
+      if (tableau.low[j] === tableau.high[j]) continue;
+      const rate = this.descentRate(j, x[j], tableau.low[j], tableau.high[j]);
       if (!(rate > residual * sizes[j])) continue;
       residual = rate / sizes[j];
       worst = j;
-      if (residual > enough) break;
     }
     this.residual = residual;
     return worst;
   }
 
   private subtract(row: Row, factor: f64, size: f64, low: Doubles, high: Doubles): void {
-    if (factor === 0 && size === 0) return;
-    this.subtractLinear(row, factor, size);
+    inline.always(this.subtractLinear(row, factor, size));
     if (row.hasKinks) this.subtractKinks(row, factor, size, low, high);
   }
 
@@ -231,12 +269,9 @@ export class Slopes {
   }
 }
 
-function descentRate(slope: f64, x: f64, low: f64, high: f64): f64 {
-  // In vector lanes this needs no branch, and the signs of slopes are a coin toss.
-  const at = f64x2.splat(x);
-  const slopes = f64x2.splat(slope);
+/** For two weights, without a branch: the signs of slopes are a coin toss. Past an odd last one, the lane means nothing. */
+function descentRates(slopes: v128, x: v128, low: v128, high: v128): v128 {
   const barred = f64x2.splat(-Infinity);
-  const falling = v128.bitselect(slopes, barred, f64x2.gt(at, f64x2.splat(low)));
-  const rising = v128.bitselect(f64x2.neg(slopes), barred, f64x2.lt(at, f64x2.splat(high)));
-  return f64x2.extract_lane(f64x2.pmax(falling, rising), 0);
+  const falling = v128.bitselect(slopes, barred, f64x2.gt(x, low));
+  return f64x2.pmax(falling, v128.bitselect(f64x2.neg(slopes), barred, f64x2.lt(x, high)));
 }

@@ -117,10 +117,13 @@ export class Tableau {
     const n = limits.n;
     this.n = n;
     this.size = 0;
-    for (let i = 0; i < n; i++) {
-      this.x[i] = this.low[i] = this.high[i] = weights[i];
-      this.position[i] = -1;
-      if (this.problem.isInterior(i, weights[i])) this.widen(i, limits.low[i], limits.high[i]);
+    copy(this.x, weights, n);
+    copy(this.low, weights, n);
+    copy(this.high, weights, n);
+    for (let i = 0, position = this.position, lowest = limits.low; i < n; i++) {
+      position[i] = -1;
+      if (weights[i] > lowest[i] && this.problem.isInterior(i, weights[i]))
+        this.widen(i, lowest[i], limits.high[i]);
     }
     if (this.size === 0) this.freeLargestHolding();
     for (let r = 0; r < this.rows; r++) {
@@ -151,7 +154,7 @@ export class Tableau {
   /** Lets the row that is missed most limit the steps from now on. Returns false if none is missed. */
   admitViolatedRow(): bool {
     let worst = -1;
-    let largest = SHORTFALL * missUnit(this.x, this.n);
+    let largest = SHORTFALL;
     for (let r = 0; r < this.rows; r++) {
       if (this.isAdmitted[r]) continue;
       const row = this.problem.limits.row(r);
@@ -161,7 +164,7 @@ export class Tableau {
       largest = miss;
       worst = r;
     }
-    if (worst < 0) return false;
+    if (worst < 0 || largest <= SHORTFALL * missUnit(this.x, this.n)) return false;
     this.isAdmitted[worst] = 1;
     this.placeTotals(false);
     return true;
@@ -267,8 +270,10 @@ export class Tableau {
   /** Sets `step` from the moves of the free variables. */
   setStep(moves: Doubles): void {
     const step = this.step;
-    step.count = 0;
-    for (let k = 0; k < this.size; k++) step.push(this.free[k], moves[k]);
+    step.count = this.size;
+    for (let k = 0, size = this.size, indices = step.indices, free = this.free; k < size; k++)
+      indices[k] = free[k];
+    copy(step.values, moves, this.size);
     for (let p = 0; p < this.rows; p++) {
       const move = dot(this.dependence(p), moves, this.size);
       if (move !== 0) step.push(this.basic[p], -move);
@@ -277,19 +282,25 @@ export class Tableau {
 
   /** The multiple of `step`, up to `most`, that stays within the segments. Sets `blocker`, the lowest on a tie. */
   ratioTest(most: f64): f64 {
-    const step = this.step;
+    const indices = this.step.indices;
+    const changes = this.step.values;
+    const x = this.x;
+    const low = this.low;
+    const high = this.high;
     let length = most;
-    this.blocker = -1;
-    for (let k = 0; k < step.count; k++) {
-      const j = step.indices[k];
-      const change = step.values[k];
+    let blocker = -1;
+    for (let k = 0, count = this.step.count; k < count; k++) {
+      const j = indices[k];
+      const change = changes[k];
       if (change === 0) continue;
-      const room = ((change > 0 ? this.high[j] : this.low[j]) - this.x[j]) / change;
+      // Choosing the array needs no branch, and the sign is a coin toss.
+      const room = (select<Doubles>(high, low, change > 0)[j] - x[j]) / change;
       if (room > length || room === Infinity) continue;
-      if (room === length && this.blocker >= 0 && this.blocker < j) continue;
+      if (room === length && blocker >= 0 && blocker < j) continue;
       length = room;
-      this.blocker = j;
+      blocker = j;
     }
+    this.blocker = blocker;
     return length;
   }
 
@@ -316,10 +327,14 @@ export class Tableau {
       const row = this.problem.limits.row(r);
       misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * row.total(this.x, n) : 0;
     }
-    const rounding = FEASIBILITY * smaller(1, absoluteSum(this.x, n));
     for (let p = 0; p < this.rows; p++) {
       const j = this.basic[p];
-      if (j < n) this.x[j] = this.snap(j, this.x[j] + dot(this.inverse(p), misses, this.rows), rounding);
+      if (j >= n) continue;
+      const weight =
+        this.x[j] +
+        (this.rows === 1 ? this.inverse(p)[0] * misses[0] : dot(this.inverse(p), misses, this.rows));
+      const isClear = this.snap(j, weight, FEASIBILITY) === weight;
+      this.x[j] = isClear ? weight : this.snap(j, weight, FEASIBILITY * smaller(1, absoluteSum(this.x, n)));
     }
     this.placeTotals(true);
     this.unsettledSteps = 0;
@@ -376,8 +391,8 @@ export class Tableau {
   private snap(j: i32, value: f64, tolerance: f64): f64 {
     const below = value - this.low[j];
     const above = this.high[j] - value;
-    if (below <= above) return below <= tolerance ? this.low[j] : value;
-    return above <= tolerance ? this.high[j] : value;
+    if (!(below <= tolerance || above <= tolerance)) return value;
+    return below <= above ? this.low[j] : this.high[j];
   }
 }
 

@@ -1,6 +1,6 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
-import { addScaled, copy, dot, fill, smaller } from "../linalg/vector";
+import { addScaled, copy, dot, fill, multiplyAdd, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits, SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
@@ -29,6 +29,8 @@ export class VertexSearch {
   /** How far each weight can rise before a kink or its bound, and the slope of the gain on the way. */
   private readonly ceilings: Doubles;
   private readonly slopes: Doubles;
+  /** The weight that each asset can take from the one that sells. */
+  private readonly amounts: Doubles;
   private readonly scores: Doubles;
   private readonly ranking: Ranking;
   private readonly program: LinearProgram;
@@ -43,6 +45,7 @@ export class VertexSearch {
     this.totals = doubles(problem.limits.rows);
     this.ceilings = doubles(n);
     this.slopes = doubles(n);
+    this.amounts = doubles(n);
     this.scores = doubles(n);
     this.ranking = new Ranking(n);
     this.program = new LinearProgram(problem.limits);
@@ -68,6 +71,11 @@ export class VertexSearch {
         for (let i = 0; i < n; i++) {
           state = nextRandom(state);
           direction[i] = f64(state);
+        }
+        // Under a budget alone the greedy fill is that vertex already.
+        if (limits.rows === 1) {
+          copy(this.x, limits.low, n);
+          this.greedy.fill(this.x, limits, direction);
         }
         if (this.program.maximize(this.x, limits) !== Status.Solved) continue;
       }
@@ -113,24 +121,39 @@ export class VertexSearch {
     for (let r = 1; r < limits.rows; r++) this.totals[r] = limits.row(r).total(x, n);
     let best = ratioOf(gain, variance) * (1.0 - GAIN);
     let buyer = -1;
-    let moved = 0.0;
     const ceilings = this.ceilings;
     const slopes = this.slopes;
     const risk = model.risk;
-    const hasRows = limits.rows > 1;
-    for (let j = 0; j < n; j++) {
-      let amount = smaller(x[i] - floor, ceilings[j] - x[j]);
-      if (hasRows && amount > DUST) amount = smaller(amount, this.room(i, floor, j, x));
-      if (j === i || amount <= DUST) continue;
-      const curvature = covariances[i] - 2.0 * covariances[j] + risk[j] * risk[j];
-      const spread = variance + amount * (2.0 * (product[j] - product[i]) + amount * curvature);
-      const ratio = ratioOf(gain + amount * (slopes[j] - loss), spread);
-      if (!(ratio > best)) continue;
-      best = ratio;
-      buyer = j;
-      moved = amount;
+    const amounts = this.amounts;
+    const available = f64x2.splat(x[i] - floor);
+    for (let j = 0; j < n; j += 2)
+      amounts.setPair(j, f64x2.pmin(available, f64x2.sub(ceilings.pair(j), x.pair(j))));
+    amounts[i] = 0;
+    for (let j = 0; j < n && limits.rows > 1; j++)
+      if (amounts[j] > DUST) amounts[j] = smaller(amounts[j], this.room(i, floor, j, x));
+    const ownVariance = f64x2.splat(covariances[i]);
+    const ownProduct = f64x2.splat(product[i]);
+    const two = f64x2.splat(2);
+    for (let j = 0; j < n; j += 2) {
+      const amount = amounts.pair(j);
+      const curvature = multiplyAdd(
+        f64x2.sub(ownVariance, f64x2.mul(two, covariances.pair(j))),
+        risk.pair(j),
+        risk.pair(j),
+      );
+      const rise = multiplyAdd(f64x2.mul(two, f64x2.sub(product.pair(j), ownProduct)), amount, curvature);
+      const gains = multiplyAdd(f64x2.splat(gain), amount, f64x2.sub(slopes.pair(j), f64x2.splat(loss)));
+      const pair = ratiosOf(gains, multiplyAdd(f64x2.splat(variance), amount, rise));
+      if (!v128.any_true(f64x2.gt(pair, f64x2.splat(best)))) continue;
+      for (let k = j; k < min(j + 2, n); k++) {
+        const ratio = k === j ? f64x2.extract_lane(pair, 0) : f64x2.extract_lane(pair, 1);
+        if (!(ratio > best && amounts[k] > DUST)) continue;
+        best = ratio;
+        buyer = k;
+      }
     }
     if (buyer < 0) return false;
+    const moved = amounts[buyer];
     const ceiling = ceilings[buyer];
     x[i] = x[i] - moved - floor <= DUST ? floor : x[i] - moved;
     x[buyer] = ceiling - x[buyer] - moved <= DUST ? ceiling : x[buyer] + moved;
@@ -165,8 +188,14 @@ function nextRandom(state: u32): u32 {
 }
 
 /** A mean that rounding has lifted above zero counts as zero. */
+function ratiosOf(gains: v128, variances: v128): v128 {
+  const zero = f64x2.splat(0);
+  const ratios = f64x2.div(f64x2.pmin(zero, gains), f64x2.sqrt(variances));
+  return v128.bitselect(ratios, f64x2.splat(-Infinity), f64x2.gt(variances, zero));
+}
+
 function ratioOf(gain: f64, variance: f64): f64 {
-  return variance > 0 ? smaller(gain, 0) / sqrt(variance) : -Infinity;
+  return f64x2.extract_lane(ratiosOf(f64x2.splat(gain), f64x2.splat(variance)), 0);
 }
 
 /** Where the limits are the plain simplex, writes its best vertex, a single asset, and returns true. */

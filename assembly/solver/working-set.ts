@@ -1,7 +1,7 @@
 import { Doubles, doubles, zeros } from "../linalg/arrays";
 import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
-import { areEqual, copy, dot, larger } from "../linalg/vector";
+import { absoluteSum, areEqual, copy, dot } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
@@ -185,17 +185,16 @@ export class WorkingSet {
       else this.multiply(weights, model);
     }
     slopes.measure(solver.lagrangian, this.product, weights, weights);
+    const violations = this.violations;
+    const isMember = this.part.isMember;
     let violators = 0;
     let residual = solver.dualResidual;
-    for (let i = 0; i < limits.n; i++) {
-      const rate = slopes.descentRate(i, weights[i], limits.low[i], limits.high[i]);
-      const violation = slopes.sizes[i] > 0 ? rate / slopes.sizes[i] : 0;
-      const isOutside = !this.part.isMember[i];
-      this.violations[i] = violation;
-      residual = Number.isNaN(slopes.values[i]) ? Infinity : larger(residual, violation);
-      violators += i32(isOutside && violation > OPTIMALITY);
+    slopes.writeViolations(violations, weights);
+    for (let i = 0, n = limits.n; i < n; i++) {
+      if (violations[i] > residual) residual = violations[i];
+      violators += i32(violations[i] > OPTIMALITY) & (isMember[i] ^ 1);
     }
-    this.dualResidual = residual;
+    this.dualResidual = Number.isNaN(absoluteSum(slopes.values, limits.n)) ? Infinity : residual;
     return violators;
   }
 }

@@ -11,15 +11,17 @@ function scramble(value: number): number {
 
 /** Folds whole numbers into one seed, so that each piece of a job has a stream whatever the order of work. */
 export function deriveSeed(...parts: readonly number[]): number {
-  return parts.reduce((seed, part) => scramble(scramble(seed + GOLDEN_RATIO) ^ part), 0);
+  let seed = 0;
+  for (const part of parts) seed = scramble(scramble(seed + GOLDEN_RATIO) ^ part);
+  return seed;
 }
 
 /** Chris Doty-Humphrey's small fast counting generator (sfc32). */
 export class Random {
-  readonly #state: Int32Array;
+  readonly #state = new Int32Array(4);
 
   constructor(seed: number) {
-    this.#state = Int32Array.from([0, 1, 2, 3], (word) => deriveSeed(seed, word));
+    for (let word = 0; word < 4; word++) this.#state[word] = deriveSeed(seed, word);
   }
 
   /** Uniform on the open interval (0, 1). */

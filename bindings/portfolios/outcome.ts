@@ -59,7 +59,9 @@ export function caveatOf(status: Status, place = ""): Warning[] {
   return CAVEATS[status]?.map((warning) => placedWarning(warning, place)) ?? [];
 }
 
-function placedWarning({ code, message, parts }: Warning, place: string): Warning {
+function placedWarning(warning: Warning, place: string): Warning {
+  const { code, message, parts } = warning;
+  if (!place) return { ...warning };
   return parts
     ? { code, ...worded(placed(parts, place)) }
     : { code, message: render(placed(message, place)) };

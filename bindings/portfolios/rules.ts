@@ -16,8 +16,9 @@ export function checkRule({ kind }: Pick<Rule, "kind">, problem: Problem, isRepo
       phrase`${kind} needs ${control("benchmark")}: its weights, or its returns`,
     );
   if (!kind.startsWith("min-") || problem.minMean > -Infinity) return;
+  if (!problem.costs && (!problem.expectedReturns || isReported)) return;
   const reason = phrase`${control("minMean")}, since ${kind} does not weigh the mean`;
   if (problem.costs)
     throw lacks("tradingCost", phrase`${reason}: to trade less, set ${control("maxTurnover")}`);
-  if (problem.expectedReturns && !isReported) throw lacks("expectedReturns", reason);
+  throw lacks("expectedReturns", reason);
 }

@@ -22,10 +22,10 @@ import {
   type Study,
 } from "./jobs.ts";
 import { drawnMarket, givenMarket } from "./markets.ts";
-import { type MonthlyWeights, type Trading, tallyBlocks } from "./score.ts";
+import { type MonthlyWeights, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import { restrictSpec } from "./terms.ts";
-import { drift, growthOf } from "./trades.ts";
+import { growthOf, Holdings } from "./trades.ts";
 import { rowsOf } from "./universe.ts";
 
 /** A study that need not have its portfolios yet. */
@@ -39,11 +39,6 @@ export const scoredMonths = ({ blocks }: Pick<Study, "blocks">): Span[] =>
 
 export const windowsBefore = (months: readonly Span[], rows: number): Span[] =>
   months.map(({ start }) => ({ start: start - rows, end: start }));
-
-export const tradingOf = (study: Setting, { assets }: Draw): Trading => ({
-  growth: growthOf(study, assets),
-  cost: study.cost ?? 0,
-});
 
 export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
   const months = scoredMonths(study);
@@ -59,7 +54,7 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
     const monthly = isTrained(strategy)
       ? trainedWeights(study, strategy as NetworkSpec & { window: number }, draw, target, split)
       : rollingWeights(study, strategy, draw, target, months);
-    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly, tradingOf(study, draw))];
+    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly, study.cost)];
   });
 }
 
@@ -86,11 +81,11 @@ export function followMonths(
     interval: study.rowsInMonth ?? DAYS_IN_MONTH,
   };
   const weights = new Float64Array(months.length * assets.length);
-  const growth = growthOf(study, draw.assets);
+  const account = new Holdings(growthOf(study, draw.assets), months.length);
   const eligible: (readonly number[])[] = [];
   const unmet = new Set<number>();
   policy.follow(run, (decide) => {
-    const held = new Float64Array(assets.length);
+    const held = account.weights;
     let holdings: Float64Array | undefined;
     for (let month = 0; month < windows.length; month++) {
       eligible.push(target.eligible(windows[month]));
@@ -105,10 +100,10 @@ export function followMonths(
         for (const i of eligible[month]) weights[at + i] = held[i];
         unmet.add(month);
       }
-      drift(held, weights, growth, month);
+      account.pass(weights, month);
     }
   });
-  return { weights, eligible, unmet };
+  return { weights, eligible, unmet, traded: account.traded };
 }
 
 function sourcesFor(study: Setting, { kind }: RollingStrategy, draw: Draw, target: Table): Source[] {
@@ -166,5 +161,8 @@ function trainedWeights(
   const months = scoredMonths(study);
   const { weights, diverged } = fitOnMonths(network, target.table, sides, months);
   const eligible = windowsBefore(months, network.window).map((window) => target.eligible(window));
-  return diverged ? null : { weights, eligible };
+  if (diverged) return null;
+  const account = new Holdings(growthOf(study, draw.assets), months.length);
+  for (const month of months.keys()) account.pass(weights, month);
+  return { weights, eligible, traded: account.traded };
 }

@@ -1,7 +1,7 @@
 /** Jobs of the user's own fit functions. A function cannot cross threads, so they run where they were passed. */
 import { deriveSeed } from "../data/random.ts";
 import { functionPolicy } from "../strategies/policies.ts";
-import { followMonths, scoredMonths, tradingOf } from "./compute.ts";
+import { followMonths, scoredMonths } from "./compute.ts";
 import type { Job, Outcome, Study } from "./jobs.ts";
 import { drawnMarket } from "./markets.ts";
 import { tallyBlocks } from "./score.ts";
@@ -32,5 +32,5 @@ export async function computeOwn(study: Study, job: Job, learn: FitFunction): Pr
     scoredMonths(study),
     window,
   );
-  return [job, tallyBlocks(target, study.blocks, monthly, tradingOf(study, draw))];
+  return [job, tallyBlocks(target, study.blocks, monthly, study.cost)];
 }

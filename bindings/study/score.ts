@@ -3,7 +3,6 @@ import { log1p } from "../data/elementary.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Block, Tally } from "./jobs.ts";
 import { EMPTY_SPREAD, mergeSpreads, ratio, spreadOf, varianceOf } from "./statistics.ts";
-import { tradesOf } from "./trades.ts";
 import type { StudyMetrics } from "./types.ts";
 
 /** For the months of all blocks. */
@@ -12,14 +11,10 @@ export interface MonthlyWeights {
   weights: Float64Array;
   /** The columns among which 1/N shares each month. */
   eligible: readonly (readonly number[])[];
+  /** As in `Holdings`. */
+  traded: Float64Array;
   /** The months in which no weights met the limits. */
   unmet?: ReadonlySet<number>;
-}
-
-export interface Trading {
-  /** As from `growthOf`. */
-  growth: readonly Float64Array[];
-  cost: number;
 }
 
 /**
@@ -29,12 +24,11 @@ export interface Trading {
 export function tallyBlocks(
   returns: Table,
   blocks: readonly Block[],
-  { weights, eligible, unmet }: MonthlyWeights,
-  { growth, cost }: Trading,
+  { weights, eligible, unmet, traded: trades }: MonthlyWeights,
+  cost = 0,
 ): Tally[] | null {
   const width = returns.assets.length;
   const scratch = new Float64Array(Math.max(...blocks.map(({ start, end }) => end - start)));
-  const trades = tradesOf(weights, growth);
   const tallies: Tally[] = [];
   let offset = 0;
   for (const { months } of blocks) {

@@ -28,33 +28,37 @@ export function growthOf(
   return assets.map((asset) => known[asset]);
 }
 
-/** Writes what a month's weights have drifted to by its end. Those of a portfolio that it wiped out stay as they were. */
-export function drift(
-  out: Float64Array,
-  weights: Float64Array,
-  growth: readonly Float64Array[],
-  month: number,
-): void {
-  const at = month * out.length;
-  let wealth = 1;
-  for (let i = 0; i < out.length; i++) {
-    out[i] = weights[at + i] * growth[i][month];
-    wealth += out[i] - weights[at + i];
-  }
-  const share = 1 / wealth;
-  for (let i = 0; i < out.length; i++) out[i] = wealth > 0 ? out[i] * share : weights[at + i];
-}
+/** Follows one portfolio's holdings from month to month. */
+export class Holdings {
+  /** What the last month's weights have drifted to. Those of a portfolio that it wiped out stay as they were. */
+  readonly weights: Float64Array;
+  /** Σ|trade| at the start of each month, as a share of the portfolio. The first purchase does not count. */
+  readonly traded: Float64Array;
+  readonly #growth: readonly Float64Array[];
 
-/** Σ|trade| at the start of each month, as a share of the portfolio. The first purchase does not count. */
-export function tradesOf(weights: Float64Array, growth: readonly Float64Array[]): Float64Array {
-  const width = growth.length;
-  const held = new Float64Array(width);
-  const traded = new Float64Array(weights.length / width);
-  for (let month = 1; month < traded.length; month++) {
-    drift(held, weights, growth, month - 1);
-    let volume = 0;
-    for (let i = 0; i < width; i++) volume += Math.abs(weights[month * width + i] - held[i]);
-    traded[month] = volume;
+  /** @param growth - As from `growthOf`. */
+  constructor(growth: readonly Float64Array[], months: number) {
+    this.weights = new Float64Array(growth.length);
+    this.traded = new Float64Array(months);
+    this.#growth = growth;
   }
-  return traded;
+
+  /** Trades to a month's row of `monthly`, and holds that to the month's end. */
+  pass(monthly: Float64Array, month: number): void {
+    const held = this.weights;
+    const growth = this.#growth;
+    const at = month * held.length;
+    let volume = 0;
+    let wealth = 1;
+    for (let i = 0; i < held.length; i++) {
+      const weight = monthly[at + i];
+      const grown = weight * growth[i][month];
+      volume += Math.abs(weight - held[i]);
+      wealth += grown - weight;
+      held[i] = grown;
+    }
+    if (month > 0) this.traded[month] = volume;
+    if (wealth > 0) for (let i = 0, share = 1 / wealth; i < held.length; i++) held[i] *= share;
+    else held.set(monthly.subarray(at, at + held.length));
+  }
 }

@@ -116,7 +116,13 @@ interface Kernels {
 
   assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
   covariancesWith(out: Doubles, model: ModelHandle, weights: Doubles): void;
-  fitOnce(solution: Doubles, allocator: AllocatorHandle, model: ModelHandle, riskFree: number): Status;
+  fitOnce(
+    solution: Doubles,
+    allocator: AllocatorHandle,
+    model: ModelHandle,
+    riskFree: number,
+    needsMultipliers: Flag,
+  ): Status;
   fitWindow(
     solution: Doubles,
     allocator: AllocatorHandle,

@@ -112,7 +112,13 @@ export class Solver {
   /** @throws CrossfolioError `infeasible` if no weights meet the limits. */
   solve(model: Model, riskFree: number, needsMultipliers = true): Solution {
     this.#sendAnchor();
-    const status = this.job.kernels.fitOnce(this.buffer.address, this.allocator, model.handle, riskFree);
+    const status = this.job.kernels.fitOnce(
+      this.buffer.address,
+      this.allocator,
+      model.handle,
+      riskFree,
+      needsMultipliers || "risk" in this.#rule,
+    );
     if (status === Status.infeasible) throw this.#explain(model, riskFree);
     this.buffer.read(status);
     if (needsMultipliers) this.buffer.readMultipliers();
@@ -195,14 +201,15 @@ export class Frontier extends Solver {
     return { status: Status.solved, means: Array.from(job.take(means, count)) };
   }
 
-  /** The efficient portfolio at that mean, or else at that volatility. */
+  /** The efficient portfolio at that mean, or else at that volatility. The next call overwrites all but its weights. */
   point(model: Model, target: number, isMean: boolean): Solution {
     const { job, allocator, buffer } = this;
+    buffer.solution.weights = new Float64Array(buffer.solution.weights.length);
     const solution = buffer.read(
       job.kernels.frontierPoint(buffer.address, allocator, model.handle, target, isMean),
     );
-    const weights = solution.weights.slice();
-    return { ...solution, weights, trackingVariance: this.#trackingVariance(model, weights) };
+    solution.trackingVariance = this.#trackingVariance(model, solution.weights);
+    return solution;
   }
 
   #trackingVariance(model: Model, weights: Float64Array): number {

@@ -80,7 +80,7 @@ function resolveRows<Given extends Group | Exposure>(
       "too-large",
       `${list.length} ${kind}s exceed the limit of ${MAX_ROWS}: use fewer`,
     );
-  return Array.from(list, (given: Given, index) => {
+  return [...list].map((given: Given, index) => {
     checkOptions(`${kind} ${index}`, given, ["name", field, "min", "max"]);
     const name =
       given.name ?? (typeof given[field] === "string" ? given[field] : undefined) ?? `${kind} ${index}`;
