@@ -11,9 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import asc from "assemblyscript/asc";
-import { build, type Metafile, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { pack } from "./bindings/wasm/packing.ts";
 
 const ENTRIES = [
@@ -28,6 +28,14 @@ const ENTRIES = [
   "report/index",
 ];
 const COMMAND = "cli/main";
+/** The command never shows a stack trace, so it is minified. Its packages `require` Node's modules. */
+const COMMAND_OPTIONS: BuildOptions = {
+  minify: true,
+  platform: "node",
+  banner: {
+    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
+  },
+};
 const WORKER_PACKAGES = "bindings/study/generated/packages.json";
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 /** The oldest hosts, as esbuild names them. `lib` in tsconfig.json is the newest that they all have. */
@@ -57,6 +65,24 @@ const withoutDefaultWorker: Plugin = {
   name: "without-default-worker",
   setup: (bundler) => bundler.onLoad({ filter: /embeddedWorker\.js$/ }, () => ({ contents: "" })),
 };
+
+/**
+ * Each set of entries that shares code gets a chunk, and each chunk delays the start by half a millisecond. This lets
+ * the entries of a trial build, lazy ones too, reach the `common` modules, whose code then stays in one chunk.
+ */
+function keepTogether(common: readonly string[], { outputs }: Metafile): Plugin {
+  const imports = common.map((name) => `import ${JSON.stringify(resolve(`bindings/${name}.ts`))};`).join("");
+  const entries = Object.values(outputs).flatMap(({ entryPoint }) =>
+    entryPoint && !/hosts|generated/.test(entryPoint) ? resolve(entryPoint) : [],
+  );
+  return {
+    name: "keep-together",
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
+        entries.includes(path) ? { contents: readFileSync(path, "utf8") + imports, loader: "ts" } : undefined,
+      ),
+  };
+}
 
 function writeStringModule(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -123,34 +149,44 @@ async function bundleWorker(): Promise<void> {
 }
 
 /** Returns the folders of the packages that went in. */
-async function bundleEntries(entries: readonly string[]): Promise<string[]> {
-  const { metafile } = await build({
+async function bundleEntries(
+  entries: readonly string[],
+  common: readonly string[],
+  options: BuildOptions = {},
+): Promise<string[]> {
+  const plugins = [importBuiltins, withoutDefaultWorker];
+  const settings = {
     entryPoints: entries.map((entry) => `bindings/${entry}.ts`),
     outbase: "bindings",
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
     splitting: true,
-    metafile: true,
     format: "esm",
     target: TARGET,
-    plugins: [importBuiltins, withoutDefaultWorker],
+    logOverride: { "ignored-bare-import": "silent" },
     alias: { workerpool: "workerpool/src/index.js" },
     // write-file-atomic hashes it into the names of temporary files.
     define: { __filename: '"crossfolio"' },
-    external: [
-      "node:*",
-      "#workerpool",
-      ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-    ],
+    external: ["node:*", "#workerpool", ...Object.keys(manifest.peerDependencies)],
+    ...options,
+    metafile: true,
+  } satisfies BuildOptions;
+  const trial = await build({ ...settings, plugins, write: false });
+  const { metafile } = await build({
+    ...settings,
+    plugins: [...plugins, keepTogether(common, trial.metafile)],
   });
   return packagesIn(metafile);
 }
 
 async function bundlePackage(): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
-  // Each set of entries that shares code gets a chunk. With the command's lazy parts among them, the library would start slowly.
-  const bundled = (await Promise.all([ENTRIES, [COMMAND]].map(bundleEntries))).flat();
+  // The command is built apart, so that the library loads none of it.
+  const bundled = [
+    ...(await bundleEntries(ENTRIES, ["index"])),
+    ...(await bundleEntries([COMMAND], ["cli/program", "cli/commands/optimize"], COMMAND_OPTIONS)),
+  ];
   // The compiler's standard library is part of the WebAssembly.
   const embedded = ["node_modules/assemblyscript", ...JSON.parse(readFileSync(WORKER_PACKAGES, "utf8"))];
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([...bundled, ...embedded]));

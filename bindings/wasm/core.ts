@@ -181,7 +181,7 @@ interface Kernels {
 
 export type CoreJob = Job<Kernels>;
 
-export const core: KernelModule<Kernels> = new KernelModule<Kernels>(packed);
+export const core: KernelModule<Kernels> = /* @__PURE__ */ new KernelModule<Kernels>(packed);
 
 /**
  * Optional: compiles now rather than on first use. A host that forbids compiling at run time can pass

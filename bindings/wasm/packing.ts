@@ -27,12 +27,13 @@ export function pack(bytes: Uint8Array): Packed {
 }
 
 export function unpack({ alphabet, text }: Packed): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(text.length);
+  // In place, and with few names to look up, as this runs once and before the engine has compiled it.
+  const bytes = new TextEncoder().encode(text);
+  const [first, singles, { length }] = [FIRST, SINGLES, bytes];
   let count = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at) - FIRST;
-    bytes[count++] =
-      alphabet[code < SINGLES ? code : (code - SINGLES + 1) * SINGLES + text.charCodeAt(++at) - FIRST];
+  for (let at = 0; at < length; ) {
+    const code = bytes[at++] - first;
+    bytes[count++] = alphabet[code < singles ? code : (code - singles + 1) * singles + bytes[at++] - first];
   }
   return bytes.subarray(0, count);
 }
