@@ -13,6 +13,7 @@ import {
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
 import asc from "assemblyscript/asc";
+import binaryen from "assemblyscript/binaryen";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { pack } from "./bindings/wasm/packing.ts";
 
@@ -111,10 +112,45 @@ function licencesOf(folders: readonly string[]): string {
   return ["This folder holds code from the packages below.\n", ...sections].join(`\n${"=".repeat(80)}\n`);
 }
 
+/** Loops that the optimizer would copy into each of their many callers: a fifth of the module, for next to no speed. */
+const NOT_INLINED = [
+  ...[
+    "absoluteDot",
+    "absoluteSum",
+    "addScaled",
+    "areEqual",
+    "copy",
+    "fill",
+    "largestMagnitude",
+    "scale",
+    "sum",
+  ].map((name) => `vector/${name}`),
+  ...[
+    "arrays/range",
+    "arrays/zeros",
+    "matrix/Matrix#clearColumns",
+    "matrix/Matrix#multiply",
+    "panels/Panels#shape",
+    "sparse/Sparse#gather",
+  ],
+];
+
+const keepLoopsApart = {
+  afterCompile(module: binaryen.Module): void {
+    for (const name of NOT_INLINED) {
+      binaryen.setPassArgument("no-inline", `assembly/linalg/${name}`);
+      module.runPasses(["no-inline"]);
+    }
+  },
+} as asc.Transform;
+
 /** Compiles kernels and embeds them as text, so that no bundler can lose a `.wasm` file. */
 async function compileKernels(name: string, entry: string): Promise<void> {
   const binary = `bindings/wasm/generated/${name}.wasm`;
-  const { error } = await asc.main([entry, "--outFile", binary], { stderr: process.stderr });
+  const { error } = await asc.main([entry, "--outFile", binary], {
+    stderr: process.stderr,
+    transforms: [keepLoopsApart],
+  });
   if (error) throw error;
   writeFileSync(
     `bindings/wasm/generated/${name}.ts`,
