@@ -17,6 +17,8 @@ import { Optimizer } from "./optimizer";
 
 /** A risk under this share of the gross risk is the rounding of a zero. */
 const NO_RISK: f64 = 1e-11;
+/** A program that minimises a square finds its root less closely. */
+const NO_ROOT: f64 = 1e-9;
 /** About how often a node of a search for few holdings goes over the scenarios. */
 const PASSES_A_NODE: f64 = 10;
 
@@ -65,7 +67,8 @@ export class MinRisk extends Optimizer {
   /** For the risk itself, where the program minimised half its square. Leaves the scenarios their weights. */
   writeMultipliers(solution: Solution): void {
     const risk = this.riskOf(solution.weights);
-    solution.risk = abs(risk) > NO_RISK * this.grossRisk(solution.weights) ? risk : 0;
+    solution.risk =
+      abs(risk) > (this.method.isSquared ? NO_ROOT : NO_RISK) * this.grossRisk(solution.weights) ? risk : 0;
     if (Number.isNaN(solution.riskTolerance)) return;
     const n = this.problem.limits.n;
     const scenarios = this.objective.scenarios;

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addPair, addScaled, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
+import { addPair, addScaled, clamp, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
 import { Problem } from "./problem";
@@ -28,10 +28,11 @@ export class Lagrangian {
     this.multiplierSizes = doubles(rows);
   }
 
-  /** With exactly 0 for those that are only rounding. */
-  writeMultipliers(out: Doubles, rows: i32): void {
+  /** With exactly 0 for those that are only rounding: no more than the `residual` that the solver settled for. */
+  writeMultipliers(out: Doubles, rows: i32, residual: f64 = 0): void {
+    const noise = clamp(2.0 * residual, OPTIMALITY, ACCEPTABLE);
     for (let r = 0; r < rows; r++)
-      out[r] = abs(this.multipliers[r]) > OPTIMALITY * this.multiplierSizes[r] ? this.multipliers[r] : 0;
+      out[r] = abs(this.multipliers[r]) > noise * this.multiplierSizes[r] ? this.multipliers[r] : 0;
   }
 }
 
@@ -143,7 +144,7 @@ export class Slopes {
       const onHigh = weight === limits.high[i] ? smaller(0, this.values[i] + this.resistance(i)) : 0;
       multipliers[i] = onLow + onHigh;
     }
-    lagrangian.writeMultipliers(multipliers.from(limits.n), limits.rows);
+    lagrangian.writeMultipliers(multipliers.from(limits.n), limits.rows, solution.dualResidual);
   }
 
   resistance(j: i32): f64 {

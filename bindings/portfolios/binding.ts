@@ -103,7 +103,10 @@ export function reachedLimits(
 
 export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Binding[] {
   const { minMean, maxTrackingError } = problem;
-  const { weights, multipliers, mean, variance } = solution;
+  const { weights, mean, variance } = solution;
+  // Where no tracking error is allowed, the solver's multipliers price that alone, and not the objective.
+  const isUnpriced = maxTrackingError === 0 && !("risk" in rule) && rule.kind !== "min-tracking-error";
+  const multipliers = isUnpriced ? undefined : solution.multipliers;
   const rate = exchangeRate(rule, solution);
   const binding = reachedLimits(problem, weights, multipliers, rate);
   const isTargeted = rule.kind === "target-mean" && rule.mean > minMean;
@@ -133,7 +136,7 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
   const trackingError = Math.sqrt(solution.trackingVariance);
   const push = rule.kind === "min-tracking-error" ? 0 : solution.trackingWeight * trackingError;
   if (maxTrackingError < Infinity && (push > 0 || reaches(solution.trackingVariance, maxTrackingError))) {
-    const shadowPrice = priceOf(push, rate);
+    const shadowPrice = isUnpriced ? Number.NaN : priceOf(push, rate);
     binding.push({
       kind: "tracking-error",
       name: "maxTrackingError",

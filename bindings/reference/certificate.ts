@@ -108,7 +108,7 @@ function figuresOf(model: Risks, problem: Problem, riskFree: number, { weights, 
           terms: support.gradient.map(Math.abs),
           gross: Math.abs(support.value) + (volatility.gross || largest(model.risk)),
         }
-      : { ...volatility, slack: 0 },
+      : { ...volatility, slack: 0, least: 0 },
   };
 }
 
@@ -131,7 +131,7 @@ function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figu
     case "min-variance":
       return { ...none, own: 1, size: gross, most: value };
     case "min-risk":
-      return { ...none, own: 1, size: gross };
+      return { ...none, own: 1, size: gross, most: value - own.least };
     case "min-tracking-error":
       return { ...none, tracking: 1, size: tracking.gross, most: tracking.value };
     case "mean-variance": {

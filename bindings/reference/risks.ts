@@ -74,6 +74,8 @@ export interface Support {
   value: number;
   gradient: Float64Array;
   slack: number;
+  /** No portfolio has less risk than this. */
+  least: number;
 }
 
 /** @param values - Rows of `columns` returns. Further weights, as of a benchmark series, have none. */
@@ -98,10 +100,11 @@ export function supportOf(
     }
   }
   const value = riskOf(returns, level);
-  if (!scenarioWeights) return { value, gradient, slack: Infinity };
+  const least = kind === "cvar" ? -Infinity : 0;
+  if (!scenarioWeights) return { value, gradient, least, slack: Infinity };
   const outside = violation(scenarioWeights, 1 / ((1 - level) * returns.length));
   // Weights that miss the set by more than rounding prove nothing.
   const slack =
     outside <= 1e-9 ? positive(value + dot(scenarioWeights, returns)) + outside * largest : Infinity;
-  return { value, gradient, slack };
+  return { value, gradient, least, slack };
 }

@@ -298,4 +298,7 @@ test("among portfolios without any tracking error, the best is chosen", () => {
   const exact = { benchmark: [0.5, 0, 0.5], maxTrackingError: 0 };
   expectClose(maxSharpe(twins, exact).weights, [0, 0.5, 0.5], 1e-12);
   expectClose(meanVariance(twins, { ...exact, riskAversion: 2 }).weights, [0, 0.5, 0.5], 1e-12);
+  expect(maxSharpe(twins, exact).binding).toMatchObject([
+    { kind: "tracking-error", shadowPrice: Number.NaN },
+  ]);
 });

@@ -5,6 +5,7 @@ import { expectClose } from "../support/expect.ts";
 import { cook, plainMoments, recipes } from "../support/problems.ts";
 import { checkFrontier } from "../support/proofs.ts";
 import { PROPERTIES } from "../support/properties.ts";
+import { cookMandate } from "../support/terms.ts";
 
 /** For a long run: `SOLVER_CASES=1000000 SOLVER_SEED=2 npx vitest run test/portfolios/properties`. */
 const CASES = Number(process.env.SOLVER_CASES ?? 5000);
@@ -71,4 +72,18 @@ test("weights depend neither on the order of the assets nor on the scale", () =>
     }
   });
   fc.assert(property, { seed, numRuns: 200 });
+});
+
+test("limits that are not reached have no price, however few digits the variance keeps", () => {
+  const market = { seed: 1273754658, assets: 6, rowsPerAsset: 1.5, trouble: "treasuryBills" };
+  const recipe = { kind: "max-sharpe", budget: "cash", terms: ["forecasts"] };
+  const { rows, options } = cookMandate({
+    ...recipe,
+    market: { ...market, bounds: "free", groups: "overlapping" },
+  });
+  const { kind, ...terms } = options;
+  const { sharpe, binding } = maxSharpe(rows, terms);
+  // From every face's optimum, in exact fractions.
+  expect(sharpe / 1195507.2894573973).toBeCloseTo(1, 12);
+  expect(binding).toMatchObject([{ name: "group 2", shadowPrice: 0 }]);
 });
