@@ -85,7 +85,8 @@ export class MeanVariance extends Optimizer {
   }
 
   beginSearch(model: Model, holdings: i32): void {
-    const mostFormed = model.expectManySolves(holdings) ? MOST_SPLIT_ASSETS : MOST_FORMED_ASSETS;
+    const needsNoMatrix = model.expectManySolves(holdings) || model.hasLowRank;
+    const mostFormed = needsNoMatrix ? MOST_SPLIT_ASSETS : MOST_FORMED_ASSETS;
     if (model.n <= mostFormed) model.expectManyProducts();
   }
 

@@ -12,6 +12,7 @@ import { Choice, Selection } from "./selection";
 
 /** A search that takes more nodes than this starts over with the stronger bounds. */
 const EASY_NODES: f64 = 400;
+
 const ROOT_ROUNDS: i32 = 12;
 /** By default a search may take this many multiply-adds, as far as the root's size foretells them: about a second. */
 const DEFAULT_WORK: f64 = 1.5e9;
@@ -81,10 +82,7 @@ export class BranchAndBound {
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
     let holdings = 0;
     for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
-    const maxNodes =
-      this.mandate.maxNodes > 0
-        ? this.mandate.maxNodes
-        : defaultNodes(holdings, model.n, this.relaxation.passWork());
+
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
     this.nodes = 1;
@@ -92,7 +90,14 @@ export class BranchAndBound {
 
     this.relaxation.beginSearch(model, holdings);
     incumbent.seek(solution, model, given, hint);
-    let bound = this.search(solution, model, given, smaller(maxNodes, EASY_NODES));
+    // However dear its nodes, a default search does not give up early without any portfolio.
+    const leastNodes = incumbent.loss < Infinity ? 2 : 2.0 * EASY_NODES;
+    const isDefault = this.mandate.maxNodes === 0;
+    const maxNodes = isDefault
+      ? larger(leastNodes, defaultNodes(holdings, model.n, this.relaxation.passWork()))
+      : this.mandate.maxNodes;
+    const easyNodes = smaller(isDefault ? 0.5 * maxNodes : maxNodes, EASY_NODES);
+    let bound = this.search(solution, model, given, easyNodes);
     if (bound < incumbent.cutoff && this.nodes < maxNodes && !this.isUnbounded) {
       this.hasBounds = this.relaxation.beginBounds(model, this.root.weights);
       if (this.hasBounds) this.tightenRoot(solution, model, given);
@@ -215,8 +220,5 @@ export class BranchAndBound {
 }
 
 function defaultNodes(holdings: f64, n: i32, passWork: f64): f64 {
-  return larger(
-    2.0 * EASY_NODES,
-    floor(DEFAULT_WORK / (holdings * (f64(n) + passWork + (holdings * holdings) / 16.0) + 2e3)),
-  );
+  return floor(DEFAULT_WORK / (holdings * (f64(n) + passWork + (holdings * holdings) / 16.0) + 2e3));
 }

@@ -152,7 +152,7 @@ export class Matrix {
     if (k === last) addScaled(out, out, values[k], this.row(indices[k]), n);
   }
 
-  /** out = Mx, for a symmetric matrix. */
+  /** out = Σ valueᵢ · rowᵢ over n columns. */
   multiply(out: Doubles, x: Sparse, n: i32): void {
     fill(out, 0, n);
     this.addRows(out, x, n);

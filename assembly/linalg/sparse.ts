@@ -1,4 +1,5 @@
-import { Doubles, doubles, Ints, ints } from "./arrays";
+import { Doubles, doubles, Ints, ints, NONE } from "./arrays";
+import { fill } from "./vector";
 
 /** The non-zero entries of a vector. Most optimal portfolios hold few of their assets. */
 @final
@@ -7,7 +8,9 @@ export class Sparse {
   readonly indices: Ints;
   readonly values: Doubles;
 
-  constructor(capacity: i32) {
+  private dense: Doubles = NONE;
+
+  constructor(private readonly capacity: i32) {
     this.indices = ints(capacity);
     this.values = doubles(capacity);
   }
@@ -15,6 +18,14 @@ export class Sparse {
   push(index: i32, value: f64): void {
     this.indices[this.count] = index;
     this.values[this.count++] = value;
+  }
+
+  /** All n entries, until the next call. */
+  spread(n: i32): Doubles {
+    if (this.dense === NONE) this.dense = doubles(this.capacity);
+    fill(this.dense, 0, n);
+    for (let k = 0; k < this.count; k++) this.dense[this.indices[k]] = this.values[k];
+    return this.dense;
   }
 
   /** Takes the non-zero entries of `dense`. Written without a branch, which would be mispredicted. */

@@ -24,7 +24,7 @@ export class FactorModel extends Model {
   ) {
     super(mean, n, new Matrix());
     this.isFormed = false;
-    this.isGiven = true;
+    this.isGiven = this.hasLowRank = true;
     this.spare = doubles(n);
     for (let i = 0; i < n; i++) {
       const variance = factors.entry(i, i);
@@ -45,6 +45,10 @@ export class FactorModel extends Model {
   }
 
   expectManyProducts(): void {}
+
+  lowRank(): LowRank {
+    return this.factors;
+  }
 
   outgrows(size: i32): bool {
     return size > LARGEST_BLOCK;

@@ -1,7 +1,9 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
+import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { copy, dot, larger } from "../linalg/vector";
+import { addSymmetricProduct } from "../linalg/symmetric";
+import { copy, dot, fill, larger } from "../linalg/vector";
 
 /** A variance under this share of the squared mean is rounding noise, as in the returns of a fixed-rate account. */
 export const CONSTANT_VARIANCE: f64 = 1e-20;
@@ -23,6 +25,8 @@ export class Model {
   isFormed: bool = true;
   /** Whether the moments were stated rather than estimated. */
   isGiven: bool = false;
+  /** Whether solving on all assets is less work on a diagonal plus a low rank than on the matrix. */
+  hasLowRank: bool = false;
   protected readonly held: Sparse;
 
   constructor(
@@ -43,6 +47,11 @@ export class Model {
   /** Forms S, if that makes products with it cheaper. */
   expectManyProducts(): void {
     this.matrix();
+  }
+
+  /** S, where it `hasLowRank`. The object is the last call's for as long as its rank suffices. */
+  lowRank(): LowRank {
+    return unreachable();
   }
 
   /** Whether a block of this many assets is more work than solving on all of them. */
@@ -87,12 +96,16 @@ export class Model {
 
   /** out = Sx. */
   multiply(out: Doubles, x: Doubles): void {
-    this.covariance.multiply(out, this.held.gather(x, this.n), this.n);
+    this.multiplyBy(this.covariance, out, x);
+  }
+
+  protected multiplyBy(matrix: Matrix, out: Doubles, x: Doubles): void {
+    fill(out, 0, this.n);
+    addSymmetricProduct(out, matrix, this.held.gather(x, this.n), this.n);
   }
 
   /** out = Sx to five digits or more, as one of some dozens of products. Returns whether it is exact. */
   multiplyRoughly(out: Doubles, x: Doubles): bool {
-    this.expectManyProducts();
     this.multiply(out, x);
     return true;
   }

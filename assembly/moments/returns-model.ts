@@ -1,10 +1,12 @@
 import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
+import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
 import { addScaled, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
 import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
+import { RowFactors } from "./row-factors";
 import { squaredNormByRows } from "./row-gram";
 import { addCentredRows, addUncentredProduct, portfolioReturns, summarizeColumns } from "./rows";
 import { CANCELLED } from "./running-sums";
@@ -15,6 +17,9 @@ import { TaperedRows } from "./tapered-rows";
 const PRODUCT_ROWS: i32 = 8;
 /** Taking out a batch of rows costs about as much as adding this many more. */
 const REMOVAL_ROWS: i32 = 16;
+/** From this many assets, and this many for each row, the rows serve better as factors than S does as a matrix. */
+const MANY_ASSETS: i32 = 512;
+const ASSETS_PER_FACTOR: i32 = 4;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
@@ -34,9 +39,10 @@ export class ReturnsModel extends Model {
   private readonly tapered: TaperedRows | null;
   protected readonly sample: Sample;
   private readonly panels: Panels = new Panels();
+  private factors: RowFactors | null = null;
 
   constructor(
-    protected readonly data: Doubles,
+    protected data: Doubles,
     mean: Doubles,
     n: i32,
     protected readonly estimator: Estimator,
@@ -65,6 +71,25 @@ export class ReturnsModel extends Model {
     if (tapered) this.rows = tapered.taper(this.rows, this.count);
     if (this.estimator instanceof Nonlinear) this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
     else this.summarize();
+    this.hasLowRank =
+      this.n >= max(MANY_ASSETS, ASSETS_PER_FACTOR * this.count) &&
+      this.estimator.decay === 1 &&
+      !(this.estimator instanceof Nonlinear);
+  }
+
+  /** Whoever asks for this reads whole rows of S, or changes it. */
+  expectManyProducts(): void {
+    this.hasLowRank = false;
+    this.matrix();
+  }
+
+  outgrows(size: i32): bool {
+    return super.outgrows(size) || (this.hasLowRank && size > max(MANY_ASSETS, 2 * this.count));
+  }
+
+  lowRank(): LowRank {
+    if (!this.factors) this.factors = new RowFactors();
+    return (this.factors as RowFactors).describe(this.sample, this.estimator, this.risk);
   }
 
   /** Finds the means, the risks and the shrinkage. */
@@ -108,6 +133,13 @@ export class ReturnsModel extends Model {
     else this.addCentredProduct(out);
     scale(out, this.estimator.factor, out, n);
     addScaled(out, out, this.estimator.ridge, x, n);
+  }
+
+  /** With no more rows than assets, a pass over them reads less than S holds. */
+  multiplyRoughly(out: Doubles, x: Doubles): bool {
+    if (this.count > this.n) this.matrix();
+    this.multiply(out, x);
+    return true;
   }
 
   /** Members stay packed, so a block that grows to all assets costs no more than forming S outright. */

@@ -40,7 +40,7 @@ export class RoundedModel extends ColumnModel {
   multiplyRoughly(out: Doubles, x: Doubles): bool {
     const isPaid = this.estimator.shrinks || ++this.passes > LEAST_PASSES + this.n / ASSETS_PER_PASS;
     const isRough = isPaid && this.isWorthRounding;
-    if (isRough) this.roundedMatrix().multiply(out, this.held.gather(x, this.n), this.n);
+    if (isRough) this.multiplyBy(this.roundedMatrix(), out, x);
     else this.multiply(out, x);
     return !isRough;
   }

@@ -1,8 +1,5 @@
-import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
-import { Matrix } from "../linalg/matrix";
-import { DEPTH, Panels } from "../linalg/panels";
-import { absoluteDot, addScaled, copy, dot, fill, scale, smaller } from "../linalg/vector";
-import { Model } from "../moments/model";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { absoluteDot, addScaled, copy, dot, scale, smaller } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Goal } from "../solver/goal";
@@ -11,6 +8,7 @@ import { Root } from "../solver/root";
 import { Solver } from "../solver/solver";
 import { Objective } from "./objective";
 import { Program } from "./program";
+import { ShortfallModel } from "./shortfall-model";
 
 const MOST_STEPS: i32 = 200;
 const DUST: f64 = 1e-15;
@@ -24,16 +22,11 @@ const EDGE: f64 = 1e-13;
 @final
 export class ShortfallProgram extends Program {
   private readonly n: i32;
-  /** The short rows' products, and the model that holds them with θS added. */
-  private readonly products: Matrix;
-  private readonly model: Model;
+  private readonly model: ShortfallModel;
   private readonly problem: Problem;
   private readonly solver: Solver;
   private readonly goal: Goal = new Goal(0);
   private readonly root: Root = new Root();
-  private readonly panels: Panels = new Panels();
-  private readonly columns: Ints;
-  private readonly batch: Doubles;
   private readonly from: Doubles;
   private readonly move: Doubles;
   private readonly scores: Doubles;
@@ -41,16 +34,13 @@ export class ShortfallProgram extends Program {
   constructor(private readonly objective: Objective) {
     super();
     const n = objective.scenarios.n;
-    const model = new Model(zeros(n), n, Matrix.over(doubles(n * n), n));
+    const model = new ShortfallModel(objective);
     const problem = new Problem(objective.problem.limits, objective.problem.gain, model.risk);
     if (objective.tracks) problem.benchmarkProduct = doubles(n);
     this.n = n;
-    this.products = Matrix.withMargin(n);
     this.model = model;
     this.problem = problem;
     this.solver = new Solver(problem);
-    this.columns = range(n);
-    this.batch = doubles(DEPTH * n);
     this.from = doubles(n);
     this.move = doubles(n);
     this.scores = doubles(n);
@@ -66,7 +56,7 @@ export class ShortfallProgram extends Program {
     const x = solution.weights;
     scenarios.hold(x);
     for (let step = 0; step < MOST_STEPS; step++) {
-      this.countShortRows(this.edgeAt(x), step === 0);
+      this.model.selectShort(this.edgeAt(x), step === 0);
       this.pose();
       copy(this.from, x, this.n);
       const status = this.solver.solve(solution, this.model, this.goal, this.scores);
@@ -92,61 +82,14 @@ export class ShortfallProgram extends Program {
     return EDGE * absoluteDot(x, this.objective.model.risk, this.n);
   }
 
-  /** Brings `products` to the rows that fall short now. The scenarios' weights are 1 for those that are in it. */
-  private countShortRows(edge: f64, isNew: bool): void {
-    const scenarios = this.objective.scenarios;
-    let leaving = 0;
-    let short = 0;
-    for (let t = 0; t < scenarios.count; t++) {
-      short += i32(scenarios.excess[t] <= edge);
-      leaving += i32(scenarios.excess[t] > edge) & i32(scenarios.weights[t] === 1);
-    }
-    // Taking out many rows would leave their rounding errors in what remains.
-    if (isNew || 8 * leaving > short) {
-      fill(scenarios.weights, 0, scenarios.count);
-      this.products.clearWithMargin(this.n);
-    }
-    this.moveRows(edge, 1);
-    this.moveRows(edge, -1);
-  }
-
-  /** Adds the rows that have fallen short or, for a `sign` of -1, takes out those that no longer do. */
-  private moveRows(edge: f64, sign: f64): void {
-    const scenarios = this.objective.scenarios;
-    const n = this.n;
-    let size = 0;
-    for (let t = 0; t < scenarios.count; t++) {
-      if (f64(i32(scenarios.excess[t] <= edge)) - scenarios.weights[t] === sign) {
-        scenarios.weights[t] += sign;
-        copy(this.batch.from(n * size++), scenarios.rows.row(t), n);
-      }
-      if (size === 0 || (size < DEPTH && t < scenarios.count - 1)) continue;
-      this.panels.shape(size, n).pack(this.batch, n, this.columns, 0, n, scenarios.cash);
-      this.panels.addProducts(
-        this.products.values,
-        this.products.stride,
-        sign / f64(scenarios.count),
-        n,
-        0,
-        n,
-      );
-      size = 0;
-    }
-  }
-
-  /** States the objective, on these rows, as a `Problem`. */
+  /** States the objective, on the model's rows, as a `Problem`. */
   private pose(): void {
     const objective = this.objective;
     const tracking = objective.trackingWeight;
-    const matrix = this.model.matrix();
+    const risk = this.model.risk;
     const n = this.n;
-    this.products.mirror(0, n);
-    for (let i = 0; i < n; i++) {
-      if (tracking === 0) copy(matrix.row(i), this.products.row(i), n);
-      else addScaled(matrix.row(i), this.products.row(i), tracking, objective.model.matrix().row(i), n);
-      this.model.setVariance(i, matrix.row(i)[i], matrix.row(i)[i]);
-      this.scores[i] = objective.riskTolerance * this.problem.gain.coefficients[i] - 0.5 * matrix.row(i)[i];
-    }
+    for (let i = 0; i < n; i++)
+      this.scores[i] = objective.riskTolerance * this.problem.gain.coefficients[i] - 0.5 * risk[i] * risk[i];
     this.goal.riskTolerance = objective.riskTolerance;
     if (this.problem.benchmarkProduct === NONE) return;
     this.goal.trackingWeight = 1;
@@ -154,7 +97,7 @@ export class ShortfallProgram extends Program {
     this.problem.benchmarkRisk = sqrt(tracking) * objective.problem.benchmarkRisk;
   }
 
-  /** Whether the rows in `products` are those that fall short at the new weights, whose returns are in `spare`. */
+  /** Whether the model's rows are those that fall short at the new weights, whose returns are in `spare`. */
   private keepsItsRows(edge: f64): bool {
     const scenarios = this.objective.scenarios;
     for (let t = 0; t < scenarios.count; t++)

@@ -14,7 +14,7 @@ import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Risk } from "./risk";
-import { Shortcuts, SLOW_ITERATIONS } from "./shortcuts";
+import { isFarFromFace, Shortcuts, SLOW_ITERATIONS } from "./shortcuts";
 import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
 
@@ -48,6 +48,7 @@ export class ActiveSet {
   gain: f64 = 0;
   /** Counts on from one call to the next. */
   iterations: i32 = 0;
+  private isFactorized: bool = false;
   private phase: Phase = Phase.Feasibility;
   private readonly newton: Doubles;
   private readonly tilt: Doubles;
@@ -92,21 +93,23 @@ export class ActiveSet {
     this.risk.variance = 0;
   }
 
-  start(weights: Doubles, nearness: f64 = 0): void {
-    this.tableau.load(weights, nearness);
-    this.refactorize();
+  start(weights: Doubles): void {
+    this.tableau.load(weights, 0);
+    this.refactorize(true);
   }
 
   /** The same, but keeps the basis and the face where the weights are its last answer, as in a backtest. */
   startWarm(weights: Doubles): void {
     const tableau = this.tableau;
     const isSame = this.problem.keepsLimits && tableau.n > 0 && areEqual(weights, tableau.x, tableau.n);
-    if (isSame) this.refactorize();
+    if (isSame) this.refactorize(false);
     else this.start(weights);
   }
 
-  private refactorize(): void {
-    this.curvature.factorize(this.tableau);
+  /** A factor that `mayWait` is left to `resume` where a jump would make it useless. */
+  private refactorize(mayWait: bool): void {
+    this.isFactorized = !mayWait || !isFarFromFace(this.tableau);
+    if (this.isFactorized) this.curvature.factorize(this.tableau);
     this.risk.reset();
     this.phase = Phase.Feasibility;
   }
@@ -117,6 +120,7 @@ export class ActiveSet {
     const curvature = this.curvature;
     const limit = 200 + 40 * (tableau.n + tableau.rows);
     let fullSteps = 0;
+    if (!this.isFactorized) this.jumpFirst(riskTolerance, trackingWeight);
     for (let iteration = 0; iteration < limit; iteration++) {
       if (iteration >= SLOW_ITERATIONS && !curvature.isRefining)
         this.tryShortcut(iteration, riskTolerance, trackingWeight);
@@ -303,7 +307,18 @@ export class ActiveSet {
 
   private restart(): void {
     copy(this.spare, this.tableau.x, this.tableau.n);
-    this.start(this.spare);
+    this.startAtSpare(0);
+  }
+
+  private startAtSpare(nearness: f64): void {
+    this.tableau.load(this.spare, nearness);
+    this.refactorize(false);
+  }
+
+  private jumpFirst(riskTolerance: f64, trackingWeight: f64): void {
+    this.measure(riskTolerance, trackingWeight);
+    this.tryShortcut(SLOW_ITERATIONS, riskTolerance, trackingWeight);
+    if (!this.isFactorized) this.refactorize(false);
   }
 
   private tryShortcut(iteration: i32, riskTolerance: f64, trackingWeight: f64): void {
@@ -311,7 +326,7 @@ export class ActiveSet {
     const shortcuts = this.shortcuts as Shortcuts;
     const holdings = this.phase === Phase.Optimality ? this.risk.holdings : 0;
     if (shortcuts.jump(this.spare, iteration, holdings, riskTolerance, trackingWeight))
-      this.start(this.spare, shortcuts.nearness);
+      this.startAtSpare(shortcuts.nearness);
     if (this.curvature.findsFaces && iteration === SLOW_ITERATIONS) this.tableau.admitAllRows();
   }
 }

@@ -35,6 +35,8 @@ export class Capacitance {
   private readonly everyColumn: Ints;
   private readonly origin: Doubles;
   private readonly cholesky: Cholesky;
+  /** The ridge in the factor, or NaN if C has changed since. */
+  private factoredRidge: f64 = NaN;
   /** The columns of C that the factor holds. */
   private readonly columns: Ints;
   private readonly packed: Doubles;
@@ -60,7 +62,12 @@ export class Capacitance {
     this.packed = doubles(width);
   }
 
-  /** Starts afresh, with each dᵢ at least this share of its asset's variance. Returns whether that raised any that can move. */
+  /** Call it when the covariance or the rows may have changed. */
+  forget(): void {
+    this.isKnown = false;
+  }
+
+  /** Makes each dᵢ at least this share of its asset's variance. Returns whether that raised any that can move. */
   floor(share: f64): bool {
     const problem = this.problem;
     const limits = problem.limits;
@@ -69,10 +76,11 @@ export class Capacitance {
     for (let i = 0; i < limits.n; i++) {
       const risk = larger(problem.risk[i], leastRisk);
       const least = share * risk * risk;
-      this.inverses[i] = 1.0 / larger(this.covariance.diagonal[i], least);
+      const inverse = 1.0 / larger(this.covariance.diagonal[i], least);
+      if (inverse !== this.inverses[i]) this.isKnown = false;
+      this.inverses[i] = inverse;
       if (this.covariance.diagonal[i] < least && limits.low[i] < limits.high[i]) isRaised = true;
     }
-    this.isKnown = false;
     return isRaised;
   }
 
@@ -87,6 +95,7 @@ export class Capacitance {
       this.count(low, high, false);
       if (this.isAccurate()) return;
     }
+    this.factoredRidge = NaN;
     this.products.clearWithMargin(this.width);
     for (let j = 0; j < this.covariance.rank; j++) this.products.row(j)[j] = 1;
     fill(this.low, 0, n);
@@ -101,7 +110,14 @@ export class Capacitance {
     const rank = this.covariance.rank;
     const columns = this.columns;
     let size = 0;
-    for (let j = 0; j < this.width; j++) if (j < rank || this.isHeld[j - rank]) columns[size++] = j;
+    let isSame = ridge === this.factoredRidge;
+    for (let j = 0; j < this.width; j++) {
+      if (j >= rank && !this.isHeld[j - rank]) continue;
+      isSame = isSame && columns[size] === j;
+      columns[size++] = j;
+    }
+    if (isSame && size === this.cholesky.size) return;
+    this.factoredRidge = ridge;
     for (let share = FIRST_RIDGE; share < 1e3; share *= 100.0) {
       const factor = this.cholesky.begin(size);
       for (let a = 0; a < size; a++) {
@@ -119,6 +135,7 @@ export class Capacitance {
     let at = 0;
     while (this.columns[at] !== this.covariance.rank + r) at++;
     this.cholesky.remove(at);
+    this.factoredRidge = NaN;
     for (; at < this.cholesky.size; at++) this.columns[at] = this.columns[at + 1];
   }
 
@@ -156,6 +173,8 @@ export class Capacitance {
   }
 
   private addBatch(lines: i32, removes: bool): void {
+    if (lines === 0) return;
+    this.factoredRidge = NaN;
     const width = this.width;
     const panels = this.panels.shape(lines, width);
     panels.pack(this.batch, width, this.everyColumn, 0, width, this.origin);

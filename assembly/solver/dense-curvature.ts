@@ -3,6 +3,7 @@ import { Cholesky } from "../linalg/cholesky";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
 import { Submatrix } from "../linalg/submatrix";
+import { addSymmetricProduct } from "../linalg/symmetric";
 import { addScaled, larger } from "../linalg/vector";
 import { Curvature } from "./curvature";
 import { PIVOT_THRESHOLD, Tableau } from "./tableau";
@@ -45,7 +46,7 @@ export class DenseCurvature extends Curvature {
   }
 
   addProduct(out: Doubles, x: Sparse, n: i32): void {
-    this.covariance.addRows(out, x, n);
+    addSymmetricProduct(out, this.covariance, x, n);
   }
 
   multiplyStep(out: Doubles, x: Sparse, tableau: Tableau): bool {

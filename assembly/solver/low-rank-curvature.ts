@@ -26,6 +26,7 @@ const SETTLED: f64 = 1e-9;
 export class LowRankCurvature extends Curvature {
   private tableau: Tableau | null = null;
   private finder: DualNewton | null = null;
+  private stepsLeft: i32 = i32.MAX_VALUE;
   private readonly capacitance: Capacitance;
   /** By asset: the step, what it was a pass ago, and the pull of a pass on it. */
   private readonly step: Doubles;
@@ -52,17 +53,25 @@ export class LowRankCurvature extends Curvature {
     this.findsFaces = true;
   }
 
+  /** It fails after this many more solves with the Hessian. */
+  allowSteps(steps: i32): void {
+    this.stepsLeft = steps;
+    this.hasFailed = false;
+  }
+
   addProduct(out: Doubles, x: Sparse, n: i32): void {
     this.covariance.addProduct(out, x, n);
   }
 
   factorize(tableau: Tableau): void {
     this.tableau = tableau;
+    this.capacitance.forget();
     this.capacitance.floor(SPECIFIC_FLOOR);
   }
 
   findFace(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
     if (!this.finder) this.finder = new DualNewton(this.problem, this.covariance, this.capacitance);
+    this.capacitance.forget();
     const isFound = (this.finder as DualNewton).approach(x, riskTolerance, trackingWeight);
     this.capacitance.floor(SPECIFIC_FLOOR);
     return isFound;
@@ -73,6 +82,7 @@ export class LowRankCurvature extends Curvature {
     const limits = this.problem.limits;
     const capacitance = this.capacitance;
     const n = tableau.n;
+    this.hasFailed = --this.stepsLeft < 0;
     fill(this.pull, 0, n);
     for (let r = 0; r < tableau.rows; r++) capacitance.isHeld[r] = i32(tableau.isActive(r));
     for (let k = 0; k < tableau.size; k++) {

@@ -62,7 +62,8 @@ export class Responses {
         end = row.nextKink(i, start, end);
         slope += this.kinkPrices[r] * (start < row.kinks[i] ? -row.rates[i] : row.rates[i]);
       }
-      const best = -slope * this.inverses[i];
+      // Written so as never to be -0.
+      const best = 0.0 - slope * this.inverses[i];
       if (!(best > start + DUST)) break;
       if (best < end - DUST) {
         this.x[i] = best;

@@ -1,7 +1,7 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, fill } from "../linalg/vector";
+import { addScaled } from "../linalg/vector";
 import { RoundedModel } from "../moments/rounded-model";
 import { DenseCurvature } from "./dense-curvature";
 import { Tableau } from "./tableau";
@@ -21,14 +21,12 @@ const ASSETS_PER_PRODUCT: i32 = 40;
 @final
 export class RoundedCurvature extends DenseCurvature {
   private productsLeft: i32 = 0;
-  private readonly weights: Doubles;
 
   constructor(
     private readonly model: RoundedModel,
     rows: i32,
   ) {
     super(new Matrix(), model.n, rows);
-    this.weights = doubles(model.n);
   }
 
   /** Turns to the rounded matrix, or back to being a plain `DenseCurvature`. */
@@ -45,9 +43,7 @@ export class RoundedCurvature extends DenseCurvature {
       super.addProduct(out, x, n);
       return;
     }
-    fill(this.weights, 0, n);
-    for (let k = 0; k < x.count; k++) this.weights[x.indices[k]] = x.values[k];
-    this.model.multiply(this.product, this.weights);
+    this.model.multiply(this.product, x.spread(n));
     addScaled(out, out, 1.0, this.product, n);
     if (--this.productsLeft < 0) this.hasFailed = true;
   }

@@ -1,5 +1,6 @@
 import { Doubles } from "../linalg/arrays";
-import { copy } from "../linalg/vector";
+import { absoluteSum, copy } from "../linalg/vector";
+import { MAX_LEVERAGE } from "../problem/limits";
 import { Curvature } from "./curvature";
 import { FaceFinder } from "./face-finder";
 import { InteriorPoint, NEAR_LIMIT } from "./interior-point";
@@ -14,6 +15,14 @@ const HOLDINGS_PER_ROW: i32 = 4;
 /** An interior point pays from this many rows, and up to the size at which its dense factor grows too dear. */
 const MANY_ROWS: i32 = 32;
 const MOST_ASSETS: i32 = 1500;
+/** From this many free variables, a factor costs more than a jump that finds nothing. */
+const DEAR_FACE: i32 = 256;
+
+/** Whether a start leaves most of many weights free, within bounds that may stop them. */
+export function isFarFromFace(tableau: Tableau): bool {
+  if (tableau.size < DEAR_FACE || 4 * tableau.size < 3 * tableau.n) return false;
+  return absoluteSum(tableau.problem.limits.low, tableau.n) < MAX_LEVERAGE;
+}
 
 /** Jumps towards the optimal face, where changing one variable at a time would take too long. Each jump is tried once a solve. */
 @final

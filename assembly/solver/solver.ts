@@ -1,5 +1,7 @@
-import { Doubles } from "../linalg/arrays";
-import { larger } from "../linalg/vector";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { LowRank } from "../linalg/low-rank";
+import { copy, larger, largestMagnitude } from "../linalg/vector";
+
 import { FactorModel } from "../moments/factor-model";
 import { FEW_ASSETS, Model } from "../moments/model";
 import { RoundedModel } from "../moments/rounded-model";
@@ -11,18 +13,21 @@ import { DenseCurvature } from "./dense-curvature";
 import { Goal } from "./goal";
 import { GoalSearch } from "./goal-search";
 import { LowRankCurvature } from "./low-rank-curvature";
-import { Problem } from "./problem";
+import { Problem, TANGENCY } from "./problem";
 import { solveRounded } from "./refinement";
 import { RoundedCurvature } from "./rounded-curvature";
 import { Slopes } from "./slopes";
-import { WorkingSet } from "./working-set";
+import { OUTGROWN, WorkingSet } from "./working-set";
 
-/** Runs the active-set method on the whole covariance or on a working set, whichever is less work. */
+/** Runs the active-set method on a working set, on factors or on the whole matrix, whichever is least work. */
 @final
 export class Solver {
   private whole: GoalSearch | null = null;
   private workingSet: WorkingSet | null = null;
-  /** Those of the two that gave the last answer. */
+  private factored: GoalSearch | null = null;
+  private factors: LowRank | null = null;
+  private start: Doubles = NONE;
+  /** Those of the three that gave the last answer. */
   private search: GoalSearch | null = null;
   private slopes: Slopes | null = null;
 
@@ -31,42 +36,89 @@ export class Solver {
   /** Optimises the solution's weights, which meet their bounds, in place. `scores` ranks the assets to try first. */
   solve(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
     const mayRound = model instanceof RoundedModel && changetype<RoundedModel>(model).isWorthRounding;
-    if (model.n > FEW_ASSETS) {
-      // The rounded matrix costs as much as an exact block of half the assets.
-      if (!this.workingSet) this.workingSet = new WorkingSet(this.problem, mayRound ? model.n >> 1 : model.n);
-      const workingSet = this.workingSet as WorkingSet;
-      const status = workingSet.solve(solution.weights, model, goal, scores);
-      this.report(solution, workingSet.search, workingSet.slopes, workingSet.dualResidual);
-      if (!workingSet.isOutgrown) return status;
+    // The rounded matrix costs as much as an exact block of half the assets.
+    if (model.n > FEW_ASSETS && !this.workingSet)
+      this.workingSet = new WorkingSet(this.problem, mayRound ? model.n >> 1 : model.n);
+    let status = this.solveOnWorkingSet(solution, model, goal, scores, false);
+    if (status !== OUTGROWN) return status;
+    if (model.hasLowRank) {
+      status = this.solveOnFactors(solution, model, goal, scores);
+      if (status !== OUTGROWN) return status;
     }
     const whole = this.wholeFor(model);
     const isSolved = mayRound && solveRounded(whole.solver, solution.weights, goal);
-    const status = isSolved ? Status.Solved : this.onWhole(model).solve(solution.weights, goal);
+    status = isSolved ? Status.Solved : this.onWhole(model).solve(solution.weights, goal);
     this.report(solution, whole, whole.solver.slopes, whole.solver.dualResidual);
     return status;
   }
 
-  /** The method, set up on all assets and the exact covariance. */
+  /** Factors lose more digits than a matrix does, so where they only stand in for one, it gets what they fail at. */
+  private solveOnFactors(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
+    const factors = model.lowRank();
+    const search = this.onFactors(factors);
+    const curvature = changetype<LowRankCurvature>(search.solver.curvature);
+    const standsIn = !(model instanceof FactorModel);
+    let status = OUTGROWN;
+    copy(this.start, solution.weights, model.n);
+    curvature.allowSteps(standsIn ? model.n >> 1 : i32.MAX_VALUE);
+    if (this.workingSet && largestMagnitude(factors.diagonal, model.n) === 0) {
+      // With no specific risk, an optimum with any risk frees no more weights than there are factors and rows.
+      const isSearch = goal.riskTolerance === TANGENCY || goal.maxVariance < Infinity;
+      const riskTolerance = isSearch ? this.problem.typicalTolerance() : goal.riskTolerance;
+      curvature.findFace(solution.weights, riskTolerance, goal.trackingWeight);
+      status = this.solveOnWorkingSet(solution, model, goal, scores, true);
+    }
+    if (status === OUTGROWN) {
+      status = search.solve(solution.weights, goal);
+      this.report(solution, search, search.solver.slopes, search.solver.dualResidual);
+    }
+    if (status !== Status.NoConvergence || !standsIn) return status;
+    copy(solution.weights, this.start, model.n);
+    return OUTGROWN;
+  }
+
+  private solveOnWorkingSet(
+    solution: Solution,
+    model: Model,
+    goal: Goal,
+    scores: Doubles,
+    persists: bool,
+  ): Status {
+    const workingSet = this.workingSet;
+    if (!workingSet) return OUTGROWN;
+    const status = workingSet.solve(solution.weights, model, goal, scores, persists);
+    this.report(solution, workingSet.search, workingSet.slopes, workingSet.dualResidual);
+    return status;
+  }
+
+  /** The method, set up on all assets and the exact matrix. */
   onWhole(model: Model): GoalSearch {
     const whole = this.wholeFor(model);
-    const curvature = whole.solver.curvature;
-    if (curvature instanceof DenseCurvature)
-      changetype<DenseCurvature>(curvature).covariance = model.matrix();
+    changetype<DenseCurvature>(whole.solver.curvature).covariance = model.matrix();
     return whole;
   }
 
   private wholeFor(model: Model): GoalSearch {
-    if (!this.whole)
-      this.whole = new GoalSearch(new ActiveSet(this.problem, this.curvatureOf(model), model.n));
+    if (!this.whole) {
+      const rows = this.problem.limits.rows;
+      this.whole = this.searchOn(
+        model instanceof RoundedModel
+          ? new RoundedCurvature(changetype<RoundedModel>(model), rows)
+          : new DenseCurvature(model.matrix(), model.n, rows),
+      );
+    }
     return this.whole as GoalSearch;
   }
 
-  private curvatureOf(model: Model): Curvature {
-    const rows = this.problem.limits.rows;
-    if (model instanceof FactorModel)
-      return new LowRankCurvature(this.problem, changetype<FactorModel>(model).factors);
-    if (model instanceof RoundedModel) return new RoundedCurvature(changetype<RoundedModel>(model), rows);
-    return new DenseCurvature(model.matrix(), model.n, rows);
+  private onFactors(factors: LowRank): GoalSearch {
+    if (factors !== this.factors) this.factored = this.searchOn(new LowRankCurvature(this.problem, factors));
+    if (this.start === NONE) this.start = doubles(this.problem.limits.n);
+    this.factors = factors;
+    return this.factored as GoalSearch;
+  }
+
+  private searchOn(curvature: Curvature): GoalSearch {
+    return new GoalSearch(new ActiveSet(this.problem, curvature, this.problem.limits.n));
   }
 
   /** Of the last solve. */

@@ -20,6 +20,8 @@ const LATER_RECRUITS: i32 = 32;
 const FEW_HOLDINGS: i32 = 64;
 /** Further rounds on the same members, where the outsiders' covariances lost digits by cancellation. */
 const MOST_REFINEMENTS: i32 = 2;
+/** In place of a status: so many assets must join that solving on all of them serves better. */
+export const OUTGROWN: Status = -1;
 
 /**
  * Solves on a few promising assets, prices all the others with one product, admits those that would
@@ -31,8 +33,7 @@ export class WorkingSet {
   /** Of all assets, at the last answer. */
   readonly slopes: Slopes;
   dualResidual: f64 = NaN;
-  /** Whether `solve` gave up, as so many assets must join that the whole matrix serves better. */
-  isOutgrown: bool = false;
+
   private readonly part: Subproblem;
   private readonly origin: Doubles;
   /** Sx, and the x for which it holds. */
@@ -67,8 +68,11 @@ export class WorkingSet {
     this.ranking = new Ranking(n);
   }
 
-  /** Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first. */
-  solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles): Status {
+  /**
+   * Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first.
+   * One that `persists` is outgrown only if its start is.
+   */
+  solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles, persists: bool): Status {
     const part = this.part;
     this.isPricingCheap = model.keepColumns(weights, this.violations);
     this.begin(
@@ -76,9 +80,9 @@ export class WorkingSet {
       goal.riskTolerance === TANGENCY && this.scoreByLast(model) ? this.violations : scores,
     );
     let holdsTop = false;
+    const firstSize = part.size;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
-      this.isOutgrown = part.size > part.mostMembers || model.outgrows(part.size);
-      if (this.isOutgrown) break;
+      if (part.size > part.mostMembers || model.outgrows(persists ? firstSize : part.size)) return OUTGROWN;
       if (part.describe(weights, model)) {
         if (!this.isPriced) this.multiply(weights, model);
         part.couple(this.priced, this.product, this.violations);

@@ -97,3 +97,28 @@ test.each([40, 150])(
       expectClose(weights, minVariance(rows, { bounds, minMean: mean }).weights, 1e-7);
   },
 );
+
+test("a frontier with many weights between their bounds is efficient from end to end", () => {
+  const rows = randomRows(300, 201, 5);
+  const bounds = [-0.03, 0.03];
+  for (const { mean, weights } of efficientFrontier(rows, { bounds, points: 9 }).slice(0, -1))
+    expectClose(weights, minVariance(rows, { bounds, minMean: mean }).weights, 1e-7);
+});
+
+test.each(["sample", "ledoit-wolf"])(
+  "solves that share kept columns equal those on the matrix (%s)",
+  (estimator) => {
+    const rows = randomRows(90, 2403, 6, 0).map((row) => row.map((value) => value + row[0]));
+    const matrix = moments(rows, { estimator });
+    const trusted = { assumeValid: true };
+    const traced = efficientFrontier(matrix, { ...trusted, points: 75 });
+    for (const [k, { volatility }] of efficientFrontier(rows, { estimator, points: 75 }).entries())
+      expect(volatility).toBeCloseTo(traced[k].volatility, 10);
+    const few = { maxAssets: 3, maxNodes: 50 };
+    expectClose(
+      maxSharpe(rows, { ...few, estimator }).weights,
+      maxSharpe(matrix, { ...few, ...trusted }).weights,
+      1e-8,
+    );
+  },
+);

@@ -1,0 +1,126 @@
+import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
+import { Matrix } from "../linalg/matrix";
+import { DEPTH, Panels } from "../linalg/panels";
+import { addPair, addScaled, copy, fill } from "../linalg/vector";
+import { weightedEstimator } from "../moments/estimator";
+import { ReturnsModel } from "../moments/returns-model";
+import { Objective } from "./objective";
+
+/** With fewer assets, or more rows for each, keeping the matrix costs less than a working set's passes and their copy of the rows. */
+const MANY_ASSETS: i32 = 200;
+const MOST_ROWS_PER_ASSET: i32 = 16;
+
+/**
+ * The mean products of the excess returns, over the rows that fall short, plus θS under a tracking limit. A wide
+ * market is left as a copy of those rows. Once the matrix is formed, it follows the rows that come and go.
+ */
+@final
+export class ShortfallModel extends ReturnsModel {
+  private edge: f64 = 0;
+  private capacity: i32 = 0;
+  private products: Matrix | null = null;
+  private readonly batch: Doubles;
+  private readonly batchPanels: Panels = new Panels();
+  private readonly columns: Ints;
+
+  constructor(private readonly objective: Objective) {
+    super(NONE, zeros(objective.scenarios.n), objective.scenarios.n, weightedEstimator(1), false, false);
+    this.batch = doubles(DEPTH * objective.scenarios.n);
+    this.columns = range(objective.scenarios.n);
+  }
+
+  /** Moves to the rows whose excess return is at most `edge`, and gives them a scenario weight of 1. */
+  selectShort(edge: f64, isNew: bool): void {
+    const scenarios = this.objective.scenarios;
+    const n = this.n;
+    this.edge = edge;
+    if (
+      this.products ||
+      this.objective.tracks ||
+      n < MANY_ASSETS ||
+      scenarios.count > MOST_ROWS_PER_ASSET * n
+    ) {
+      this.form(isNew);
+      return;
+    }
+    if (scenarios.count > this.capacity) {
+      this.capacity = max(scenarios.count, 2 * this.capacity);
+      this.data = doubles(this.capacity * n);
+    }
+    let count = 0;
+    for (let t = 0; t < scenarios.count; t++) {
+      scenarios.weights[t] = f64(i32(scenarios.excess[t] <= edge));
+      if (scenarios.weights[t] === 1)
+        addScaled(this.data.from(n * count++), scenarios.rows.row(t), -1.0, scenarios.cash, n);
+    }
+    // A window needs a row, and one of zeros adds nothing.
+    if (count === 0) fill(this.data, 0, n);
+    this.select(0, max(count, 1));
+  }
+
+  matrix(): Matrix {
+    if (!this.isFormed) this.form(true);
+    return this.covariance;
+  }
+
+  /** Each step would form so large a block anew. */
+  outgrows(size: i32): bool {
+    return super.outgrows(size) || (!this.isFormed && 3 * size > this.n);
+  }
+
+  protected summarize(): void {
+    const n = this.n;
+    fill(this.squares, 0, n);
+    for (let t = 0, row = this.rows; t < this.count; t++, row = row.from(n))
+      for (let i = 0; i < n; i += 2) addPair(this.squares, i, row.pair(i), row.pair(i));
+    this.estimate(f64(this.objective.scenarios.count));
+  }
+
+  private form(isNew: bool): void {
+    const objective = this.objective;
+    const scenarios = objective.scenarios;
+    const n = this.n;
+    let leaving = 0;
+    let short = 0;
+    for (let t = 0; t < scenarios.count; t++) {
+      short += i32(scenarios.excess[t] <= this.edge);
+      leaving += i32(scenarios.excess[t] > this.edge) & i32(scenarios.weights[t] === 1);
+    }
+    if (!this.products) this.products = Matrix.withMargin(n);
+    const products = this.products as Matrix;
+    // Taking out many rows would leave their rounding errors in what remains.
+    if (isNew || 8 * leaving > short) {
+      fill(scenarios.weights, 0, scenarios.count);
+      products.clearWithMargin(n);
+    }
+    this.moveRows(products, 1);
+    this.moveRows(products, -1);
+    const covariance = this.covariance.grow(n, 0, n);
+    covariance.writeSymmetric(products, 1, 0, n);
+    for (let i = 0; i < n; i++) {
+      const row = covariance.row(i);
+      if (objective.trackingWeight !== 0)
+        addScaled(row, row, objective.trackingWeight, objective.model.matrix().row(i), n);
+      this.setVariance(i, row[i], row[i]);
+    }
+    this.isFormed = true;
+    this.hasLowRank = false;
+  }
+
+  /** Adds the rows that have fallen short or, for a `sign` of -1, takes out those that no longer do. */
+  private moveRows(products: Matrix, sign: f64): void {
+    const scenarios = this.objective.scenarios;
+    const n = this.n;
+    let size = 0;
+    for (let t = 0; t < scenarios.count; t++) {
+      if (f64(i32(scenarios.excess[t] <= this.edge)) - scenarios.weights[t] === sign) {
+        scenarios.weights[t] += sign;
+        copy(this.batch.from(n * size++), scenarios.rows.row(t), n);
+      }
+      if (size === 0 || (size < DEPTH && t < scenarios.count - 1)) continue;
+      this.batchPanels.shape(size, n).pack(this.batch, n, this.columns, 0, n, scenarios.cash);
+      this.batchPanels.addProducts(products.values, products.stride, sign / f64(scenarios.count), n, 0, n);
+      size = 0;
+    }
+  }
+}

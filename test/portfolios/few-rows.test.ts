@@ -1,0 +1,66 @@
+/** With far more assets than rows, the rows stand in for the covariance. The reference judges each answer on the matrix. */
+import { describe, expect, test } from "vitest";
+import * as crossfolio from "../../bindings/index.ts";
+import { verify } from "../../bindings/reference/index.ts";
+import { expectClose } from "../support/expect.ts";
+import { cook, randomRows } from "../support/problems.ts";
+
+const { backtest, maxRatio, maxSharpe, meanVariance, minRisk, minTrackingError, minVariance, moments } =
+  crossfolio;
+const ASSETS = 521;
+const benchmark = Array.from({ length: ASSETS }, (_, i) => (i % 2 ? 1.5 : 0.5) / (ASSETS - 0.5));
+const bounds = [-0.005, 0.005];
+const semivariance = { risk: "semivariance" };
+const PROBLEMS = [
+  ["min-variance", minVariance, { bounds }],
+  ["min-variance", minVariance, { bounds, estimator: "ledoit-wolf" }],
+  ["mean-variance", meanVariance, { bounds, riskAversion: 50, groups: [{ assets: [0, 1, 2], max: 0 }] }],
+  ["max-sharpe", maxSharpe, { bounds, estimator: "oas" }],
+  ["max-sharpe", maxSharpe, { benchmark, maxTrackingError: 0.001, bounds: [0, 0.004] }],
+  ["min-tracking-error", minTrackingError, { benchmark, bounds: [0, 0.0025], estimator: "ledoit-wolf" }],
+  ["min-risk", minRisk, { ...semivariance, bounds: [0, 0.003] }],
+];
+
+describe.each(["none", "nearTwins", "badlyScaled", "treasuryBills", "someConstant"])("%s", (trouble) => {
+  const recipe = { seed: 3, assets: ASSETS, rowsPerAsset: 0.15, trouble, bounds: "simplex", groups: "none" };
+  const { rows } = cook(recipe);
+  // A price that never moves is left out, and these limits need every asset.
+  const problems = PROBLEMS.filter(([, , terms]) => trouble !== "someConstant" || !terms.benchmark);
+
+  test.each(problems)("%s is proved (%#)", (kind, optimize, options) => {
+    const portfolio = optimize(rows, options);
+    const { infeasibility, gap } = verify(portfolio, rows, { kind, ...options });
+    expect(infeasibility).toBeLessThan(1e-9);
+    expect(gap).toBeLessThan(trouble === "none" ? 1e-7 : 1e-4);
+    expect(portfolio.residual).toBeLessThan(1e-10);
+    expect(portfolio.weights.filter((weight) => Object.is(weight, -0))).toHaveLength(0);
+  });
+});
+
+test("short sales that hedge all risk are found out", () => {
+  const call = () => maxSharpe(randomRows(60, ASSETS, 1), { bounds: [-0.05, 0.05] });
+  expect(call).toThrow(expect.objectContaining({ code: "unbounded" }));
+});
+
+test("each refit of a window that grows equals the fit of its matrix", () => {
+  const rows = randomRows(100, ASSETS, 2);
+  const strategy = { kind: "min-variance", bounds, estimator: "ledoit-wolf" };
+  const { weights } = backtest(rows, { strategy, periods: 40 });
+  for (const period of [0, 1, 17, 39]) {
+    const alone = minVariance(moments(rows.slice(0, 60 + period), { estimator: "ledoit-wolf" }), { bounds });
+    expectClose(weights.values.slice(period * ASSETS, (period + 1) * ASSETS), alone.weights, 1e-9);
+  }
+});
+
+test.each([
+  ["few held", randomRows(400, 203, 4), {}],
+  ["most held", randomRows(700, 203, 4), { bounds: [-0.05, 0.05] }],
+])("the semivariance of a wide market is proved: %s", (_, rows, terms) => {
+  const options = { ...semivariance, ...terms, riskFree: 1e-4 };
+  expect(verify(minRisk(rows, options), rows, { kind: "min-risk", ...options }).isProved).toBe(true);
+  expect(verify(maxRatio(rows, options), rows, { kind: "max-ratio", ...options }).isProved).toBe(true);
+});
+
+test("a wide market in which no row falls short has no semivariance", () => {
+  expect(minRisk(randomRows(20, 203, 4, 0.2), semivariance).risk).toBe(0);
+});
