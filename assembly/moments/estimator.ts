@@ -14,7 +14,8 @@ export class Sample {
   constructor(
     public rows: Doubles,
     readonly n: i32,
-    readonly mean: Doubles,
+    /** What the rows are taken about: their mean, unless they come centred. */
+    public centre: Doubles,
   ) {}
 }
 

@@ -36,7 +36,7 @@ class LedoitWolf extends Shrinkage {
   intensity(meanVariance: f64, squaredNorm: f64, sample: Sample): f64 {
     const n = sample.n;
     const count = f64(sample.count);
-    const fourthPowers = sumFourthPowers(sample.rows, sample.count, n, sample.mean);
+    const fourthPowers = sumFourthPowers(sample.rows, sample.count, n, sample.centre);
     const distance = squaredNorm - f64(n) * meanVariance * meanVariance;
     return n > 1 && distance > 0 ? (fourthPowers / count - squaredNorm) / count / distance : 0;
   }

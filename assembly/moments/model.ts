@@ -88,8 +88,8 @@ export class Model {
     for (let k = 0; k < x.count; k++) {
       const row = this.row(x.indices[k]);
       let product = 0.0;
-      for (let l = 0; l < x.count; l++) product += row[x.indices[l]] * x.values[l];
-      variance += x.values[k] * product;
+      for (let l = 0; l < k; l++) product += row[x.indices[l]] * x.values[l];
+      variance += x.values[k] * (2.0 * product + row[x.indices[k]] * x.values[k]);
     }
     return variance;
   }

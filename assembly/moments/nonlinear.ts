@@ -60,7 +60,7 @@ class Spectrum {
     const unit = 1.0 / sqrt(trace * sample.freedom);
     for (let t = 0; t < count; t++) {
       const row = this.scaled.from(t * n);
-      addScaled(row, sample.rows.from(t * n), -1.0, sample.mean, n);
+      addScaled(row, sample.rows.from(t * n), -1.0, sample.centre, n);
       scale(row, unit, row, n);
     }
     const gram = eigen.begin(count);

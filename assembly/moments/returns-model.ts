@@ -7,7 +7,7 @@ import { Estimator, Sample } from "./estimator";
 import { FEW_ASSETS, Model } from "./model";
 import { Nonlinear } from "./nonlinear";
 import { RowFactors } from "./row-factors";
-import { squaredNormByRows } from "./row-gram";
+import { RowGram } from "./row-gram";
 import { addCentredRows, addUncentredProduct, portfolioReturns, summarizeColumns } from "./rows";
 import { CANCELLED } from "./running-sums";
 import { Scatter } from "./scatter";
@@ -29,8 +29,8 @@ export class ReturnsModel extends Model {
   private scatter: Scatter | null = null;
   /** The first row in `scatter`. */
   private scatterStart: i32 = 0;
-  /** Each asset's largest sum of squares since `scatter` was last cleared. */
-  private readonly peaks: Doubles;
+  /** Each asset's largest sum of squares since the running products were last cleared. */
+  protected readonly peaks: Doubles;
   /** Each asset's sum of squares about its mean. */
   protected readonly squares: Doubles;
   /** Whether forming S leaves the norm, and so the shrinkage, as earlier products had it. */
@@ -39,6 +39,7 @@ export class ReturnsModel extends Model {
   private readonly tapered: TaperedRows | null;
   protected readonly sample: Sample;
   private readonly panels: Panels = new Panels();
+  private gram: RowGram | null = null;
   private factors: RowFactors | null = null;
 
   constructor(
@@ -100,8 +101,15 @@ export class ReturnsModel extends Model {
       return;
     }
     summarizeColumns(this.mean, this.squares, this.rows, this.count, n);
-    if (this.estimator.shrinks)
-      this.sample.squaredNorm = squaredNormByRows(this.rows, this.count, n, this.mean);
+    if (this.estimator.shrinks) {
+      if (!this.gram) this.gram = new RowGram(n, this.slides && !this.tapered);
+      this.sample.squaredNorm = (this.gram as RowGram).squaredNorm(
+        this.rows,
+        this.start,
+        this.count,
+        this.mean,
+      );
+    }
     this.estimate(f64(this.count - 1));
   }
 
@@ -129,7 +137,7 @@ export class ReturnsModel extends Model {
     const n = this.n;
     fill(out, 0, n);
     if (4 * this.held.gather(x, n).count > n && this.hasSmallMeans())
-      addUncentredProduct(out, x, dot(x, this.mean, n), this.rows, this.count, n);
+      addUncentredProduct(out, x, dot(x, this.sample.centre, n), this.rows, this.count, n);
     else this.addCentredProduct(out);
     scale(out, this.estimator.factor, out, n);
     addScaled(out, out, this.estimator.ridge, x, n);
@@ -150,7 +158,7 @@ export class ReturnsModel extends Model {
     }
     this.panels.depth = this.count;
     this.panels.widen(end, first, this.n);
-    this.panels.pack(this.rows, this.n, members, first, end, this.mean);
+    this.panels.pack(this.rows, this.n, members, first, end, this.sample.centre);
     block.clearColumns(first, end);
     this.panels.addProducts(block.values, block.stride, this.estimator.factor, end, first, end);
     for (let i = first; i < end; i++) block.row(i)[i] += this.estimator.ridge;
@@ -163,15 +171,16 @@ export class ReturnsModel extends Model {
     for (let top = 0; top < this.count; top += PRODUCT_ROWS) {
       const rows = this.rows.from(top * n);
       const count = min(PRODUCT_ROWS, this.count - top);
-      portfolioReturns(this.spare, 1, this.held, rows, count, n, this.mean);
-      addCentredRows(out, this.spare, rows, count, n, this.mean);
+      portfolioReturns(this.spare, 1, this.held, rows, count, n, this.sample.centre);
+      addCentredRows(out, this.spare, rows, count, n, this.sample.centre);
     }
   }
 
   /** Whether no mean exceeds its asset's own deviation, so that rows lose under a bit by not being centred. */
   private hasSmallMeans(): bool {
+    const centre = this.sample.centre;
     for (let i = 0; i < this.n; i++)
-      if (this.mean[i] * this.mean[i] * f64(this.count) > this.squares[i]) return false;
+      if (centre[i] * centre[i] * f64(this.count) > this.squares[i]) return false;
     return true;
   }
 
@@ -189,10 +198,13 @@ export class ReturnsModel extends Model {
     for (let i = 0; i < n; i++) this.risk[i] = sqrt(larger(0, covariance.row(i)[i]));
   }
 
-  /** Shrinkage needs the norm of all products, which comes cheaper without them only for one short window. */
+  /** Shrinkage needs the norm of all products, which comes cheaper without them only for a short window. */
   private needsMatrix(): bool {
     if (this.prefersMatrix || this.n <= FEW_ASSETS || this.estimator.decay !== 1) return true;
-    return this.estimator.shrinks && (this.slides || 4 * this.count > 3 * this.n);
+    const isShort = this.slides
+      ? 2 * this.count <= this.n && this.n >= MANY_ASSETS
+      : 4 * this.count <= 3 * this.n;
+    return this.estimator.shrinks && !isShort;
   }
 
   /** Fits the estimator and sets each asset's risk, from its sum of squares. */
@@ -237,9 +249,18 @@ export class ReturnsModel extends Model {
     if (this.estimator.taper !== 1 || (leaving > 0 && this.estimator.decay !== 1)) return false;
     scatter.add(this.rows.from((this.count - entering) * n), entering);
     if (leaving === 0) return true;
-    for (let i = 0; i < n; i++) this.peaks[i] = larger(this.peaks[i], scatter.products.row(i)[i]);
+    this.notePeaks(scatter.products);
     scatter.remove(this.data.from(this.scatterStart * n), leaving);
-    for (let i = 0; i < n; i++) if (scatter.products.row(i)[i] < CANCELLED * this.peaks[i]) return false;
+    return this.keepsDigits(scatter.products);
+  }
+
+  /** Call it before rows are taken out of `products`. */
+  protected notePeaks(products: Matrix): void {
+    for (let i = 0; i < this.n; i++) this.peaks[i] = larger(this.peaks[i], products.row(i)[i]);
+  }
+
+  protected keepsDigits(products: Matrix): bool {
+    for (let i = 0; i < this.n; i++) if (products.row(i)[i] < CANCELLED * this.peaks[i]) return false;
     return true;
   }
 }

@@ -3,9 +3,11 @@ import { Matrix } from "../linalg/matrix";
 import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
 import { dot, larger, largestMagnitude } from "../linalg/vector";
 import { ColumnModel } from "./column-model";
+import { DecayedModel } from "./decayed-model";
 import { Estimator } from "./estimator";
 import { Model } from "./model";
 import { Nonlinear } from "./nonlinear";
+import { ReturnsModel } from "./returns-model";
 import { summarizeColumns } from "./rows";
 
 /** With fewer assets, rounding the rows and refining the answer cost more than they save. */
@@ -123,10 +125,11 @@ export function returnsModel(
   estimator: Estimator,
   prefersMatrix: bool,
 ): Model {
-  const model: ColumnModel =
-    !prefersMatrix && RoundedModel.suits(count, n, estimator)
-      ? new RoundedModel(data, doubles(n), n, estimator, false, false)
-      : new ColumnModel(data, doubles(n), n, estimator, prefersMatrix, false);
+  let model: ReturnsModel;
+  if (DecayedModel.suits(n, estimator, prefersMatrix)) model = new DecayedModel(data, n, estimator, false);
+  else if (!prefersMatrix && RoundedModel.suits(count, n, estimator))
+    model = new RoundedModel(data, doubles(n), n, estimator, false, false);
+  else model = new ColumnModel(data, doubles(n), n, estimator, prefersMatrix, false);
   model.select(0, count);
   return model;
 }

@@ -21,7 +21,7 @@ export class RowFactors {
     for (let top = 0; top < count; top += BAND) {
       for (let i = 0, bottom = min(top + BAND, count); i < n; i++) {
         const loadings = factors.loadings.row(i);
-        for (let t = top; t < bottom; t++) loadings[t] = root * (sample.rows[t * n + i] - sample.mean[i]);
+        for (let t = top; t < bottom; t++) loadings[t] = root * (sample.rows[t * n + i] - sample.centre[i]);
       }
     }
     for (let i = 0; i < n; i++) {

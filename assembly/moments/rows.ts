@@ -1,7 +1,7 @@
 /** Single passes over `count` x `n` returns. Four rows go together, so that the sums are stored a quarter as often. */
 import { Doubles, NONE } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addLanes, fill, larger, multiplyAdd } from "../linalg/vector";
+import { addLanes, addPair, fill, larger, multiplyAdd } from "../linalg/vector";
 
 /**
  * Each column's mean, and its sum of squares about that mean. Sums are taken about the first row, which
@@ -57,6 +57,13 @@ function summarize(
     if (withSquares) squares[i] = larger(0, squares[i] - offset * mean[i]);
     mean[i] = rows[i] + offset;
   }
+}
+
+/** Each column's sum of squares about 0. */
+export function sumSquares(squares: Doubles, rows: Doubles, count: i32, n: i32): void {
+  fill(squares, 0, n);
+  for (let t = 0, row = rows; t < count; t++, row = row.from(n))
+    for (let i = 0; i < n; i += 2) addPair(squares, i, row.pair(i), row.pair(i));
 }
 
 /** out[t · stride] = Σᵢ weightᵢ · (rows[t][i] - centre[i]). */

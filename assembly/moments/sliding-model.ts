@@ -1,5 +1,6 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { ColumnModel } from "./column-model";
+import { DecayedModel } from "./decayed-model";
 import { Estimator } from "./estimator";
 import { FEW_ASSETS } from "./model";
 import { ReturnsModel } from "./returns-model";
@@ -18,6 +19,7 @@ class SlidingModel extends ColumnModel {
 
 /** A model for `fitWindow` to move along the rows. */
 export function slidingModel(data: Doubles, n: i32, estimator: Estimator, prefersMatrix: bool): ReturnsModel {
+  if (DecayedModel.suits(n, estimator, prefersMatrix)) return new DecayedModel(data, n, estimator, true);
   const isSample = !estimator.shrinks && estimator.decay === 1 && estimator.taper === 1;
   if (prefersMatrix || n <= FEW_ASSETS || !isSample)
     return new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, true);

@@ -1,9 +1,10 @@
-import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints, NONE, range, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { DEPTH, Panels } from "../linalg/panels";
-import { addPair, addScaled, copy, fill } from "../linalg/vector";
+import { addScaled, copy, fill } from "../linalg/vector";
 import { weightedEstimator } from "../moments/estimator";
 import { ReturnsModel } from "../moments/returns-model";
+import { sumSquares } from "../moments/rows";
 import { Objective } from "./objective";
 
 /** With fewer assets, or more rows for each, keeping the matrix costs less than a working set's passes and their copy of the rows. */
@@ -18,7 +19,9 @@ const MOST_ROWS_PER_ASSET: i32 = 16;
 export class ShortfallModel extends ReturnsModel {
   private edge: f64 = 0;
   private capacity: i32 = 0;
+  private isCounted: Ints = changetype<Ints>(0);
   private products: Matrix | null = null;
+  private isKnown: bool = false;
   private readonly batch: Doubles;
   private readonly batchPanels: Panels = new Panels();
   private readonly columns: Ints;
@@ -29,28 +32,39 @@ export class ShortfallModel extends ReturnsModel {
     this.columns = range(objective.scenarios.n);
   }
 
-  /** Moves to the rows whose excess return is at most `edge`, and gives them a scenario weight of 1. */
-  selectShort(edge: f64, isNew: bool): void {
+  /** Call it when the scenarios may have changed. */
+  forget(): void {
+    this.isKnown = false;
+  }
+
+  isShort(t: i32): bool {
+    return this.isCounted[t] === 1;
+  }
+
+  /** Moves to the rows whose excess return is at most `edge`. */
+  selectShort(edge: f64): void {
     const scenarios = this.objective.scenarios;
     const n = this.n;
-    this.edge = edge;
-    if (
-      this.products ||
+    const keepsMatrix =
+      this.products !== null ||
       this.objective.tracks ||
       n < MANY_ASSETS ||
-      scenarios.count > MOST_ROWS_PER_ASSET * n
-    ) {
-      this.form(isNew);
-      return;
-    }
+      scenarios.count > MOST_ROWS_PER_ASSET * n;
+    this.edge = edge;
     if (scenarios.count > this.capacity) {
       this.capacity = max(scenarios.count, 2 * this.capacity);
-      this.data = doubles(this.capacity * n);
+      this.isCounted = ints(this.capacity);
+      this.data = NONE;
     }
+    if (keepsMatrix) {
+      this.form();
+      return;
+    }
+    if (this.data === NONE) this.data = doubles(this.capacity * n);
     let count = 0;
     for (let t = 0; t < scenarios.count; t++) {
-      scenarios.weights[t] = f64(i32(scenarios.excess[t] <= edge));
-      if (scenarios.weights[t] === 1)
+      this.isCounted[t] = i32(scenarios.excess[t] <= edge);
+      if (this.isShort(t))
         addScaled(this.data.from(n * count++), scenarios.rows.row(t), -1.0, scenarios.cash, n);
     }
     // A window needs a row, and one of zeros adds nothing.
@@ -59,7 +73,7 @@ export class ShortfallModel extends ReturnsModel {
   }
 
   matrix(): Matrix {
-    if (!this.isFormed) this.form(true);
+    if (!this.isFormed) this.form();
     return this.covariance;
   }
 
@@ -69,32 +83,23 @@ export class ShortfallModel extends ReturnsModel {
   }
 
   protected summarize(): void {
-    const n = this.n;
-    fill(this.squares, 0, n);
-    for (let t = 0, row = this.rows; t < this.count; t++, row = row.from(n))
-      for (let i = 0; i < n; i += 2) addPair(this.squares, i, row.pair(i), row.pair(i));
+    sumSquares(this.squares, this.rows, this.count, this.n);
     this.estimate(f64(this.objective.scenarios.count));
   }
 
-  private form(isNew: bool): void {
+  private form(): void {
     const objective = this.objective;
-    const scenarios = objective.scenarios;
     const n = this.n;
-    let leaving = 0;
-    let short = 0;
-    for (let t = 0; t < scenarios.count; t++) {
-      short += i32(scenarios.excess[t] <= this.edge);
-      leaving += i32(scenarios.excess[t] > this.edge) & i32(scenarios.weights[t] === 1);
-    }
+
     if (!this.products) this.products = Matrix.withMargin(n);
     const products = this.products as Matrix;
-    // Taking out many rows would leave their rounding errors in what remains.
-    if (isNew || 8 * leaving > short) {
-      fill(scenarios.weights, 0, scenarios.count);
+    if (!this.isKnown || !this.follow(products)) {
+      for (let t = 0; t < objective.scenarios.count; t++) this.isCounted[t] = 0;
       products.clearWithMargin(n);
+      fill(this.peaks, 0, n);
+      this.moveRows(products, 1);
+      this.isKnown = true;
     }
-    this.moveRows(products, 1);
-    this.moveRows(products, -1);
     const covariance = this.covariance.grow(n, 0, n);
     covariance.writeSymmetric(products, 1, 0, n);
     for (let i = 0; i < n; i++) {
@@ -107,19 +112,34 @@ export class ShortfallModel extends ReturnsModel {
     this.hasLowRank = false;
   }
 
+  /** Returns false where the rows that leave cannot be taken out exactly enough. */
+  private follow(products: Matrix): bool {
+    this.moveRows(products, 1);
+    this.notePeaks(products);
+    this.moveRows(products, -1);
+    return this.keepsDigits(products);
+  }
+
   /** Adds the rows that have fallen short or, for a `sign` of -1, takes out those that no longer do. */
-  private moveRows(products: Matrix, sign: f64): void {
+  private moveRows(products: Matrix, sign: i32): void {
     const scenarios = this.objective.scenarios;
     const n = this.n;
     let size = 0;
     for (let t = 0; t < scenarios.count; t++) {
-      if (f64(i32(scenarios.excess[t] <= this.edge)) - scenarios.weights[t] === sign) {
-        scenarios.weights[t] += sign;
+      if (i32(scenarios.excess[t] <= this.edge) - this.isCounted[t] === sign) {
+        this.isCounted[t] += sign;
         copy(this.batch.from(n * size++), scenarios.rows.row(t), n);
       }
       if (size === 0 || (size < DEPTH && t < scenarios.count - 1)) continue;
       this.batchPanels.shape(size, n).pack(this.batch, n, this.columns, 0, n, scenarios.cash);
-      this.batchPanels.addProducts(products.values, products.stride, sign / f64(scenarios.count), n, 0, n);
+      this.batchPanels.addProducts(
+        products.values,
+        products.stride,
+        f64(sign) / f64(scenarios.count),
+        n,
+        0,
+        n,
+      );
       size = 0;
     }
   }

@@ -49,6 +49,7 @@ export class ShortfallProgram extends Program {
 
   begin(_weights: Doubles): void {
     this.problem.limits = this.objective.problem.limits;
+    this.model.forget();
   }
 
   minimize(solution: Solution): Status {
@@ -56,7 +57,7 @@ export class ShortfallProgram extends Program {
     const x = solution.weights;
     scenarios.hold(x);
     for (let step = 0; step < MOST_STEPS; step++) {
-      this.model.selectShort(this.edgeAt(x), step === 0);
+      this.model.selectShort(this.edgeAt(x));
       this.pose();
       copy(this.from, x, this.n);
       const status = this.solver.solve(solution, this.model, this.goal, this.scores);
@@ -101,7 +102,7 @@ export class ShortfallProgram extends Program {
   private keepsItsRows(edge: f64): bool {
     const scenarios = this.objective.scenarios;
     for (let t = 0; t < scenarios.count; t++)
-      if ((2.0 * scenarios.weights[t] - 1.0) * scenarios.spare[t] > 2.0 * edge) return false;
+      if ((this.model.isShort(t) ? 1.0 : -1.0) * scenarios.spare[t] > 2.0 * edge) return false;
     return true;
   }
 

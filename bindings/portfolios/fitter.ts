@@ -32,7 +32,8 @@ export class Fitter {
       (problem) => new Solver(job, fitting.rule, problem, Infinity),
     );
     const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
-    const keepsMatrix = weighsVariance && prefersMatrix(table.assets.length, expected);
+    const keepsMatrix =
+      weighsVariance && prefersMatrix(table.assets.length, expected, fitting.estimator.decay !== 1);
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }
 
@@ -50,15 +51,17 @@ export class Fitter {
 const TYPICAL_WORKING_SET = 48;
 
 /** Whether running moments cost less than a few passes over each window. The unit is one multiply-add of a tile. */
-function prefersMatrix(n: number, windows: readonly Span[]): boolean {
+function prefersMatrix(n: number, windows: readonly Span[], decays: boolean): boolean {
   let matrixCost = 0;
   let passesCost = 0;
   let last = { start: 0, end: 0 };
   for (const window of windows) {
     const rows = window.end - window.start;
-    const moved = window.end < last.end ? rows : window.end - last.end + window.start - last.start;
+    // Rows that decay cannot be taken out again, and passes need a weighted copy of them.
+    const startsAfresh = window.end < last.end || (decays && window.start > last.start);
+    const moved = startsAfresh ? rows : window.end - last.end + window.start - last.start;
     matrixCost += n * n * (Math.min(moved, rows) / 2 + 12);
-    passesCost += rows * (12 * n + TYPICAL_WORKING_SET ** 2);
+    passesCost += rows * ((decays ? 24 : 12) * n + TYPICAL_WORKING_SET ** 2);
     last = window;
   }
   return matrixCost < passesCost;

@@ -16,6 +16,7 @@ const PROBLEMS = [
   ["min-variance", minVariance, { bounds, estimator: "ledoit-wolf" }],
   ["mean-variance", meanVariance, { bounds, riskAversion: 50, groups: [{ assets: [0, 1, 2], max: 0 }] }],
   ["max-sharpe", maxSharpe, { bounds, estimator: "oas" }],
+  ["min-variance", minVariance, { bounds: [0, 0.004], estimator: "exponential" }],
   ["max-sharpe", maxSharpe, { benchmark, maxTrackingError: 0.001, bounds: [0, 0.004] }],
   ["min-tracking-error", minTrackingError, { benchmark, bounds: [0, 0.0025], estimator: "ledoit-wolf" }],
   ["min-risk", minRisk, { ...semivariance, bounds: [0, 0.003] }],
@@ -63,4 +64,14 @@ test.each([
 
 test("a wide market in which no row falls short has no semivariance", () => {
   expect(minRisk(randomRows(20, 203, 4, 0.2), semivariance).risk).toBe(0);
+});
+
+test("a short window that slides far gives each refit its own shrinkage", () => {
+  const rows = randomRows(130, ASSETS, 7);
+  const [window, estimator] = [30, "oas"];
+  const { weights } = backtest(rows, { strategy: { kind: "min-variance", estimator }, window, periods: 100 });
+  for (const period of [29, 30, 31, 32, 99]) {
+    const alone = minVariance(moments(rows.slice(period, period + window), { estimator }));
+    expectClose(weights.values.slice(period * ASSETS, (period + 1) * ASSETS), alone.weights, 1e-9);
+  }
 });

@@ -43,6 +43,19 @@ describe.each(Object.keys(MARKETS))("%s", (name) => {
     }
   });
 
+  test.each(
+    ["ledoit-wolf", "exponential"].flatMap((estimator) => [
+      [estimator, undefined],
+      [estimator, WINDOW],
+    ]),
+  )("refits under %s equal fits of their own (window %s)", (estimator, window) => {
+    const result = backtest(rows, { strategy: { kind: "max-sharpe", estimator }, periods: PERIODS, window });
+    for (const period of [0, 12, 13, 16, 29]) {
+      const alone = maxSharpe(rows.slice(window ? period : 0, WINDOW + period), { estimator });
+      expectClose(weightsOf(result, period), alone.weights, 1e-8);
+    }
+  });
+
   test("later rows change no bit of a refit", () => {
     const later = changed(rows, (value, _, t) => (t >= WINDOW + 20 ? -value : value));
     const [one, other] = [rows, later].map((own) =>
