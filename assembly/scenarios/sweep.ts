@@ -1,7 +1,7 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, copy } from "../linalg/vector";
+import { copy, multiplyAdd } from "../linalg/vector";
 
 /**
  * The negated inverse of a symmetric matrix whose rows come and go, kept by the sweep operator (Goodnight, 1979).
@@ -70,6 +70,7 @@ export class Sweep {
     const v = this.second;
     copy(u, this.row(p), size);
     copy(v, this.row(q), size);
+    if (size & 1) u[size] = v[size] = 0;
     const isPair = p !== q;
     const inverse = 1.0 / (isPair ? u[p] * v[q] - u[q] * u[q] : u[p]);
     const pp = isPair ? v[q] * inverse : inverse;
@@ -80,8 +81,11 @@ export class Sweep {
       const row = this.row(i);
       const alongP = pp * u[i] + pq * v[i];
       const alongQ = pq * u[i] + qq * v[i];
-      if (alongP !== 0) addScaled(row, row, -alongP, u, size);
-      if (alongQ !== 0) addScaled(row, row, -alongQ, v, size);
+      const downU = f64x2.splat(-alongP);
+      const downV = f64x2.splat(-alongQ);
+      // Rows are padded, so a pair may end past the last entry.
+      for (let j = 0; j < size; j += 2)
+        row.setPair(j, multiplyAdd(multiplyAdd(row.pair(j), downU, u.pair(j)), downV, v.pair(j)));
       row[q] = this.row(q)[i] = alongQ;
       row[p] = this.row(p)[i] = alongP;
     }

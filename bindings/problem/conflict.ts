@@ -16,6 +16,8 @@ export interface Culprit {
 
 const CULPRITS_SHOWN = 8;
 const REMEDIES_SHOWN = 3;
+/** Each remedy takes a linear program, and in a larger conflict one limit alone is hardly ever enough. */
+const MOST_REMEDIED = 100;
 const DIGITS = 4;
 /** A figure this near a round one is that figure. */
 const ROUND = 1e-10;
@@ -98,7 +100,7 @@ export function conflictError(
     .flatMap((one, at) => phrase`${at > 0 ? ", " : ""}${describe(one, problem)}`);
   const more = culprits.length > CULPRITS_SHOWN ? ` and ${culprits.length - CULPRITS_SHOWN} more` : "";
   const limits = culprits.length > 0 ? phrase`the limits of ${named}${more}` : "the limits";
-  const found = remedies(culprits, problem);
+  const found = culprits.length <= MOST_REMEDIED ? remedies(culprits, problem) : [];
   const remedy = found.length > 0 ? `it takes ${found.join(", or ")}` : "relax one";
   return new CrossfolioError(
     "infeasible",
