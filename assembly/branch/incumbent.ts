@@ -15,6 +15,8 @@ const ENTERING: i32 = 24;
 const LEAVING: i32 = 3;
 /** For each so many holdings under the least position, one more is rounded before the next solve. */
 const ROUNDED_ALONE: i32 = 16;
+/** Holdings in surplus beyond this many leave at once: solving on more is dear, and the swaps can bring any back. */
+const MOST_SURPLUS: i32 = 500;
 
 /** The best portfolio so far, and the heuristics that find it. A good one lets the search prune from its start. */
 @final
@@ -92,7 +94,7 @@ export class Incumbent {
       if (surplus > 0) {
         // Others would only take the place of those that leave.
         for (let i = 0; i < model.n; i++) if (weights[i] === 0) this.dropIfOpen(i);
-        this.dropSmallest(weights, (surplus + 3) >> 2);
+        this.dropSmallest(weights, max((surplus + 3) >> 2, surplus - MOST_SURPLUS));
       } else {
         let small = 0;
         for (let i = 0; i < model.n; i++)

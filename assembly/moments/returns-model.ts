@@ -17,9 +17,11 @@ import { TaperedRows } from "./tapered-rows";
 const PRODUCT_ROWS: i32 = 8;
 /** Taking out a batch of rows costs about as much as adding this many more. */
 const REMOVAL_ROWS: i32 = 16;
-/** From this many assets, and this many for each row, the rows serve better as factors than S does as a matrix. */
+/** From this many assets, and three more for each row, the rows serve better as factors than S does as a matrix. */
+const LEAST_FACTORED: i32 = 256;
+const ASSETS_PER_FACTOR: i32 = 3;
+/** A block of up to this many assets, or a matrix that slides along with them, costs too little to work around. */
 const MANY_ASSETS: i32 = 512;
-const ASSETS_PER_FACTOR: i32 = 4;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
@@ -73,7 +75,7 @@ export class ReturnsModel extends Model {
     if (this.estimator instanceof Nonlinear) this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
     else this.summarize();
     this.hasLowRank =
-      this.n >= max(MANY_ASSETS, ASSETS_PER_FACTOR * this.count) &&
+      this.n >= LEAST_FACTORED + ASSETS_PER_FACTOR * this.count &&
       this.estimator.decay === 1 &&
       !(this.estimator instanceof Nonlinear);
   }

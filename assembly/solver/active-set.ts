@@ -317,7 +317,7 @@ export class ActiveSet {
 
   private jumpFirst(riskTolerance: f64, trackingWeight: f64): void {
     this.measure(riskTolerance, trackingWeight);
-    this.tryShortcut(SLOW_ITERATIONS, riskTolerance, trackingWeight);
+    if (!this.isStationary(ACCEPTABLE)) this.tryShortcut(SLOW_ITERATIONS, riskTolerance, trackingWeight);
     if (!this.isFactorized) this.refactorize(false);
   }
 

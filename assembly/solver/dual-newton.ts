@@ -1,7 +1,16 @@
 import { Doubles, doubles, zeros } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Sparse } from "../linalg/sparse";
-import { absoluteDot, addScaled, copy, dot, fill, larger, largestMagnitude } from "../linalg/vector";
+import {
+  absoluteDot,
+  absoluteSum,
+  addScaled,
+  copy,
+  dot,
+  fill,
+  larger,
+  largestMagnitude,
+} from "../linalg/vector";
 import { missUnit } from "../problem/limits";
 import { Capacitance } from "./capacitance";
 import { Problem, TANGENCY } from "./problem";
@@ -16,6 +25,8 @@ const CLOSE: f64 = 1e-8;
 const FIRST_FLOOR: f64 = 1e-2;
 const FLOOR_RATIO: f64 = 0.03;
 const LAST_FLOOR: f64 = 1e-9;
+/** Weights that a round moves by less than this share are the optimum under any floor. */
+const STILL: f64 = 1e-11;
 /** A row that no weight moves gets this share of the curvature that one would give it. */
 const RIDGE: f64 = 1e-7;
 /** A line search ends where the slope lies between these shares of the first. */
@@ -88,8 +99,11 @@ export class DualNewton {
         fill(this.prices, 0, this.covariance.rank + this.problem.limits.rows);
         return floor < FIRST_FLOOR;
       }
-      copy(x, this.responses.x, this.problem.limits.n);
-      if (!isRaised) break;
+      const n = this.problem.limits.n;
+      addScaled(x, x, -1.0, this.responses.x, n);
+      const hasArrived = absoluteSum(x, n) <= STILL * absoluteSum(this.responses.x, n);
+      copy(x, this.responses.x, n);
+      if (!isRaised || hasArrived) break;
     }
     return true;
   }

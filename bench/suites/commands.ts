@@ -16,7 +16,7 @@ const COMMANDS: [string, number, number][] = [
   ["optimize TARGET", 5, 5000],
   ["optimize TARGET --source SOURCE", 5, 5000],
   ["optimize TARGET --report report.html", 5, 5000],
-  ["optimize TARGET --max-assets 4", 5, 500],
+  ["optimize TARGET --max-assets 4", 5, 5000],
   ["backtest TARGET --periods 250", 5, 5000],
   ["check TARGET", 5, 500],
   ["study TARGET", 50, 5000],

@@ -5,7 +5,7 @@
 import { rowCount, sliceRows } from "../../bindings/data/table.ts";
 import * as crossfolio from "../../dist/index.js";
 import { formatMs, measure } from "../harness.ts";
-import { factorMarket, independentMarket, realStocks } from "../markets.ts";
+import { factorMarket, independentMarket, indexWeights, realStocks } from "../markets.ts";
 
 type Table = crossfolio.Table;
 const { allocate, backtest, efficientFrontier, maxSharpe, meanVariance, minVariance, moments, transfer } =
@@ -60,6 +60,7 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
     ),
   ],
   ["maxSharpe, Ledoit-Wolf", 5000, plain((table) => maxSharpe(table, { estimator: "ledoit-wolf" }))],
+  ["maxSharpe, exponential", 5000, plain((table) => maxSharpe(table, { estimator: "exponential" }))],
   [
     "maxSharpe, 120 rows",
     500,
@@ -116,6 +117,16 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
       (short) => minVariance(short),
     ),
   ],
+  [
+    "minVariance, ±5/n, Ledoit-Wolf",
+    5000,
+    plain((table) =>
+      minVariance(table, {
+        estimator: "ledoit-wolf",
+        bounds: [-5 / table.assets.length, 5 / table.assets.length],
+      }),
+    ),
+  ],
   ["meanVariance", 5000, plain((table) => meanVariance(table, { riskAversion: 10 }))],
   ["efficientFrontier, 100 points", 5000, plain((table) => efficientFrontier(table, { points: 100 }))],
   [
@@ -128,13 +139,22 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
   ["maxSharpe, 130/30", 500, plain((table) => maxSharpe(table, { bounds: [-1, 1], maxLeverage: 1.6 }))],
   [
     "maxSharpe, tracking limit",
-    500,
+    5000,
     on(equalWeights, (benchmark, table) => maxSharpe(table, { benchmark, maxTrackingError: 0.002 })),
   ],
-  ["maxSharpe, 4 names", 500, plain((table) => maxSharpe(table, { maxAssets: 4 }))],
+  ["maxSharpe, 4 names", 5000, plain((table) => maxSharpe(table, { maxAssets: 4 }))],
+  [
+    "minTrackingError, 30 names",
+    5000,
+    on(
+      ({ assets }) => indexWeights(assets.length),
+      (benchmark, table) => crossfolio.minTrackingError(table, { benchmark, maxAssets: 30 }),
+    ),
+  ],
   ["minRisk, CVaR", 5000, plain((table) => crossfolio.minRisk(table, { risk: "cvar" }))],
   ["minRisk, CDaR", 500, plain((table) => crossfolio.minRisk(table, { risk: "cdar" }))],
   ["maxRatio, CVaR", 5000, plain((table) => crossfolio.maxRatio(table, { risk: "cvar" }))],
+  ["maxRatio, semivariance", 5000, plain((table) => crossfolio.maxRatio(table, { risk: "semivariance" }))],
   [
     "factorModel, 3 factors",
     5000,
@@ -186,7 +206,7 @@ const JOBS: [string, number, (table: Table) => () => unknown][] = [
   ],
   [
     "backtest, 250 refits, Ledoit-Wolf",
-    500,
+    5000,
     plain((table) =>
       backtest(table, { strategy: { kind: "max-sharpe", estimator: "ledoit-wolf" }, periods: 250 }),
     ),

@@ -26,14 +26,15 @@ export class Fitter {
 
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
   constructor(job: CoreJob, table: Table, fitting: Fitting, expected: readonly Span[]) {
-    // Running moments make a frontier cheap to trace, as it is for many targets.
-    this.#solverFor = byHoldings(
-      fitting.problem,
-      (problem) => new Solver(job, fitting.rule, problem, Infinity),
-    );
     const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
     const keepsMatrix =
       weighsVariance && prefersMatrix(table.assets.length, expected, fitting.estimator.decay !== 1);
+    // Running moments make a frontier cheap to trace, as it is for many targets.
+    const targets = keepsMatrix ? Infinity : 1;
+    this.#solverFor = byHoldings(
+      fitting.problem,
+      (problem) => new Solver(job, fitting.rule, problem, targets),
+    );
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }
 
@@ -61,7 +62,7 @@ function prefersMatrix(n: number, windows: readonly Span[], decays: boolean): bo
     const startsAfresh = window.end < last.end || (decays && window.start > last.start);
     const moved = startsAfresh ? rows : window.end - last.end + window.start - last.start;
     matrixCost += n * n * (Math.min(moved, rows) / 2 + 12);
-    passesCost += rows * ((decays ? 24 : 12) * n + TYPICAL_WORKING_SET ** 2);
+    passesCost += rows * ((decays ? 36 : 12) * n + TYPICAL_WORKING_SET ** 2);
     last = window;
   }
   return matrixCost < passesCost;

@@ -1,7 +1,7 @@
 /** Words for limits that no weights meet together, and for the least change that would do. */
 import { CrossfolioError } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
-import type { Limit } from "./limits.ts";
+import { type Limit, limitsOf } from "./limits.ts";
 import type { Problem } from "./problem.ts";
 
 /** One side of a limit that takes part in a conflict. */
@@ -16,8 +16,8 @@ export interface Culprit {
 
 const CULPRITS_SHOWN = 8;
 const REMEDIES_SHOWN = 3;
-/** Each remedy takes a linear program, and in a larger conflict one limit alone is hardly ever enough. */
-const MOST_REMEDIED = 100;
+/** Each remedy takes a linear program. Past this many limits times culprits, that is slow, and one change is hardly ever enough. */
+const MOST_REMEDIED = 10_000;
 const DIGITS = 4;
 /** A figure this near a round one is that figure. */
 const ROUND = 1e-10;
@@ -100,7 +100,8 @@ export function conflictError(
     .flatMap((one, at) => phrase`${at > 0 ? ", " : ""}${describe(one, problem)}`);
   const more = culprits.length > CULPRITS_SHOWN ? ` and ${culprits.length - CULPRITS_SHOWN} more` : "";
   const limits = culprits.length > 0 ? phrase`the limits of ${named}${more}` : "the limits";
-  const found = culprits.length <= MOST_REMEDIED ? remedies(culprits, problem) : [];
+  const found =
+    limitsOf(problem).length * culprits.length <= MOST_REMEDIED ? remedies(culprits, problem) : [];
   const remedy = found.length > 0 ? `it takes ${found.join(", or ")}` : "relax one";
   return new CrossfolioError(
     "infeasible",

@@ -80,6 +80,19 @@ describe.each(Object.keys(MARKETS))("%s", (name) => {
   );
 });
 
+test("refits that are solved for a target lie on the traced frontier", () => {
+  const [rows, periods, assets] = [
+    randomRows(110, 803, 8).map((row) => row.map((value) => value + row[0])),
+    10,
+    803,
+  ];
+  const { weights } = backtest(rows, { strategy: { kind: "target-volatility", volatility: 0.016 }, periods });
+  for (const period of [0, 4, 9]) {
+    const [traced] = efficientFrontier(moments(rows.slice(0, 100 + period)), { volatilities: [0.016] });
+    expectClose(weights.values.slice(period * assets, (period + 1) * assets), traced.weights, 1e-7);
+  }
+});
+
 test("a backtest that runs out of room for columns starts them afresh", () => {
   const [window, periods, assets] = [60, 700, 1500];
   const rows = randomRows(window + periods, assets, 3, 0).map((row) =>
