@@ -57,7 +57,9 @@ export abstract class Allocator {
     if (hasWeights && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
       status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
-    return status === Status.Solved && solution.optimalityGap > 0 ? Status.Unproved : status;
+    if (!(solution.optimalityGap > 0)) return status;
+    if (status === Status.NoPositiveMean) return Status.NoPositiveMeanSearched;
+    return status === Status.Solved ? Status.Unproved : status;
   }
 
   protected region(): Region {

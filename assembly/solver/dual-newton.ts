@@ -56,6 +56,8 @@ export class DualNewton {
   private readonly lengths: Root = new Root();
   private readonly tolerances: Root = new Root();
   private riskTolerance: f64 = 0;
+  /** Once a floor has raised nothing, the next tolerance starts there, and keeps the capacitance. */
+  private firstFloor: f64 = FIRST_FLOOR;
 
   constructor(
     private readonly problem: Problem,
@@ -74,6 +76,7 @@ export class DualNewton {
 
   /** Moves x to the optimum, or near it. Returns false, and leaves x, where it finds none. */
   approach(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
+    this.firstFloor = FIRST_FLOOR;
     if (riskTolerance !== TANGENCY) return this.solve(x, riskTolerance, trackingWeight);
     const problem = this.problem;
     const n = problem.limits.n;
@@ -92,17 +95,18 @@ export class DualNewton {
   /** What is added to a specific variance pulls only towards the last round's weights (a proximal point method). */
   private solve(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
     this.riskTolerance = riskTolerance;
-    for (let floor = FIRST_FLOOR; floor > LAST_FLOOR; floor *= FLOOR_RATIO) {
+    for (let floor = this.firstFloor; floor > LAST_FLOOR; floor *= FLOOR_RATIO) {
       const isRaised = this.capacitance.floor(floor);
       this.pose(x, trackingWeight);
       if (!this.climb()) {
         fill(this.prices, 0, this.covariance.rank + this.problem.limits.rows);
-        return floor < FIRST_FLOOR;
+        return floor < this.firstFloor;
       }
       const n = this.problem.limits.n;
       addScaled(x, x, -1.0, this.responses.x, n);
       const hasArrived = absoluteSum(x, n) <= STILL * absoluteSum(this.responses.x, n);
       copy(x, this.responses.x, n);
+      if (!isRaised) this.firstFloor = floor;
       if (!isRaised || hasArrived) break;
     }
     return true;

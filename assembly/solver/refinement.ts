@@ -10,7 +10,7 @@ const ALL_CASH: f64 = 1e-4;
 
 /**
  * Runs a solver that has a `RoundedCurvature` twice on one factor: on the rounded covariance, and from there on exact
- * products. Returns whether it wrote the optimum. Any other verdict is left to the exact matrix, from the same weights.
+ * products. Returns whether it wrote the optimum. Any other verdict is left to the exact matrix, from the face if it found one.
  */
 export function solveRounded(solver: ActiveSet, weights: Doubles, goal: Goal): bool {
   // A quadratic limit takes many exact solves, for which the exact matrix is cheaper.
@@ -21,6 +21,7 @@ export function solveRounded(solver: ActiveSet, weights: Doubles, goal: Goal): b
   const hasFace =
     solver.resume(goal.riskTolerance, goal.trackingWeight) === Status.Solved &&
     solver.risk.gross > ALL_CASH * solver.problem.leastRisk();
+  if (hasFace) copy(weights, solver.tableau.x, solver.tableau.n);
   curvature.noise = 0;
   solver.risk.forget();
   const isSolved = hasFace && solver.resume(goal.riskTolerance, goal.trackingWeight) === Status.Solved;

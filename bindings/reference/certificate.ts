@@ -236,7 +236,9 @@ function leastOverBudgetPrices(lines: readonly Line[], weights: Float64Array): n
 }
 
 function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): number {
-  const { weights, binding } = claim;
+  const { weights } = claim;
+  // Any prices that are not negative give a bound, so one that is not known can be left out.
+  const binding = claim.binding.filter(({ shadowPrice }) => !Number.isNaN(shadowPrice));
   const { excess, volatility, tracking, own } = figures;
   if (binding.some(({ shadowPrice }) => !(shadowPrice >= 0))) return Infinity;
   const priceOf = (kind: Binding["kind"], isGiven: boolean): number =>

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { efficientFrontier, maxSharpe, minVariance } from "../../bindings/index.ts";
 import { expectClose } from "../support/expect.ts";
 import { cook, plainMoments, recipes } from "../support/problems.ts";
-import { checkFrontier } from "../support/proofs.ts";
+import { checkFewHoldings, checkFrontier } from "../support/proofs.ts";
 import { PROPERTIES } from "../support/properties.ts";
 import { cookMandate } from "../support/terms.ts";
 
@@ -86,4 +86,18 @@ test("limits that are not reached have no price, however few digits the variance
   // From every face's optimum, in exact fractions.
   expect(sharpe / 1195507.2894573973).toBeCloseTo(1, 12);
   expect(binding).toMatchObject([{ name: "group 2", shadowPrice: 0 }]);
+});
+
+test("all cash that a search for few holdings could not prove the best says so", () => {
+  const market = {
+    seed: 1871052166,
+    assets: 7,
+    rowsPerAsset: 4,
+    trouble: "allHeld",
+    bounds: "short",
+    groups: "sectors",
+  };
+  const terms = ["turnover", "leverage", "exposures", "tracking", "minMean"];
+  const recipe = { market, terms, kind: "max-sharpe", budget: "neutral", maxAssets: 4, minPosition: 0.3 };
+  expect(() => checkFewHoldings(recipe)).not.toThrow();
 });
