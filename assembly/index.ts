@@ -21,6 +21,7 @@ export { project, projector } from "./allocators/projector";
 export { riskParityAllocator } from "./allocators/risk-parity";
 export { release, reserve } from "./arena";
 export { blendViews } from "./moments/black-litterman";
+export { returnsModel, slidingModel } from "./moments/choice";
 export { weightedEstimator } from "./moments/estimator";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
@@ -28,9 +29,7 @@ export { expectManySolves, extractMoments, givenModel, isFiniteModel, shrinkageO
 export { nonlinearEstimator } from "./moments/nonlinear";
 export { oasEstimator } from "./moments/oas";
 export { regress } from "./moments/regression";
-export { returnsModel } from "./moments/rounded-model";
 export { updateSummary } from "./moments/scatter";
-export { slidingModel } from "./moments/sliding-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";

@@ -12,7 +12,6 @@ import { Choice, Selection } from "./selection";
 
 /** A search that takes more nodes than this starts over with the stronger bounds. */
 const EASY_NODES: f64 = 400;
-
 const ROOT_ROUNDS: i32 = 12;
 /** By default a search may take this many multiply-adds, as far as the root's size foretells them: about a second. */
 const DEFAULT_WORK: f64 = 1.5e9;
@@ -82,7 +81,6 @@ export class BranchAndBound {
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
     let holdings = 0;
     for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
-
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
     this.nodes = 1;

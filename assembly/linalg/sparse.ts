@@ -7,7 +7,6 @@ export class Sparse {
   count: i32 = 0;
   readonly indices: Ints;
   readonly values: Doubles;
-
   private dense: Doubles = NONE;
 
   constructor(private readonly capacity: i32) {

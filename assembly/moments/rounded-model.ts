@@ -1,13 +1,10 @@
-import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { Doubles, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
 import { dot, larger, largestMagnitude } from "../linalg/vector";
 import { ColumnModel } from "./column-model";
-import { DecayedModel } from "./decayed-model";
 import { Estimator } from "./estimator";
-import { Model } from "./model";
 import { Nonlinear } from "./nonlinear";
-import { ReturnsModel } from "./returns-model";
 import { summarizeColumns } from "./rows";
 
 /** With fewer assets, rounding the rows and refining the answer cost more than they save. */
@@ -115,21 +112,4 @@ export class RoundedModel extends ColumnModel {
     const edge = 1.0 + sqrt(f64(n) / count);
     return 4.0 * sqrt(((common + edge * edge * largestMagnitude(this.squares, n)) * weighted) / 12.0);
   }
-}
-
-/** A model of all `count` rows. */
-export function returnsModel(
-  data: Doubles,
-  count: i32,
-  n: i32,
-  estimator: Estimator,
-  prefersMatrix: bool,
-): Model {
-  let model: ReturnsModel;
-  if (DecayedModel.suits(n, estimator, prefersMatrix)) model = new DecayedModel(data, n, estimator, false);
-  else if (!prefersMatrix && RoundedModel.suits(count, n, estimator))
-    model = new RoundedModel(data, doubles(n), n, estimator, false, false);
-  else model = new ColumnModel(data, doubles(n), n, estimator, prefersMatrix, false);
-  model.select(0, count);
-  return model;
 }

@@ -49,7 +49,9 @@ export class RowGram {
   private restart(rows: Doubles, start: i32, count: i32, mean: Doubles): void {
     const n = this.n;
     const products = this.products;
-    if (count + (this.slides ? count >> 2 : 0) > this.capacity) this.reserve(this.slides ? 2 * count : count);
+    // The arena cannot free, so only a first window that stands still gets no room to spare.
+    if (count + (this.slides ? count >> 2 : 0) > this.capacity)
+      this.reserve(this.slides || this.capacity > 0 ? 2 * count : count);
     this.base = this.start = start;
     this.end = start + count;
     copy(this.centre, mean, n);

@@ -90,7 +90,6 @@ export class ShortfallModel extends ReturnsModel {
   private form(): void {
     const objective = this.objective;
     const n = this.n;
-
     if (!this.products) this.products = Matrix.withMargin(n);
     const products = this.products as Matrix;
     if (!this.isKnown || !this.follow(products)) {

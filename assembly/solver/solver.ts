@@ -1,7 +1,6 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
-
 import { FactorModel } from "../moments/factor-model";
 import { FEW_ASSETS, Model } from "../moments/model";
 import { RoundedModel } from "../moments/rounded-model";
@@ -26,6 +25,7 @@ export class Solver {
   private workingSet: WorkingSet | null = null;
   private factored: GoalSearch | null = null;
   private factors: LowRank | null = null;
+  /** The weights from which the last solve on factors began. */
   private start: Doubles = NONE;
   /** Those of the three that gave the last answer. */
   private search: GoalSearch | null = null;
@@ -52,7 +52,7 @@ export class Solver {
     return status;
   }
 
-  /** Factors lose more digits than a matrix does, so where they only stand in for one, it gets what they fail at. */
+  /** Factors lose more digits than a matrix does. Where they only stand in for one, a failure counts as outgrowing them. */
   private solveOnFactors(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
     const factors = model.lowRank();
     const search = this.onFactors(factors);

@@ -33,7 +33,6 @@ export class WorkingSet {
   /** Of all assets, at the last answer. */
   readonly slopes: Slopes;
   dualResidual: f64 = NaN;
-
   private readonly part: Subproblem;
   private readonly origin: Doubles;
   /** Sx, and the x for which it holds. */

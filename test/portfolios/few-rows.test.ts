@@ -4,6 +4,7 @@ import * as crossfolio from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
 import { expectClose } from "../support/expect.ts";
 import { cook, randomRows } from "../support/problems.ts";
+import { cookMandate } from "../support/terms.ts";
 
 const { backtest, maxRatio, maxSharpe, meanVariance, minRisk, minTrackingError, minVariance, moments } =
   crossfolio;
@@ -74,4 +75,24 @@ test("a short window that slides far gives each refit its own shrinkage", () => 
     const alone = minVariance(moments(rows.slice(period, period + window), { estimator }));
     expectClose(weights.values.slice(period * ASSETS, (period + 1) * ASSETS), alone.weights, 1e-9);
   }
+});
+
+test("a semivariance that can be hedged away within a tracking limit puts no price on that limit", () => {
+  const market = {
+    seed: 89612807,
+    assets: 77,
+    rowsPerAsset: 0.2,
+    trouble: "none",
+    bounds: "mixed",
+    groups: "sectors",
+  };
+  const terms = ["turnover", "exposures", "forecasts", "tracking"];
+  const {
+    rows,
+    options: { kind, ...mandate },
+  } = cookMandate({ market, terms, kind: "min-variance", budget: "cash" });
+  const portfolio = minRisk(rows, { ...mandate, ...semivariance });
+  expect(portfolio.risk).toBe(0);
+  expect(portfolio.binding.filter(({ shadowPrice }) => shadowPrice !== 0)).toEqual([]);
+  expect(verify(portfolio, rows, { ...mandate, ...semivariance, kind: "min-risk" }).isProved).toBe(true);
 });
