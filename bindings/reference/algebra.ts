@@ -1,9 +1,20 @@
 /** Vectors, and square matrices in row-major order. */
 
+/** Four sums, as one would wait on itself, and a covariance is little else. */
 export function dot(x: Float64Array, y: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < x.length; i++) total += x[i] * y[i];
-  return total;
+  let a = 0;
+  let b = 0;
+  let c = 0;
+  let d = 0;
+  let i = 0;
+  for (; i + 4 <= x.length; i += 4) {
+    a += x[i] * y[i];
+    b += x[i + 1] * y[i + 1];
+    c += x[i + 2] * y[i + 2];
+    d += x[i + 3] * y[i + 3];
+  }
+  for (; i < x.length; i++) a += x[i] * y[i];
+  return a + b + (c + d);
 }
 
 export function sum(x: Float64Array): number {
