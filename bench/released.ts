@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-type Library = typeof import("../dist/index.js");
+export type Library = typeof import("../dist/index.js");
 
 /** `undefined`, with a notice, if no folder is set. */
 export async function releasedBuild(): Promise<Library | undefined> {
