@@ -4,7 +4,7 @@
  */
 import { Doubles, doubles, Ints, NONE } from "./arrays";
 import { padded, TILE } from "./matrix";
-import { addPair, copy, multiplyAdd, scale } from "./vector";
+import { addPair, copy, multiplyAdd } from "./vector";
 
 /** Rows multiplied in one go: two panels of this depth fit the first-level cache. */
 export const DEPTH: i32 = 256;
@@ -139,8 +139,11 @@ export class Panels {
   /** Multiplies each packed row by its factor. */
   scaleRows(factors: Doubles, columns: i32): void {
     for (let k = 0; k < columns; k += TILE) {
-      for (let row = 0; row < this.depth; row++)
-        scale(this.panel(k, row), factors[row], this.panel(k, row), TILE);
+      for (let row = 0, entries = this.panel(k, 0); row < this.depth; row++, entries = entries.from(TILE)) {
+        const factor = f64x2.splat(factors[row]);
+        entries.setPair(0, f64x2.mul(factor, entries.pair(0)));
+        entries.setPair(2, f64x2.mul(factor, entries.pair(2)));
+      }
     }
   }
 

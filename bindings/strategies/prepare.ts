@@ -31,11 +31,11 @@ export interface Preparation {
 }
 
 export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timetable: Timetable): Preparation {
-  const { lag, window, sameDaySources, ...settled } = timetable;
+  const { rows, lag, window, sameDaySources, riskFree, interval, periodsPerYear } = timetable;
   const tables = [datasets.target, ...datasets.sources];
   const [liveness, ...theirs] = tables.map((table, index) => new Liveness(table, datasetName(index)));
-  const origin = window === undefined ? liveness.commonStart(settled.rows[0] - lag) : undefined;
-  const windows = settled.rows.map((row): Span => {
+  const origin = window === undefined ? liveness.commonStart(rows[0] - lag) : undefined;
+  const windows = rows.map((row): Span => {
     const end = row - lag;
     return { start: origin?.start ?? Math.max(0, end - (window as number)), end };
   });
@@ -56,7 +56,9 @@ export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timeta
   const own = marketOf(datasets.target, liveness);
   const target = borrows ? sharedMarket(own, sources) : own;
   const eligible = windows.map((span) => target.eligible(span));
-  return { run: { ...settled, target, windows }, sources, eligible, warnings };
+  // Spelled out: to spread an object and add to it takes over a microsecond, and slows those who read it.
+  const run = { target, rows, windows, riskFree, interval, periodsPerYear };
+  return { run, sources, eligible, warnings };
 }
 
 /** Windows that expand from one row never cover an asset that lists, or comes back, after it. */

@@ -70,7 +70,8 @@ export function prepareToday(target: Returns, options: AllocateOptions): Today {
     holdings: undefined,
   };
   const pairing = datasets.sources.map(({ assets }) => assets);
-  return { ...preparation, spec, decision, riskFree, periodsPerYear, pairing };
+  const { run, sources, eligible, warnings } = preparation;
+  return { run, sources, eligible, warnings, spec, decision, riskFree, periodsPerYear, pairing };
 }
 
 function judgeEligibility(preparation: Preparation): Warning[] {
