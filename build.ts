@@ -158,6 +158,10 @@ async function compileKernels(name: string, entry: string): Promise<void> {
   );
 }
 
+/** workerpool's own build names a source map in a string. Vite would look for that file, and print an error. */
+const withoutMapName = (code: string): string =>
+  code.replaceAll("//# sourceMappingURL=worker.min.js.map", "");
+
 /** The study worker travels as source text, for the same reason. */
 async function bundleWorker(): Promise<void> {
   const options = { bundle: true, minify: true, write: false, metafile: true, target: TARGET } as const;
@@ -167,7 +171,7 @@ async function bundleWorker(): Promise<void> {
     platform: "node",
     format: "iife",
   });
-  const source = worker.outputFiles[0].text;
+  const source = withoutMapName(worker.outputFiles[0].text);
   writeStringModule("bindings/study/generated/worker.ts", source);
   // Machines that share a study must compute alike, which the version number alone does not ensure.
   const digest = createHash("sha256").update(source).digest("hex").slice(0, 8);
@@ -180,7 +184,10 @@ async function bundleWorker(): Promise<void> {
     format: "esm",
     define: { require: "undefined", process: "undefined" },
   });
-  writeFileSync("bindings/study/generated/workerpool.ts", `// @ts-nocheck\n${pool.outputFiles[0].text}`);
+  writeFileSync(
+    "bindings/study/generated/workerpool.ts",
+    `// @ts-nocheck\n${withoutMapName(pool.outputFiles[0].text)}`,
+  );
   writeFileSync(WORKER_PACKAGES, JSON.stringify(packagesIn(worker.metafile)));
 }
 
