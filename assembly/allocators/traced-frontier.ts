@@ -1,5 +1,13 @@
 import { Doubles } from "../linalg/arrays";
-import { absoluteSum, addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
+import {
+  absoluteSum,
+  addScaled,
+  clamp,
+  copy,
+  countNonzero,
+  larger,
+  largestMagnitude,
+} from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits, MAX_LEVERAGE } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
@@ -43,8 +51,7 @@ export class TracedFrontier extends SolvedFrontier {
     if (this.mostHoldings === 0) return this.trace(solution, model);
     const status = this.solveBottom(solution, model);
     if (status !== Status.Solved) return status;
-    let holdings = 0;
-    for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
+    const holdings = countNonzero(solution.weights, model.n);
     this.isTraced = model.isFormed || f64(holdings) >= this.mostHoldings;
     return this.isTraced ? this.beginCorners(solution, model, 0) : this.solveTop(solution, model);
   }

@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
-import { copy, larger, smaller } from "../linalg/vector";
+import { copy, countNonzero, larger, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
@@ -79,8 +79,7 @@ export class BranchAndBound {
     const status = this.relaxation.optimizeWithin(selection.limits, solution, model);
     solution.optimalityGap = status === Status.NoPositiveMeanSearched ? Infinity : 0;
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
-    let holdings = 0;
-    for (let i = 0; i < model.n; i++) holdings += i32(solution.weights[i] !== 0);
+    const holdings = countNonzero(solution.weights, model.n);
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
     this.nodes = 1;

@@ -72,6 +72,12 @@ export function largestMagnitude(x: Doubles, n: i32): f64 {
   return largestLane(lanes);
 }
 
+export function countNonzero(x: Doubles, n: i32): i32 {
+  let count = 0;
+  for (let i = 0; i < n; i++) count += i32(x[i] !== 0);
+  return count;
+}
+
 export function areEqual(x: Doubles, y: Doubles, n: i32): bool {
   for (let i = 0; i < n; i++) if (x[i] !== y[i]) return false;
   return true;

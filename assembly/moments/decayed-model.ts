@@ -1,10 +1,11 @@
 import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
-import { addScaled, fill, scale } from "../linalg/vector";
+import { addScaled, scale } from "../linalg/vector";
+import { Decay } from "./decay";
 import { Estimator } from "./estimator";
 import { FEW_ASSETS } from "./model";
 import { ReturnsModel } from "./returns-model";
-import { addCentredRows, columnMeans, sumSquares } from "./rows";
+import { columnMeans, sumSquares } from "./rows";
 
 /** With fewer assets, the matrix costs less than a copy of the rows and the passes over it. */
 const MANY_ASSETS: i32 = 2 * FEW_ASSETS;
@@ -14,7 +15,7 @@ const MANY_ASSETS: i32 = 2 * FEW_ASSETS;
 export class DecayedModel extends ReturnsModel {
   private capacity: i32 = 0;
   private weighted: Doubles = NONE;
-  private weights: Doubles = NONE;
+  private readonly decay: Decay;
 
   static suits(n: i32, estimator: Estimator, prefersMatrix: bool): bool {
     return estimator.decay !== 1 && n >= MANY_ASSETS && !prefersMatrix;
@@ -22,6 +23,7 @@ export class DecayedModel extends ReturnsModel {
 
   constructor(data: Doubles, n: i32, estimator: Estimator, slides: bool) {
     super(data, doubles(n), n, estimator, false, slides);
+    this.decay = new Decay(estimator.decay, n);
     this.sample.centre = zeros(n);
   }
 
@@ -36,27 +38,18 @@ export class DecayedModel extends ReturnsModel {
     if (count > this.capacity) {
       this.capacity = max(count, 2 * this.capacity);
       this.weighted = doubles(this.capacity * n);
-      this.weights = doubles(this.capacity);
     }
-    let total = 0.0;
-    let squaredTotal = 0.0;
-    for (let t = count - 1, weight = 1.0; t >= 0; t--, weight *= this.estimator.decay) {
-      this.weights[t] = weight;
-      total += weight;
-      squaredTotal += weight * weight;
-    }
+    const decay = this.decay;
     const centre = this.squares;
     columnMeans(this.mean, this.rows, count, n);
-    fill(centre, 0, n);
-    addCentredRows(centre, this.weights, this.rows, count, n, this.mean);
-    addScaled(centre, this.mean, 1.0 / total, centre, n);
+    decay.weigh(centre, this.mean, this.rows, count);
     for (let t = 0; t < count; t++) {
       const row = this.weighted.from(t * n);
       addScaled(row, this.rows.from(t * n), -1.0, centre, n);
-      scale(row, sqrt(this.weights[t]), row, n);
+      scale(row, decay.roots[t], row, n);
     }
     this.rows = this.weighted;
     sumSquares(this.squares, this.rows, count, n);
-    this.estimate(total - squaredTotal / total);
+    this.estimate(decay.total - decay.squaredTotal / decay.total);
   }
 }

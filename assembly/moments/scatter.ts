@@ -2,7 +2,8 @@ import { Doubles, doubles, Ints, NONE, range } from "../linalg/arrays";
 import { Matrix, padded } from "../linalg/matrix";
 import { DEPTH, Panels } from "../linalg/panels";
 import { addScaled, copy, fill, scale } from "../linalg/vector";
-import { addCentredRows, columnMeans } from "./rows";
+import { Decay } from "./decay";
+import { columnMeans } from "./rows";
 
 /**
  * Running moments: Σ wₜ(xₜ - c)(xₜ - c)ᵀ about the weighted mean c. Rows enter and leave in batches that
@@ -20,13 +21,13 @@ export class Scatter {
   private readonly batchMean: Doubles;
   private readonly spare: Doubles;
   private readonly columns: Ints;
-  private readonly rowFactors: Doubles;
+  private readonly decay: Decay | null;
   private readonly panels: Panels = new Panels();
 
   /** With each new row, the weight of every older one is multiplied by `decay`. */
   constructor(
     readonly n: i32,
-    private readonly decay: f64,
+    decay: f64,
     /** Upper triangle only. */
     readonly products: Matrix = new Matrix(),
   ) {
@@ -36,7 +37,7 @@ export class Scatter {
     this.batchMean = doubles(n);
     this.spare = doubles(padded(n));
     this.columns = range(n);
-    this.rowFactors = decay === 1 ? NONE : doubles(DEPTH);
+    this.decay = decay === 1 ? null : new Decay(decay, n);
     fill(this.spare, 0, padded(n));
     this.clear();
   }
@@ -77,7 +78,7 @@ export class Scatter {
 
   private update(rows: Doubles, count: i32, sign: i32): void {
     // Only rows that decay need several batches, each of which costs a pass over the products to merge.
-    const most = this.decay === 1 ? count : DEPTH;
+    const most = this.decay ? DEPTH : count;
     for (let top = 0; top < count; top += most)
       this.updateBatch(rows.from(top * this.n), min(most, count - top), sign);
   }
@@ -90,22 +91,18 @@ export class Scatter {
     this.moveMean(batchMean, sign * count);
     let weight = f64(sign * count);
     let squaredWeight = weight;
-    if (this.decay !== 1) {
-      weight = squaredWeight = 0;
-      let next = 1.0;
-      for (let t = count - 1; t >= 0; t--, next *= this.decay) {
-        this.rowFactors[t] = next;
-        weight += next;
-        squaredWeight += next * next;
-      }
-      this.age(next);
-      this.weighBatch(rows, count, weight);
+    const decay = this.decay;
+    if (decay) {
+      decay.weigh(batchMean, batchMean, rows, count);
+      weight = decay.total;
+      squaredWeight = decay.squaredTotal;
+      this.age(decay.earlier);
     }
     for (let top = 0; top < count && count > 1; top += DEPTH) {
       this.panels
         .shape(min(DEPTH, count - top), n)
         .pack(rows.from(top * n), n, this.columns, 0, n, batchMean);
-      if (this.decay !== 1) this.panels.scaleRows(this.rowFactors, n);
+      if (decay) this.panels.scaleRows(decay.roots, n);
       this.panels.addProducts(this.products.values, this.products.stride, f64(sign), n, 0, n);
     }
     this.moveCentre(batchMean, weight, squaredWeight);
@@ -118,14 +115,6 @@ export class Scatter {
       const row = this.products.row(i).from(i);
       scale(row, factor, row, this.n - i);
     }
-  }
-
-  /** Turns the batch's plain mean into its weighted one, and its row weights into their square roots. */
-  private weighBatch(rows: Doubles, count: i32, weight: f64): void {
-    fill(this.spare, 0, this.n);
-    addCentredRows(this.spare, this.rowFactors, rows, count, this.n, this.batchMean);
-    addScaled(this.batchMean, this.batchMean, 1.0 / weight, this.spare, this.n);
-    for (let t = 0; t < count; t++) this.rowFactors[t] = sqrt(this.rowFactors[t]);
   }
 
   private moveMean(batchMean: Doubles, count: i32): void {

@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteSum, addScaled, dot } from "../linalg/vector";
+import { absoluteSum, addScaled, countNonzero, dot } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
@@ -44,10 +44,8 @@ export class Objective {
   trackingVariance(x: Doubles): f64 {
     const n = this.scenarios.n;
     addScaled(this.active, x, -1.0, this.benchmark, n);
-    let holdings = 0;
-    for (let i = 0; i < n; i++) holdings += i32(x[i] !== 0);
     // Few holdings read few rows of S, and are too far from the benchmark for the difference to cancel.
-    const isSparse = 3 * holdings < n && 2.0 * absoluteSum(this.active, n) > absoluteSum(x, n);
+    const isSparse = 3 * countNonzero(x, n) < n && 2.0 * absoluteSum(this.active, n) > absoluteSum(x, n);
     this.model.multiply(this.trackingSlopes, isSparse ? x : this.active);
     if (isSparse) addScaled(this.trackingSlopes, this.trackingSlopes, -1.0, this.problem.benchmarkProduct, n);
     return dot(this.active, this.trackingSlopes, n);

@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { selectRank } from "../linalg/select";
-import { scale, smaller, sum } from "../linalg/vector";
+import { countNonzero, scale, smaller, sum } from "../linalg/vector";
 import { columnMeans } from "../moments/rows";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -118,8 +118,7 @@ export class TailProgram extends Program {
 
   private bandSize(weights: Doubles, count: i32): i32 {
     const share = this.share > 0 ? this.share : 0.5;
-    let held = 0;
-    for (let i = 0; i < this.objective.scenarios.n; i++) held += i32(weights[i] !== 0);
+    const held = countNonzero(weights, this.objective.scenarios.n);
     return i32(BAND * sqrt(share * (1.0 - share) * f64(held) * f64(count) * f64(GROWTH))) + 8 * held + 100;
   }
 

@@ -17,6 +17,8 @@ function meanOfWorst(losses: Float64Array, level: number): number {
 interface Definition {
   /** Whether it is a risk of the returns less the risk-free rate. */
   isOfExcess?: boolean;
+  /** No returns have less of it. */
+  least: number;
   value(returns: Float64Array, level: number): number;
   /** How far weights lie outside the set, in all. `cap` is the most that one row of a tail may have. */
   violation(weights: Float64Array, cap: number): number;
@@ -24,6 +26,7 @@ interface Definition {
 
 const DEFINITIONS: Record<RiskName, Definition> = {
   cvar: {
+    least: -Infinity,
     value: (returns, level) =>
       meanOfWorst(
         returns.map((value) => -value),
@@ -33,6 +36,7 @@ const DEFINITIONS: Record<RiskName, Definition> = {
       Math.abs(sum(weights) - 1) + sum(weights.map((weight) => positive(-weight) + positive(weight - cap))),
   },
   cdar: {
+    least: 0,
     value(returns, level) {
       let drawdown = 0;
       const drawdowns = returns.map((value) => {
@@ -49,6 +53,7 @@ const DEFINITIONS: Record<RiskName, Definition> = {
     },
   },
   mad: {
+    least: 0,
     value(returns) {
       const mean = sum(returns) / returns.length;
       return sum(returns.map((value) => Math.abs(value - mean))) / returns.length;
@@ -62,6 +67,7 @@ const DEFINITIONS: Record<RiskName, Definition> = {
   },
   semivariance: {
     isOfExcess: true,
+    least: 0,
     value: (returns) => Math.sqrt(sum(returns.map((value) => positive(-value) ** 2)) / returns.length),
     violation: (weights) =>
       positive(Math.sqrt(dot(weights, weights) * weights.length) - 1) +
@@ -87,7 +93,7 @@ export function supportOf(
   riskFree: number,
   scenarioWeights: Float64Array | undefined,
 ): Support {
-  const { isOfExcess, value: riskOf, violation } = DEFINITIONS[kind];
+  const { isOfExcess, least, value: riskOf, violation } = DEFINITIONS[kind];
   const returns = new Float64Array(values.length / columns).fill(isOfExcess ? 0 : riskFree);
   const gradient = new Float64Array(weights.length);
   let largest = 0;
@@ -100,7 +106,6 @@ export function supportOf(
     }
   }
   const value = riskOf(returns, level);
-  const least = kind === "cvar" ? -Infinity : 0;
   if (!scenarioWeights) return { value, gradient, least, slack: Infinity };
   const outside = violation(scenarioWeights, 1 / ((1 - level) * returns.length));
   // Weights that miss the set by more than rounding prove nothing.

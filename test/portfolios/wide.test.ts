@@ -81,11 +81,8 @@ describe.each(Object.keys(MARKETS))("%s", (name) => {
 });
 
 test("refits that are solved for a target lie on the traced frontier", () => {
-  const [rows, periods, assets] = [
-    randomRows(110, 803, 8).map((row) => row.map((value) => value + row[0])),
-    10,
-    803,
-  ];
+  const [periods, assets] = [10, 803];
+  const rows = randomRows(110, assets, 8).map((row) => row.map((value) => value + row[0]));
   const { weights } = backtest(rows, { strategy: { kind: "target-volatility", volatility: 0.016 }, periods });
   for (const period of [0, 4, 9]) {
     const [traced] = efficientFrontier(moments(rows.slice(0, 100 + period)), { volatilities: [0.016] });
