@@ -16,6 +16,7 @@ const WORKBOOK = /\.xls[xm](?:\.gz)?$/i;
 const OTHER_FORMATS = /\.(xls|xlsb|ods|numbers|json|jsonl|parquet|pdf|zip)(?:\.gz)?$/i;
 /** The first bytes of gzip data and of a workbook, whatever the file's name. */
 const SIGNATURES = { gzip: [0x1f, 0x8b], zip: [0x50, 0x4b, 3, 4] };
+const BYTE_ORDER_MARKS = { "utf-8": [0xef, 0xbb, 0xbf], "utf-16le": [0xff, 0xfe], "utf-16be": [0xfe, 0xff] };
 /** Engines hold no longer text. */
 const MOST_TEXT_MIB = 511;
 const COMMON_ENCODINGS = control("encoding", "windows-1252", "gbk", "shift_jis", "utf-16");
@@ -79,6 +80,7 @@ async function gunzip(bytes: Uint8Array): Promise<Uint8Array> {
 function decodeText(bytes: Uint8Array, encoding?: string): string {
   checkLength(bytes.length);
   const decoder = decoderOf(encoding);
+  checkEncoding(bytes, decoder.encoding);
   try {
     // Unless it streams, Node 20 takes windows-1252 for Latin-1, which has no euro sign.
     return decoder.decode(bytes, { stream: encoding !== undefined }) + decoder.decode();
@@ -88,6 +90,23 @@ function decodeText(bytes: Uint8Array, encoding?: string): string {
       cause,
     });
   }
+}
+
+/** Refuses a file that shows another encoding at its start, as the wrong one would still make some text of it. */
+function checkEncoding(bytes: Uint8Array, given: string): void {
+  let [shown] = Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => startsWith(bytes, mark)) ?? [];
+  if (given.startsWith("utf-16")) shown ??= byteOrderOf(bytes);
+  if (shown === undefined || shown === given) return;
+  const fix = phrase`read it with ${control("encoding", shown)}`;
+  throw new CrossfolioError("encoding", phrase`the file is ${shown} text, not ${given}: ${fix}`);
+}
+
+/** Of UTF-16 without a mark. Digits and separators have a high byte of 0, and a table is mostly those. */
+function byteOrderOf(bytes: Uint8Array): string | undefined {
+  const zeros = [0, 0];
+  for (const [at, byte] of bytes.subarray(0, 4096).entries()) if (byte === 0) zeros[at % 2]++;
+  if (zeros[0] === zeros[1]) return undefined;
+  return zeros[0] > zeros[1] ? "utf-16be" : "utf-16le";
 }
 
 function decoderOf(encoding = "utf-8"): InstanceType<typeof TextDecoder> {

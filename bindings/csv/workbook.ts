@@ -1,134 +1,102 @@
 /** One sheet of an `.xlsx` workbook as CSV text, so that its cells meet the same rules as any other file's. */
-import {
-  Uint8ArrayReader,
-  Uint8ArrayWriter,
-  ZipReader,
-  ZipWriter,
-} from "@zip.js/zip.js/lib/zip-core-native.js";
 import Papa from "papaparse";
-import readSheets from "read-excel-file/universal";
 import { checkSize } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
 import type { Decoded } from "./decode.ts";
 import { findLabel } from "./labels.ts";
-import type { Decimal, DecodeOptions } from "./types.ts";
+import type { DecodeOptions } from "./types.ts";
 import { quoted } from "./wording.ts";
+import { MOST_UNPACKED_MIB, tooLarge } from "./xlsx/archive.ts";
+import { openBook, type Tab } from "./xlsx/book.ts";
+import { type Cells, nameOf } from "./xlsx/cells.ts";
 
-/** About 6 million numbers, whose parsing takes a gigabyte. */
-const MOST_UNPACKED_MIB = 256;
-/** Sheets pack to a tenth or a twentieth, so a part of some size that packs better than this holds no table. */
-const BOMB = { ratio: 200, bytes: 2 ** 23 };
-/** A cell holds 32,767 characters at most, and the parser takes quadratic time over a longer text. */
-const LONGEST_TEXT = 2 ** 19;
-const MOST_PARTS = 10_000;
-const MOST_ROWS = 2 ** 20;
-/** A workbook stores a time of day as a date before this. */
-const FIRST_DAY = Date.UTC(1899, 11, 31);
+/** CSV spells out every blank, so a grid of more cells than this may have only so many for each value. */
+const SPARSE = { cells: 2 ** 21, cellsPerValue: 100 };
+/** What a reader of CSV could take for the separator, unless every cell is in quotes. */
+const LIKE_A_SEPARATOR = /[\t;|"]/;
 
 export async function readWorkbook(
   bytes: Uint8Array,
-  { sheet: wanted, decimal }: DecodeOptions,
+  { sheet, decimal = "." }: DecodeOptions,
 ): Promise<Decoded> {
-  const sheets = await repack(bytes)
-    .then((archive) => readSheets(archive.buffer as ArrayBuffer))
-    .catch((cause) => {
-      if (cause instanceof CrossfolioError) throw cause;
-      const message =
-        "the file is no .xlsx workbook, or is damaged or has a password: save it again, or as CSV";
-      throw new CrossfolioError("workbook", message, { cause });
-    });
-  const filled = sheets.filter(({ data }) => data.length > 0);
-  const chosen =
-    wanted === undefined
-      ? filled[0]
-      : sheets[
-          findSheet(
-            sheets.map(({ sheet }) => sheet),
-            `${wanted}`,
-          )
-        ];
-  if (!chosen) throw new CrossfolioError("empty", "the workbook is empty: export it again");
-  const rows = chosen.data.map((cells) => cells.map((cell) => spell(cell, decimal)));
-  const decoded = { text: Papa.unparse(rows, { newline: "\n" }), sheet: chosen.sheet };
-  if (wanted !== undefined || filled.length === 1) return { ...decoded, warnings: [] };
-  const others = listNames(filled.slice(1).map(({ sheet }) => sheet));
-  const message = phrase`the sheet ${chosen.sheet} was read, but the workbook also has ${others}: choose with ${control("sheet")}`;
-  return { ...decoded, warnings: [{ code: "first-sheet", ...worded(message) }] };
+  try {
+    const tabs = await openBook(bytes, decimal);
+    if (sheet === undefined) return await readFirst(tabs);
+    const { name, read } = findTab(tabs, `${sheet}`);
+    return { text: toCsv(await read(), name), sheet: name, warnings: [] };
+  } catch (cause) {
+    if (cause instanceof CrossfolioError) throw cause;
+    const message =
+      "the file is no .xlsx workbook, or is damaged or has a password: save it again, or as CSV";
+    throw new CrossfolioError("workbook", message, { cause });
+  }
 }
 
-/** By its name, or else by its position from 1. */
-function findSheet(names: readonly string[], wanted: string): number {
-  const named = findLabel(names, wanted);
-  const at = named < 0 ? Number(wanted) - 1 : named;
-  if (at in names) return at;
+/** The first visible sheet that holds anything, with a warning if others do too. */
+async function readFirst(tabs: readonly Tab[]): Promise<Decoded> {
+  let first: { text: string; sheet: string } | undefined;
+  const others: string[] = [];
+  for (const { name, read } of tabs.filter(({ isHidden }) => !isHidden)) {
+    const cells = await read();
+    if (cells.texts.length === 0 && !cells.uncomputed) continue;
+    if (first) others.push(name);
+    else first = { text: toCsv(cells, name), sheet: name };
+  }
+  if (!first) throw emptyError(tabs.filter(({ isHidden }) => isHidden).map(({ name }) => name));
+  if (others.length === 0) return { ...first, warnings: [] };
+  const message = phrase`the sheet ${first.sheet} was read, but the workbook also has ${listNames(others)}: choose with ${control("sheet")}`;
+  return { ...first, warnings: [{ code: "first-sheet", ...worded(message) }] };
+}
+
+function emptyError(hidden: readonly string[]): CrossfolioError {
+  if (hidden.length === 0) return new CrossfolioError("empty", "the workbook is empty: export it again");
+  const fix = phrase`name a hidden one (${listNames(hidden)}) with ${control("sheet")}`;
+  return new CrossfolioError("empty", phrase`the workbook's visible sheets are empty: ${fix}`);
+}
+
+/** By its name, or else by its position from 1 among the tabs that a spreadsheet shows. */
+function findTab(tabs: readonly Tab[], wanted: string): Tab {
+  const names = tabs.map(({ name }) => name);
+  const tab = tabs[findLabel(names, wanted)] ?? tabs.filter(({ isHidden }) => !isHidden)[Number(wanted) - 1];
+  if (tab) return tab;
   throw new CrossfolioError(
     "unknown-sheet",
     phrase`no sheet is named ${quoted(wanted)}: choose one of ${listNames(names)} with ${control("sheet")}`,
   );
 }
 
-function spell(cell: unknown, decimal: Decimal = "."): string {
-  if (typeof cell === "number") return `${cell}`.replace(".", decimal);
-  if (!(cell instanceof Date)) return `${cell ?? ""}`;
-  // Days are stored as doubles, which may fall a hair short of midnight.
-  const time = new Date(Math.round(cell.getTime() / 1000) * 1000);
-  if (Number.isNaN(time.getTime())) return "no date";
-  const written = time.toISOString().slice(0, 19);
-  return time.getTime() < FIRST_DAY ? written.slice(11) : written.replace("T00:00:00", "");
+/** Each row is on the line of its number, so that a message about a line names the row. */
+function toCsv(cells: Cells, sheet: string): string {
+  const { rows, columns, texts, uncomputed } = cells;
+  if (uncomputed) {
+    const fix = "compute and save the workbook in a spreadsheet program, or write the value in its place";
+    const fault = `the formula in cell ${nameOf(uncomputed)} of the sheet ${sheet} has no stored value`;
+    throw new CrossfolioError("workbook", `${fault}: ${fix}`);
+  }
+  // Many cells may point to one long text.
+  if (texts.reduce((sum, { length }) => sum + length, 0) > MOST_UNPACKED_MIB * 2 ** 20) throw tooLarge();
+  const { height, width } = measure(cells, sheet);
+  const grid = new Array<string[] | undefined>(height);
+  for (const [at, text] of texts.entries()) {
+    const row = grid[rows[at] - 1] ?? new Array<string>(width).fill("");
+    row[columns[at] - 1] = text;
+    grid[rows[at] - 1] = row;
+  }
+  const quotes = texts.some((text) => LIKE_A_SEPARATOR.test(text));
+  const blank = ",".repeat(Math.max(width - 1, 0));
+  return Array.from(grid, (row) => (row ? Papa.unparse([row], { quotes }) : blank)).join("\n");
 }
 
-/**
- * The parser trusts sizes and ignores checksums, so zip.js unpacks the parts first and holds each to
- * both. The parser gets them back uncompressed.
- */
-async function repack(bytes: Uint8Array): Promise<Uint8Array> {
-  const reader = new ZipReader(new Uint8ArrayReader(bytes), { checkSignature: true, useWebWorkers: false });
-  const parts = [];
-  let size = 0;
-  for await (const entry of reader.getEntriesGenerator()) {
-    if (entry.directory || !/\.(?:xml|rels)$/.test(entry.filename)) continue;
-    parts.push(entry);
-    size += entry.uncompressedSize;
-    const isBomb = entry.uncompressedSize > Math.max(BOMB.bytes, BOMB.ratio * entry.compressedSize);
-    if (!isBomb && size <= MOST_UNPACKED_MIB * 2 ** 20 && parts.length <= MOST_PARTS) continue;
-    const limits = `${MOST_UNPACKED_MIB} MiB, ${BOMB.ratio} times its size or ${MOST_PARTS} parts`;
-    throw new CrossfolioError(
-      "too-large",
-      `the workbook unpacks to more than ${limits}: save the sheet as CSV`,
-    );
+/** The size of the grid from A1 that holds every value. */
+function measure({ rows, columns, texts }: Cells, sheet: string): { height: number; width: number } {
+  const [height, width] = [rows, columns].map((places) => places.reduce((a, b) => Math.max(a, b), 0));
+  if (height * width >= Math.max(SPARSE.cells, SPARSE.cellsPerValue * texts.length)) {
+    const furthest = new Set([rows.lastIndexOf(height), columns.lastIndexOf(width)]);
+    const names = [...furthest].map((at) => nameOf({ row: rows[at], column: columns[at] })).join(" and ");
+    const fault = `the sheet ${sheet} has only ${texts.length} values, but reaches as far as ${names}`;
+    throw new CrossfolioError("too-large", `${fault}: clear the cells that lie outside the table`);
   }
-  const writer = new ZipWriter(new Uint8ArrayWriter(), { level: 0, useWebWorkers: false });
-  let cells = 0;
-  for (const part of parts) {
-    const xml = new TextDecoder().decode(await part.getData(new Uint8ArrayWriter()));
-    checkTexts(xml);
-    cells += gridSize(xml);
-    checkSize(0, cells);
-    // The parser would make a blank of #N/A, which in a file of limits means no limit.
-    const withErrorsAsText = xml.replaceAll(' t="e"', ' t="str"');
-    await writer.add(part.filename, new Uint8ArrayReader(new TextEncoder().encode(withErrorsAsText)));
-  }
-  return writer.close();
-}
-
-function checkTexts(xml: string): void {
-  for (let at = 0; at + LONGEST_TEXT < xml.length; at += LONGEST_TEXT) {
-    if (!xml.slice(at, at + LONGEST_TEXT).includes("<"))
-      throw new RangeError("a text is longer than any cell");
-  }
-}
-
-/** The parser fills the whole grid up to the furthest cell, however few cells hold anything. */
-function gridSize(xml: string): number {
-  let rows = 0;
-  let columns = 1;
-  for (const [, letters, row] of xml.matchAll(/\sr\s*=\s*["']([A-Z]*)([^"']*)/g)) {
-    let column = 0;
-    for (let at = 0; at < letters.length; at++) column = 26 * column + letters.charCodeAt(at) - 64;
-    columns = Math.max(columns, column);
-    rows = Math.max(rows, Number(row) || 0);
-  }
-  if (rows > MOST_ROWS) throw new RangeError("a row lies beyond the end of a sheet");
-  return rows * columns;
+  checkSize(0, height * width);
+  return { height, width };
 }

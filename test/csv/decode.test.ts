@@ -26,6 +26,19 @@ describe("text", () => {
     expect((await read(bytes, { encoding })).assets).toEqual([asset]);
   });
 
+  test.each([
+    ["utf-16be", "utf-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
+    ["utf-16be", "utf-16", Buffer.from(TEXT, "utf16le").swap16()],
+    ["utf-16be", undefined, Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
+    ["utf-16le", "utf-16be", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
+    ["utf-16le", "utf-16be", Buffer.from(`日期${TEXT}`, "utf16le")],
+    ["utf-16le", "windows-1252", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
+    ["utf-8", "windows-1252", Buffer.from(`\ufeff${TEXT}`)],
+  ])("%s that is read as %s is refused, naming the right one", async (right, encoding, bytes) => {
+    await refuses(bytes, { encoding }, "encoding", new RegExp(`encoding: "${right}"`));
+    expect((await read(bytes, { encoding: right })).assets).toEqual(["Nestlé"]);
+  });
+
   test("an unknown encoding, and other formats, are refused by name", async () => {
     await refuses(Buffer.from(TEXT), { encoding: "klingon" }, "option", /klingon/);
     await refuses(Buffer.from("d0cf11e0", "hex"), { name: "a.XLS" }, "format", /\.xls files/);
@@ -112,7 +125,7 @@ describe("workbooks", () => {
     };
     await refuses(stating(2 ** 30), {}, "too-large", /256 MiB/);
     await refuses(await workbookOf({ Prices: " ".repeat(2 ** 24) }), {}, "too-large", /200 times/);
-    await refuses(bytes, {}, "workbook");
+    await refuses(bytes, {}, "empty");
     await refuses(stating(100), {}, "workbook");
     await refuses(
       await workbookOf({ Far: '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>' }),

@@ -16,14 +16,17 @@ function cellOf(value, place) {
 const rowOf = (cells, row) =>
   `<row r="${row + 1}">${cells.map((cell, at) => cellOf(cell, String.fromCharCode(65 + at) + (row + 1))).join("")}</row>`;
 
-/** @param sheets - By name: rows of cells, or the XML of the rows. */
-export async function workbookOf(sheets, level = 6) {
+/**
+ * @param sheets - By name: rows of cells, or the XML of the rows.
+ * @param edit - Changes the parts, by path, before they are packed.
+ */
+export async function workbookOf(sheets, level = 6, edit = (parts) => parts) {
   const each = (write) => Object.keys(sheets).map(write).join("");
   const relation = (id, kind, target) =>
     `<Relationship Id="${id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/${kind}" Target="${target}"/>`;
   const parts = {
     "xl/workbook.xml": `<workbook><sheets>${each((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`)}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${each((_, at) => relation(`r${at}`, "worksheet", `worksheets/sheet${at}.xml`))}${relation("s", "styles", "styles.xml")}</Relationships>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${each((_, at) => relation(`r${at}`, "worksheet", `worksheets/sheet${at}.xml`))}${relation("s", "styles", "styles.xml")}${relation("t", "sharedStrings", "sharedStrings.xml")}</Relationships>`,
     "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
   };
   for (const [at, rows] of Object.values(sheets).entries()) {
@@ -31,6 +34,6 @@ export async function workbookOf(sheets, level = 6) {
     parts[`xl/worksheets/sheet${at}.xml`] = `<worksheet><sheetData>${xml}</sheetData></worksheet>`;
   }
   const writer = new ZipWriter(new Uint8ArrayWriter(), { level, useWebWorkers: false, zip64: false });
-  for (const [name, xml] of Object.entries(parts)) await writer.add(name, new TextReader(xml));
+  for (const [name, xml] of Object.entries(edit(parts))) await writer.add(name, new TextReader(xml));
   return Buffer.from(await writer.close());
 }
