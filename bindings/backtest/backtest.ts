@@ -16,7 +16,7 @@ import {
   prepareRun,
   staleWarnings,
 } from "../strategies/prepare.ts";
-import { followsBenchmark } from "../strategies/table.ts";
+import { followsBenchmark, hasGivenForecasts } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import { relativePerformance, simulateBenchmark, simulateEqual } from "./benchmarks.ts";
@@ -70,7 +70,10 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   const { run, eligible } = preparation;
   const trading: Trading = { run, eligible, cost: checkCost(options.cost ?? 0) };
   const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
-  const rival = benchmark === undefined ? undefined : trackOf(simulateBenchmark(trading, benchmark), run);
+  const rival =
+    benchmark === undefined
+      ? undefined
+      : trackOf(simulateBenchmark(trading, preparation.unfitted, benchmark), run);
 
   const policy = policyOf(strategy, spec, preparation, engine);
   const held = new Float64Array((rowCount(datasets.target) - run.rows[0]) * assets.length);
@@ -91,6 +94,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
       tracking: { benchmark: rival, ...relativePerformance(track.returns, rival.returns, periodsPerYear) },
     }),
     census: takeCensus(eligible, assets.length),
+    ...(spec && hasGivenForecasts(spec) && { hasGivenForecasts: true }),
     ...record,
     pairing: datasets.sources.map((source) => source.assets),
     warnings: [...preparation.warnings, ...absences, ...warnings, ...ruinWarnings(simulation, dates)],

@@ -68,5 +68,7 @@ export interface Backtest extends Track, Pairing, Partial<TransferHistory> {
   tracking?: RelativePerformance & { benchmark: Track };
   /** How the eligible assets changed from one decision to the next. */
   census: Census;
+  /** Set if one forecast, such as `expectedReturns`, served for all dates. It was not tested for look-ahead. */
+  hasGivenForecasts?: true;
   warnings: Warning[];
 }

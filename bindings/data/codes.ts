@@ -96,7 +96,7 @@ type FileWarning =
   | "text-columns"
   | "tiny-returns";
 
-type StudyWarning = "incomplete-assets" | "leaking" | "redrawn";
+type StudyWarning = "incomplete-assets" | "leaking" | "outdated" | "redrawn";
 
 /** A queue's worker also passes on, as a warning, the error that stopped a job. */
 type QueueWarning = "job-refused" | "no-workers" | "queue-disconnected" | ErrorCode;

@@ -143,6 +143,23 @@ export class Liveness {
     return this.stretchStart(column, Math.max(0, end - 1)) <= start;
   }
 
+  /**
+   * Whether an asset is live on a window's last row, but has no price to trade at.
+   * @param lag - The rows until the trade, whose own row must have a price too.
+   */
+  isUnpriced(column: number, { end }: Span, lag = 0): boolean {
+    if (!this.#lives[column] || end === 0) return false;
+    const { values, assets } = this.#table;
+    const at = (end - 1) * assets.length + column;
+    const lacksValue = Number.isNaN(values[at]) || Number.isNaN(values[at + lag * assets.length]);
+    return lacksValue && this.isLive(column, end - 1);
+  }
+
+  /** The rows of an asset's own stretch before `end`, by which a rule that fits nothing judges it. */
+  ownWindow(column: number, end: number): Span {
+    return { start: Math.min(end, this.stretchStart(column, Math.max(0, end - 1))), end };
+  }
+
   /** Whether it also moves on at least half of the window's rows, as a stale price looks riskless. */
   isEligible(column: number, window: Span): boolean {
     const { start, end } = window;
@@ -172,6 +189,16 @@ export class Liveness {
     return this.#lastEligible;
   }
 
+  /** Among the assets that are live on the row before `end`. */
+  latestStretch(end: number): { start: number; column: number } {
+    let latest = { start: 0, column: 0 };
+    for (let column = 0; column < this.#lives.length; column++) {
+      const start = this.stretchStart(column, Math.max(0, end - 1));
+      if (start > latest.start && start < Infinity) latest = { start, column };
+    }
+    return latest;
+  }
+
   /**
    * Where fits without a window start: at the latest stretch among the assets that are live at the first decision.
    * @param end - The number of rows that the first decision may use.
@@ -179,12 +206,7 @@ export class Liveness {
    */
   commonStart(end: number): { start: number; warnings: Warning[] } {
     const { assets, dates } = this.#table;
-    let start = 0;
-    let latest = 0;
-    for (let column = 0; column < assets.length; column++) {
-      const own = this.stretchStart(column, Math.max(0, end - 1));
-      if (own > start && own < Infinity) [start, latest] = [own, column];
-    }
+    const { start, column: latest } = this.latestStretch(end);
     if (start === 0) return { start, warnings: [] };
     const cause = `the unbroken history of ${assets[latest]} starts ${start < end ? "at" : "after"} ${rowName(dates, Math.min(start, end - 1))}`;
     const fix = phrase`with ${control("window")}, each asset joins once it has that many rows`;

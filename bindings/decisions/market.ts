@@ -9,7 +9,13 @@ export interface Market {
   eligible(window: Span): readonly number[];
   /** Whether an asset is live, with an unbroken history, over all of `window`. Its price may yet be stale. */
   covers(column: number, window: Span): boolean;
+  /** The live columns that a decision on `window` cannot trade, for want of a price. Ascending. */
+  unpriced(window: Span): readonly number[];
 }
+
+const NO_COLUMNS: readonly number[] = [];
+
+export const allPriced: Market["unpriced"] = () => NO_COLUMNS;
 
 /** In place. */
 export function zeroGaps(values: Float64Array): Float64Array {
@@ -17,23 +23,39 @@ export function zeroGaps(values: Float64Array): Float64Array {
   return values;
 }
 
-export function marketOf(table: Table, liveness: Liveness): Market {
+/** @param lag - Rows between the last that a decision sees and its trades. */
+export function marketOf(table: Table, liveness: Liveness, lag = 0): Market {
+  const all = [...table.assets.keys()];
   return {
     table: liveness.hasGaps ? { ...table, values: zeroGaps(table.values.slice()) } : table,
     eligible: (window) => liveness.eligible(window),
     covers: (column, window) => liveness.covers(column, window),
+    unpriced: liveness.hasGaps
+      ? (window) => all.filter((column) => liveness.isUnpriced(column, window, lag))
+      : allPriced,
   };
 }
 
-const isSameList = (first: readonly number[], second: readonly number[]): boolean =>
-  first.length === second.length && first.every((column, at) => column === second[at]);
+/** The market of a rule that fits nothing: an asset needs no history, and is eligible from its first return on. */
+export function withoutWindow(market: Market, liveness: Liveness): Market {
+  if (!liveness.hasGaps) return market;
+  const all = [...market.table.assets.keys()];
+  return {
+    ...market,
+    eligible: steadied(({ end }) => all.filter((i) => liveness.isEligible(i, liveness.ownWindow(i, end)))),
+    covers: (column, { end }) => liveness.covers(column, { start: end, end }),
+  };
+}
+
+export const isSameList = (first: readonly number[], second: readonly number[]): boolean =>
+  first === second || (first.length === second.length && first.every((column, at) => column === second[at]));
 
 /** Makes `eligible` give the same array for as long as it holds the same columns. */
 export function steadied(eligible: Market["eligible"]): Market["eligible"] {
   let last: readonly number[] = [];
   return (window) => {
     const columns = eligible(window);
-    if (columns !== last && !isSameList(columns, last)) last = columns;
+    if (!isSameList(columns, last)) last = columns;
     return last;
   };
 }

@@ -36,6 +36,8 @@ export interface Choice {
   weights: Float64Array;
   /** On the window, by the estimator. A strategy that has the rows loaded spares `allocate` loading them again. */
   assessment?: Assessment;
+  /** Set where an asset without a price kept the weights from meeting their limits. */
+  missesLimits?: true;
 }
 
 export type Decide = (decision: Decision) => Choice;

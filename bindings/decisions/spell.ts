@@ -2,7 +2,7 @@
  * A spell is a run of decisions on the same assets. Built-in strategies are written for one spell, in which running
  * moments and warm starts live on, and start afresh when an asset joins or leaves.
  */
-import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
 import { rowCount, rowName, type Span, type Table } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
@@ -10,8 +10,19 @@ import { nameTerms, restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { givenTerms, resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
 import { FitLog } from "./fit-log.ts";
-import { excerptOf, widen } from "./market.ts";
-import { type Choice, type Decide, type Decision, meanRates, type Run } from "./protocol.ts";
+import { excerptOf, isSameList, widen } from "./market.ts";
+import { type Choice, type Decide, meanRates, type Run } from "./protocol.ts";
+import {
+  chooseAround,
+  type Frozen,
+  isConflict,
+  isSameFrozen,
+  meetsLimits,
+  missWarnings,
+  problemAround,
+  scopeOf,
+  termsAround,
+} from "./unpriced.ts";
 
 /** What a spell may use of a dataset: `table` holds its eligible columns, from `firstRow` on. */
 export interface Excerpt {
@@ -24,14 +35,16 @@ export interface Excerpt {
 
 export interface Spell {
   run: Run;
-  /** The target's eligible columns. Weights and holdings within a spell have one entry for each. */
+  /** The target's eligible columns, and any other whose weight is frozen. Weights and holdings within a spell have one entry for each. */
   columns: readonly number[];
-  /** Those that it may be asked for. It ends sooner if the eligible assets change. */
+  /** Those that it may be asked for. It ends sooner if the eligible assets change, or the frozen weights. */
   windows: readonly Span[];
   target: Excerpt;
   /** The strategy's terms, for these assets and the rows of `target`. */
   terms: Terms;
+  /** Its bounds hold the frozen weights. */
   problem: Problem;
+  frozen: Frozen;
   rateOver(rows: Span): number;
   /** A dataset's log, which outlives the spell. */
   logOf(dataset: string): FitLog;
@@ -99,9 +112,6 @@ export function termsCutter<Options extends Terms>(
 /** Drifted weights may miss their budget by this much, with nothing sold. */
 const SUM_ROUNDING = 1e-12;
 
-export const isConflict = (error: unknown): error is CrossfolioError =>
-  error instanceof CrossfolioError && error.code === "infeasible";
-
 /** The least turnover that brings what is left of the holdings back within the budget, with room for rounding. */
 function turnoverToReinvest(kept: Float64Array, { budget }: Problem): number {
   const total = kept.reduce((sum, weight) => sum + weight, 0);
@@ -110,7 +120,7 @@ function turnoverToReinvest(kept: Float64Array, { budget }: Problem): number {
 
 /**
  * Decides for a whole run, spell by spell. Assets that are not eligible get no weight, and their sale is free of the
- * terms on trading.
+ * terms on trading. Those without a price keep theirs.
  * @param open - Gets ready for a spell. The last spell's step is not called again.
  */
 export function inSpells(
@@ -120,6 +130,7 @@ export function inSpells(
 ): { decide: Decide; warnings(): Warning[] } {
   const whole = run.target.table;
   const cutTerms = termsCutter(termsOf(options), whole);
+  const isToday = run.interval === undefined;
   const rateOver = meanRates(run.riskFree);
   const logs = new Map<string, FitLog>();
   const logOf = (dataset: string): FitLog => {
@@ -131,7 +142,9 @@ export function inSpells(
   let spell: Spell | undefined;
   let step: SpellStep;
   let kept = new Float64Array(0);
-  let [asked, opened] = [0, 0];
+  let [asked, opened, missed] = [0, 0, 0];
+  /** The spell's problem before any weight was frozen. */
+  let mandate: Problem;
 
   // One spell's rows follow another's in the same memory: fresh memory costs more than filling it.
   let room = new Float64Array(0);
@@ -140,23 +153,30 @@ export function inSpells(
     return room;
   };
 
-  const keep = ({ eligible, holdings }: Decision): Float64Array | undefined => {
+  const keep = (
+    eligible: readonly number[],
+    holdings: Float64Array | undefined,
+  ): Float64Array | undefined => {
     if (!holdings || eligible.length === weights.length) return holdings;
     if (kept.length !== eligible.length) kept = new Float64Array(eligible.length);
     for (let i = 0; i < kept.length; i++) kept[i] = holdings[eligible[i]];
     return kept;
   };
 
-  const nextSpell = (index: number, columns: readonly number[]): Spell => {
+  const nextSpell = (index: number, columns: readonly number[], frozen: Frozen): Spell => {
     // A spell plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
-    const windows = run.windows.slice(index, spell && index + 2 * (index - opened));
+    // A frozen holding drifts, so its spell serves one decision.
+    const isBrief = [...frozen.values()].some((weight) => weight !== 0);
+    const windows = run.windows.slice(index, isBrief ? index + 1 : spell && index + 2 * (index - opened));
     const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
     const target = excerptFor(whole, rows, columns, roomFor);
-    const terms = cutTerms(target);
+    const given = cutTerms(target);
     const shape = { rows: rows.end - rows.start, columns: columns.length, assets: target.assets };
-    const problem = resolveProblem(terms, shape, run.interval);
-    problem.periodsPerYear = run.periodsPerYear;
-    return { run, columns, windows, target, terms, problem, rateOver, logOf };
+    mandate = resolveProblem(given, shape, run.interval);
+    mandate.periodsPerYear = run.periodsPerYear;
+    const problem = frozen.size > 0 ? problemAround(mandate, frozen) : mandate;
+    const terms = frozen.size > 0 ? termsAround(given, problem) : given;
+    return { run, columns, windows, target, terms, problem, frozen, rateOver, logOf };
   };
 
   /**
@@ -186,24 +206,49 @@ export function inSpells(
     }
   };
 
+  const continues = (index: number, columns: readonly number[], frozen: Frozen): boolean =>
+    spell !== undefined &&
+    index < opened + spell.windows.length &&
+    isSameList(columns, spell.columns) &&
+    isSameFrozen(frozen, spell.frozen);
+
+  const begin = (own: Spell, hasChanged: boolean, window: Span, held: Float64Array | undefined): Choice => {
+    const isLimited = hasChanged && own.problem.maxTurnover < Infinity;
+    const proceeds = held && isLimited ? turnoverToReinvest(held, own.problem) : 0;
+    if (held && proceeds > SUM_ROUNDING) return reinvest(own, proceeds, window, held);
+    step = open(own);
+    return step(window, held ?? own.problem.current);
+  };
+
   const choose: Decide = (decision) => {
-    const { window, eligible } = decision;
+    const { window, holdings } = decision;
     const index = asked++;
-    if (eligible.length === 0) return { weights: weights.fill(0) };
-    const held = keep(decision);
-    let choice: Choice | undefined;
-    if (eligible !== spell?.columns || index >= opened + spell.windows.length) {
-      const hasChanged = eligible !== spell?.columns;
-      spell = nextSpell(index, eligible);
-      opened = index;
-      const isLimited = hasChanged && spell.problem.maxTurnover < Infinity;
-      const proceeds = held && isLimited ? turnoverToReinvest(held, spell.problem) : 0;
-      if (held && proceeds > SUM_ROUNDING) choice = reinvest(spell, proceeds, window, held);
-      else step = open(spell);
+    const { columns, frozen } = scopeOf(decision, run.target, options);
+    if (columns.length === 0) return { weights: weights.fill(0) };
+    const held = keep(columns, holdings);
+    let solve: (() => Choice) | undefined;
+    if (!continues(index, columns, frozen)) {
+      // A halt may have left cash to reinvest, as a forced sale does.
+      const hasChanged = !spell || spell.frozen.size > 0 || !isSameList(columns, spell.columns);
+      const next = nextSpell(index, columns, frozen);
+      [spell, opened] = [next, index];
+      solve = () => begin(next, hasChanged, window, held);
     }
-    choice ??= step(window, held ?? spell.problem.current);
-    if (eligible.length === weights.length) return choice;
-    return { ...choice, weights: widen(choice.weights, eligible, weights) };
+    const own = spell as Spell;
+    let choice: Choice;
+    if (frozen.size === 0) choice = solve ? solve() : step(window, held ?? own.problem.current);
+    else {
+      const around = chooseAround(own, held, solve ?? (() => step(window, held)));
+      choice = around.choice;
+      // The step has missed its turn, or was never opened.
+      if (!around.isSolved) spell = { ...own, windows: [] };
+      if (around.isStuck || !meetsLimits(mandate, choice.weights)) {
+        missed++;
+        if (!isToday) choice = { ...choice, missesLimits: true };
+      }
+    }
+    if (columns.length === weights.length) return choice;
+    return { ...choice, weights: widen(choice.weights, columns, weights) };
   };
   // Limits may conflict at only some decisions, as holdings drift and assets leave.
   const decide: Decide = (decision) => {
@@ -213,12 +258,18 @@ export function inSpells(
       // A caller that goes on gets a fresh spell, as this one may be half open.
       spell = undefined;
       const { window, eligible } = decision;
-      const isAsGiven = asked === 1 && eligible.length === weights.length;
+      const unpriced = run.target.unpriced(window).map((column) => whole.assets[column]);
+      const isAsGiven = asked === 1 && eligible.length === weights.length && unpriced.length === 0;
       if (!isConflict(cause) || isAsGiven) throw cause;
-      const assets = `${eligible.length} of ${weights.length} assets are eligible`;
+      const halts = unpriced.length > 0 ? `, and ${listNames(unpriced)} cannot trade without a price` : "";
+      const assets = `${eligible.length} of ${weights.length} assets are eligible${halts}`;
       const place = `deciding after ${rowName(whole.dates, window.end - 1)}, when ${assets}`;
       throw new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
     }
   };
-  return { decide, warnings: () => [...logs.values()].flatMap((log) => log.warnings()) };
+  const warnings = (): Warning[] => [
+    ...[...logs.values()].flatMap((log) => log.warnings()),
+    ...missWarnings(missed, asked),
+  ];
+  return { decide, warnings };
 }

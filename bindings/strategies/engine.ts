@@ -5,6 +5,7 @@ import type { Span, Table } from "../data/table.ts";
 import type { Fit, FitStep } from "../decisions/fit-log.ts";
 import type { Assessment, Choice } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
+import { scaleAround } from "../decisions/unpriced.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkRule } from "../portfolios/rules.ts";
 import { lacks } from "../problem/definition.ts";
@@ -54,7 +55,7 @@ const MAX_SHARPE: Rule = { kind: "max-sharpe" };
 /** It shrinks even on two rows, where Ledoit and Wolf's does not. */
 const SHORT_FOLD_ESTIMATOR = "oas";
 
-function universeOf({ run, columns }: Spell): Universe {
+export function universeOf({ run, columns }: Spell): Universe {
   const { assets } = run.target.table;
   return { count: assets.length, assets, columns };
 }
@@ -75,13 +76,31 @@ function fitAlone(
       name,
     );
   const weigh = weigher?.(spec, spell);
-  const project = options.includes("bounds") ? solvers.projector() : () => Status.solved;
+  const place = options.includes("bounds")
+    ? placer(spell, solvers)
+    : (weights: Float64Array) => {
+        scaleAround(weights, spell.frozen);
+        return Status.solved;
+      };
   const fit: Fit = { weights: new Float64Array(spell.columns.length), status: Status.solved };
   return (window, _, holdings) => {
     weigh?.(fit.weights, window);
-    fit.status = project(fit.weights, holdings);
+    fit.status = place(fit.weights, holdings);
     return fit;
   };
+}
+
+/** Gives the function that fits weights that sum to 1 around the frozen ones, and then within the limits. In place. */
+export function placer(
+  { problem: { budget }, frozen }: Spell,
+  solvers: Solvers,
+): ReturnType<Solvers["projector"]> {
+  const project = solvers.projector();
+  // The projector first scales all weights by this.
+  const investment = Math.min(Math.max(1, budget.min), budget.max);
+  if (frozen.size === 0 || investment === 0) return project;
+  const shares = new Map([...frozen].map(([i, weight]) => [i, weight / investment]));
+  return (weights, holdings) => project(scaleAround(weights, shares), holdings);
 }
 
 /** A further strategy that competes with the datasets. Its own window may shorten each fold. */

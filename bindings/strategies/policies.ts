@@ -1,14 +1,16 @@
 /** Built-in strategies and users' functions, in the one protocol. */
 import { CrossfolioError, describe, listNames } from "../data/errors.ts";
 import { rowName, sliceRows } from "../data/table.ts";
-import type { Choice, Decision, Policy, Run } from "../decisions/protocol.ts";
+import type { Choice, Decide, Decision, Policy, Run } from "../decisions/protocol.ts";
 import { inSpells } from "../decisions/spell.ts";
+import { asIfPriced, decideAround } from "../decisions/unpriced.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { recordMixes } from "../transfer/history.ts";
 import type { Source } from "../transfer/sources.ts";
 import { type Engine, stepOf } from "./engine.ts";
 import { SUM_TOLERANCE } from "./naive.ts";
-import { candidatesOf, checkStrategy, withDefaults } from "./table.ts";
+import { sharesAround, stepAround } from "./risk-based.ts";
+import { candidatesOf, checkStrategy, optionsOf, withDefaults } from "./table.ts";
 import type { AnySpec, Strategy, WeightFunction } from "./types.ts";
 
 const isPolicy = (strategy: Strategy): strategy is Policy =>
@@ -28,6 +30,7 @@ export function checkSourceCount({ kind }: AnySpec, count: number): void {
 /** @param given - A checked spec. */
 export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine: Engine): Policy {
   const spec = withDefaults(given);
+  const knowsLimits = optionsOf(spec.kind).includes("bounds");
   const candidateNames = (): string[] => [
     ...Array.from({ length: 1 + sources.length }, (_, index) => datasetName(index)),
     ...candidatesOf(spec).map(({ name, kind }) => name ?? kind),
@@ -36,15 +39,25 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
     name: spec.name ?? spec.kind,
     follow: (run, ask) =>
       engine.run((solversFor) => {
-        const { decide, warnings } = inSpells(run, spec, (spell) =>
-          stepOf(spec, spell, sources, solversFor(spell)),
+        const own = knowsLimits ? run : { ...run, target: asIfPriced(run.target) };
+        const { decide: choose, warnings } = inSpells(own, spec, (spell) =>
+          sharesAround(spec, spell)
+            ? stepAround(spec, spell, solversFor)
+            : stepOf(spec, spell, sources, solversFor(spell)),
         );
+        const decide = knowsLimits ? choose : decideAround(run.target, choose);
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
         ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: warnings(), ...history?.summary() };
       }),
   };
 }
+
+/** For a policy from elsewhere, such as a network: its weights' sizes keep their total around those that cannot trade. */
+export const foreignPolicy = (policy: Policy): Policy => ({
+  name: policy.name,
+  follow: (run, ask) => policy.follow(run, (decide) => ask(decideAround(run.target, decide, "gross"))),
+});
 
 function askFunction(
   choose: WeightFunction,
@@ -57,7 +70,11 @@ function askFunction(
   // Copies, as a view's buffer would show the future, and a change to any of these would alter the score.
   const chosen = choose(
     { ...past, values: past.values.slice(), assets: [...past.assets] },
-    { holdings: holdings?.slice() ?? new Float64Array(n), eligible: [...eligible] },
+    {
+      holdings: holdings?.slice() ?? new Float64Array(n),
+      eligible: [...eligible],
+      unpriced: [...target.unpriced(window)],
+    },
   );
   const refuse = (fault: string): CrossfolioError =>
     new CrossfolioError("weights", `the strategy's weights for ${rowName(table.dates, window.end)} ${fault}`);
@@ -82,7 +99,7 @@ export function functionPolicy(choose: WeightFunction): Policy {
     follow(run, ask) {
       const { table, covers } = run.target;
       const absent = new Set<string>();
-      ask((decision) => {
+      const decide: Decide = (decision) => {
         const { weights } = askFunction(choose, run, decision);
         for (let i = 0; i < weights.length && decision.eligible.length < weights.length; i++) {
           if (weights[i] === 0 || covers(i, decision.window)) continue;
@@ -90,7 +107,8 @@ export function functionPolicy(choose: WeightFunction): Policy {
           weights[i] = 0;
         }
         return { weights };
-      });
+      };
+      ask(decideAround(run.target, decide));
       const message = `the strategy chose ${listNames([...absent])} when not eligible, so that weight stayed in cash`;
       return { warnings: absent.size > 0 ? [{ code: "ineligible", message }] : [] };
     },

@@ -2,14 +2,14 @@
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase, worded } from "../data/message.ts";
-import type { Span, Table } from "../data/table.ts";
-import { marketOf } from "../decisions/market.ts";
+import { rowName, type Span, type Table } from "../data/table.ts";
+import { type Market, marketOf, withoutWindow } from "../decisions/market.ts";
 import type { Policy, Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
 import type { Engine } from "./engine.ts";
-import { builtInPolicy, checkSourceCount, functionPolicy } from "./policies.ts";
-import { usesSources } from "./table.ts";
+import { builtInPolicy, checkSourceCount, foreignPolicy, functionPolicy } from "./policies.ts";
+import { fitsNothing, usesSources } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
 
 export interface Timetable extends Omit<Run, "target" | "windows"> {
@@ -30,17 +30,31 @@ export interface Preparation {
   warnings: Warning[];
 }
 
-export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timetable: Timetable): Preparation {
+/** @returns With `unfitted`, the target as a rule that fits nothing sees it, such as a benchmark's weights. */
+export function prepareRun(
+  datasets: Datasets,
+  spec: AnySpec | undefined,
+  timetable: Timetable,
+): Preparation & { unfitted: Market } {
   const { rows, lag, window, sameDaySources, riskFree, interval, periodsPerYear } = timetable;
   const tables = [datasets.target, ...datasets.sources];
   const [liveness, ...theirs] = tables.map((table, index) => new Liveness(table, datasetName(index)));
-  const origin = window === undefined ? liveness.commonStart(rows[0] - lag) : undefined;
+  const needsNoWindow = window === undefined && fitsNothing(spec?.kind);
+  const own = marketOf(datasets.target, liveness, lag);
+  const unfitted = window === undefined ? withoutWindow(own, liveness) : own;
+  let origin: Origin | undefined;
+  if (needsNoWindow)
+    origin =
+      interval === undefined ? assessedRows(liveness, datasets.target, rows[0]) : { start: 0, warnings: [] };
+  else if (window === undefined) origin = liveness.commonStart(rows[0] - lag);
   const windows = rows.map((row): Span => {
     const end = row - lag;
     return { start: origin?.start ?? Math.max(0, end - (window as number)), end };
   });
   const warnings = [...datasets.warnings, ...(origin?.warnings ?? [])];
-  if (origin?.warnings.length === 0) warnings.push(...lateListings(liveness, datasets.target, windows));
+  if (!needsNoWindow && origin?.warnings.length === 0)
+    warnings.push(...lateListings(liveness, datasets.target, windows));
+  if (interval === undefined) warnings.push(...unpricedWarnings(own, windows[0]));
 
   const borrows = spec !== undefined && usesSources(spec.kind);
   if (borrows) checkSourceCount(spec, datasets.sources.length);
@@ -53,12 +67,33 @@ export function prepareRun(datasets: Datasets, spec: AnySpec | undefined, timeta
       warnings.push({ ...warning, ...worded(phrase`in ${datasetName(index + 1)}, ${partsOf(warning)}`) });
     return source;
   });
-  const own = marketOf(datasets.target, liveness);
-  const target = borrows ? sharedMarket(own, sources) : own;
+  const target = needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own;
   const eligible = windows.map((span) => target.eligible(span));
   // Spelled out: to spread an object and add to it takes over a microsecond, and slows those who read it.
   const run = { target, rows, windows, riskFree, interval, periodsPerYear };
-  return { run, sources, eligible, warnings };
+  return { run, sources, eligible, unfitted, warnings };
+}
+
+type Origin = ReturnType<Liveness["commonStart"]>;
+
+/** Today's weights of a rule that fits nothing are scored on the rows that all live assets have, and on two at least. */
+function assessedRows(liveness: Liveness, { assets, dates }: Table, end: number): Origin {
+  const latest = liveness.latestStretch(end);
+  const start = Math.max(0, Math.min(latest.start, end - 2));
+  const message = `the mean and the volatility are of the ${end - start} rows from ${rowName(dates, start)}, as ${assets[latest.column]} has no longer unbroken history`;
+  return { start, warnings: start > 0 ? [{ code: "late-start", message }] : [] };
+}
+
+function unpricedWarnings({ table, unpriced }: Market, window: Span): Warning[] {
+  const names = unpriced(window).map((column) => table.assets[column]);
+  if (names.length === 0) return [];
+  const fault = `there is no price for ${listNames(names)} at ${rowName(table.dates, window.end - 1)}`;
+  return [
+    {
+      code: "unpriced",
+      message: `${fault}, so none is bought or sold, and the rest is chosen around what is held`,
+    },
+  ];
 }
 
 /** Windows that expand from one row never cover an asset that lists, or comes back, after it. */
@@ -79,7 +114,7 @@ export function policyOf(
   engine: Engine,
 ): Policy {
   if (spec) return builtInPolicy(spec, sources, engine);
-  return typeof strategy === "function" ? functionPolicy(strategy) : (strategy as Policy);
+  return typeof strategy === "function" ? functionPolicy(strategy) : foreignPolicy(strategy as Policy);
 }
 
 /** The names of the assets that some decision may not hold, by the reason. */

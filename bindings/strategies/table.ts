@@ -137,9 +137,16 @@ export const optionsOf = (kind: string): readonly string[] => definitionOf(kind)
 export const usesSources = (kind: string): boolean =>
   isBuiltIn(kind) && !STRATEGIES[kind].weigher && !STRATEGIES[kind].rule;
 
+/** Whether a strategy looks at no returns, and so needs no window. */
+export const fitsNothing = (kind: string | undefined): boolean =>
+  kind !== undefined && isBuiltIn(kind) && STRATEGIES[kind].weigher !== undefined;
+
 /** Whether a benchmark changes the strategy's weights, and not only what is said of them. */
 export const followsBenchmark = ({ kind, maxTrackingError }: AnySpec): boolean =>
   kind === "min-tracking-error" || maxTrackingError !== undefined;
+
+/** Whether it takes forecasts that stand for all dates, which may have been made with hindsight. */
+export const hasGivenForecasts = ({ expectedReturns }: AnySpec): boolean => expectedReturns !== undefined;
 
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {

@@ -104,6 +104,8 @@ export interface Situation {
   holdings: Float64Array;
   /** The columns that are live over the whole window, and whose price is not stale. Ascending. */
   eligible: number[];
+  /** The columns that have no price to trade at. They keep their holdings, and the other weights make up for that. */
+  unpriced: number[];
 }
 
 /** Chooses weights that sum to 1, from a copy of the rows before a decision, in which a missing return is 0. */

@@ -5,7 +5,7 @@ import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
 import type { Decision, Policy } from "../decisions/protocol.ts";
-import { isConflict } from "../decisions/spell.ts";
+import { frozenAt, isConflict, scaleAround } from "../decisions/unpriced.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
@@ -21,7 +21,7 @@ import {
   type RollingStrategy,
   type Study,
 } from "./jobs.ts";
-import { drawnMarket, givenMarket } from "./markets.ts";
+import { drawnMarket, givenMarket, withoutHistory } from "./markets.ts";
 import { type MonthlyWeights, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import { restrictSpec } from "./terms.ts";
@@ -92,12 +92,13 @@ export function followMonths(
       const decision = { window: windows[month], eligible: eligible[month], holdings };
       const at = month * held.length;
       try {
-        const chosen = decide(decision).weights;
+        const { weights: chosen, missesLimits } = decide(decision);
+        if (missesLimits) unmet.add(month);
         for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
         if (eligible[month].length > 0) holdings = held;
       } catch (error) {
         if (!isConflict(error) || !isExcused(decision)) throw error;
-        for (const i of eligible[month]) weights[at + i] = held[i];
+        for (const i of [...eligible[month], ...target.unpriced(windows[month])]) weights[at + i] = held[i];
         unmet.add(month);
       }
       account.pass(weights, month);
@@ -143,7 +144,7 @@ export function rollingWeights(
   }
 }
 
-/** A network always has all the assets of its portfolio, and one that has ended earns 0. */
+/** A network always sees all the assets of its portfolio. Its weight on one that has ended stays in cash. */
 function trainedWeights(
   study: Study,
   network: NetworkSpec & { window: number },
@@ -160,9 +161,16 @@ function trainedWeights(
   };
   const months = scoredMonths(study);
   const { weights, diverged } = fitOnMonths(network, target.table, sides, months);
-  const eligible = windowsBefore(months, network.window).map((window) => target.eligible(window));
   if (diverged) return null;
+  const windows = windowsBefore(months, network.window);
+  const { covers, unpriced } = withoutHistory(target);
+  const width = draw.assets.length;
   const account = new Holdings(growthOf(study, draw.assets), months.length);
-  for (const month of months.keys()) account.pass(weights, month);
-  return { weights, eligible, traded: account.traded };
+  windows.forEach((window, month) => {
+    const chosen = weights.subarray(month * width, (month + 1) * width);
+    for (let i = 0; i < width; i++) if (!covers(i, window)) chosen[i] = 0;
+    scaleAround(chosen, frozenAt(unpriced(window), account.weights), "gross");
+    account.pass(weights, month);
+  });
+  return { weights, eligible: windows.map(target.eligible), traded: account.traded };
 }

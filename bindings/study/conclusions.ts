@@ -12,6 +12,9 @@ export function percent(share: number): string {
   return share < 1 && share >= 0.995 ? "over 99%" : `${Math.round(100 * share)}%`;
 }
 
+export const untestedForecasts = (names: string): string =>
+  `The forecasts of ${names} were given for all dates, and were not tested for look-ahead: any lead may be hindsight.`;
+
 function comparison({ strategy, runs, winRate, sharpeGap, outOfSampleSharpe }: StrategyResult): string {
   if (sharpeGap === null || outOfSampleSharpe === null) {
     return `${strategy} cannot be compared with 1/N, as the returns of one of them never vary.`;
@@ -22,7 +25,8 @@ function comparison({ strategy, runs, winRate, sharpeGap, outOfSampleSharpe }: S
   return `${wins}; its mean Sharpe ratio was ${decimal(outOfSampleSharpe)}, ${gap} that of 1/N.`;
 }
 
-function caveats({ inSampleSharpe, outOfSampleSharpe, diverged, leaking }: StrategyResult): string[] {
+function caveats(result: StrategyResult): string[] {
+  const { inSampleSharpe, outOfSampleSharpe, diverged, leaking } = result;
   const sentences: string[] = [];
   if (
     inSampleSharpe !== null &&
@@ -34,6 +38,7 @@ function caveats({ inSampleSharpe, outOfSampleSharpe, diverged, leaking }: Strat
   if (diverged > 0)
     sentences.push(`It was ruined or had no solution in ${diverged} runs, each counted as -1.`);
   if (leaking) sentences.push("It stopped training on the test blocks, so these figures are too kind to it.");
+  if (result.hasGivenForecasts) sentences.push(untestedForecasts(result.strategy));
   return sentences;
 }
 

@@ -137,8 +137,8 @@ function unmetWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): Warni
     let unmet = 0;
     for (const portfolio of portfolios.keys())
       for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) unmet += tally[4] ?? 0;
-    const fault = `in ${unmet} of its portfolios' ${months} months, as assets had left or weights had drifted`;
-    const message = `${name} could not meet its limits ${fault}: it then kept its eligible holdings, and the rest in cash`;
+    const fault = `in ${unmet} of its portfolios' ${months} months, as assets had left or had no price, or weights had drifted`;
+    const message = `${name} could not meet its limits ${fault}: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
     return unmet > 0 ? [{ code: "limit-missed", message }] : [];
   });
 }
@@ -151,7 +151,7 @@ async function conduct(
 ): Promise<StudyResult> {
   const { fits, workers, leftOut, periodsPerYear } = preparation;
   const { universe, blocks, portfolios, cost = 0 } = study;
-  const talliesOf = await runStudy(study, fits, { ...options, workers });
+  const { talliesOf, warnings: ofRunner } = await runStudy(study, fits, { ...options, workers });
   const splits = Array.from({ length: splitCount(blocks.length) }, (_, split) =>
     splitOf(blocks.length, split),
   );
@@ -177,6 +177,7 @@ async function conduct(
     cost,
     warnings: [
       ...warnings,
+      ...ofRunner,
       ...leftOutWarnings(preparation),
       ...warningsOf(summary.results),
       ...unmetWarnings(study, talliesOf),

@@ -2,6 +2,7 @@
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
 import { deriveSeed, Random } from "../data/random.ts";
+import { asIfPriced } from "../decisions/unpriced.ts";
 import { speaksOfAssets } from "../problem/restrict.ts";
 import { rollingWeights, type Setting, scoredMonths } from "./compute.ts";
 import { type Draw, isTrained, needsSources, type StudiedStrategy } from "./jobs.ts";
@@ -22,7 +23,8 @@ const MAX_ATTEMPTS = 1000;
 export function tryOut(setting: Setting, strategies: readonly StudiedStrategy[], draw: Draw): void {
   const rolling = strategies.filter((strategy) => !isTrained(strategy));
   if (rolling.length === 0) return;
-  const target = drawnMarket(setting, draw.assets);
+  // A halt excuses a conflict of limits, and so would hide it.
+  const target = asIfPriced(drawnMarket(setting, draw.assets));
   const months = scoredMonths(setting);
   for (const strategy of rolling) {
     try {

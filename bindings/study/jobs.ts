@@ -1,4 +1,5 @@
 /** A study as plain data, the jobs that it consists of, and the interface of whatever runs them. */
+import type { Warning } from "../data/errors.ts";
 import type { Span, Table } from "../data/table.ts";
 import { isNetwork, type NetworkSpec } from "../network/configurations.ts";
 import { usesSources } from "../strategies/table.ts";
@@ -77,6 +78,8 @@ export interface Assignment {
   signal?: AbortSignal;
   /** Takes outcomes in any order, and counts a repeat once. `resumed` marks those of an earlier run. */
   record(outcomes: readonly Outcome[], resumed?: boolean): void;
+  /** Adds to the warnings of the study's result. */
+  warn?(warning: Warning): void;
 }
 
 /** Resolves when it has recorded an outcome for every job. */

@@ -1,7 +1,7 @@
 /** A study's portfolios and sources, as strategies see them. Each thread works out an asset's liveness once. */
 import { Liveness } from "../data/liveness.ts";
 import type { Table } from "../data/table.ts";
-import { type Market, marketOf, steadied, zeroGaps } from "../decisions/market.ts";
+import { allPriced, type Market, marketOf, steadied, zeroGaps } from "../decisions/market.ts";
 import type { Study, Universe } from "./jobs.ts";
 import { livenessOf, tableOf } from "./universe.ts";
 
@@ -11,7 +11,7 @@ const sourceMarkets = new WeakMap<Table, Market>();
 
 function alwaysEligible(table: Table): Market {
   const all = [...table.assets.keys()];
-  return { table, eligible: () => all, covers: () => true };
+  return { table, eligible: () => all, covers: () => true, unpriced: allPriced };
 }
 
 /** The rule for eligible assets among some columns of the universe, without their returns. */
@@ -21,6 +21,7 @@ export function eligibilityOf(universe: Universe, assets: readonly number[]): Om
   return {
     eligible: steadied((window) => all.filter((column) => lives[column].isEligible(0, window))),
     covers: (column, window) => lives[column].covers(0, window),
+    unpriced: (window) => all.filter((column) => lives[column].isUnpriced(0, window)),
   };
 }
 
@@ -35,6 +36,12 @@ export function drawnMarket(
   zeroGaps(table.values);
   return { table, ...eligibilityOf(universe, assets) };
 }
+
+/** What is trained on blocks may hold any live asset, however short its history since a break. */
+export const withoutHistory = (market: Market): Market => ({
+  ...market,
+  covers: (column, { end }) => market.covers(column, { start: end, end }),
+});
 
 /** One of the user's own sources. */
 export function givenMarket({ checksEligibility }: Setting, source: Table): Market {

@@ -3,7 +3,7 @@ import { deriveSeed } from "../data/random.ts";
 import { functionPolicy } from "../strategies/policies.ts";
 import { followMonths, scoredMonths } from "./compute.ts";
 import type { Job, Outcome, Study } from "./jobs.ts";
-import { drawnMarket } from "./markets.ts";
+import { drawnMarket, withoutHistory } from "./markets.ts";
 import { tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import type { FitFunction } from "./types.ts";
@@ -22,15 +22,7 @@ export async function computeOwn(study: Study, job: Job, learn: FitFunction): Pr
     seed: deriveSeed(draw.seed, split),
   });
 
-  // As for a network, weight may stay on an asset that has ended, and earns 0.
   const policy = functionPolicy(typeof model === "function" ? model : () => model);
-  const monthly = followMonths(
-    study,
-    draw,
-    policy,
-    { ...market, covers: () => true },
-    scoredMonths(study),
-    window,
-  );
+  const monthly = followMonths(study, draw, policy, withoutHistory(market), scoredMonths(study), window);
   return [job, tallyBlocks(target, study.blocks, monthly, study.cost)];
 }

@@ -1,4 +1,5 @@
 /** Lists the jobs of a study, has them run, and gathers their outcomes. */
+import type { Warning } from "../data/errors.ts";
 import { type Assignment, isTrained, type Job, jobKey, type Outcome, type Study } from "./jobs.ts";
 import { computeOwn } from "./own.ts";
 import { pauser, untilAborted } from "./pause.ts";
@@ -18,12 +19,12 @@ function jobsOf({ portfolios, strategies, blocks }: Study): Job[] {
   return jobs;
 }
 
-/** Returns a look-up of each job's tallies, which owes nothing to the order in which they arrived. */
+/** Returns a look-up of each job's tallies, which owes nothing to the order in which they arrived, and the runner's warnings. */
 export async function runStudy(
   study: Study,
   fits: ReadonlyMap<number, FitFunction>,
   options: StudyOptions & { workers: number },
-): Promise<(job: Job) => Outcome[1]> {
+): Promise<{ talliesOf(job: Job): Outcome[1]; warnings: Warning[] }> {
   const { runner = runLocally, workers, signal } = options;
   const jobs = jobsOf(study);
   const finished = new Map<string, Outcome[1]>();
@@ -46,13 +47,23 @@ export async function runStudy(
 
   // One job of each fit function comes first, so that a fault in it shows before hours of other work.
   await runOwn([...fits.keys()].map((strategy) => [0, strategy, 0]));
-  await runner({ study, jobs: jobs.filter(([, strategy]) => !fits.has(strategy)), workers, signal, record });
+  const warnings: Warning[] = [];
+  const warn = (warning: Warning): void => void warnings.push(warning);
+  await runner({
+    study,
+    jobs: jobs.filter(([, strategy]) => !fits.has(strategy)),
+    workers,
+    signal,
+    record,
+    warn,
+  });
   await runOwn(jobs);
 
-  return (job) => {
+  const talliesOf = (job: Job): Outcome[1] => {
     const tallies = finished.get(jobKey(job));
     if (tallies === undefined)
       throw new Error(`the runner returned without the outcome of job ${jobKey(job)}`);
     return tallies;
   };
+  return { talliesOf, warnings };
 }

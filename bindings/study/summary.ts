@@ -1,5 +1,8 @@
 /** From the outcomes of a study's jobs to the statistics of the paper's Table 2. */
+
 import type { NetworkSpec } from "../network/configurations.ts";
+import { hasGivenForecasts } from "../strategies/table.ts";
+import type { AnySpec } from "../strategies/types.ts";
 import { isTrained, type Job, type Outcome, type Study } from "./jobs.ts";
 import { overfittingOf, select } from "./overfitting.ts";
 import { pauser } from "./pause.ts";
@@ -136,6 +139,7 @@ export async function summariseStudy(
     results.push({
       strategy: strategy.name,
       leaking: (strategy as NetworkSpec).stopOn === "test",
+      ...(hasGivenForecasts(strategy as AnySpec) && { hasGivenForecasts: true }),
       ...summarise(trials, benchmark),
       bySize: sizes.map((size) => ({ size, ...summarise(ofSize(trials, size), ofSize(benchmark, size)) })),
       points: pointsOf(trials),

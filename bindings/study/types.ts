@@ -143,6 +143,8 @@ export interface StrategyResult extends Summary {
   strategy: string;
   /** Whether training looked at the test blocks, so that the figures are not truly out of sample. */
   leaking: boolean;
+  /** Set if one forecast, such as `expectedReturns`, served for all dates. It was not tested for look-ahead. */
+  hasGivenForecasts?: true;
   bySize: (Summary & { size: number })[];
   points: Point[];
   /** One a portfolio. */

@@ -3,7 +3,8 @@
 import { sharpeGap } from "../backtest/metrics.ts";
 import { errorOfMean } from "../backtest/sampling-error.ts";
 import type { Track } from "../backtest/types.ts";
-import { percent } from "./conclusions.ts";
+import { listNames } from "../data/errors.ts";
+import { percent, untestedForecasts } from "./conclusions.ts";
 import { type DeflatedSharpe, deflatedSharpe } from "./deflated.ts";
 import { overfittingOf } from "./overfitting.ts";
 import { overfittingNow, USUAL_BLOCKS } from "./pbo.ts";
@@ -17,7 +18,7 @@ export interface Verdict extends Omit<Overfitting, "logits"> {
    * lead has the highest ratio of mean to deviation. `null` if nothing but 1/N was tried, or on a single period.
    */
   deflatedSharpe: DeflatedSharpe | null;
-  /** That setting, if luck is no likely explanation of its lead. */
+  /** That setting, if luck is no likely explanation of its lead, and no setting had forecasts for all dates. */
   winner: string | null;
   /** The same in plain sentences. */
   verdict: string;
@@ -28,14 +29,14 @@ const CONFIDENCE = 0.95;
 export const FEWEST_TO_JUDGE = 12;
 export const TOO_FEW = "These periods are too few to tell skill from chance.";
 
-/** Whether it is the plain 1/N, which is the yardstick and not a try. */
-export const isPlainEqual = ({ strategy, returns, benchmark }: ComparedBacktest): boolean =>
-  strategy === "equal" && returns.every((value, t) => value === benchmark.returns[t]);
-
-const benchmarkOf = ({ tracking, benchmark }: ComparedBacktest): Track => tracking?.benchmark ?? benchmark;
-
 /** What is left of a lead under this size is the rounding of equal weights. */
 const ROUNDING = 1e-12;
+
+/** Whether it is the plain 1/N, which is the yardstick and not a try. */
+export const isPlainEqual = ({ strategy, returns, benchmark }: ComparedBacktest): boolean =>
+  strategy === "equal" && returns.every((value, t) => Math.abs(value - benchmark.returns[t]) <= ROUNDING);
+
+const benchmarkOf = ({ tracking, benchmark }: ComparedBacktest): Track => tracking?.benchmark ?? benchmark;
 
 function leadOf(result: ComparedBacktest): Float64Array {
   const { returns } = benchmarkOf(result);
@@ -51,6 +52,25 @@ function objectionTo(best: ComparedBacktest, benchmark: string): string | undefi
     return "but that assumes many independent periods, and the lead is within its own 95% margin";
   if (!(sharpeGap(best.excessReturns, benchmarkOf(best).excessReturns).sharpe > 0))
     return `but it took more risk for that lead, and its Sharpe ratio is no higher than that of ${benchmark}`;
+}
+
+const totalOf = ({ metrics: { totalReturn } }: Track): string =>
+  `${totalReturn < 0 ? "" : "+"}${(100 * totalReturn).toFixed(2)}%`;
+
+/** Volatility takes from a compounded return, so that may lie on the other side of the benchmark's than the mean. */
+function compoundingNote(
+  tried: readonly ComparedBacktest[],
+  best: ComparedBacktest,
+  leadsInMean: boolean,
+  benchmark: string,
+): string | undefined {
+  const gapOf = (own: ComparedBacktest): number =>
+    own.metrics.totalReturn - benchmarkOf(own).metrics.totalReturn;
+  const shown = leadsInMean ? best : tried.reduce((most, own) => (gapOf(own) > gapOf(most) ? own : most));
+  if (!((leadsInMean ? -gapOf(shown) : gapOf(shown)) > ROUNDING)) return undefined;
+  const whose = tried.length === 1 ? "Its compounded return" : `For ${shown.strategy}, the compounded return`;
+  const figures = `${totalOf(shown)} against ${totalOf(benchmarkOf(shown))} for ${benchmark}`;
+  return `${whose} is ${leadsInMean ? "behind" : "ahead"} all the same, at ${figures}, since volatility takes from it.`;
 }
 
 /** @param results - Each under a name of its own, on the same periods. */
@@ -83,21 +103,29 @@ export function judge(results: readonly ComparedBacktest[], cost: number | undef
   const measure = `${subject} has a deflated Sharpe ratio of ${confidence}`;
   const objection =
     deflated.probability < CONFIDENCE ? `where ${CONFIDENCE} is needed` : objectionTo(best, benchmark);
+  const untested = tried.filter(({ hasGivenForecasts }) => hasGivenForecasts).map(({ strategy }) => strategy);
+  const conclusion = (): string => {
+    if (untested.length > 0) return `Verdict: no winner is named. ${untestedForecasts(listNames(untested))}`;
+    if (objection)
+      return `Verdict: no evidence that ${isAlone ? "it" : "any setting"} beats ${benchmark} in mean return.`;
+    return (
+      `Verdict: ${best.strategy} beat ${benchmark} in mean return in these periods, by more than luck explains${cost === 0 ? ", with no trading cost charged" : ""}. ` +
+      "That counts only the tries in this run, and is no forecast."
+    );
+  };
   const sentences = [
     deflated.sharpe > 0
       ? `${measure}${objection ? `, ${objection}` : ""}.`
-      : `${isAlone ? `${best.strategy} did not return` : `None of ${tried.length} settings returned`} more than ${benchmark}, so the deflated Sharpe ratio of the best lead is ${confidence}.`,
+      : `${isAlone ? `${best.strategy} did not have` : `None of ${tried.length} settings had`} a higher mean return than ${benchmark}, so the deflated Sharpe ratio of the best lead is ${confidence}.`,
+    compoundingNote(tried, best, deflated.sharpe > 0, benchmark),
     overfitting.pbo !== null &&
       `The best on half of the periods fell below the median on the other half in ${percent(overfitting.pbo)} of splits ` +
         "(the probability of backtest overfitting; a choice by chance gives 50%).",
-    objection
-      ? `Verdict: no evidence that ${isAlone ? "it" : "any setting"} beats ${benchmark} in return.`
-      : `Verdict: ${best.strategy} beat ${benchmark} in return in these periods, by more than luck explains${cost === 0 ? ", with no trading cost charged" : ""}. ` +
-        "That counts only the tries in this run, and is no forecast.",
+    conclusion(),
   ];
   return {
     ...figures,
-    winner: objection ? null : best.strategy,
+    winner: objection || untested.length > 0 ? null : best.strategy,
     verdict: sentences.filter(Boolean).join(" "),
   };
 }

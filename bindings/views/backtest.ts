@@ -159,7 +159,8 @@ const SECTIONS: ((
 function judgeGaps(entries: readonly Entry[]): Optional<string> {
   const clear = entries.map(({ name, result }) => {
     const isClear = result && Math.abs(result.gap.sharpe) > result.gap.margin;
-    return isClear && `${name} (${result.gap.sharpe > 0 ? "above" : "below"})`;
+    const doubt = result?.hasGivenForecasts ? ", on forecasts not tested for look-ahead" : "";
+    return isClear && `${name} (${result.gap.sharpe > 0 ? `above${doubt}` : "below"})`;
   });
   const sides = listNames(present(clear));
   const caveat =

@@ -34,7 +34,7 @@ export function standingOf(result: StrategyResult, equal: StrategyResult): strin
   const loss = inSampleSharpe - outOfSampleSharpe;
   const isAhead = sharpeGap > 0 && winRate >= MOST;
   if (!isAhead && loss >= TELLING_LOSS && sharpeGap + loss > 0) return "overfitted";
-  if (isAhead) return result.leaking ? "unproved" : "mostly ahead";
+  if (isAhead) return result.leaking || result.hasGivenForecasts ? "unproved" : "mostly ahead";
   return sharpeGap < 0 && winRate <= 1 - MOST ? "mostly behind" : "no clear lead";
 }
 
@@ -52,7 +52,7 @@ const sharpeSection = ({ results }: StudyResult): Section => ({
   notes: [
     "Only networks and fit functions learn from the training blocks. For other strategies each block is as often " +
       "in sample as out, so the two means are equal: that is no evidence against overfitting.",
-    "Mostly means in at least two runs of three. A strategy is overfitted if it led 1/N in sample, lost " +
+    "The verdict is on Sharpe ratios, not returns. Mostly means in at least two runs of three. A strategy is overfitted if it led 1/N in sample, lost " +
       `${TELLING_LOSS} or more out of sample, and is not mostly ahead there.`,
   ],
 });

@@ -26,8 +26,8 @@ describe("rule 4", () => {
       [0, 1, 4],
       [0, 1, 3, 4],
     ]);
-    expect(result.returns[135 - 60]).toBeCloseTo(
-      (changing[135][0] + changing[135][1] + changing[135][4]) / 4,
+    expect(result.returns[125 - 60]).toBeCloseTo(
+      [0, 1, 2, 4].reduce((sum, i) => sum + changing[125][i], 0) / 4,
       15,
     );
     expect(result.census).toEqual({ joined: 2, left: 2, neverHeld: 0 });
@@ -43,8 +43,8 @@ describe("rule 4", () => {
         ...daily,
       });
       for (const [row, columns] of [
-        [109, [0, 2, 3, 4]],
-        [135, [0, 1, 2, 4]],
+        [99, [0, 2, 3, 4]],
+        [125, [0, 1, 2, 4]],
         [150, [0, 1, 4]],
         [219, [0, 1, 3, 4]],
       ]) {
@@ -127,7 +127,7 @@ describe("rule 5", () => {
 
   test("a listing that never joins is named, also where fits start at the first row", () => {
     const { warnings } = backtest(blanked(randomRows(200, 3, 4), [2, 0, 160]), {
-      strategy: "equal",
+      strategy: "hrp",
       periods: 50,
     });
     expect(warnings).toMatchObject([{ code: "late-start", message: expect.stringMatching(/#2.*window/) }]);

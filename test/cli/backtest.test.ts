@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readReturns } from "../../bindings/csv/index.ts";
 import { backtest } from "../../bindings/index.ts";
@@ -99,4 +100,28 @@ test("a benchmark stands beside 1/N, for any strategy", () => {
     /\nbenchmark +[\s\S]*Tracking error +Information ratio/,
   );
   expect(read("page.html")).toContain("Against the benchmark");
+});
+
+test("fixed weights take a late listing without a window, and 1/N has the assets of the strategy beside it", () => {
+  write("late.csv", readFileSync(new URL("late-listing.csv", import.meta.url)));
+  write("mix.csv", "asset,weight\nOAK,40%\nELM,30%\nFIR,30%");
+  const lastWeights = (flags) => {
+    const { stderr } = succeeds(`backtest late.csv --periods 25 --save-weights held.csv ${flags}`);
+    return { stderr, lines: read("held.csv").match(/(?<=2024-06-28,).*/g) };
+  };
+  const { stderr, lines } = lastWeights("--weights mix.csv");
+  expect(lines).toEqual(["fixed,0.4,0.3,0.3", `equal,${1 / 3},${1 / 3},${1 / 3}`]);
+  expect(stderr).not.toMatch(/window/);
+  expect(lastWeights("--strategy hrp").lines[1]).toBe("equal,0.5,0.5,0");
+});
+
+test("forecasts for all dates name no winner, alone or in a grid", () => {
+  write("means.csv", "asset,return\nA,5%\nB,6%\nC,7%\nD,8%\nE,30%");
+  for (const flags of ["", "--window 60,120"]) {
+    const found = json(`backtest target.csv --periods 100 --expected-returns means.csv ${flags}`);
+    expect(found).toMatchObject({
+      winner: null,
+      verdict: expect.stringMatching(/not tested for look-ahead/),
+    });
+  }
 });

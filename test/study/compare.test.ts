@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Random } from "../../bindings/data/random.ts";
 import { backtest } from "../../bindings/index.ts";
 import { networkStrategy } from "../../bindings/network/index.ts";
-import { compare, deflatedSharpe, pbo } from "../../bindings/study/index.ts";
+import { compare, cscv, deflatedSharpe, pbo } from "../../bindings/study/index.ts";
 import { backtestView } from "../../bindings/views/backtest.ts";
 import { expectRefusal } from "./expect.ts";
 import { market } from "./market.ts";
@@ -156,4 +156,41 @@ test("real skill wins, and mere leverage or rounding does not", async () => {
   );
   expect(levered).toMatchObject({ winner: null, verdict: expect.stringMatching(/took more risk/) });
   expect((await run(gifted, [{ kind: "max-sharpe", bounds: [0, 0.2] }])).deflatedSharpe.sharpe).toBe(0);
+});
+
+test("whole-sample means as forecasts name no winner, though their lead would pass", async () => {
+  const random = new Random(5);
+  const noise = Array.from({ length: 300 }, () => Array.from({ length: 40 }, () => 0.01 * random.normal()));
+  const expectedReturns = noise[0].map((_, i) => noise.reduce((sum, row) => sum + row[i], 0) / 300);
+  const strategies = [{ kind: "max-sharpe", expectedReturns }, "hrp"];
+  const found = await compare(noise, { strategies, periods: 240, rebalanceEvery: 20, workers: 0 });
+  expect(found.deflatedSharpe.probability).toBeGreaterThan(0.95);
+  expect(found.winner).toBeNull();
+  expect(found.verdict).toMatch(
+    /no winner.*max-sharpe were given for all dates, and were not tested for look-ahead/,
+  );
+  expect(backtestView({ results: found.results }).verdict).toEqual([
+    expect.stringMatching(/max-sharpe \(above, on forecasts not tested for look-ahead\)/),
+    expect.stringMatching(/no winner/),
+  ]);
+  const study = await cscv(market(3, 900), {
+    strategies: [{ kind: "max-sharpe", expectedReturns: [1e-3, 0, 0] }],
+    workers: 0,
+  });
+  expect(study.conclusions[1]).toMatch(/not tested for look-ahead/);
+});
+
+test.each([
+  // 1/N earns 21% and -19% in turn: 1.21 x 0.81 = 0.9801 every two periods.
+  [
+    "ahead",
+    [1, 0],
+    /did not have a higher mean return than 1\/N.*compounded return is ahead.*\+0\.00% against -18\.21%/,
+  ],
+  // 42% and -38%: 1.42 x 0.62 = 0.8804.
+  ["behind", [0, 1], /compounded return is behind.*-72\.02% against -18\.21%/],
+])("the verdict is on the mean return, and says when the compounded one is %s", async (_, weights, words) => {
+  const rows = Array.from({ length: 40 }, (_, t) => (t % 2 ? [1e-9, -0.38] : [2e-9, 0.42]));
+  const { verdict } = await compare(rows, { strategies: [() => weights], periods: 20, workers: 0 });
+  expect(verdict).toMatch(words);
 });

@@ -163,3 +163,51 @@ test("a portfolio that shrinks below what its caps need keeps its holdings, and 
   expect(result.warnings).toEqual([{ code: "limit-missed", message: expect.stringContaining(count) }]);
   expect(await cscv(ending, { ...options, runner })).toEqual(result);
 });
+
+test("an asset without a price keeps its drifted weight for the month", async () => {
+  const [{ start, end }, next] = scoredMonths(
+    await studyOf((runner) => cscv(complete, { strategies: [], workers: 0, runner })),
+  );
+  const halted = changed(complete, (value, row, column) =>
+    column === 2 && row >= end - 3 && row < end + 2 ? Number.NaN : value,
+  );
+  const study = await studyOf((runner) => cscv(halted, { strategies: ["min-variance"], workers: 0, runner }));
+  expect(next.start).toBe(end);
+  for (const strategy of [0, 1]) {
+    const weights = monthlyWeights(study, strategy);
+    const grown = weights.slice(0, 8);
+    for (let at = 8 * start; at < 8 * end; at++) grown[at % 8] *= 1 + (halted.values[at] || 0);
+    expect(weights[8 + 2]).toBeCloseTo(grown[2] / grown.reduce((sum, value) => sum + value), 14);
+    expect(weights.subarray(8, 16).reduce((sum, value) => sum + value)).toBeCloseTo(1, 12);
+  }
+});
+
+test.each([
+  ["halt", 3],
+  ["break", 15],
+])("no strategy buys into a %s, and so none earns the jump that ends it", async (_, length) => {
+  const strategies = [
+    "max-sharpe",
+    { kind: "ff-nn-sc-i", width: 4, epochs: 1, window: 5 },
+    { name: "first", fit: () => [0.5, 0, 0.5, 0, 0, 0, 0, 0] },
+  ];
+  const options = { strategies, workers: 0 };
+  const months = scoredMonths(await studyOf((runner) => cscv(complete, { ...options, runner })));
+  // Nothing is held at the first month, and a break is sold. The jump falls on a month's last row but one.
+  const { start, end } = months[length < 10 ? 0 : 1];
+  const reopens = length < 10 ? start + 2 : end - 2;
+  const [flat, jumping] = await Promise.all(
+    [0.001, 3].map((jump) =>
+      cscv(
+        changed(complete, (value, row, column) =>
+          column !== 0 || row < start - length || row > reopens ? value : row < reopens ? Number.NaN : jump,
+        ),
+        options,
+      ),
+    ),
+  );
+  for (const [at, { metrics }] of jumping.results.entries())
+    expect(Math.abs(metrics.volatility - flat.results[at].metrics.volatility)).toBeLessThan(
+      at === 1 ? 0.03 : 0.002,
+    );
+});

@@ -1,5 +1,7 @@
 /** `crossfolio backtest`: strategies out of sample, or a grid of their settings, beside 1/N. */
+import { EQUAL_BESIDE_FITS } from "../../backtest/benchmarks.ts";
 import { listNames } from "../../data/errors.ts";
+import { fitsNothing } from "../../strategies/table.ts";
 import { backtestsOf, sharedCopy } from "../../study/backtests.ts";
 import type { Setting } from "../../study/grid.ts";
 import type { ComparedBacktest, Ground } from "../../study/setting.ts";
@@ -98,7 +100,14 @@ export async function run(given: Flags, files: string[]): Promise<void> {
       options: { ...terms, sources, pairs },
       keepWeights: (saveWeights ?? report) !== undefined,
     },
-    [...settings, { name: BENCHMARK, strategy: { kind: BENCHMARK } }],
+    // The last is the 1/N that the table shows, which has the assets of the first.
+    [
+      ...settings,
+      {
+        name: BENCHMARK,
+        strategy: kinds.length === 0 || fitsNothing(kinds[0]) ? { kind: BENCHMARK } : EQUAL_BESIDE_FITS,
+      },
+    ],
     // A few backtests are over before threads would have started. An interrupted file must be cleared away, though.
     { ...flags, workers: flags.workers ?? (lists.length > 0 || file ? undefined : 0) },
     file,

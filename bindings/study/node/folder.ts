@@ -11,6 +11,7 @@ import { type Assignment, jobKey, type Outcome, OWN_FIT, type Runner, type Study
 import { runLocally } from "../pool.ts";
 import { Journal } from "./journal.ts";
 import { addTurnover } from "./migration.ts";
+import { OUTDATED, REVISION, revisedJobs } from "./revision.ts";
 import { fingerprintOf, packStudy, parseOutcomes, sha256 } from "./wire.ts";
 
 const FORMAT = "crossfolio-study";
@@ -78,13 +79,30 @@ async function claim(path: string, study: Study): Promise<string> {
   return manifest.fingerprint;
 }
 
-async function resume(journal: Journal, runner: Runner, assignment: Assignment): Promise<void> {
+async function outcomesIn(journal: Journal, mark?: string): Promise<Map<string, Outcome>> {
   const saved = new Map<string, Outcome>();
-  for await (const entry of journal.entries())
+  for await (const entry of journal.entries(mark))
     for (const outcome of parseOutcomes(entry)) saved.set(jobKey(outcome[0]), outcome);
+  return saved;
+}
+
+/** A study that was finished under earlier rules keeps its figures, and says so. Any other is brought to today's. */
+async function resume(journal: Journal, runner: Runner, assignment: Assignment): Promise<void> {
+  const isRevised = revisedJobs(assignment.study);
+  const hasRevised = assignment.jobs.some(isRevised);
+  const saved = await outcomesIn(journal);
+  const revised = hasRevised ? await outcomesIn(journal, REVISION) : new Map<string, Outcome>();
+  const isOutdated =
+    hasRevised && revised.size === 0 && assignment.jobs.every((job) => saved.has(jobKey(job)));
+  if (isOutdated) assignment.warn?.(OUTDATED);
+  else for (const [key, [job]] of saved) if (isRevised(job)) saved.delete(key);
+  for (const [key, outcome] of revised) saved.set(key, outcome);
   assignment.record([...saved.values()], true);
   const record: Assignment["record"] = (outcomes, resumed) => {
-    journal.append(JSON.stringify(outcomes));
+    const marked = isOutdated ? [] : outcomes.filter(([job]) => isRevised(job));
+    const plain = outcomes.filter((outcome) => !marked.includes(outcome));
+    if (marked.length > 0) journal.append(JSON.stringify(marked), REVISION);
+    if (plain.length > 0) journal.append(JSON.stringify(plain));
     assignment.record(outcomes, resumed);
   };
   await addTurnover(saved, { ...assignment, record });

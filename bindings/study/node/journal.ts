@@ -22,19 +22,22 @@ export class Journal {
     this.#salt = salt;
   }
 
-  /** The lines that were written whole. */
-  async *entries(): AsyncGenerator<string> {
+  /** The lines that were written whole, under this `mark`. */
+  async *entries(mark = ""): AsyncGenerator<string> {
     for await (const line of this.#file.readLines({ start: 0, autoClose: false })) {
       const entry = line.slice(CHECKSUM_LENGTH + 1);
-      if (line.startsWith(this.#checksum(entry))) yield entry;
+      if (line.startsWith(this.#checksum(entry, mark))) yield entry;
     }
   }
 
-  /** On return the line outlives the process. It reaches the disk with the next flush, which starts at once. */
-  append(entry: string): void {
+  /**
+   * On return the line outlives the process. It reaches the disk with the next flush, which starts at once.
+   * @param mark - Enters its checksum, so that only a reader who asks for that mark sees it.
+   */
+  append(entry: string, mark = ""): void {
     if (this.#syncError) throw this.#syncError;
     // The line break comes first, to part this line from a torn one.
-    appendFileSync(this.#file.fd, `\n${this.#checksum(entry)} ${entry}`);
+    appendFileSync(this.#file.fd, `\n${this.#checksum(entry, mark)} ${entry}`);
     this.#hasUnsynced = true;
     this.#syncing ??= this.#sync();
   }
@@ -56,7 +59,7 @@ export class Journal {
     this.#syncing = undefined;
   }
 
-  #checksum(entry: string): string {
-    return sha256(this.#salt, entry).slice(0, CHECKSUM_LENGTH);
+  #checksum(entry: string, mark: string): string {
+    return sha256(this.#salt, mark, entry).slice(0, CHECKSUM_LENGTH);
   }
 }

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
 import { rasCscv } from "../../../bindings/study/index.ts";
 import { studyFolder } from "../../../bindings/study/node/index.ts";
 import { runLocally } from "../../../bindings/study/pool.ts";
@@ -144,6 +145,46 @@ test("a half-finished folder of format 1 resumes, and gains its turnover", async
   expect(JSON.parse(readFileSync(join(folder, "study.json"), "utf8")).version).toBe(2);
   expect(await runIn(folder, { strategies }, market(12, 1110))).toEqual({ result, computed: 0, resumed: 18 });
   expect(contentsOf(folder)).toEqual(migrated);
+});
+
+describe("a folder of version 0.2.0, in which a stock traded without a price", () => {
+  const whole = market(6, 900);
+  // S0 ends at row 410, three rows before a month.
+  const ending = {
+    ...whole,
+    values: whole.values.map((value, at) => (at % 6 === 0 && at >= 6 * 410 ? Number.NaN : value)),
+  };
+  const changes = { sizes: [3], portfolios: 4, strategies: ["min-variance"] };
+  const fixture = new URL("fixtures/format-2/", import.meta.url);
+  const copy = () => {
+    const folder = scratchFolder();
+    cpSync(fixture, folder, { recursive: true });
+    return folder;
+  };
+  const sharpesOf = ({ results }) => results.map(({ outOfSampleSharpe }) => outOfSampleSharpe);
+  /** As that version gave them. */
+  const STORED = [0.44511439698235217, 0.17825623104307264];
+
+  test("opens as it was finished, and says so", async () => {
+    const folder = copy();
+    const { result, computed } = await runIn(folder, changes, ending);
+    expect([computed, sharpesOf(result)]).toEqual([0, STORED]);
+    expect(result.warnings).toMatchObject([{ code: "outdated" }]);
+    expect(contentsOf(folder)).toEqual(contentsOf(fileURLToPath(fixture)));
+  });
+
+  test("computes again, if it was not finished, the jobs that the rule changes", async () => {
+    const folder = copy();
+    const log = join(folder, "jobs.log");
+    const lines = readFileSync(log, "utf8");
+    writeFileSync(log, lines.slice(0, lines.lastIndexOf("\n")));
+    const fresh = await rasCscv(ending, { ...options, ...changes });
+    expect(sharpesOf(fresh)).not.toEqual(STORED);
+    const { result, resumed } = await runIn(folder, changes, ending);
+    expect(result).toEqual(fresh);
+    expect(resumed).toBeGreaterThan(0);
+    expect(await runIn(folder, changes, ending)).toEqual({ result: fresh, computed: 0, resumed: 8 });
+  });
 });
 
 test("a network of format 1 is not trained again, and so has no turnover", async () => {
