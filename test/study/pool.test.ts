@@ -27,7 +27,7 @@ test("results are bit-identical for any number of workers and any order of work"
   expect(await rasCscv(universe, { ...options, runner: backwardsAndTwice })).toEqual(expected);
 });
 
-test.runIf(process.platform === "linux")("a CPU limit sets the default number of threads", () => {
+test.runIf(process.platform === "linux")("CPU affinity sets the default number of threads", () => {
   const script = `import { cscv } from "crossfolio/study";
     const returns = Array.from({ length: 900 }, (_, t) => [Math.sin(t) / 99, Math.cos(t) / 99]);
     await cscv(returns, { runner: ({ workers }) => { console.log(workers); process.exit(); } });`;

@@ -3,5 +3,5 @@ import { availableParallelism } from "node:os";
 
 export { default } from "workerpool";
 
-/** The cores that this process may use, which a CPU limit makes fewer than the machine has. */
+/** The cores on which this process may be scheduled. */
 export const coreCount = (): number => availableParallelism();

@@ -7,6 +7,7 @@ import { CrossfolioError } from "../../data/errors.ts";
 import release from "../generated/release.ts";
 import { type Assignment, batchesOf, type Job, jobKey, type Runner } from "../jobs.ts";
 import { untilAborted } from "../pause.ts";
+import { clearOrphans, isQueued } from "./losses.ts";
 import type { QueueOptions } from "./options.ts";
 import {
   expireQueue,
@@ -36,12 +37,20 @@ const QUIET_MS = 2000;
 /** A read holds up the connection, and so an abort, for at most this long. */
 const POLL_MS = 200;
 const MISSED_HEARTBEATS = 3;
+/** A server that loses a study this often before one more job is done has no room for it. */
+const MOST_LOSSES = 10;
 /** Commands sent, or reports read, in one round trip. */
 const CHUNK = 1000;
 /** A worker that is stopped hands its jobs back, which uses up an attempt. */
 const JOB_OPTIONS = { attempts: 100, removeOnComplete: true, removeOnFail: true };
 
 const checkFailure = fieldsOf({ code: checkText, message: checkText });
+
+/** What BullMQ calls a job. */
+interface Batch {
+  id: string;
+  jobs: Job[];
+}
 
 /** One study on the queue. Each step is safe to repeat, so any crash is mended by doing it again. */
 class Submission {
@@ -52,8 +61,9 @@ class Submission {
   readonly #fingerprint: string;
   readonly #keys: ReturnType<typeof studyKeys>;
   readonly #pending: Map<string, Job>;
-  /** The batches that this run has queued, by their BullMQ id. */
-  readonly #queued = new Map<string, readonly Job[]>();
+  /** In the order of the queue. They are made once, so that one which is sent again keeps its id. */
+  #batches: Batch[] = [];
+  #losses = 0;
   #lastReport = "0";
   #quietSince = performance.now();
   #hadWorkers = true;
@@ -72,6 +82,10 @@ class Submission {
   async run(): Promise<void> {
     // Workers carry on while a submitter is away.
     while (await this.#collect(true));
+    this.#batches = batchesOf(this.#assignment.study, [...this.#pending.values()]).map((jobs) => ({
+      id: `job-${sha256(this.#fingerprint, JSON.stringify(jobs)).slice(0, 32)}`,
+      jobs,
+    }));
     await this.#submit();
     while (this.#pending.size > 0 && !this.#isOver) {
       if (!(await this.#collect(false))) await this.#investigate();
@@ -84,12 +98,17 @@ class Submission {
     const { data, reports } = this.#keys;
     // Without its data, workers pass over whatever of the study they still meet.
     await this.#connection.redis.del(keepReports ? [data] : [data, reports]);
-    const ids = [...this.#queued].filter(([, jobs]) => this.#pending.has(jobKey(jobs[0]))).map(([id]) => id);
+    const ids = this.#unfinished().map(({ id }) => id);
     for (let first = 0; first < ids.length; first += CHUNK) {
       await Promise.all(ids.slice(first, first + CHUNK).map((id) => this.#queue.remove(id)));
     }
     await expireQueue(this.#connection.redis, this.#queue);
     await this.#queue.close();
+  }
+
+  #unfinished(): Batch[] {
+    this.#batches = this.#batches.filter(({ jobs }) => jobs.some((job) => this.#pending.has(jobKey(job))));
+    return this.#batches;
   }
 
   #queueOn(connection: Redis, settings: Partial<Settings>): Queue<Message> {
@@ -106,7 +125,7 @@ class Submission {
     if (this.#pending.size === 0 || this.#isOver) return;
     const { data } = this.#keys;
     const parts = [this.#packed.description, ...this.#packed.values];
-    const batches = batchesOf(this.#assignment.study, [...this.#pending.values()]);
+    const batches = this.#unfinished();
     let first = 0;
     await transfer(this.#connection, async (link) => {
       if (!(await link.exists(data)) && !this.#isOver)
@@ -122,21 +141,17 @@ class Submission {
   }
 
   /** One transaction, so that no crash leaves a job without its expiry. BullMQ ignores an id that it holds. */
-  async #enqueue(link: Redis, batches: readonly Job[][]): Promise<void> {
-    const entries = batches.map((jobs) => {
-      const jobId = `job-${sha256(this.#fingerprint, JSON.stringify(jobs)).slice(0, 32)}`;
-      this.#queued.set(jobId, jobs);
+  async #enqueue(link: Redis, batches: readonly Batch[]): Promise<void> {
+    const ids = batches.map(({ id }) => id);
+    const entries = batches.map(({ id, jobs }) => {
       const data = { release, study: this.#fingerprint, jobs } as Message;
-      return { name: "study", data, opts: { ...JOB_OPTIONS, jobId } };
+      return { name: "study", data, opts: { ...JOB_OPTIONS, jobId: id } };
     });
     await link.multi({ pipeline: false });
     const queue = this.#queueOn(link, { skipVersionCheck: true });
+    await clearOrphans(link, queue, ids);
     await queue.addBulk(entries);
-    await expireQueue(
-      link,
-      queue,
-      entries.map(({ opts }) => opts.jobId),
-    );
+    await expireQueue(link, queue, ids);
     const refusal = (await link.exec())?.find(([error]) => error)?.[0];
     await queue.close();
     if (refusal) throw refusal;
@@ -160,6 +175,7 @@ class Submission {
     });
     if (outcomes.length > 0) this.#assignment.record(outcomes, resumed);
     this.#quietSince = performance.now();
+    this.#losses = 0;
     return true;
   }
 
@@ -168,14 +184,28 @@ class Submission {
     if (performance.now() - this.#quietSince < QUIET_MS) return;
     this.#quietSince = performance.now();
     const { redis } = this.#connection;
-    const isEmpty = (await this.#queue.getJobCountByTypes("waiting", "active")) === 0;
-    if (isEmpty || !(await redis.exists(this.#keys.data))) await this.#submit();
+    await this.#mendLosses();
 
     const since = (await serverSeconds(redis)) - MISSED_HEARTBEATS * HEARTBEAT_SECONDS;
     const releases = await redis.zrangebyscore(WORKERS_KEY, since, "+inf");
     const hasWorkers = releases.includes(release);
     if (this.#hadWorkers && !hasWorkers) await this.#explainSilence(releases);
     this.#hadWorkers = hasWorkers;
+  }
+
+  /** Looks only for the data and the oldest batch: any other that is lost becomes the oldest in its turn. */
+  async #mendLosses(): Promise<void> {
+    const { redis, address } = this.#connection;
+    const [oldest] = this.#unfinished();
+    if ((await redis.exists(this.#keys.data)) && (await isQueued(redis, this.#queue, oldest.id))) return;
+    // The batch may have left the queue just now, by being done.
+    if (await this.#collect(false)) return;
+    if (++this.#losses < MOST_LOSSES) return this.#submit();
+    const fault = `Redis at ${address} lost the study ${MOST_LOSSES} times before a job was done`;
+    throw new CrossfolioError(
+      "queue-refused",
+      `${fault}: give it more memory, and maxmemory-policy noeviction`,
+    );
   }
 
   /** Workers also fall silent when Redis takes no writes, as when it is full. */

@@ -35,7 +35,7 @@ import {
 import { fingerprintOf, unpackStudy } from "./wire.ts";
 
 export interface ServeOptions extends QueueOptions {
-  /** Threads. Default: one for each core that the process may use. */
+  /** Threads. Default: one a core. */
   workers?: number;
   /** Ends the service. Jobs in hand go back to the queue. */
   signal?: AbortSignal;
@@ -96,7 +96,7 @@ function handlerOf(
   connection: Connection,
   threads: Threads,
   { signal, onProgress }: ServeOptions,
-): (job: { id?: string; data: unknown }) => Promise<void> {
+): (job: { id?: string; name?: string; data: unknown }) => Promise<void> {
   const { bullmq, redis, warn } = connection;
   const studyOf = studyCache(connection);
   let done = 0;
@@ -120,7 +120,9 @@ function handlerOf(
     }
   };
 
-  return async ({ id, data: message }) => {
+  return async ({ id, name, data: message }) => {
+    // Only the id is left of a job that Redis has evicted. Its study sends it again.
+    if (name === undefined) return;
     if (!isMessage(message)) {
       const refusal = `refused job ${id}, which is not one of crossfolio ${release}`;
       warn("job-refused", refusal);
@@ -199,6 +201,8 @@ export async function serveQueue(url: string, options: ServeOptions = {}): Promi
   const worker = new bullmq.Worker(QUEUE_NAME, handlerOf(connection, threads, options), {
     ...settings,
     skipVersionCheck: true,
+    // An evicted job has lost its own option for this.
+    removeOnComplete: { count: 0 },
   });
   const endHeartbeat = supervise(connection, worker);
   try {
