@@ -92,9 +92,10 @@ function toCsv(cells: Cells, sheet: string): string {
 function measure({ rows, columns, texts }: Cells, sheet: string): { height: number; width: number } {
   const [height, width] = [rows, columns].map((places) => places.reduce((a, b) => Math.max(a, b), 0));
   if (height * width >= Math.max(SPARSE.cells, SPARSE.cellsPerValue * texts.length)) {
-    const furthest = new Set([rows.lastIndexOf(height), columns.lastIndexOf(width)]);
-    const names = [...furthest].map((at) => nameOf({ row: rows[at], column: columns[at] })).join(" and ");
-    const fault = `the sheet ${sheet} has only ${texts.length} values, but reaches as far as ${names}`;
+    const isTall = height / new Set(rows).size > width / new Set(columns).size;
+    const at = isTall ? rows.indexOf(height) : columns.indexOf(width);
+    const furthest = nameOf({ row: rows[at], column: columns[at] });
+    const fault = `the sheet ${sheet} has only ${texts.length} values, but reaches as far as ${furthest}`;
     throw new CrossfolioError("too-large", `${fault}: clear the cells that lie outside the table`);
   }
   checkSize(0, height * width);

@@ -188,6 +188,8 @@ describe("cells", () => {
   test("a value far from the table is named, and no grid is made for it", async () => {
     await refuses(file("stray-cell.xlsx"), "too-large", /AZ1048576/);
     await refuses(file("lower-case-ref.xlsx"), "too-large", /XFD100000/);
+    const wide = `<row><c r="XFD1"><v>1</v></c></row>${"<row><c><v>1</v></c></row>".repeat(300)}`;
+    await refuses(sheetOf(wide), "too-large", /as XFD1:/);
     await refuses(sheetOf('<row><c r="XFE1"><v>1</v></c></row>'), "workbook", /damaged/);
   });
 

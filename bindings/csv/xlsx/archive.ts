@@ -4,7 +4,7 @@ import {
   Uint8ArrayReader,
   Uint8ArrayWriter,
   ZipReader,
-} from "@zip.js/zip.js/lib/zip-core-native.js";
+} from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { CrossfolioError } from "../../data/errors.ts";
 import { elementsAt } from "./xml.ts";
 
