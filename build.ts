@@ -1,21 +1,14 @@
 /** Builds the package. Name steps to run only those: `tsx build.ts core worker`. */
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import {
-  chmodSync,
-  copyFileSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { pack } from "./bindings/wasm/packing.ts";
+import { licencesOf } from "./licences.ts";
 
 const ENTRIES = [
   "index",
@@ -37,7 +30,7 @@ const COMMAND_OPTIONS: BuildOptions = {
     js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
   },
 };
-const WORKER_PACKAGES = "bindings/study/generated/packages.json";
+const WORKER_FILES = "bindings/study/generated/files.json";
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 /** The oldest hosts, as esbuild names them. `lib` in tsconfig.json is the newest that they all have. */
 const TARGET = [`node${manifest.engines.node}`, ...manifest.browserslist].map((host: string) =>
@@ -90,26 +83,12 @@ function writeStringModule(path: string, text: string): void {
   writeFileSync(path, `export default ${JSON.stringify(text)} as string;\n`);
 }
 
-/** The folders of the packages whose code is left in a bundle after tree shaking. */
-function packagesIn({ outputs }: Metafile): string[] {
+/** The files of other packages whose code is left in a bundle after tree shaking. */
+function foreignFilesIn({ outputs }: Metafile): string[] {
   return Object.values(outputs)
     .flatMap(({ inputs }) => Object.entries(inputs))
-    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
-    .flatMap(([path]) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
-}
-
-/** Each package's licence and notices. A text that many packages share is given once. */
-function licencesOf(folders: readonly string[]): string {
-  const owners = new Map<string, string[]>();
-  for (const folder of [...new Set(folders)].sort()) {
-    const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    const texts = files.map((file) => readFileSync(`${folder}/${file}`, "utf8").trim());
-    if (texts.length === 0) texts.push(`By ${author?.name ?? author}, under the ${license} licence.`);
-    for (const text of texts) owners.set(text, [...(owners.get(text) ?? []), `${name} ${version}`]);
-  }
-  const sections = [...owners].map(([text, names]) => `${names.join("\n")}\n\n${text}\n`);
-  return ["This folder holds code from the packages below.\n", ...sections].join(`\n${"=".repeat(80)}\n`);
+    .filter(([path, { bytesInOutput }]) => bytesInOutput > 0 && path.includes("node_modules/"))
+    .map(([path]) => path);
 }
 
 /** Loops that the optimizer would copy into each of their many callers: a fifth of the module, for next to no speed. */
@@ -188,10 +167,13 @@ async function bundleWorker(): Promise<void> {
     "bindings/study/generated/workerpool.ts",
     `// @ts-nocheck\n${withoutMapName(pool.outputFiles[0].text)}`,
   );
-  writeFileSync(WORKER_PACKAGES, JSON.stringify(packagesIn(worker.metafile)));
+  writeFileSync(
+    WORKER_FILES,
+    JSON.stringify([worker, pool].flatMap(({ metafile }) => foreignFilesIn(metafile))),
+  );
 }
 
-/** Returns the folders of the packages that went in. */
+/** Returns the files of other packages that went in. */
 async function bundleEntries(
   entries: readonly string[],
   common: readonly string[],
@@ -220,7 +202,7 @@ async function bundleEntries(
     ...settings,
     plugins: [...plugins, keepTogether(common, trial.metafile)],
   });
-  return packagesIn(metafile);
+  return foreignFilesIn(metafile);
 }
 
 async function bundlePackage(): Promise<void> {
@@ -231,7 +213,10 @@ async function bundlePackage(): Promise<void> {
     ...(await bundleEntries([COMMAND], ["cli/program", "cli/commands/optimize"], COMMAND_OPTIONS)),
   ];
   // The compiler's standard library is part of the WebAssembly.
-  const embedded = ["node_modules/assemblyscript", ...JSON.parse(readFileSync(WORKER_PACKAGES, "utf8"))];
+  const embedded = [
+    "node_modules/assemblyscript/std/assembly/math.ts",
+    ...JSON.parse(readFileSync(WORKER_FILES, "utf8")),
+  ];
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([...bundled, ...embedded]));
   for (const name of ["core", "network"])
     copyFileSync(`bindings/wasm/generated/${name}.wasm`, `dist/${name}.wasm`);

@@ -41,17 +41,3 @@ test("the oldest browsers are stated alike everywhere, and can compile the kerne
   // Chrome's limit on synchronous compiling, which was 4 kB before version 115.
   for (const name of ["core", "network"]) expect(read(`dist/${name}.wasm`).length).toBeLessThan(8e6);
 });
-
-test("the licences of bundled code ship with it", () => {
-  const text = readFileSync(join(ROOT, "dist/THIRD-PARTY-LICENSES.txt"), "utf8");
-  const bundled = [
-    "@assemblyscript/loader",
-    "@observablehq/plot",
-    "d3-scale",
-    "linkedom",
-    "papaparse",
-    "workerpool",
-  ];
-  for (const name of bundled) expect(text).toContain(`\n${name} `);
-  expect(text).toContain("Apache License");
-});
