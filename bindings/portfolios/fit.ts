@@ -32,6 +32,10 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   return portfolio;
 }
 
+/** A search that ends with a gap has proved nothing, however well its last solve went. */
+export const residualOf = ({ primalResidual, dualResidual, optimalityGap }: Solution): number =>
+  optimalityGap > 0 ? Infinity : Math.max(primalResidual, dualResidual);
+
 /** Only one portfolio has the highest mean, and on more assets than this, pivots stall on it for seconds. */
 const MOST_PRICED_AT_TOP = 500;
 /** A risk aversion of this over the volatility only breaks ties between means. */
@@ -90,7 +94,7 @@ export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): Op
     const model = loadModel(job, input, setting, RULES_ON_MATRIX.includes(rule.kind));
     const solution = solver.solve(model, riskFree, weighsRows || problem.terms.length > 0);
     const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
-    portfolio.residual = Math.max(solution.primalResidual, solution.dualResidual);
+    portfolio.residual = residualOf(solution);
     if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = solver.scenarioWeights(setting.shape.rows);

@@ -6,11 +6,11 @@ import { RiskFrontier } from "../risks/frontier.ts";
 import { core } from "../wasm/core.ts";
 import { Frontier, mostHoldingsToSolve } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
-import { portfolioOf } from "./fit.ts";
+import { portfolioOf, residualOf } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
-import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "./types.ts";
+import type { FrontierPoint, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
 export interface FrontierOptions extends PortfolioOptions {
@@ -34,7 +34,7 @@ const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities
  * @throws CrossfolioError `unreachable` for a mean above, or a volatility below, all that the limits allow.
  * @example efficientFrontier({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { means: [0.08] })[0].weights; // [0.6, 0.4]
  */
-export function efficientFrontier(input: ReturnsOrModel, options: FrontierOptions = {}): Portfolio[] {
+export function efficientFrontier(input: ReturnsOrModel, options: FrontierOptions = {}): FrontierPoint[] {
   const setting = checkSetting("efficientFrontier", input, options, FRONTIER_OPTIONS);
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
@@ -59,7 +59,9 @@ export function efficientFrontier(input: ReturnsOrModel, options: FrontierOption
           `the target ${target} is out of reach: within the limits ${reach} per period`,
         );
       }
-      return portfolioOf(point, setting);
+      const portfolio = portfolioOf(point, setting) as FrontierPoint;
+      portfolio.residual = residualOf(point);
+      return portfolio;
     });
   }, setting.checked);
 }

@@ -111,12 +111,15 @@ export interface Binding {
   shadowPrice: number;
 }
 
-export interface OptimalPortfolio extends Portfolio {
+export interface FrontierPoint extends Portfolio {
   /**
    * The largest violation of a limit or of the optimality (KKT) conditions, free of scale. It is under 1e-10,
    * or else infinite, for an answer that has no proof.
    */
   residual: number;
+}
+
+export interface OptimalPortfolio extends FrontierPoint {
   /** The solver's steps. The reference does not count its own. */
   iterations?: number;
   /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */
