@@ -11,7 +11,14 @@ import { assetName } from "../data/table.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
-import { LIMIT_NAMES, type LimitOptions, resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
+import {
+  LIMIT_NAMES,
+  type LimitOptions,
+  resolveProblem,
+  TERMS,
+  type Terms,
+  termsOf,
+} from "../problem/terms.ts";
 import { tidy } from "./lots.ts";
 import { type Position, Rounding } from "./rounding.ts";
 
@@ -119,9 +126,17 @@ export function wholeShares(
   const weightsOf = (shares: Float64Array): Float64Array =>
     shares.map((own, i) => (own * price[i]) / worth || 0);
   const problem = resolveProblem(
-    { bounds: [-Infinity, Infinity], budget: [-Infinity, 1], ...termsOf(options), current: weightsOf(held) },
+    {
+      bounds: [-Infinity, Infinity],
+      budget: [-Infinity, 1],
+      ...termsOf(options),
+      current: new Float64Array(count),
+    },
     { rows: 0, columns: count, assets },
   );
+  // Weights that come from shares are no percentages, however leveraged, so they enter after the check for those.
+  problem.current = weightsOf(held);
+  TERMS.maxAssets.check?.(problem);
   const invested = target.reduce((total, weight) => total + weight);
   if (invested > problem.budget.max + MET) {
     const most = options.budget === undefined ? "the whole sum" : "the budget";

@@ -4,6 +4,7 @@ import { loadModel } from "../portfolios/load.ts";
 import { addTermFigures, ratioOf, toPortfolio } from "../portfolios/outcome.ts";
 import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
+import { checkNotPercentages } from "../problem/percentages.ts";
 import type { Row } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import type { Exposure, Group } from "../problem/terms.ts";
@@ -53,6 +54,9 @@ const dot = (x: Float64Array, y: Float64Array): number =>
   x.reduce((total, value, i) => total + value * y[i], 0);
 const sum = (x: Float64Array): number => x.reduce((total, value) => total + value, 0);
 
+/** No term says how leveraged the weights may be, so only a sum past twice this budget is taken for percentages. */
+const ANY_BOOK = { low: -Infinity, high: Infinity, budget: { min: 0, max: 20 } };
+
 /** A limit that the weights break is a finding here, and no error. */
 const unlimited = <Given extends Group | Exposure>(list: readonly Given[] | undefined): typeof list =>
   Array.isArray(list) ? list.map((given) => ({ ...given, min: -Infinity, max: undefined })) : list;
@@ -77,6 +81,7 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
   if (options.level !== undefined && shape.rows === 0)
     throw new CrossfolioError("option", "level needs returns: a mean and a covariance have no tail");
   const own = resolveByAsset("weights", weights, problem);
+  checkNotPercentages("the portfolio", own, { ...problem, ...ANY_BOOK });
   const { count, benchmark } = withSeriesColumn(problem);
   const held = new Float64Array(count);
   held.set(own);

@@ -5,6 +5,7 @@ import { control } from "../../data/message.ts";
 import { rowName, type Shape } from "../../data/table.ts";
 import { type ByAsset, entriesOf, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
 import { type Definitions, lacks } from "../definition.ts";
+import { checkNotPercentages } from "../percentages.ts";
 
 /** Weights by asset (others are 0), or a series with a return for each row of the data. */
 export type Benchmark = ByAsset | { returns: ArrayLike<number> };
@@ -44,6 +45,11 @@ export const TRACKING: Definitions<TrackingOptions> = {
       problem.benchmark = isSeries(benchmark)
         ? { returns: resolveSeries(benchmark, shape) }
         : { weights: resolveByAsset("benchmark", benchmark, problem) };
+    },
+    check(problem) {
+      const { benchmark } = problem;
+      if (benchmark && "weights" in benchmark)
+        checkNotPercentages(control("benchmark"), benchmark.weights, problem);
     },
     /** As in an index that loses members, those that remain share their weight. */
     mapAssets(benchmark, { values }) {

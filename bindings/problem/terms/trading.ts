@@ -4,6 +4,7 @@ import { CrossfolioError } from "../../data/errors.ts";
 import { control, phrase } from "../../data/message.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../by-asset.ts";
 import { type Context, type Definitions, lacks } from "../definition.ts";
+import { checkNotPercentages } from "../percentages.ts";
 
 export interface TradingOptions {
   /** The weights held now; others are 0. If they sum to less than 1, the rest is new cash. */
@@ -31,6 +32,7 @@ export const TRADING: Definitions<TradingOptions> = {
       }
       problem.current = resolveByAsset("current", current, problem);
     },
+    check: (problem) => checkNotPercentages(control("current"), problem.current as Float64Array, problem),
     mapAssets: (current, { values }) => (isByAsset(current) ? values(current) : current),
   },
 
