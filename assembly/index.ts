@@ -25,11 +25,19 @@ export { returnsModel, slidingModel } from "./moments/choice";
 export { weightedEstimator } from "./moments/estimator";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
-export { expectManySolves, extractMoments, givenModel, isFiniteModel, shrinkageOf } from "./moments/model";
+export {
+  expectManySolves,
+  extractMoments,
+  givenModel,
+  isFiniteModel,
+  nameCash,
+  shrinkageOf,
+} from "./moments/model";
 export { nonlinearEstimator } from "./moments/nonlinear";
 export { oasEstimator } from "./moments/oas";
 export { regress } from "./moments/regression";
 export { updateSummary } from "./moments/scatter";
+export { seriesModel } from "./moments/series-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
 export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";

@@ -52,7 +52,7 @@ export class ColumnModel extends ReturnsModel {
     const sums = (this.running as RunningSums).sums;
     addScaled(out, out, -dot(sums, x, n) / f64(this.count), sums, n);
     scale(out, this.estimator.factor, out, n);
-    if (this.estimator.ridge !== 0) addScaled(out, out, this.estimator.ridge, x, n);
+    if (this.estimator.ridge !== 0) this.addRidge(out, x);
   }
 
   extendBlock(block: Matrix, members: Ints, first: i32, end: i32): void {
@@ -71,7 +71,7 @@ export class ColumnModel extends ReturnsModel {
       for (let i = 0; i <= j; i++)
         block.row(i)[j] = block.row(j)[i] =
           this.estimator.factor * (column[members[i]] - offset * sums[members[i]]);
-      block.row(j)[j] += this.estimator.ridge;
+      block.row(j)[j] += this.ridgeOf(members[j]);
     }
   }
 

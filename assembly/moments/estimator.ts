@@ -5,6 +5,12 @@ import { clamp } from "../linalg/vector";
 @final
 export class Sample {
   count: i32 = 0;
+  /** As many rows of equal weight would tell as much: (Σw)² / Σw². */
+  effectiveCount: f64 = 0;
+  /** The weighted mean of ‖row - centre‖⁴, where `rows` are tapered and no longer tell it. Otherwise NaN. */
+  fourthMoment: f64 = NaN;
+  /** The columns that are estimated. Any others hold zeros. */
+  assets: i32;
   /** The rows' weights less their bias, Σw - Σw² / Σw. For equal weights that is N - 1. */
   freedom: f64 = 0;
   /** Of P. The norm is set only for an estimator that `shrinks`. */
@@ -16,7 +22,9 @@ export class Sample {
     readonly n: i32,
     /** What the rows are taken about: their mean, unless they come centred. */
     public centre: Doubles,
-  ) {}
+  ) {
+    this.assets = n;
+  }
 }
 
 /** Every linear estimate is factor·P + ridge·I, which the solver can use without forming it. This base is the unbiased one. */
@@ -51,7 +59,7 @@ export abstract class Shrinkage extends Estimator {
 
   fit(sample: Sample): void {
     const count = f64(sample.count);
-    const meanVariance = sample.trace / count / f64(sample.n);
+    const meanVariance = sample.trace / count / f64(sample.assets);
     this.shrinkage = clamp(this.intensity(meanVariance, sample.squaredNorm / (count * count), sample), 0, 1);
     this.factor = (1.0 - this.shrinkage) / count;
     this.ridge = this.shrinkage * meanVariance;

@@ -24,7 +24,7 @@ export class FactorModel extends Model {
   ) {
     super(mean, n, new Matrix());
     this.isFormed = false;
-    this.isGiven = this.hasLowRank = true;
+    this.hasLowRank = true;
     this.spare = doubles(n);
     for (let i = 0; i < n; i++) {
       const variance = factors.entry(i, i);

@@ -34,11 +34,12 @@ function sumFourthPowers(rows: Doubles, count: i32, n: i32, mean: Doubles): f64 
 /** Ledoit and Wolf (2004): the sampling error of S, over its distance from the scaled identity. */
 class LedoitWolf extends Shrinkage {
   intensity(meanVariance: f64, squaredNorm: f64, sample: Sample): f64 {
-    const n = sample.n;
-    const count = f64(sample.count);
-    const fourthPowers = sumFourthPowers(sample.rows, sample.count, n, sample.centre);
+    const n = sample.assets;
+    const fourthMoment = Number.isNaN(sample.fourthMoment)
+      ? sumFourthPowers(sample.rows, sample.count, sample.n, sample.centre) / f64(sample.count)
+      : sample.fourthMoment;
     const distance = squaredNorm - f64(n) * meanVariance * meanVariance;
-    return n > 1 && distance > 0 ? (fourthPowers / count - squaredNorm) / count / distance : 0;
+    return n > 1 && distance > 0 ? (fourthMoment - squaredNorm) / sample.effectiveCount / distance : 0;
   }
 }
 

@@ -1,4 +1,4 @@
-import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints, NONE, zeros } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
@@ -23,11 +23,11 @@ export class Model {
   shrinkage: f64 = NaN;
   /** Whether `matrix` is free of cost. */
   isFormed: bool = true;
-  /** Whether the moments were stated rather than estimated. */
-  isGiven: bool = false;
   /** Whether solving on all assets is less work on a diagonal plus a low rank than on the matrix. */
   hasLowRank: bool = false;
   protected readonly held: Sparse;
+  /** 1 for each asset that is cash even if it pays nothing. */
+  private namedCash: Doubles = NONE;
 
   constructor(
     readonly mean: Doubles,
@@ -126,10 +126,17 @@ export class Model {
 
   /** Whether asset i is constant and pays a rate. A price that never moves is more likely a suspended stock. */
   isCash(i: i32): bool {
-    return this.isConstant[i] !== 0 && (this.isGiven || this.mean[i] !== 0);
+    return (
+      this.isConstant[i] !== 0 && (this.mean[i] !== 0 || (this.namedCash !== NONE && this.namedCash[i] !== 0))
+    );
   }
 
-  /** Takes from cash the variance that a shrinkage estimator lent it. */
+  nameCash(i: i32): void {
+    if (this.namedCash === NONE) this.namedCash = zeros(this.n);
+    this.namedCash[i] = 1;
+  }
+
+  /** Takes from cash the variance that rounding left it. */
   clearCashRisk(): void {
     for (let i = 0; i < this.n; i++) if (this.isCash(i) && this.risk[i] > 0) this.matrix();
     for (let i = 0; i < this.n; i++) {
@@ -149,7 +156,6 @@ export class Model {
 
 export function givenModel(mean: Doubles, covariance: Doubles, n: i32): Model {
   const model = new Model(mean, n, Matrix.over(covariance, n));
-  model.isGiven = true;
   for (let i = 0; i < n; i++) model.setVariance(i, covariance[i * n + i], covariance[i * n + i]);
   return model;
 }
@@ -160,6 +166,10 @@ export function isFiniteModel(model: Model): bool {
 
 export function expectManySolves(model: Model): void {
   model.expectManySolves(0);
+}
+
+export function nameCash(model: Model, asset: i32): void {
+  model.nameCash(asset);
 }
 
 export function shrinkageOf(model: Model): f64 {

@@ -3,12 +3,19 @@ import { Doubles, doubles, Ints, ints, NONE } from "../linalg/arrays";
 import { SymmetricEigen } from "../linalg/eigen";
 import { Matrix, padded, TILE } from "../linalg/matrix";
 import { Product } from "../linalg/product";
-import { addScaled, fill, larger, largestMagnitude, scale, sum } from "../linalg/vector";
+import { selectRank } from "../linalg/select";
+import { addScaled, copy, fill, larger, largestMagnitude, scale, smaller, sum } from "../linalg/vector";
 import { Estimator, Sample } from "./estimator";
 import { shrinkEigenvalues } from "./quadratic-inverse";
 
 /** An eigenvalue under this share of the largest is a rounded 0, even after rows have slid out of the sums. */
-const NULL_EIGENVALUE: f64 = 1e-12;
+export const NULL_EIGENVALUE: f64 = 1e-12;
+
+function harmonicMean(values: Doubles, count: i32): f64 {
+  let total = 0.0;
+  for (let k = 0; k < count; k++) total += 1.0 / values[k];
+  return f64(count) / total;
+}
 
 /** The room for windows of up to `most` rows or assets, whichever are fewer. Variances are shares of the trace. */
 @final
@@ -87,21 +94,29 @@ class Spectrum {
   /**
    * Null eigenvalues have two causes. Too few distinct rows hide variance that is there, and those directions get
    * their share. Twin and constant assets have none to hide: they count as no asset, and their directions stay null.
+   * Tapered rows have more positive eigenvalues than effective rows, but the rest only show how small the old weights are.
    */
-  shrink(sample: Sample, varying: i32): void {
+  shrink(sample: Sample, window: Doubles, varying: i32): void {
     const values = this.eigen.values;
     const size = this.size;
-    const least = this.leastPositive(size);
+    const most = i32(sample.effectiveCount + 0.5) - 1;
+    const positive = this.leastPositive(size);
+    const least = larger(positive, this.largestAfter(most));
     let rank = 0;
     for (let k = 0; k < size; k++) if (values[k] > least) this.inverses[rank++] = 1.0 / values[k];
-    const lacksRows = rank < varying && !this.hasDistinctRows(sample, rank + 2);
+    const lacksRows =
+      rank < varying && (least > positive || !this.hasDistinctRows(window, sample.count, rank + 2));
     const assets = lacksRows ? varying : rank;
-    const freedom = lacksRows ? rank : max(rank, sample.count - 1);
-    const floor = shrinkEigenvalues(this.shrunk, this.inverses, assets, freedom);
+    const freedom = lacksRows ? rank : most;
+    let floor = shrinkEigenvalues(this.shrunk, this.inverses, assets, freedom);
+    // With few null directions the formula is a quotient of two small numbers, but only if the least eigenvalue is near 0.
+    if (least > positive) floor = smaller(floor, harmonicMean(this.shrunk, rank));
     const unit = 1.0 / (sum(this.shrunk, rank) + floor * f64(assets - rank));
     this.floor = unit * floor;
-    for (let k = 0, next = 0; k < size; k++)
-      this.variances[k] = values[k] > least ? unit * (this.shrunk[next++] - floor) : larger(0, values[k]);
+    for (let k = 0, next = 0; k < size; k++) {
+      if (values[k] > least) this.variances[k] = unit * (this.shrunk[next++] - floor);
+      else this.variances[k] = values[k] > positive ? 0 : larger(0, values[k]);
+    }
   }
 
   /** Constant assets get exact zeros, or the rounding in their rows would pass for a tiny risk. */
@@ -124,15 +139,22 @@ class Spectrum {
     return NULL_EIGENVALUE * largestMagnitude(this.eigen.values, size);
   }
 
+  /** The largest eigenvalue but for `count` of them, or 0 if there are no more. */
+  private largestAfter(count: i32): f64 {
+    if (count >= this.size) return 0;
+    copy(this.shrunk, this.eigen.values, this.size);
+    return selectRank(this.shrunk, this.size, this.size - 1 - count);
+  }
+
   /** Whether at least `wanted` rows differ. Holidays that were filled in repeat a row of zeros. */
-  private hasDistinctRows(sample: Sample, wanted: i32): bool {
+  private hasDistinctRows(rows: Doubles, count: i32, wanted: i32): bool {
     const n = this.n;
     let found = 0;
-    for (let t = 0; t < sample.count && found < wanted; t++) {
-      const row = sample.rows.from(t * n);
+    for (let t = 0; t < count && found < wanted; t++) {
+      const row = rows.from(t * n);
       let isNew = true;
       for (let k = 0; k < found && isNew; k++) {
-        const other = sample.rows.from(this.distinct[k] * n);
+        const other = rows.from(this.distinct[k] * n);
         let i = 0;
         while (i < n && row[i] === other[i]) i++;
         isNew = i < n;
@@ -152,8 +174,11 @@ export class Nonlinear extends Estimator {
     return count < n - (n >> 3);
   }
 
-  /** Overwrites the sample covariance, which it does not read if it `worksFromRows`, with the shrunk one. */
-  shrink(covariance: Matrix, sample: Sample, isConstant: Ints, constants: i32): void {
+  /**
+   * Overwrites the sample covariance, which it does not read if it `worksFromRows`, with the shrunk one.
+   * @param window - The sample's rows before any taper.
+   */
+  shrink(covariance: Matrix, sample: Sample, window: Doubles, isConstant: Ints, constants: i32): void {
     const n = sample.n;
     const trace = sample.trace / sample.freedom;
     if (constants === n || !(trace > 0 && trace < Infinity)) {
@@ -166,7 +191,7 @@ export class Nonlinear extends Estimator {
     const spectrum = this.roomFor(fromRows ? sample.count : n, n);
     if (fromRows) spectrum.decomposeRows(sample, trace);
     else spectrum.decomposeCovariance(covariance, trace);
-    spectrum.shrink(sample, n - constants);
+    spectrum.shrink(sample, window, n - constants);
     spectrum.compose(covariance, trace, isConstant);
   }
 

@@ -92,7 +92,7 @@ export class ReturnsModel extends Model {
 
   lowRank(): LowRank {
     if (!this.factors) this.factors = new RowFactors();
-    return (this.factors as RowFactors).describe(this.sample, this.estimator, this.risk);
+    return (this.factors as RowFactors).describe(this.sample, this.estimator, this.isConstant);
   }
 
   /** Finds the means, the risks and the shrinkage. */
@@ -125,7 +125,7 @@ export class ReturnsModel extends Model {
     this.estimate(scatter.weight - scatter.squaredWeight / scatter.weight);
     const covariance = this.covariance.grow(n, 0, n);
     scatter.writeScaled(covariance, this.estimator.factor);
-    if (this.estimator.shrinks) for (let i = 0; i < n; i++) covariance.row(i)[i] += this.estimator.ridge;
+    if (this.estimator.shrinks) for (let i = 0; i < n; i++) covariance.row(i)[i] += this.ridgeOf(i);
     this.isFormed = true;
     return covariance;
   }
@@ -142,7 +142,7 @@ export class ReturnsModel extends Model {
       addUncentredProduct(out, x, dot(x, this.sample.centre, n), this.rows, this.count, n);
     else this.addCentredProduct(out);
     scale(out, this.estimator.factor, out, n);
-    addScaled(out, out, this.estimator.ridge, x, n);
+    this.addRidge(out, x);
   }
 
   /** With no more rows than assets, a pass over them reads less than S holds. */
@@ -163,8 +163,18 @@ export class ReturnsModel extends Model {
     this.panels.pack(this.rows, this.n, members, first, end, this.sample.centre);
     block.clearColumns(first, end);
     this.panels.addProducts(block.values, block.stride, this.estimator.factor, end, first, end);
-    for (let i = first; i < end; i++) block.row(i)[i] += this.estimator.ridge;
+    for (let i = first; i < end; i++) block.row(i)[i] += this.ridgeOf(members[i]);
     block.mirror(first, end);
+  }
+
+  /** Shrinkage lends no variance to a constant asset, or cash would look risky, and a suspended stock alive. */
+  protected ridgeOf(i: i32): f64 {
+    return this.isConstant[i] ? 0 : this.estimator.ridge;
+  }
+
+  protected addRidge(out: Doubles, x: Doubles): void {
+    if (this.constants === 0) addScaled(out, out, this.estimator.ridge, x, this.n);
+    else for (let i = 0; i < this.n; i++) out[i] += this.ridgeOf(i) * x[i];
   }
 
   /** For the weights in `held`. */
@@ -196,7 +206,7 @@ export class ReturnsModel extends Model {
       this.isFormed = true;
     }
     const covariance = this.matrix();
-    estimator.shrink(covariance, this.sample, this.isConstant, this.constants);
+    estimator.shrink(covariance, this.sample, this.window, this.isConstant, this.constants);
     for (let i = 0; i < n; i++) this.risk[i] = sqrt(larger(0, covariance.row(i)[i]));
   }
 
@@ -210,20 +220,26 @@ export class ReturnsModel extends Model {
   }
 
   /** Fits the estimator and sets each asset's risk, from its sum of squares. */
-  protected estimate(freedom: f64): void {
+  protected estimate(plainFreedom: f64): void {
     const squares = this.squares;
     const estimator = this.estimator;
     const sample = this.sample;
     sample.rows = this.rows;
     sample.count = this.count;
+    const tapered = this.tapered;
+    const count = f64(this.count);
+    const freedom = tapered ? count - count / tapered.effectiveCount : plainFreedom;
+    sample.effectiveCount = tapered ? tapered.effectiveCount : count;
+    if (tapered) sample.fourthMoment = tapered.fourthMoment;
     sample.freedom = freedom;
     sample.trace = sum(squares, this.n);
     estimator.fit(sample);
     this.shrinkage = estimator.shrinkage;
-    // Constant assets are judged before shrinkage lends them a variance.
     const share = 1.0 / freedom;
-    for (let i = 0; i < this.n; i++)
+    for (let i = 0; i < this.n; i++) {
       this.setVariance(i, estimator.factor * squares[i] + estimator.ridge, share * squares[i]);
+      if (this.isConstant[i]) this.risk[i] = sqrt(larger(0, estimator.factor * squares[i]));
+    }
   }
 
   /** Brings the running moments to the window, by the cheapest way that stays exact. */

@@ -51,7 +51,7 @@ export class RoundedModel extends ColumnModel {
     if (this.isRounded) return rounded;
     if (!this.estimator.shrinks) this.sumRoundedProducts(ROUNDED_DEPTH);
     rounded.writeSymmetric(rounded, this.estimator.factor, 0, n);
-    for (let i = 0; i < n; i++) rounded.row(i)[i] += this.estimator.ridge;
+    for (let i = 0; i < n; i++) rounded.row(i)[i] += this.ridgeOf(i);
     this.isRounded = true;
     return rounded;
   }
@@ -71,7 +71,7 @@ export class RoundedModel extends ColumnModel {
     this.estimate(f64(count - 1));
     // Either intensity is a quotient by this distance, and its numerator moves by at most 1 / count of the norm's error.
     const distance = norm - (this.sample.trace * this.sample.trace) / f64(n);
-    const error = this.errorOfNorm(steps, norm) * (this.shrinkage + 1.0 / f64(count));
+    const error = this.errorOfNorm(steps, norm) * (this.shrinkage + 1.0 / this.sample.effectiveCount);
     this.keepsNorm = STANDARD_ERRORS * error < INTENSITY_ERROR * this.shrinkage * distance;
     if (!this.keepsNorm) this.matrix();
   }

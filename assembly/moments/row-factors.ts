@@ -1,4 +1,4 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { doubles, Ints } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { fill } from "../linalg/vector";
@@ -12,8 +12,8 @@ const BAND: i32 = 16;
 export class RowFactors {
   private last: LowRank | null = null;
 
-  /** An asset whose `risk` is 0 gets no ridge. */
-  describe(sample: Sample, estimator: Estimator, risk: Doubles): LowRank {
+  /** A constant asset gets no ridge. */
+  describe(sample: Sample, estimator: Estimator, isConstant: Ints): LowRank {
     const n = sample.n;
     const count = sample.count;
     const factors = this.reserve(count, n);
@@ -26,7 +26,7 @@ export class RowFactors {
     }
     for (let i = 0; i < n; i++) {
       fill(factors.loadings.row(i).from(count), 0, factors.rank - count);
-      factors.diagonal[i] = risk[i] > 0 ? estimator.ridge : 0;
+      factors.diagonal[i] = isConstant[i] ? 0 : estimator.ridge;
     }
     return factors;
   }

@@ -1,43 +1,69 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { addScaled, scale } from "../linalg/vector";
+import { addScaled, dot, scale, sum } from "../linalg/vector";
+import { Decay } from "./decay";
 import { columnMeans } from "./rows";
 
-/** Rows that count for less with age, for an estimator that takes all rows alike. */
+/** Rows that count for less with age, as a copy for code that takes all rows alike. */
 @final
 export class TaperedRows {
+  /** Of the last `taper`, with weights p that sum to 1: 1 / Σp², and Σp·‖row - weighted mean‖⁴. */
+  effectiveCount: f64 = 0;
+  fourthMoment: f64 = 0;
   private values: Doubles = NONE;
   private capacity: i32 = 0;
+  private readonly decay: Decay;
   private readonly mean: Doubles;
   private readonly offset: Doubles;
 
-  /** @param decay - What each row weighs beside the next newer one. */
+  /** @param rate - What each row weighs beside the next newer one. */
   constructor(
     private readonly n: i32,
-    private readonly decay: f64,
+    rate: f64,
   ) {
+    this.decay = new Decay(rate, n);
     this.mean = doubles(n);
     this.offset = doubles(n);
   }
 
-  /** Returns a copy with the same mean, in which each row's distance from it is scaled by √(weight / mean weight). */
+  /** Returns rows with the same plain mean, whose mean product about it is the weighted one about the weighted mean. */
   taper(rows: Doubles, count: i32): Doubles {
     const n = this.n;
+    const decay = this.decay;
     if (count > this.capacity) {
       this.capacity = max(count, 2 * this.capacity);
       this.values = doubles(this.capacity * n);
     }
-    const values = this.values;
-    let total = 0.0;
-    for (let t = 0; t < count; t++) total = total * this.decay + 1.0;
+    const centre = this.offset;
     columnMeans(this.mean, rows, count, n);
-    for (let t = count - 1, weight = f64(count) / total; t >= 0; t--, weight *= this.decay) {
-      const row = values.from(t * n);
-      addScaled(row, rows.from(t * n), -1.0, this.mean, n);
-      scale(row, sqrt(weight), row, n);
+    decay.weigh(centre, this.mean, rows, count);
+    const unit = sqrt(f64(count) / decay.total);
+    let fourthPowers = 0.0;
+    for (let t = 0; t < count; t++) {
+      const row = this.values.from(t * n);
+      addScaled(row, rows.from(t * n), -1.0, centre, n);
+      const weighted = decay.roots[t] * dot(row, row, n);
+      fourthPowers += weighted * weighted;
+      scale(row, unit * decay.roots[t], row, n);
     }
-    columnMeans(this.offset, values, count, n);
-    addScaled(this.offset, this.mean, -1.0, this.offset, n);
-    for (let t = 0; t < count; t++) addScaled(values.from(t * n), values.from(t * n), 1.0, this.offset, n);
-    return values;
+    this.effectiveCount = (decay.total * decay.total) / decay.squaredTotal;
+    this.fourthMoment = fourthPowers / decay.total;
+    this.recentre(count, unit);
+    return this.values;
+  }
+
+  /**
+   * Each column is orthogonal to the weights' roots. The reflection that turns those into a constant gives it a mean
+   * of 0 and keeps all products. Subtracting its mean would change them, by more or less as old rows come and go.
+   */
+  private recentre(count: i32, unit: f64): void {
+    const n = this.n;
+    const roots = this.decay.roots;
+    const meanRoot = (unit * sum(roots, count)) / f64(count);
+    columnMeans(this.offset, this.values, count, n);
+    for (let t = 0; t < count; t++) {
+      const row = this.values.from(t * n);
+      addScaled(row, row, -(1.0 + unit * roots[t]) / (1.0 + meanRoot), this.offset, n);
+      addScaled(row, row, 1.0, this.mean, n);
+    }
   }
 }

@@ -45,6 +45,13 @@ export const assetName = (assets: readonly string[] | undefined, column: number)
 export const rowName = (dates: readonly string[] | undefined, row: number): string =>
   dates?.[row] ?? `row ${row}`;
 
+/** Whether all of an asset's returns in these rows are 0. */
+export function isIdleIn({ values, assets }: Table, column: number, { start, end }: Span): boolean {
+  let row = start;
+  while (row < end && values[row * assets.length + column] === 0) row++;
+  return row === end;
+}
+
 /** A view of some rows: the values are shared, not copied. */
 export function sliceRows(table: Table, start: number, end: number): Table {
   const { values, assets, dates } = table;

@@ -2,8 +2,9 @@
 import { checkFinite, checkOptions, checkPositive, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { assetName, type Shape } from "../data/table.ts";
+import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, type Setting } from "../portfolios/inputs.ts";
-import type { Estimator, ReturnsOrModel } from "../portfolios/types.ts";
+import type { EstimatedMoments, Estimator, ReturnsOrModel } from "../portfolios/types.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import type { Beliefs } from "../wasm/model.ts";
 
@@ -92,12 +93,20 @@ export function contradiction(
   return new CrossfolioError("contradictory-views", message);
 }
 
-/** Views and rates that are finite may still be too large to multiply. */
-export function checkPosterior(moments: { mean: Float64Array; covariance: Float64Array }): void {
-  const { mean, covariance } = moments;
-  if (mean.every((value, i) => Number.isFinite(value + covariance[i * (mean.length + 1)]))) return;
-  throw new CrossfolioError(
-    "not-finite",
-    "the views, tau or riskAversion are so large that the result overflows",
-  );
+/** Checks the blended moments, and names them. Views and rates that are finite may still be too large to multiply. */
+export function posteriorOf(
+  { mean, covariance }: EstimatedMoments,
+  input: ReturnsOrModel,
+  setting: Setting,
+  { market }: Beliefs,
+): EstimatedMoments {
+  if (!mean.every((value, i) => Number.isFinite(value + covariance[i * (mean.length + 1)])))
+    throw new CrossfolioError(
+      "not-finite",
+      "the views, tau or riskAversion are so large that the result overflows",
+    );
+  // The risk-free rate would turn a stock that has not listed yet into cash.
+  for (let i = 0; i < mean.length; i++) if (market[i] === 0 && isIdle(input, setting, i)) mean[i] = 0;
+  const { assets } = setting.shape;
+  return { mean, covariance, ...(assets && { assets }) };
 }

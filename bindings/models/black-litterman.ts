@@ -1,7 +1,7 @@
 import { loadModel } from "../portfolios/load.ts";
 import type { EstimatedMoments, ReturnsOrModel } from "../portfolios/types.ts";
 import { core } from "../wasm/core.ts";
-import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction } from "./beliefs.ts";
+import { type BlackLittermanOptions, checkBeliefs, contradiction, posteriorOf } from "./beliefs.ts";
 
 /**
  * The means that make the market's weights optimal, moved toward the investor's views (Black and Litterman, 1992).
@@ -16,12 +16,11 @@ import { type BlackLittermanOptions, checkBeliefs, checkPosterior, contradiction
 export function blackLitterman(input: ReturnsOrModel, options: BlackLittermanOptions): EstimatedMoments {
   const { setting, beliefs } = checkBeliefs(input, options);
   const { shape } = setting;
-  const { mean, covariance } = core.run((job) => {
+  const blended = core.run((job) => {
     const model = loadModel(job, input, setting, true);
     const failed = model.blend(beliefs);
     if (failed === undefined) return model.extract();
     throw contradiction(beliefs, failed, shape, model.assess(beliefs.views[failed].weights).variance === 0);
   });
-  checkPosterior({ mean, covariance });
-  return { mean, covariance, ...(shape.assets && { assets: shape.assets }) };
+  return posteriorOf(blended, input, setting, beliefs);
 }

@@ -10,6 +10,7 @@ import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { bindingOf, isTarget, reaches } from "./binding.ts";
+import { holdingIdle } from "./idle.ts";
 import type { Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
@@ -85,6 +86,10 @@ const RULES_ON_MATRIX: readonly Rule["kind"][] = ["hrp", "target-mean", "target-
 
 /** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
+  return holdingIdle(input, setting, rule.kind, (own) => fitWithin(input, own, rule));
+}
+
+function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
   const weighsRows = "risk" in rule;
   checkRule(rule, problem, true);

@@ -1,5 +1,6 @@
 /** Fits that follow one another, as in a backtest. */
-import type { Span, Table } from "../data/table.ts";
+import { isIdleIn, type Span, type Table } from "../data/table.ts";
+import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import type { Problem } from "../problem/problem.ts";
 import { seriesOf } from "../problem/series.ts";
 import { byHoldings } from "../problem/trades.ts";
@@ -21,7 +22,12 @@ export interface Fitting {
  * and each fit starts from the one before. Rows after a window cannot affect it, if no earlier window ends later.
  */
 export class Fitter {
-  readonly #solverFor: (current: Float64Array | undefined) => Solver;
+  readonly #table: Table;
+  readonly #fitting: Fitting;
+  readonly #makeSolver: (problem: Problem) => Solver;
+  #solverFor: (current: Float64Array | undefined) => Solver;
+  /** The idle assets that `#solverFor` may hold. */
+  #cash: readonly number[] = [];
   readonly #model: Model;
 
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
@@ -31,10 +37,10 @@ export class Fitter {
       weighsVariance && prefersMatrix(table.assets.length, expected, fitting.estimator.decay !== 1);
     // Running moments make a frontier cheap to trace, as it is for many targets.
     const targets = keepsMatrix ? Infinity : 1;
-    this.#solverFor = byHoldings(
-      fitting.problem,
-      (problem) => new Solver(job, fitting.rule, problem, targets),
-    );
+    this.#table = table;
+    this.#fitting = fitting;
+    this.#makeSolver = (problem) => new Solver(job, fitting.rule, problem, targets);
+    this.#solverFor = byHoldings(fitting.problem, this.#makeSolver);
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }
 
@@ -45,7 +51,18 @@ export class Fitter {
    * @returns The same object each time, which may tell of a failure.
    */
   fit(start: number, end: number, riskFree: number, current?: Float64Array): Solution {
+    const { benchmark, current: given } = this.#fitting.problem;
+    if (benchmark || given) this.#holdIdle({ start, end });
     return this.#solverFor(current).solveWindow(this.#model, start, end, riskFree);
+  }
+
+  #holdIdle(window: Span): void {
+    const { problem, rule } = this.#fitting;
+    const cash = heldIdle(problem, (column) => isIdleIn(this.#table, column, window));
+    if (cash.length === this.#cash.length && cash.every((column, at) => column === this.#cash[at])) return;
+    this.#cash = cash;
+    this.#model.nameCash(cash);
+    this.#solverFor = byHoldings(withIdleCash(problem, cash, rule.kind), this.#makeSolver);
   }
 }
 

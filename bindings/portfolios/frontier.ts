@@ -7,6 +7,7 @@ import { core } from "../wasm/core.ts";
 import { Frontier, mostHoldingsToSolve } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf, residualOf } from "./fit.ts";
+import { holdingIdle } from "./idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
@@ -36,6 +37,10 @@ const FRONTIER_OPTIONS = [...PORTFOLIO_OPTIONS, "points", "means", "volatilities
  */
 export function efficientFrontier(input: ReturnsOrModel, options: FrontierOptions = {}): FrontierPoint[] {
   const setting = checkSetting("efficientFrontier", input, options, FRONTIER_OPTIONS);
+  return holdingIdle(input, setting, "target-mean", (own) => pointsOf(input, own, options));
+}
+
+function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOptions): FrontierPoint[] {
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
   const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);

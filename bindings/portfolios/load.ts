@@ -20,6 +20,12 @@ export function loadModel(
   setting: Setting,
   needsMatrix: boolean,
 ): Model {
+  const model = loadInput(job, input, setting, needsMatrix);
+  if (setting.problem.cash) model.nameCash(setting.problem.cash);
+  return model;
+}
+
+function loadInput(job: CoreJob, input: ReturnsOrModel, setting: Setting, needsMatrix: boolean): Model {
   if (setting.shape.factors) return loadFactors(job, setting, setting.shape.factors);
   if (setting.checked) return Model.ofShared(job, setting.shape.columns, setting.checked);
   if (isMoments(input)) return loadMoments(job, input as Moments, setting);

@@ -36,6 +36,8 @@ export interface Problem {
   periodsPerYear: number | undefined;
   /** Whether the risk is a factor model's. */
   hasFactors?: boolean;
+  /** The columns that count as cash although their returns are 0. */
+  cash?: readonly number[];
   low: Column;
   high: Column;
   /** On Σw. */

@@ -1,7 +1,4 @@
-/**
- * A benchmark series is solved as one more asset, which cannot be held and has all of the benchmark's weight.
- * Every estimator and window then treats it as it treats the others.
- */
+/** A benchmark series is solved as one more asset, which cannot be held and has all of the benchmark's weight. */
 import { entryOf, type Problem } from "./problem.ts";
 
 export const seriesOf = ({ benchmark }: Problem): Float64Array | undefined =>

@@ -36,7 +36,7 @@ export function formCovariance({ mean, times }: Risks): Model {
   const n = mean.length;
   const covariance = new Float64Array(n * n);
   for (let i = 0; i < n; i++) covariance.set(times(unit(n, i)), i * n);
-  return { ...modelOf(mean, covariance), isGiven: true };
+  return modelOf(mean, covariance);
 }
 
 function centredColumns(table: Table): { mean: number; deviations: Float64Array }[] {

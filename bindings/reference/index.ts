@@ -7,7 +7,7 @@ import { runBacktest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
 import { assetName, type Returns } from "../data/table.ts";
-import { type BlackLittermanOptions, checkBeliefs, checkPosterior } from "../models/beliefs.ts";
+import { type BlackLittermanOptions, checkBeliefs, posteriorOf } from "../models/beliefs.ts";
 import { reachedLimits } from "../portfolios/binding.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
@@ -138,8 +138,5 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 /** The market's implied means moved toward some views, as `blackLitterman` of `crossfolio`. */
 export function blackLitterman(input: ReturnsOrModel, options: BlackLittermanOptions): EstimatedMoments {
   const { setting, beliefs } = checkBeliefs(input, options);
-  const { shape } = setting;
-  const posterior = blend(readModel(input, setting), beliefs, shape);
-  checkPosterior(posterior);
-  return { ...posterior, ...(shape.assets && { assets: shape.assets }) };
+  return posteriorOf(blend(readModel(input, setting), beliefs, setting.shape), input, setting, beliefs);
 }

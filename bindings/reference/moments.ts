@@ -19,8 +19,6 @@ export interface Model {
   risk: Float64Array;
   isConstant: boolean[];
   shrinkage?: number;
-  /** Whether the moments were stated rather than estimated. */
-  isGiven?: boolean;
 }
 
 /** What a certificate needs of a model: `times` gives Sx. */
@@ -28,10 +26,16 @@ export interface Risks extends Pick<Model, "mean" | "risk" | "isConstant"> {
   times(x: Float64Array): Float64Array;
 }
 
-/** The model in which a constant asset that pays a rate is cash: free to hold, and without any variance. */
-export function withCash(model: Model): Model {
+/** Which constant assets are cash: those that pay a rate, and those that are `named`. */
+export const cashIn = (
+  { isConstant, mean }: Pick<Model, "isConstant" | "mean">,
+  named: readonly number[],
+): boolean[] => isConstant.map((is, i) => is && (mean[i] !== 0 || named.includes(i)));
+
+/** The model in which cash is free to hold, and has no variance. */
+export function withCash(model: Model, named: readonly number[] = []): Model {
   const n = model.mean.length;
-  const isCash = model.isConstant.map((is, i) => is && (model.isGiven || model.mean[i] !== 0));
+  const isCash = cashIn(model, named);
   return {
     ...model,
     covariance: model.covariance.map((entry, at) =>
@@ -71,40 +75,33 @@ export function estimate(
   claimed = Number.NaN,
 ): Model {
   const count = values.length / n;
-  const shares = new Float64Array(count).fill(1);
-  const mean = averageRow(values, n, shares);
-  for (let t = count - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
-  if (decay !== 1 && kind !== "exponential")
-    return estimate(taper(values, mean, shares), n, { kind, decay: 1 }, claimed);
+  const mean = averageRow(values, n, sharesOf(count, 1));
+  const shares = sharesOf(count, decay);
   const centre = decay === 1 ? mean : averageRow(values, n, shares);
   const isShrunk = kind === "ledoit-wolf" || kind === "oas";
-  // With equal shares the second divisor is N - 1.
-  const divisor = isShrunk ? count : sum(shares) - dot(shares, shares) / sum(shares);
+  const divisor = isShrunk ? sum(shares) : unbiasedDivisor(shares);
   const model = modelOf(mean, productsAbout(centre, values, shares, divisor));
   if (kind === "nonlinear" && isFiniteModel(model))
     return {
-      ...modelOf(mean, shrinkNonlinearly(model.covariance, values, model.isConstant)),
+      ...modelOf(mean, shrinkNonlinearly(model.covariance, values, effectiveCount(shares), model.isConstant)),
       isConstant: model.isConstant,
     };
-  return isShrunk ? shrink(model, values, kind, claimed) : model;
+  return isShrunk ? shrink(model, { values, centre, shares }, kind, claimed) : model;
 }
 
-/** Rows with the same mean, whose distances from it are scaled by the root of their share of the mean weight. */
-function taper(values: Float64Array, mean: Float64Array, shares: Float64Array): Float64Array {
-  const n = mean.length;
-  const meanShare = sum(shares) / shares.length;
-  const scaled = values.map(
-    (value, at) => (value - mean[at % n]) * Math.sqrt(shares[Math.floor(at / n)] / meanShare),
-  );
-  const offset = averageRow(
-    scaled,
-    n,
-    shares.map(() => 1),
-  );
-  return scaled.map((value, at) => value - offset[at % n] + mean[at % n]);
+/** The weight of each row, of which the newest has 1. */
+export function sharesOf(count: number, decay: number): Float64Array {
+  const shares = new Float64Array(count).fill(1);
+  for (let t = count - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
+  return shares;
 }
 
-function averageRow(values: Float64Array, n: number, shares: Float64Array): Float64Array {
+/** With equal shares these are N and N - 1. */
+export const effectiveCount = (shares: Float64Array): number => sum(shares) ** 2 / dot(shares, shares);
+export const unbiasedDivisor = (shares: Float64Array): number =>
+  sum(shares) - dot(shares, shares) / sum(shares);
+
+export function averageRow(values: Float64Array, n: number, shares: Float64Array): Float64Array {
   const totals = new Float64Array(n);
   for (let t = 0; t < shares.length; t++) {
     for (let i = 0; i < n; i++) totals[i] += shares[t] * values[t * n + i];
@@ -136,27 +133,38 @@ function productsAbout(
 }
 
 /** (1 - s)·S + s·(trace(S) / n)·I, with the s of Ledoit and Wolf (2004) or of Chen et al. (2010). */
-function shrink(model: Model, values: Float64Array, kind: "ledoit-wolf" | "oas", claimed: number): Model {
+function shrink(
+  model: Model,
+  { values, centre, shares }: Record<"values" | "centre" | "shares", Float64Array>,
+  kind: "ledoit-wolf" | "oas",
+  claimed: number,
+): Model {
   const { mean, covariance, risk, isConstant } = model;
   const n = mean.length;
-  const count = values.length / n;
+  const count = effectiveCount(shares);
   const trace = dot(risk, risk);
-  const target = vector(n * n, (at) => (at % (n + 1) === 0 ? trace / n : 0));
+  const target = vector(n * n, (at) => (at % (n + 1) === 0 && !isConstant[at % n] ? trace / n : 0));
   const squares = dot(covariance, covariance);
   const distance = squares - trace ** 2 / n;
   let error = (squares + trace ** 2) / (count + 1);
   if (kind === "ledoit-wolf") {
-    const lengths = new Float64Array(count);
-    for (let t = 0; t < count; t++) {
-      for (let i = 0; i < n; i++) lengths[t] += (values[t * n + i] - mean[i]) ** 2;
+    const lengths = new Float64Array(shares.length);
+    for (let t = 0; t < shares.length; t++) {
+      for (let i = 0; i < n; i++) lengths[t] += (values[t * n + i] - centre[i]) ** 2;
     }
-    error = (dot(lengths, lengths) / count - squares) / count;
+    error =
+      (dot(
+        shares,
+        lengths.map((length) => length ** 2),
+      ) /
+        sum(shares) -
+        squares) /
+      count;
   }
   const ratio = distance > 0 ? error / distance : Number(kind === "oas");
   const own = n === 1 ? 0 : Math.max(0, Math.min(1, ratio));
   const shrinkage = Math.abs(claimed - own) <= INTENSITY_ERROR * own ? claimed : own;
   const shrunk = covariance.map((value, at) => (1 - shrinkage) * value + shrinkage * target[at]);
-  // Shrinkage lends a constant asset a variance, but it stays a constant asset.
   return { ...modelOf(mean, shrunk), isConstant, shrinkage };
 }
 

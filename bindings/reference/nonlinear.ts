@@ -3,7 +3,7 @@ import { expm1, log } from "../data/elementary.ts";
 import { largest, sum, unit, vector } from "./algebra.ts";
 
 /** An eigenvalue under this share of the largest is a rounded 0. */
-const NULL_EIGENVALUE = 1e-12;
+export const NULL_EIGENVALUE = 1e-12;
 /** Jacobi's method converges quadratically, in about ten sweeps. */
 const MOST_SWEEPS = 60;
 
@@ -16,7 +16,7 @@ function rotate(x: Float64Array, y: Float64Array, cosine: number, sine: number):
 }
 
 /** Rotates pairs of rows and columns until a symmetric matrix is diagonal. */
-function eigen(matrix: Float64Array, n: number): { values: Float64Array; vectors: Float64Array[] } {
+export function eigen(matrix: Float64Array, n: number): { values: Float64Array; vectors: Float64Array[] } {
   const rows = Array.from({ length: n }, (_, i) => matrix.slice(i * n, (i + 1) * n));
   const vectors = rows.map((_, i) => unit(n, i));
   const negligible = 1e-18 * largest(matrix);
@@ -67,10 +67,14 @@ function shrinker(
   return [shrunk, c > 1 ? 1 / ((c - 1) * meanOf((l) => l)) : 0];
 }
 
-/** @param rows - Periods x assets, whose sample covariance is `covariance`. */
+/**
+ * @param rows - Periods x assets, whose covariance is `covariance`.
+ * @param effectiveCount - Their number, or less if their weights differ.
+ */
 export function shrinkNonlinearly(
   covariance: Float64Array,
   rows: Float64Array,
+  effectiveCount: number,
   isConstant: readonly boolean[],
 ): Float64Array {
   const n = isConstant.length;
@@ -82,7 +86,11 @@ export function shrinkNonlinearly(
     vector(p * p, (at) => covariance[placeOf(at)] / trace),
     p,
   );
-  const least = NULL_EIGENVALUE * largest(values);
+  const freedom = Math.round(effectiveCount) - 1;
+  const rounding = NULL_EIGENVALUE * largest(values);
+  // No more eigenvalues count than the effective rows could give.
+  const least = Math.max(rounding, values.toSorted().reverse()[freedom] ?? 0);
+  const isCut = least > rounding;
   const positive = values.filter((value) => value > least);
   const rank = positive.length;
 
@@ -90,8 +98,11 @@ export function shrinkNonlinearly(
   const count = rows.length / n;
   const distinctRows = () =>
     new Set(Array.from({ length: count }, (_, t) => rows.subarray(t * n, (t + 1) * n).join())).size;
-  const lacksRows = rank < p && distinctRows() < rank + 2;
-  const [shrunk, floor] = lacksRows ? shrinker(positive, p, rank) : shrinker(positive, rank, count - 1);
+  const lacksRows = isCut || (rank < p && distinctRows() < rank + 2);
+  const [shrunk, nullValue] = lacksRows ? shrinker(positive, p, rank) : shrinker(positive, rank, freedom);
+  const floor = isCut
+    ? Math.min(nullValue, rank / sum(positive.map((value) => 1 / shrunk(value))))
+    : nullValue;
   const variances = values.map((value) => (value > least ? shrunk(value) : floor));
   const factor = trace / sum(variances);
 

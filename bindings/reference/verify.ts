@@ -1,16 +1,18 @@
 import { checkChoice, checkFinite, checkPositive, invalidOption, optional } from "../data/checks.ts";
 import { copyValues, type Returns } from "../data/table.ts";
+import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
 import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
+import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { multiply } from "./algebra.ts";
 import { judge, type Objective, type Verdict } from "./certificate.ts";
 import { readFactors } from "./factors.ts";
 import { readModel } from "./load.ts";
-import { type Risks, withCash } from "./moments.ts";
+import { cashIn, type Risks, withCash } from "./moments.ts";
 import { type Support, supportOf } from "./risks.ts";
 
 const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
@@ -30,12 +32,14 @@ const OBJECTIVES = {
 export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kind"][];
 
 function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean, shrinkage?: number): Risks {
+  const { cash = [] } = setting.problem;
   if (setting.shape.factors) {
     const risks = readFactors(setting);
-    return holdsCash ? { ...risks, isConstant: risks.isConstant.map(() => false) } : risks;
+    const isCash = cashIn(risks, cash);
+    return { ...risks, isConstant: risks.isConstant.map((is, i) => is && !(holdsCash && isCash[i])) };
   }
   const read = readModel(input, setting, shrinkage);
-  const model = holdsCash && read.isConstant.includes(true) ? withCash(read) : read;
+  const model = holdsCash && read.isConstant.includes(true) ? withCash(read, cash) : read;
   return { ...model, times: (x) => multiply(model.covariance, x) };
 }
 
@@ -70,9 +74,12 @@ export function verify(
   const { binding = [] } = answer ?? {};
   if (!Array.isArray(binding)) throw invalidOption("binding", "a list", binding);
   const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);
+  const given = resolveByAsset("the weight", answer?.weights, setting.problem);
+  const cash = heldIdle(setting.problem, (column) => isIdle(input, setting, column));
+  setting.problem = withIdleCash(setting.problem, cash, kind, given);
   const problem = withSeriesColumn(setting.problem);
   const weights = new Float64Array(problem.count);
-  weights.set(resolveByAsset("the weight", answer?.weights, setting.problem));
+  weights.set(given);
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
   const model = readRisks(input, setting, !kind.startsWith("max-"), shrinkage);
   const support =

@@ -30,6 +30,14 @@ interface Kernels {
     prefersMatrix: Flag,
   ): ModelHandle;
   slidingModel(data: Doubles, n: number, estimator: EstimatorHandle, prefersMatrix: Flag): ModelHandle;
+  seriesModel(
+    data: Doubles,
+    count: number,
+    n: number,
+    estimator: EstimatorHandle,
+    prefersMatrix: Flag,
+    slides: Flag,
+  ): ModelHandle;
   factorModel(
     mean: Doubles,
     specificVariance: Doubles,
@@ -41,6 +49,7 @@ interface Kernels {
   regress(out: Doubles, returns: Doubles, factors: Doubles, count: number, n: number, k: number): number;
   isFiniteModel(model: ModelHandle): Flag;
   expectManySolves(model: ModelHandle): void;
+  nameCash(model: ModelHandle, asset: number): void;
   shrinkageOf(model: ModelHandle): number;
   findFaultyPair(model: ModelHandle): number;
   findIndefiniteAsset(model: ModelHandle): number;

@@ -18,5 +18,7 @@ const ESTIMATORS: Record<EstimatorName, (kernels: CoreJob["kernels"], decay: num
 
 export const ESTIMATOR_NAMES = Object.keys(ESTIMATORS) as readonly EstimatorName[];
 
+export const shrinks = ({ kind }: CheckedEstimator): boolean => kind !== "sample" && kind !== "exponential";
+
 export const loadEstimator = (job: CoreJob, { kind, decay }: CheckedEstimator): EstimatorHandle =>
   ESTIMATORS[kind](job.kernels, decay);

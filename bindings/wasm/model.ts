@@ -3,7 +3,7 @@ import { copyValues, type Returns, type Shape, type Table } from "../data/table.
 import { appendSeries } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import { type CoreJob, core, type ModelHandle } from "./core.ts";
-import { type CheckedEstimator, loadEstimator } from "./estimators.ts";
+import { type CheckedEstimator, loadEstimator, shrinks } from "./estimators.ts";
 
 /** What Black and Litterman add to a covariance. */
 export interface Beliefs {
@@ -41,7 +41,7 @@ export class Model {
 
   /**
    * @param needsMatrix - Whether all of the covariance will be asked for. If not, it may never be formed.
-   * @param series - A benchmark's returns, to estimate as one more column.
+   * @param series - A benchmark's returns, which become one more column.
    */
   static ofReturns(
     job: CoreJob,
@@ -53,11 +53,12 @@ export class Model {
   ): Model {
     const n = shape.columns + (series ? 1 : 0);
     const data = putReturns(job, returns, shape, series);
-    return new Model(
-      job,
-      job.kernels.returnsModel(data, shape.rows, n, loadEstimator(job, estimator), needsMatrix),
-      n,
-    );
+    const loaded = loadEstimator(job, estimator);
+    const handle =
+      series && shrinks(estimator)
+        ? job.kernels.seriesModel(data, shape.rows, n, loaded, needsMatrix, false)
+        : job.kernels.returnsModel(data, shape.rows, n, loaded, needsMatrix);
+    return new Model(job, handle, n);
   }
 
   /** Of all the rows of a table, which the job shares. */
@@ -104,7 +105,17 @@ export class Model {
     const data = series
       ? putReturns(job, table, { rows: series.length, columns }, series)
       : job.share(table.values);
-    return new Model(job, job.kernels.slidingModel(data, n, loadEstimator(job, estimator), keepsMatrix), n);
+    const loaded = loadEstimator(job, estimator);
+    const handle =
+      series && shrinks(estimator)
+        ? job.kernels.seriesModel(data, series.length, n, loaded, keepsMatrix, true)
+        : job.kernels.slidingModel(data, n, loaded, keepsMatrix);
+    return new Model(job, handle, n);
+  }
+
+  /** Lets these assets count as cash while their returns are 0. */
+  nameCash(columns: readonly number[]): void {
+    for (const column of columns) this.#job.kernels.nameCash(this.handle, column);
   }
 
   /** Whether every mean and variance is. One NaN or infinity among the returns shows up here. */

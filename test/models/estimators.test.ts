@@ -21,7 +21,22 @@ describe.each(TWINS)("%s", (_, library) => {
     expectNear(covarianceOf(golden.rows.slice(0, 6)), golden.nonlinearFirst6Rows);
     expectNear(covarianceOf(golden.rows, withHalfLife("nonlinear")), golden.nonlinearHalfLife20);
     expectNear(covarianceOf(golden.rows, withHalfLife("ledoit-wolf")), golden.ledoitWolfHalfLife20);
+    expectNear(covarianceOf(golden.rows, withHalfLife("oas")), golden.oasHalfLife20);
+    // This half-life leaves fewer effective rows than assets.
+    expectNear(covarianceOf(golden.rows, withHalfLife("nonlinear", 3)), golden.nonlinearHalfLife3);
   });
+
+  test.each(["ledoit-wolf", "oas", "nonlinear", "exponential"])(
+    "ignores rows without weight under %s",
+    (kind) => {
+      for (const n of [4, 12, 100]) {
+        const recent = factorRows(160, n);
+        const old = factorRows(200, n, 2).map((row) => row.map((value) => 0.1 + 5 * value));
+        const options = withHalfLife(kind, 4);
+        expectNear(covarianceOf([...old, ...recent], options), covarianceOf(recent, options), 1e-8);
+      }
+    },
+  );
 
   test.each(["ledoit-wolf", "oas", "nonlinear"])("leaves the mean plain under a half-life of %s", (kind) => {
     expectNear(library.moments(golden.rows, withHalfLife(kind)).mean, moments(golden.rows).mean, 1e-14);
@@ -80,6 +95,11 @@ describe("the eigensolver agrees with Jacobi's method", () => {
   test.each([1, 2, 3, 4, 5, 7, 8, 13, 49, 50, 51, 101])("on %i assets and any number of rows", (n) => {
     for (const count of new Set([2, 3, n >> 1, n - 1, n, n + 1, n + 2, 3 * n]))
       if (count >= 2) expectAgreement(factorRows(count, n, n), NONLINEAR, 1e-8);
+  });
+
+  test.each([1, 5, 30])("under a half-life of %i", (halfLife) => {
+    for (const count of [2, 3, 30, 200])
+      expectAgreement(factorRows(count, 60), withHalfLife("nonlinear", halfLife), 1e-8);
   });
 
   test("past the depth of one product", () => expectAgreement(factorRows(600, 270)));

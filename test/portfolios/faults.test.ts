@@ -147,14 +147,14 @@ describe.each([
     expectError(() => minVariance([[0], [0], [0]]), "all-constant");
   });
 
-  test("a constant return other than 0, or a stated variance of 0, is cash", () => {
+  test("a constant return other than 0 is cash, in rows or in moments", () => {
     for (const estimator of ["sample", "ledoit-wolf"]) {
       const { weights, volatility, warnings } = minVariance(withFlatAsset(1e-4), { estimator });
       expectClose([...weights, volatility], [0, 0, 1, 0]);
       expect(warnings.map(({ code }) => code)).not.toContain("constant-asset");
     }
     // Merton's share of the risky asset: its excess mean over riskAversion times its variance.
-    const market = { mean: [0.06, 0], covariance: [0.04, 0, 0, 0] };
+    const market = { mean: [0.07, 0.01], covariance: [0.04, 0, 0, 0] };
     expectClose(meanVariance(market, { riskAversion: 5 }).weights, [0.3, 0.7]);
   });
 
