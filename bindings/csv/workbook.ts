@@ -13,8 +13,8 @@ import { type Cells, nameOf } from "./xlsx/cells.ts";
 
 /** CSV spells out every blank, so a grid of more cells than this may have only so many for each value. */
 const SPARSE = { cells: 2 ** 21, cellsPerValue: 100 };
-/** What a reader of CSV could take for the separator, unless every cell is in quotes. */
-const LIKE_A_SEPARATOR = /[\t;|"]/;
+/** What a reader of CSV could take for the separator, unless every cell of the row is in quotes. */
+const LIKE_A_SEPARATOR = /[\t\n\r,;|"]/;
 
 export async function readWorkbook(
   bytes: Uint8Array,
@@ -83,10 +83,12 @@ function toCsv(cells: Cells, sheet: string): string {
     row[columns[at] - 1] = text;
     grid[rows[at] - 1] = row;
   }
-  const quotes = texts.some((text) => LIKE_A_SEPARATOR.test(text));
   const blank = ",".repeat(Math.max(width - 1, 0));
-  return Array.from(grid, (row) => (row ? Papa.unparse([row], { quotes }) : blank)).join("\n");
+  return Array.from(grid, (row) => (row ? lineOf(row) : blank)).join("\n");
 }
+
+const lineOf = (row: string[]): string =>
+  LIKE_A_SEPARATOR.test(row.join("")) ? Papa.unparse([row], { quotes: true }) : row.join(",");
 
 /** The size of the grid from A1 that holds every value. */
 function measure({ rows, columns, texts }: Cells, sheet: string): { height: number; width: number } {

@@ -35,14 +35,15 @@ const lettersOf = (column: number): string =>
 export const nameOf = ({ row, column }: Place): string => lettersOf(column) + row;
 
 function placeOf(name: string): Place {
-  const [, letters = "", row] = /^\$?([A-Z]+)\$?(\d+)$/.exec(name.toUpperCase()) ?? [];
   let column = 0;
-  for (const letter of letters) column = 26 * column + LETTERS.indexOf(letter) + 1;
-  return { row: Number(row), column };
+  let at = 0;
+  // Letters come after digits in ASCII, and their last five bits count from 1 in either case.
+  for (; name.charCodeAt(at) > 64; at++) column = 26 * column + (name.charCodeAt(at) & 31);
+  return { row: Number(name.slice(at)), column };
 }
 
 function checkPlace({ row, column }: Place): void {
-  if (Number.isInteger(row) && row >= 1 && row <= LAST.row && column <= LAST.column) return;
+  if (Number.isInteger(row) && row >= 1 && row <= LAST.row && column >= 1 && column <= LAST.column) return;
   throw new RangeError("a cell lies outside the sheet");
 }
 
@@ -90,7 +91,6 @@ export function readCells(xml: string, shared: Shared): Cells {
     if (isFormula && (!isStored || (shared.hasPlaceholders && value === "0"))) cells.uncomputed ??= place;
     const text = value ? spell(value, cell, shared) : "";
     if (text === "") return;
-    checkPlace(place);
     cells.rows.push(place.row);
     cells.columns.push(place.column);
     cells.texts.push(text);
@@ -101,11 +101,12 @@ export function readCells(xml: string, shared: Shared): Cells {
       if (name === "c") {
         cell = attributes();
         place = cell.r ? placeOf(cell.r) : { row: place.row, column: place.column + 1 };
+        checkPlace(place);
         value = undefined;
         isFormula = false;
       } else if (name === "row") {
         place = { row: Number(attributes().r ?? place.row + 1), column: 0 };
-        checkPlace(place);
+        checkPlace({ ...place, column: 1 });
       }
     },
     close(name, text) {

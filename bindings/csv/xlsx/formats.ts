@@ -1,6 +1,6 @@
 /** A stored number as text: with the meaning that its format shows, and with every digit. */
 import { format, isDateFormat } from "numfmt";
-import { isCurrency } from "../numbers.ts";
+import { parseNumber } from "../numbers.ts";
 import type { Decimal } from "../types.ts";
 import { elementsAt } from "./xml.ts";
 
@@ -54,17 +54,22 @@ function spellingOf(code: string, { decimal, isFrom1904 }: Conventions): Spellin
   const one = format(code, 1, { throws: false });
   if (one.includes("%") && one.includes("100")) return (value) => `${marked(timesHundred(value))}%`;
   const unit = one.replace(/[\d\s.,]/g, "");
-  const suffix = unit === "%" ? unit : unit && isCurrency(unit) ? ` ${unit}` : "";
+  const isCurrency = unit !== "" && parseNumber(`1 ${unit}`, ".") === 1;
+  const suffix = isCurrency ? ` ${unit}` : unit === "%" ? unit : "";
   return (value) => marked(`${value}`) + suffix;
 }
 
 /** Moves the point in the digits, as multiplying would round: 0.07 * 100 is 7.000000000000001. */
 function timesHundred(value: number): string {
-  const [digits, exponent] = `${value}`.split("e");
-  if (exponent) return `${digits}e${Number(exponent) + 2}`;
-  const [whole, fraction = ""] = digits.split(".");
-  const shifted = (whole + fraction.padEnd(2, "0").slice(0, 2)).replace(/^(-?)0+(?=\d)/, "$1");
-  return fraction.length > 2 ? `${shifted}.${fraction.slice(2)}` : shifted;
+  const digits = `${Math.abs(value)}`;
+  const sign = value < 0 ? "-" : "";
+  if (digits.includes("e")) return sign + digits.replace(/[-+]\d+$/, (exponent) => `${Number(exponent) + 2}`);
+  const point = digits.indexOf(".");
+  if (point < 0) return value === 0 ? "0" : `${sign}${digits}00`;
+  const cents = digits.slice(point + 1, point + 3).padEnd(2, "0");
+  const whole = sign + (digits[0] === "0" ? Number(cents) : digits.slice(0, point) + cents);
+  // Joining makes one flat string, where adding would keep its pieces for the collector to walk.
+  return digits.length > point + 3 ? [whole, digits.slice(point + 3)].join(".") : whole;
 }
 
 /** Gives `undefined` for a number that is no day of the years 0 to 9999, such as 20240102. */
