@@ -54,6 +54,9 @@ export function checkText(name: string, value: unknown): string {
   throw invalidOption(name, "text", value);
 }
 
+/** What a message can show as a name. A number will do, as the codes of some markets are. */
+export const isName = (value: unknown): boolean => typeof value === "string" || typeof value === "number";
+
 /** The guard of a list of at least `least` items, which all pass `check`. */
 export const listOf =
   <Item>(check: Check<Item>, least = 0): Check<Item[]> =>

@@ -39,5 +39,5 @@ export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  return "length" in value ? `a list of ${value.length}` : "an object";
+  return "length" in value && typeof value.length === "number" ? `a list of ${value.length}` : "an object";
 }

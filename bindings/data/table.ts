@@ -1,5 +1,5 @@
 import { checkDates } from "./calendar.ts";
-import { checkSize } from "./checks.ts";
+import { checkSize, isName } from "./checks.ts";
 import { CrossfolioError, describe } from "./errors.ts";
 import { findPriceColumns } from "./prices.ts";
 
@@ -10,7 +10,7 @@ export interface Table {
   dates?: readonly string[];
 }
 
-/** Simple returns per period (0.01 is 1%): a table, or one array a period, oldest first. */
+/** Simple returns per period (0.01 is 1%): a table, which may have come back from JSON, or one array a period, oldest first. */
 export type Returns = Table | readonly ArrayLike<number>[];
 
 /** The rows from `start` up to, but not including, `end`. */
@@ -87,8 +87,8 @@ function gather(from: Float64Array, width: number, columns: Int32Array, to: Floa
 
 /** Checks everything about `returns` that needs no pass over its values. */
 export function shapeOf(returns: Returns, name = "returns", leastRows = 2): Shape {
-  const shape = layoutOf(returns, name, leastRows);
-  if ("isAsRead" in returns && returns.isAsRead) checkNotPrices(returns as Table, name);
+  const shape = layoutOf(returns, name, leastRows, true);
+  if ("isAsRead" in returns && returns.isAsRead) checkNotPrices(typedTable(returns as Table, name), name);
   return shape;
 }
 
@@ -103,9 +103,11 @@ function checkNotPrices(table: Table, name: string): void {
   );
 }
 
-/** Checks the size, the labels and the dates of a table of any numbers. */
-export function layoutOf(returns: Returns, name: string, leastRows: number): Shape {
-  const shape = Array.isArray(returns) ? shapeOfRows(returns, name) : shapeOfTable(returns as Table, name);
+/** Checks the size, the labels and the dates of a table of any numbers. Only if it `takesList` may its values be a plain one. */
+export function layoutOf(returns: Returns, name: string, leastRows: number, takesList = false): Shape {
+  const shape = Array.isArray(returns)
+    ? shapeOfRows(returns, name)
+    : shapeOfTable(returns as Table, name, takesList);
   if (shape.columns === 0) throw new CrossfolioError("empty", `${name} has no assets: pass at least one`);
   if (shape.rows < leastRows) {
     throw new CrossfolioError(
@@ -129,8 +131,9 @@ function shapeOfRows(rows: readonly ArrayLike<number>[], name: string): Shape {
   return { rows: rows.length, columns: rows[0].length };
 }
 
-function shapeOfTable(table: Table, name: string): Shape {
-  if (!(table?.values instanceof Float64Array) || !Array.isArray(table.assets)) {
+function shapeOfTable(table: Table, name: string, takesList: boolean): Shape {
+  const hasValues = table?.values instanceof Float64Array || (takesList && Array.isArray(table?.values));
+  if (!hasValues || !Array.isArray(table.assets)) {
     const wanted = "an array of rows, or a table { values: Float64Array, assets }";
     const got = Array.isArray(table?.assets)
       ? "values of another type: use Float64Array.from"
@@ -148,13 +151,36 @@ function shapeOfTable(table: Table, name: string): Shape {
   if (dates !== undefined && dates?.length !== rows) {
     throw new CrossfolioError("shape", `${name} has ${rows} rows but its dates are ${describe(dates)}`);
   }
-  return { rows, columns: assets.length, assets, dates };
+  return { rows, columns: assets.length, assets: checkNames(assets, name), dates };
+}
+
+/** Refuses what is no list of names. */
+export function checkNames(assets: readonly string[], owner: string): readonly string[] {
+  let at = 0;
+  while (at < assets.length && isName(assets[at])) at++;
+  if (at === assets.length && Array.isArray(assets)) return assets;
+  const fault = Array.isArray(assets) ? `number ${at} is ${describe(assets[at])}` : "they are no array";
+  throw new CrossfolioError("shape", `the assets of ${owner} must be an array of names, but ${fault}`);
+}
+
+/** A table whose values are a plain list, as after JSON, gets a typed copy. JSON writes null for a missing value. */
+export function typedTable<Own extends Table>(table: Own, name: string): Own {
+  const given: unknown = table?.values;
+  if (!Array.isArray(given) || !Array.isArray(table.assets)) return table;
+  const width = table.assets.length;
+  const values = new Float64Array(given.length);
+  for (let at = 0; at < values.length; at++) {
+    const value = given[at] === null ? Number.NaN : given[at];
+    if (typeof value !== "number") throw notFinite(name, table, Math.floor(at / width), at % width, value);
+    values[at] = value;
+  }
+  return { ...table, values };
 }
 
 /** Copies returns into `out`, row-major. Refuses ragged rows, and cells that would turn into numbers in silence. */
 export function copyValues(returns: Returns, columns: number, out: Float64Array, name = "returns"): void {
   if (!Array.isArray(returns)) {
-    out.set((returns as Table).values);
+    out.set(typedTable(returns as Table, name).values);
     return;
   }
   for (let index = 0, at = 0; index < returns.length; index++, at += columns) {
@@ -222,11 +248,9 @@ export function toTable(returns: Returns, name = "returns", leastRows = 2): Tabl
 /** As `toTable`, but leaves the values unchecked: where they may have gaps, `Liveness` checks them. */
 export function asTable(returns: Returns, name = "returns", leastRows = 2): Table {
   const shape = shapeOf(returns, name, leastRows);
-  let table = returns as Table;
-  if (Array.isArray(returns)) {
-    const assets = Array.from({ length: shape.columns }, (_, column) => assetName(undefined, column));
-    table = { values: new Float64Array(shape.rows * shape.columns), assets };
-    copyValues(returns, shape.columns, table.values, name);
-  }
+  if (!Array.isArray(returns)) return typedTable(returns as Table, name);
+  const assets = Array.from({ length: shape.columns }, (_, column) => assetName(undefined, column));
+  const table = { values: new Float64Array(shape.rows * shape.columns), assets };
+  copyValues(returns, shape.columns, table.values, name);
   return table;
 }

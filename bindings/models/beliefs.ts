@@ -1,6 +1,8 @@
 /** The options of `blackLitterman`: what the market holds, and what the investor expects. */
+
 import { checkFinite, checkOptions, checkPositive, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { assetName, type Shape } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, type Setting } from "../portfolios/inputs.ts";
@@ -108,5 +110,5 @@ export function posteriorOf(
   // The risk-free rate would turn a stock that has not listed yet into cash.
   for (let i = 0; i < mean.length; i++) if (market[i] === 0 && isIdle(input, setting, i)) mean[i] = 0;
   const { assets } = setting.shape;
-  return { mean, covariance, ...(assets && { assets }) };
+  return withJson({ mean, covariance, ...(assets && { assets }) });
 }

@@ -1,6 +1,8 @@
 /** All of a factor model's fit but its numerics: the rows that it is made on, its errors and its result. */
+
 import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { asTable, checkValues, columnsByName, type Returns, rowCount, type Table } from "../data/table.ts";
 import { checkFactorCount, partsOf } from "../portfolios/factors.ts";
 import type { FittedFactorModel } from "../portfolios/types.ts";
@@ -95,12 +97,12 @@ export function fittedModel(
   k: number,
 ): FittedFactorModel {
   const { mean, loadings, factorCovariance, specificVariance } = partsOf(values, n, k);
-  return {
+  return withJson({
     mean: mean.slice(),
     loadings: loadings.slice(),
     factorCovariance: factorCovariance.slice(),
     specificVariance: specificVariance.slice(),
     ...("assets" in returns && { assets: returns.assets }),
     ...("assets" in factors && { factors: factors.assets }),
-  };
+  });
 }

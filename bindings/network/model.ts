@@ -1,4 +1,5 @@
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import {
   assetName,
   columnsByName,
@@ -78,7 +79,7 @@ export class Network {
     });
     const weights = new Float64Array(columns.length);
     for (const [asset, column] of columns.entries()) weights[column] = decided[asset];
-    return { weights, assets: table.assets };
+    return withJson({ weights, assets: table.assets });
   }
 }
 

@@ -1,9 +1,9 @@
 /** Checks of a factor model that is given, short of any numerics. */
 import { checkSize, checkText, listOf } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
-import { assetName, columnsByName, copyValues, type Factors, type Shape } from "../data/table.ts";
-import { type Checked, checkedMoments } from "./checked.ts";
-import type { FactorModel, FittedFactorModel, Matrix, Moments } from "./types.ts";
+import { assetName, checkNames, columnsByName, copyValues, type Factors, type Shape } from "../data/table.ts";
+import type { Checked } from "./checked.ts";
+import type { FactorModel, Matrix, Moments } from "./types.ts";
 
 const MAX_FACTORS = 1000;
 
@@ -77,6 +77,7 @@ export function packFactorModel(model: FactorModel): Checked {
     throw misfit("assets", `${n} names to match mean`, assets);
   if (names !== undefined && names?.length !== k)
     throw misfit("factors", `${k} names to match factorCovariance`, names);
+  if (assets) checkNames(assets, "the factor model");
   checkSize(n, 0);
   checkFactorCount(k);
   const values = new Float64Array(n * (2 + k) + k * k);
@@ -107,14 +108,4 @@ export function checkFactorCovariance(
       .replace("the assets", "the factors");
     throw new CrossfolioError(error.code, message.replace(/; estimate .*/, ""));
   }
-}
-
-/** A model whose fields are copies of `values`, and which optimizers know to be checked. */
-export function sealFactorModel(shape: Shape, values: Float64Array): FittedFactorModel {
-  const { count, names } = shape.factors as Factors;
-  const model = { assets: shape.assets, factors: Object.freeze(names) } as FittedFactorModel;
-  for (const [name, part] of Object.entries(partsOf(values, shape.columns, count)))
-    Object.defineProperty(model, name, { enumerable: true, get: () => part.slice() });
-  checkedMoments.set(model, { shape, values });
-  return Object.freeze(model);
 }

@@ -1,6 +1,7 @@
 /** One fit, on all the rows or on given moments. */
 
 import { CrossfolioError } from "../data/errors.ts";
+import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
 import { onChosenAssets, type Problem } from "../problem/problem.ts";
 import { checkHasRows } from "../risks/definition.ts";
@@ -102,7 +103,7 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     portfolio.residual = residualOf(solution);
     if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
-      portfolio.scenarioWeights = solver.scenarioWeights(setting.shape.rows);
+      portfolio.scenarioWeights = listed(solver.scenarioWeights(setting.shape.rows));
     if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;
     portfolio.iterations = solution.iterations;
     portfolio.binding = bindingFor(job, model, setting, rule, solution);

@@ -1,5 +1,6 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { listedInBulk } from "../data/json.ts";
 import type { Problem } from "../problem/problem.ts";
 import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { RiskFrontier } from "../risks/frontier.ts";
@@ -64,6 +65,7 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
           `the target ${target} is out of reach: within the limits ${reach} per period`,
         );
       }
+      listedInBulk(point.weights);
       const portfolio = portfolioOf(point, setting) as FrontierPoint;
       portfolio.residual = residualOf(point);
       return portfolio;
@@ -105,12 +107,11 @@ function checkTargets(
     throw new CrossfolioError("option", "efficientFrontier takes only one of points, means and volatilities");
   }
   if (points !== undefined) checkCount(checkInteger("points", points, 1), assets);
-  const list = means ?? volatilities;
+  const list = means === undefined ? volatilities : means;
   if (list === undefined) return undefined;
-  const [name, check] = means
-    ? (["means", checkFinite] as const)
-    : (["volatilities", checkNonNegative] as const);
-  if (typeof list.length !== "number") throw invalidOption(name, "a list of numbers", list);
+  const [name, check] =
+    means !== undefined ? (["means", checkFinite] as const) : (["volatilities", checkNonNegative] as const);
+  if (typeof list?.length !== "number") throw invalidOption(name, "a list of numbers", list);
   checkCount(list.length, assets);
   return Array.from(list, (target) => check(`each of ${name}`, target));
 }

@@ -1,12 +1,12 @@
 /** Checks of what the optimizers take, short of any numerics. */
 import { evenFrequencyOf } from "../data/calendar.ts";
-import { checkOptions, checkPositive, checkSize } from "../data/checks.ts";
+import { checkBoolean, checkOptions, checkPositive, checkSize } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkRiskFree } from "../data/rates.ts";
-import { assetName, checkValues, copyValues, type Shape, shapeOf } from "../data/table.ts";
+import { assetName, checkNames, checkValues, copyValues, type Shape, shapeOf } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
 import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
-import { checkedMoments } from "./checked.ts";
+import { unseal } from "./checked.ts";
 import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
 import { isFactorModel, isNested, packFactorModel } from "./factors.ts";
 import type { FactorModel, Moments, PortfolioOptions, ReturnsOrModel } from "./types.ts";
@@ -51,7 +51,7 @@ export function checkSetting(
       `an estimator needs returns, but ${owner} was given moments: pass it to moments()`,
     );
   }
-  const checked = checkedMoments.get(input) ?? (isFactorModel(input) ? packFactorModel(input) : undefined);
+  const checked = unseal(input) ?? (isFactorModel(input) ? packFactorModel(input) : undefined);
   const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input as Moments) : shapeOf(input));
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, shape.dates);
   const problem = resolveProblem(options, shape);
@@ -63,7 +63,7 @@ export function checkSetting(
     estimator: checkEstimator(options.estimator),
     riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
     periodsPerYear,
-    assumeValid: options.assumeValid === true,
+    assumeValid: options.assumeValid !== undefined && checkBoolean("assumeValid", options.assumeValid),
   };
 }
 
@@ -86,7 +86,7 @@ function shapeOfMoments({ mean, covariance, assets }: Moments): Shape {
       `assets must hold ${columns} names to match mean, got ${describe(assets)}`,
     );
   }
-  return { rows: 0, columns, assets };
+  return { rows: 0, columns, assets: assets && checkNames(assets, "the moments") };
 }
 
 /** Copies the mean and then the covariance into `out`. */

@@ -1,18 +1,20 @@
 import { checkInteger, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { listed, withJson } from "../data/json.ts";
 import {
+  asTable,
+  checkNames,
   checkValues,
   columnsByName,
   copyValues,
   type Returns,
   selectColumns,
   shapeOf,
-  type Table,
 } from "../data/table.ts";
 import { core } from "../wasm/core.ts";
 import { extendSummary, type Summary } from "../wasm/model.ts";
-import { checkedMoments } from "./checked.ts";
-import { sealFactorModel } from "./factors.ts";
+import { seal } from "./checked.ts";
+import { partsOf } from "./factors.ts";
 import { checkSetting, isMoments } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import type { EstimatedMoments, Estimator, FactorModel, FittedFactorModel, Moments } from "./types.ts";
@@ -27,7 +29,7 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
   const setting = checkSetting("moments", returns, options, ["estimator"]);
   const { assets } = setting.shape;
   const { mean, covariance, shrinkage } = core.run((job) => loadModel(job, returns, setting, true).extract());
-  const estimate: EstimatedMoments = { mean, covariance };
+  const estimate: EstimatedMoments = { mean: listed(mean), covariance: listed(covariance) };
   if (assets) estimate.assets = assets;
   if (!Number.isNaN(shrinkage)) estimate.shrinkage = shrinkage;
   return estimate;
@@ -35,7 +37,7 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
 
 /**
  * Checks and copies moments or a factor model once, for many solves, such as one for each account. Any optimizer takes the result,
- * and in calls that follow one another neither checks nor copies it again. Later changes to `given` do not reach it.
+ * and in calls that follow one another neither checks nor copies it again. Later changes to `given`, or to the arrays that it shows, do not reach it.
  * @throws CrossfolioError unless the covariance is finite, symmetric and positive semidefinite.
  * @example
  * const market = checkMoments({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] });
@@ -48,25 +50,21 @@ export function checkMoments(given: Moments | FactorModel): EstimatedMoments | F
   const setting = checkSetting("checkMoments", given, {});
   const n = setting.shape.columns;
   const assets = setting.shape.assets && Object.freeze([...setting.shape.assets]);
-  if (setting.shape.factors) {
+  const { factors } = setting.shape;
+  if (factors) {
     core.run((job) => loadModel(job, given, setting, false));
-    return sealFactorModel({ ...setting.shape, assets }, setting.checked as Float64Array);
+    const checked = { shape: { ...setting.shape, assets }, values: setting.checked as Float64Array };
+    return seal(checked, partsOf(checked.values, n, factors.count), {
+      assets,
+      factors: Object.freeze(factors.names),
+    });
   }
   const { mean, covariance } = core.run((job) => loadModel(job, given, setting, true).extract());
   const values = new Float64Array(n + n * n);
   values.set(mean);
   values.set(covariance, n);
-  const checked = Object.freeze({
-    get mean(): Float64Array {
-      return values.slice(0, n);
-    },
-    get covariance(): Float64Array {
-      return values.slice(n);
-    },
-    assets,
-  });
-  checkedMoments.set(checked, { shape: { rows: 0, columns: n, assets }, values });
-  return checked;
+  const parts = { mean: values.subarray(0, n), covariance: values.subarray(n) };
+  return seal({ shape: { rows: 0, columns: n, assets }, values }, parts, { assets });
 }
 
 /** Rows wait until there are this many, as a batch costs far less than its rows would one by one. */
@@ -87,7 +85,9 @@ export class RunningMoments {
 
   /** @param assets - Their number, or their names. With names, tables are matched by name. */
   constructor(assets: number | readonly string[]) {
-    this.#assets = Array.isArray(assets) ? [...columnsByName(assets, "assets").keys()] : undefined;
+    this.#assets = Array.isArray(assets)
+      ? [...columnsByName(checkNames(assets, "RunningMoments"), "assets").keys()]
+      : undefined;
     this.#n = checkInteger("the number of assets", this.#assets?.length ?? assets, 1);
     checkSize(this.#n, 0);
     this.#summary = {
@@ -110,7 +110,7 @@ export class RunningMoments {
     const { rows: count, columns, assets, dates } = shapeOf(rows, "rows", 0);
     this.#checkWidth("rows", columns);
     const isReordered = assets && this.#assets?.some((asset, i) => asset !== assets[i]);
-    const ordered = isReordered ? selectColumns(rows as Table, this.#columnsIn(assets)) : rows;
+    const ordered = isReordered ? selectColumns(asTable(rows, "rows", 0), this.#columnsIn(assets)) : rows;
     if (this.#waiting + count > BATCH_ROWS) this.#flush();
     const values =
       count > BATCH_ROWS
@@ -143,7 +143,11 @@ export class RunningMoments {
     this.#flush();
     const covariance = new Float64Array(this.#summary.products);
     for (let i = 0; i < covariance.length; i++) covariance[i] /= count - 1;
-    return { mean: this.#summary.mean.slice(), covariance, ...(this.#assets && { assets: this.#assets }) };
+    return withJson({
+      mean: this.#summary.mean.slice(),
+      covariance,
+      ...(this.#assets && { assets: this.#assets }),
+    });
   }
 
   #checkWidth(name: string, width: number): void {

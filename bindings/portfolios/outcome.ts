@@ -1,6 +1,8 @@
 /** Words for the ways in which a fit can end, and the result that all optimizers share. */
+
 import type { ErrorCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { listed } from "../data/json.ts";
 import { control, type Message, phrase, render, worded } from "../data/message.ts";
 import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
@@ -143,7 +145,7 @@ export function toPortfolio(
 ): Portfolio {
   const volatility = Math.sqrt(Math.max(0, variance));
   const portfolio: Portfolio = {
-    weights,
+    weights: listed(weights),
     mean,
     volatility,
     sharpe: ratioOf(mean - riskFree, volatility),

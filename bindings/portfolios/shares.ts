@@ -7,7 +7,8 @@ import {
   invalidOption,
 } from "../data/checks.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
-import { assetName } from "../data/table.ts";
+import { withJson } from "../data/json.ts";
+import { assetName, checkNames } from "../data/table.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
@@ -109,7 +110,7 @@ export function wholeShares(
   if (prices?.length !== count) throw invalidOption("prices", "one number an asset", prices);
   if (assets !== undefined && assets?.length !== count)
     throw invalidOption("assets", "one name an asset", assets);
-  const universe = { count, assets };
+  const universe = { count, assets: assets && checkNames(assets, "the orders") };
   const target = resolveByAsset("the weight", Array.from(weights), universe);
   const price = Float64Array.from(prices, (value, i) =>
     Number.isNaN(value) && target[i] === 0
@@ -168,13 +169,13 @@ export function wholeShares(
   const unpriced = [...held.keys()].filter((i) => held[i] !== 0 && Number.isNaN(price[i]));
   if (unpriced.length > 0)
     warnings.push(unpricedWarning(unpriced.map((i) => [assetName(assets, i), held[i]])));
-  return {
+  return withJson({
     shares,
     trades: shares.map((own, i) => tidy(own - held[i], Math.abs(own) + Math.abs(held[i]))),
     cash: left < -MET * worth ? left : Math.max(0, left),
     weights: achieved,
     warnings,
-  };
+  });
 }
 
 export function unpricedWarning(holdings: readonly [asset: string, shares: number][]): Warning {

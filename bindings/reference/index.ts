@@ -3,9 +3,11 @@
  * share its types, input checks, calendars and backtest loop, but none of its numerics, and never run WebAssembly.
  * Equation numbers are those of "Portfolio Optimization via Transfer Learning".
  */
+
 import { runBacktest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
+import { withJson } from "../data/json.ts";
 import { assetName, type Returns } from "../data/table.ts";
 import { type BlackLittermanOptions, checkBeliefs, posteriorOf } from "../models/beliefs.ts";
 import { reachedLimits } from "../portfolios/binding.ts";
@@ -63,7 +65,12 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
   const setting = checkSetting("moments", returns, options, ["estimator"]);
   const { assets } = setting.shape;
   const { mean, covariance, shrinkage } = readModel(returns, setting);
-  return { mean, covariance, ...(assets && { assets }), ...(shrinkage !== undefined && { shrinkage }) };
+  return withJson({
+    mean,
+    covariance,
+    ...(assets && { assets }),
+    ...(shrinkage !== undefined && { shrinkage }),
+  });
 }
 
 /**

@@ -1,4 +1,12 @@
-import { checkChoice, checkFinite, checkPositive, invalidOption, optional } from "../data/checks.ts";
+import {
+  checkChoice,
+  checkFinite,
+  checkInteger,
+  checkPositive,
+  invalidOption,
+  listOf,
+  optional,
+} from "../data/checks.ts";
 import { copyValues, type Returns } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
@@ -16,6 +24,18 @@ import { cashIn, type Risks, withCash } from "./moments.ts";
 import { type Support, supportOf } from "./risks.ts";
 
 const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
+
+/** JSON writes null for a figure that is not known. */
+const checkNumber = (name: string, value: unknown): number =>
+  typeof value === "number" ? value : value === null ? Number.NaN : checkFinite(name, value);
+
+function checkBinding(name: string, given: unknown): Binding {
+  if (typeof given !== "object" || given === null) throw invalidOption(name, "a limit that binds", given);
+  const binding = given as Binding;
+  checkChoice("side", binding.side, ["min", "max"]);
+  checkInteger("index", binding.index ?? 0, 0);
+  return { ...binding, shadowPrice: checkNumber("shadowPrice", binding.shadowPrice) };
+}
 
 /** The option that each objective needs, and its check. */
 const OBJECTIVES = {
@@ -71,8 +91,7 @@ export function verify(
     ...own.map(([name]) => name),
   ]);
   checkRule(options, setting.problem, true);
-  const { binding = [] } = answer ?? {};
-  if (!Array.isArray(binding)) throw invalidOption("binding", "a list", binding);
+  const binding = listOf(checkBinding)("binding", answer?.binding ?? []);
   const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);
   const given = resolveByAsset("the weight", answer?.weights, setting.problem);
   const cash = heldIdle(setting.problem, (column) => isIdle(input, setting, column));
@@ -113,6 +132,7 @@ function readSupport(
     shape.columns,
     weights,
     riskFree,
-    scenarioWeights && Float64Array.from(scenarioWeights),
+    scenarioWeights &&
+      Float64Array.from(scenarioWeights, (weight) => checkNumber("each of scenarioWeights", weight)),
   );
 }

@@ -1,4 +1,5 @@
 import { CrossfolioError } from "../data/errors.ts";
+import { listed } from "../data/json.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { addTermFigures, ratioOf, toPortfolio } from "../portfolios/outcome.ts";
@@ -100,7 +101,7 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
     );
     const analysis: Analysis = {
       ...toPortfolio(own, mean, variance, setting, []),
-      riskContributions,
+      riskContributions: listed(riskContributions),
       effectiveHoldings: ratioOf(sum(own.map(Math.abs)) ** 2, dot(own, own)),
       ...(shape.rows > 0 && { level, ...measureRisks(job, model, held, riskFree, level) }),
     };

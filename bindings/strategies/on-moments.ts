@@ -48,7 +48,7 @@ export function decideOnMoments(
   moments: Moments | FactorModel,
   options: AllocateOptions,
 ): Portfolio & Partial<OptimalPortfolio> {
-  const { strategy, sources = [], riskFree, periodsPerYear } = options;
+  const { strategy, sources, riskFree, periodsPerYear } = options;
   const given = specOf(strategy);
   const spec = given && withDefaults(given);
   if (!spec || !needsNoRows(spec.kind)) {
@@ -58,7 +58,7 @@ export function decideOnMoments(
       `${spec?.kind ?? "this strategy"} needs returns: moments serve ${kinds}`,
     );
   }
-  if (sources.length > 0 || spec.window !== undefined)
+  if ((sources ?? []).length !== 0 || spec.window !== undefined)
     throw new CrossfolioError("option", "sources and a window need returns, but allocate was given moments");
   const setting = checkSetting("allocate", moments, {
     ...termsOf(spec),

@@ -1,6 +1,8 @@
 /** A single decision, after the last row. */
+
 import { checkFinite, checkOptions } from "../data/checks.ts";
 import { CrossfolioError, describe, listNames, type Warning } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { checkRiskFree } from "../data/rates.ts";
 import { type Returns, rowCount } from "../data/table.ts";
 import { excerptOf } from "../decisions/market.ts";
@@ -129,7 +131,7 @@ export function decideToday(target: Returns, options: AllocateOptions, engine: E
     choice = decide(today.decision);
   });
   const portfolio = isPortfolio(choice) ? choice : assess(choice, today, engine);
-  return { ...portfolio, warnings: [...today.warnings, ...warnings, ...portfolio.warnings] };
+  return withJson({ ...portfolio, warnings: [...today.warnings, ...warnings, ...portfolio.warnings] });
 }
 
 function asStrategy(owner: string, sources: readonly Returns[], options: TransferOptions): AllocateOptions {
@@ -164,7 +166,7 @@ export function objectiveToday(
     }).decide(decision),
   );
   const count = 1 + sources.length + candidatesOf(spec).length;
-  return (datasetWeights) => objective(checkDatasetWeights(datasetWeights, count));
+  return (datasetWeights) => withJson(objective(checkDatasetWeights(datasetWeights, count)));
 }
 
 function checkDatasetWeights(weights: ArrayLike<number>, count: number): Float64Array {

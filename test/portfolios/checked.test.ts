@@ -40,6 +40,22 @@ test("no later change reaches them", () => {
   expectClose(maxSharpe({ ...checked, mean: [0.04, 0.01] }).weights, [0.5, 0.5]);
 });
 
+test.each([
+  [{ mean: [0.1, 0.05], covariance: [0.04, 0, 0, 0.01] }, "covariance"],
+  [
+    { mean: [0.1, 0.05], loadings: [0, 0], factorCovariance: [1], specificVariance: [0.04, 0.01] },
+    "specificVariance",
+  ],
+])("reads in a row copy nothing, and a write reaches no result of theirs", (given, part) => {
+  const checked = checkMoments(given);
+  const read = checked[part];
+  expect(checked[part]).toBe(read);
+  read[0] = 0.01;
+  expectClose(minVariance(checked).weights, [0.2, 0.8]);
+  expect([...checked[part]]).toEqual(given[part]);
+  expectClose(minVariance({ ...checked, [part]: read }).weights, [0.5, 0.5]);
+});
+
 test("faults are found when they are checked", () => {
   expectError(() => checkMoments({ mean: [0, 0], covariance: [1, 2, 2, 1] }), "not-positive-semidefinite");
   expectError(() => checkMoments(randomRows(5, 2, 1)), "option", /mean, covariance/);

@@ -1,5 +1,5 @@
 /** Limits on the weights alone. Any mix of portfolios that meet them meets them too. */
-import { checkFinite, checkOptions, checkPositive, invalidOption } from "../../data/checks.ts";
+import { checkFinite, checkOptions, checkPositive, invalidOption, isName } from "../../data/checks.ts";
 import { CrossfolioError, listNames } from "../../data/errors.ts";
 import { assetName, type Shape } from "../../data/table.ts";
 import {
@@ -82,6 +82,7 @@ function resolveRows<Given extends Group | Exposure>(
     );
   return [...list].map((given: Given, index) => {
     checkOptions(`${kind} ${index}`, given, ["name", field, "min", "max"]);
+    if (!isName(given.name ?? "")) throw invalidOption(`the name of ${kind} ${index}`, "text", given.name);
     const name =
       given.name ?? (typeof given[field] === "string" ? given[field] : undefined) ?? `${kind} ${index}`;
     const coefficients = coefficientsOf(given, name);
