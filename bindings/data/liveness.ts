@@ -22,6 +22,8 @@ const LEAST_ROWS_TO_JUDGE = 5;
 /** Without a window, fits must keep this share of the rows. */
 const LEAST_SHARE_KEPT = 0.1;
 
+export const NO_COLUMNS: readonly number[] = [];
+
 /** Whether the rows up to `row` are weekly or coarser. */
 export function isCoarseAt(days: readonly number[], row: number): boolean {
   const end = Math.min(days.length, Math.max(row, PACE_SPACINGS) + 1);
@@ -144,15 +146,17 @@ export class Liveness {
   }
 
   /**
-   * Whether an asset is live on a window's last row, but has no price to trade at.
+   * The columns that are live on a window's last row, but have no price to trade at. Ascending.
    * @param lag - The rows until the trade, whose own row must have a price too.
    */
-  isUnpriced(column: number, { end }: Span, lag = 0): boolean {
-    if (!this.#lives[column] || end === 0) return false;
+  unpriced({ end }: Span, lag = 0): readonly number[] {
+    if (!this.hasGaps || end === 0) return NO_COLUMNS;
     const { values, assets } = this.#table;
-    const at = (end - 1) * assets.length + column;
-    const lacksValue = Number.isNaN(values[at]) || Number.isNaN(values[at + lag * assets.length]);
-    return lacksValue && this.isLive(column, end - 1);
+    const [seen, traded] = [(end - 1) * assets.length, (end - 1 + lag) * assets.length];
+    const columns: number[] = [];
+    for (let i = 0; i < assets.length; i++)
+      if (Number.isNaN(values[seen + i] + values[traded + i]) && this.isLive(i, end - 1)) columns.push(i);
+    return columns;
   }
 
   /** The rows of an asset's own stretch before `end`, by which a rule that fits nothing judges it. */

@@ -1,5 +1,5 @@
 /** Returns as strategies see them: without gaps, and with the knowledge of which assets can be held when. */
-import type { Liveness } from "../data/liveness.ts";
+import { type Liveness, NO_COLUMNS } from "../data/liveness.ts";
 import { type Span, selectColumns, sliceRows, type Table } from "../data/table.ts";
 
 export interface Market {
@@ -13,8 +13,6 @@ export interface Market {
   unpriced(window: Span): readonly number[];
 }
 
-const NO_COLUMNS: readonly number[] = [];
-
 export const allPriced: Market["unpriced"] = () => NO_COLUMNS;
 
 /** In place. */
@@ -25,14 +23,11 @@ export function zeroGaps(values: Float64Array): Float64Array {
 
 /** @param lag - Rows between the last that a decision sees and its trades. */
 export function marketOf(table: Table, liveness: Liveness, lag = 0): Market {
-  const all = [...table.assets.keys()];
   return {
     table: liveness.hasGaps ? { ...table, values: zeroGaps(table.values.slice()) } : table,
     eligible: (window) => liveness.eligible(window),
     covers: (column, window) => liveness.covers(column, window),
-    unpriced: liveness.hasGaps
-      ? (window) => all.filter((column) => liveness.isUnpriced(column, window, lag))
-      : allPriced,
+    unpriced: (window) => liveness.unpriced(window, lag),
   };
 }
 

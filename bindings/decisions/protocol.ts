@@ -1,6 +1,7 @@
 /** How every strategy is asked for weights, be it built in, a function or a network, and whoever asks. */
 import type { Warning } from "../data/errors.ts";
 import type { Span } from "../data/table.ts";
+import type { ByAsset } from "../problem/by-asset.ts";
 import type { Market } from "./market.ts";
 
 /** What is settled before the first decision. */
@@ -49,6 +50,8 @@ export interface Remarks {
 
 export interface Policy {
   readonly name: string;
+  /** The weights held now, for a single decision by a policy that takes no terms. */
+  readonly current?: ByAsset;
   /**
    * Gets ready, and lends `ask` the function that decides, to be called once for each window, in order.
    * What it learns lives on from call to call, until `ask` returns.

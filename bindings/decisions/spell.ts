@@ -35,7 +35,10 @@ export interface Excerpt {
 
 export interface Spell {
   run: Run;
-  /** The target's eligible columns, and any other whose weight is frozen. Weights and holdings within a spell have one entry for each. */
+  /**
+   * The target's eligible columns, and any other whose weight is frozen. Weights and holdings within a spell have one
+   * entry for each.
+   */
   columns: readonly number[];
   /** Those that it may be asked for. It ends sooner if the eligible assets change, or the frozen weights. */
   windows: readonly Span[];
@@ -130,7 +133,6 @@ export function inSpells(
 ): { decide: Decide; warnings(): Warning[] } {
   const whole = run.target.table;
   const cutTerms = termsCutter(termsOf(options), whole);
-  const isToday = run.interval === undefined;
   const rateOver = meanRates(run.riskFree);
   const logs = new Map<string, FitLog>();
   const logOf = (dataset: string): FitLog => {
@@ -166,7 +168,7 @@ export function inSpells(
   const nextSpell = (index: number, columns: readonly number[], frozen: Frozen): Spell => {
     // A spell plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
     // A frozen holding drifts, so its spell serves one decision.
-    const isBrief = [...frozen.values()].some((weight) => weight !== 0);
+    const isBrief = frozen.size > 0 && [...frozen.values()].some((weight) => weight !== 0);
     const windows = run.windows.slice(index, isBrief ? index + 1 : spell && index + 2 * (index - opened));
     const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
     const target = excerptFor(whole, rows, columns, roomFor);
@@ -212,41 +214,50 @@ export function inSpells(
     isSameList(columns, spell.columns) &&
     isSameFrozen(frozen, spell.frozen);
 
-  const begin = (own: Spell, hasChanged: boolean, window: Span, held: Float64Array | undefined): Choice => {
-    const isLimited = hasChanged && own.problem.maxTurnover < Infinity;
-    const proceeds = held && isLimited ? turnoverToReinvest(held, own.problem) : 0;
-    if (held && proceeds > SUM_ROUNDING) return reinvest(own, proceeds, window, held);
-    step = open(own);
+  const solve = (
+    isNew: boolean,
+    hasChanged: boolean,
+    window: Span,
+    held: Float64Array | undefined,
+  ): Choice => {
+    const own = spell as Spell;
+    if (isNew) {
+      const isLimited = hasChanged && own.problem.maxTurnover < Infinity;
+      const proceeds = held && isLimited ? turnoverToReinvest(held, own.problem) : 0;
+      if (held && proceeds > SUM_ROUNDING) return reinvest(own, proceeds, window, held);
+      step = open(own);
+    }
     return step(window, held ?? own.problem.current);
   };
 
+  const solveAround: typeof solve = (isNew, hasChanged, window, held) => {
+    const own = spell as Spell;
+    const { choice, isSolved, isStuck } = chooseAround(own, held, () =>
+      solve(isNew, hasChanged, window, held),
+    );
+    // The step has missed its turn, or was never opened.
+    if (!isSolved) spell = { ...own, windows: [] };
+    if (!isStuck && meetsLimits(mandate, choice.weights)) return choice;
+    missed++;
+    return run.interval === undefined ? choice : { ...choice, missesLimits: true };
+  };
+
   const choose: Decide = (decision) => {
-    const { window, holdings } = decision;
     const index = asked++;
     const { columns, frozen } = scopeOf(decision, run.target, options);
-    if (columns.length === 0) return { weights: weights.fill(0) };
-    const held = keep(columns, holdings);
-    let solve: (() => Choice) | undefined;
-    if (!continues(index, columns, frozen)) {
-      // A halt may have left cash to reinvest, as a forced sale does.
-      const hasChanged = !spell || spell.frozen.size > 0 || !isSameList(columns, spell.columns);
-      const next = nextSpell(index, columns, frozen);
-      [spell, opened] = [next, index];
-      solve = () => begin(next, hasChanged, window, held);
+    if (columns.length === 0) {
+      spell &&= { ...spell, columns };
+      return { weights: weights.fill(0) };
     }
-    const own = spell as Spell;
-    let choice: Choice;
-    if (frozen.size === 0) choice = solve ? solve() : step(window, held ?? own.problem.current);
-    else {
-      const around = chooseAround(own, held, solve ?? (() => step(window, held)));
-      choice = around.choice;
-      // The step has missed its turn, or was never opened.
-      if (!around.isSolved) spell = { ...own, windows: [] };
-      if (around.isStuck || !meetsLimits(mandate, choice.weights)) {
-        missed++;
-        if (!isToday) choice = { ...choice, missesLimits: true };
-      }
+    const isNew = !continues(index, columns, frozen);
+    // A halt may have left cash to reinvest, as a forced sale does.
+    const hasChanged = isNew && (!spell || spell.frozen.size > 0 || !isSameList(columns, spell.columns));
+    if (isNew) {
+      spell = nextSpell(index, columns, frozen);
+      opened = index;
     }
+    const held = keep(columns, decision.holdings);
+    const choice = (frozen.size > 0 ? solveAround : solve)(isNew, hasChanged, decision.window, held);
     if (columns.length === weights.length) return choice;
     return { ...choice, weights: widen(choice.weights, columns, weights) };
   };

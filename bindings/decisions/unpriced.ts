@@ -3,7 +3,7 @@
  * it. A trade at its last price would earn, or escape, the jump with which it reopens.
  */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
-import { resolveByAsset } from "../problem/by-asset.ts";
+import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { infeasible, ROUNDING } from "../problem/definition.ts";
 import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem, type Row, totalOf } from "../problem/problem.ts";
@@ -20,6 +20,13 @@ const NONE_FROZEN: Frozen = new Map();
 export const frozenAt = (unpriced: readonly number[], holdings: Float64Array | undefined): Frozen =>
   unpriced.length === 0 ? NONE_FROZEN : new Map(unpriced.map((column) => [column, holdings?.[column] ?? 0]));
 
+const heldAt = (
+  { holdings }: Decision,
+  { table: { assets } }: Market,
+  current?: ByAsset,
+): Float64Array | undefined =>
+  holdings ?? (current && resolveByAsset("current", current, { count: assets.length, assets }));
+
 export const isSameFrozen = (first: Frozen, second: Frozen): boolean =>
   first === second ||
   (first.size === second.size && [...first].every(([i, weight]) => second.get(i) === weight));
@@ -29,14 +36,14 @@ export const isSameFrozen = (first: Frozen, second: Frozen): boolean =>
  * price cannot be sold, even if it is no longer eligible.
  */
 export function scopeOf(
-  { window, eligible, holdings }: Decision,
+  decision: Decision,
   market: Market,
   { current }: Terms,
 ): { columns: readonly number[]; frozen: Frozen } {
+  const { window, eligible } = decision;
   const unpriced = market.unpriced(window);
   if (unpriced.length === 0) return { columns: eligible, frozen: NONE_FROZEN };
-  const { assets } = market.table;
-  const held = holdings ?? (current && resolveByAsset("current", current, { count: assets.length, assets }));
+  const held = heldAt(decision, market, current);
   const stranded = unpriced.filter((column) => held?.[column] && !eligible.includes(column));
   const columns = stranded.length > 0 ? [...eligible, ...stranded].sort((a, b) => a - b) : eligible;
   const places = [...frozenAt(unpriced, held)].map(
@@ -72,14 +79,26 @@ export function scaleAround(weights: Float64Array, frozen: Frozen, total: Total 
 /** The market as it would be if every live asset always had a price. */
 export const asIfPriced = (market: Market): Market => ({ ...market, unpriced: allPriced });
 
-/** Applies `scaleAround` to a copy of each decision. */
-export const decideAround =
-  (market: Market, decide: Decide, total?: Total): Decide =>
-  (decision) => {
+/**
+ * Applies `scaleAround` to a copy of each decision.
+ * @param options.current - The weights held now, for a single decision on today's portfolio.
+ */
+export const decideAround = (
+  market: Market,
+  decide: Decide,
+  { total, current }: { total?: Total; current?: ByAsset } = {},
+): Decide => {
+  let room: Float64Array | undefined;
+  return (decision) => {
     const choice = decide(decision);
-    const frozen = frozenAt(market.unpriced(decision.window), decision.holdings);
-    return frozen.size === 0 ? choice : { weights: scaleAround(choice.weights.slice(), frozen, total) };
+    const unpriced = market.unpriced(decision.window);
+    if (unpriced.length === 0) return choice;
+    const frozen = frozenAt(unpriced, heldAt(decision, market, current));
+    room ??= new Float64Array(choice.weights.length);
+    room.set(choice.weights);
+    return { weights: scaleAround(room, frozen, total) };
   };
+};
 
 /** Moves a limit that the bounds keep out of reach to the nearest level that they allow. */
 function withinReach(row: Row, low: Float64Array, high: Float64Array): Row {
@@ -95,8 +114,9 @@ function withinReach(row: Row, low: Float64Array, high: Float64Array): Row {
 /** For a strategy that knows limits: the problem in which the frozen weights are their assets' bounds. */
 export function problemAround(problem: Problem, frozen: Frozen): Problem {
   const [low, high] = [problem.low, problem.high].map((side) =>
-    new Float64Array(problem.count).map((_, i) => frozen.get(i) ?? entryOf(side, i)),
+    typeof side === "number" ? new Float64Array(problem.count).fill(side) : side.slice(),
   );
+  for (const [i, weight] of frozen) low[i] = high[i] = weight;
   return { ...problem, low, high, rows: problem.rows.map((row) => withinReach(row, low, high)) };
 }
 
@@ -119,11 +139,12 @@ const missedLimits = (problem: Problem, weights: Float64Array): Limit[] =>
     return Math.max(limit.min - level, level - limit.max) > MISS * unitOf(limit);
   });
 
-export const meetsLimits = (problem: Problem, weights: Float64Array): boolean =>
-  missedLimits(problem, weights).length === 0 &&
-  weights.every(
-    (weight, i) => Math.max(entryOf(problem.low, i) - weight, weight - entryOf(problem.high, i)) <= MISS,
-  );
+export function meetsLimits(problem: Problem, weights: Float64Array): boolean {
+  const { low, high } = problem;
+  for (let i = 0; i < weights.length; i++)
+    if (weights[i] < entryOf(low, i) - MISS || weights[i] > entryOf(high, i) + MISS) return false;
+  return missedLimits(problem, weights).length === 0;
+}
 
 export const isConflict = (error: unknown): error is CrossfolioError =>
   error instanceof CrossfolioError && error.code === "infeasible";

@@ -47,6 +47,11 @@ function solversIn(job: CoreJob, spell: Spell): Solvers {
           periodsPerYear: run.periodsPerYear,
         };
         const { residual, ...portfolio } = fitOnce(table, checkSetting("allocate", table, options), rule);
+        // The bounds that hold a frozen weight are none of the user's.
+        for (const i of spell.frozen.keys())
+          portfolio.binding &&= portfolio.binding.filter(
+            ({ kind, name }) => kind !== "bound" || name !== table.assets[i],
+          );
         return Number.isNaN(residual) ? portfolio : { ...portfolio, residual };
       },
   };

@@ -45,7 +45,7 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
             ? stepAround(spec, spell, solversFor)
             : stepOf(spec, spell, sources, solversFor(spell)),
         );
-        const decide = knowsLimits ? choose : decideAround(run.target, choose);
+        const decide = knowsLimits ? choose : decideAround(run.target, choose, { current: spec.current });
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
         ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: warnings(), ...history?.summary() };
@@ -56,7 +56,10 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
 /** For a policy from elsewhere, such as a network: its weights' sizes keep their total around those that cannot trade. */
 export const foreignPolicy = (policy: Policy): Policy => ({
   name: policy.name,
-  follow: (run, ask) => policy.follow(run, (decide) => ask(decideAround(run.target, decide, "gross"))),
+  follow: (run, ask) =>
+    policy.follow(run, (decide) =>
+      ask(decideAround(run.target, decide, { total: "gross", current: policy.current })),
+    ),
 });
 
 function askFunction(

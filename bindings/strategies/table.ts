@@ -62,7 +62,10 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
     defaults: { seed: 1 },
     weigher: ({ seed }) => randomWeigher(seed),
   },
-  fixed: { options: ["weights", "budget"], weigher: ({ weights }, spell) => fixedWeigher(weights, spell) },
+  fixed: {
+    options: ["weights", "budget", "current"],
+    weigher: ({ weights }, spell) => fixedWeigher(weights, spell),
+  },
   "max-sharpe": optimizing(() => ({ kind: "max-sharpe" })),
   "min-variance": optimizing(leastVariance),
   "min-tracking-error": optimizing(() => ({ kind: "min-tracking-error" })),

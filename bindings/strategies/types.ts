@@ -46,7 +46,7 @@ export interface OptionsByKind {
     seed?: number;
   };
   fixed: Named &
-    Pick<LimitOptions, "budget"> & {
+    Pick<Terms, "budget" | "current"> & {
       /** Others are 0. They sum to the budget. */
       weights: ByAsset;
     };

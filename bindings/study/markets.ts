@@ -21,7 +21,7 @@ export function eligibilityOf(universe: Universe, assets: readonly number[]): Om
   return {
     eligible: steadied((window) => all.filter((column) => lives[column].isEligible(0, window))),
     covers: (column, window) => lives[column].covers(0, window),
-    unpriced: (window) => all.filter((column) => lives[column].isUnpriced(0, window)),
+    unpriced: (window) => all.filter((column) => lives[column].unpriced(window).length > 0),
   };
 }
 

@@ -155,11 +155,16 @@ describe("allocate", () => {
   test("what is held stays", () => {
     const current = [0.3, 0, 0.4, 0.3];
     expectClose(allocate(rows, { strategy: { kind: "equal", current } }).weights, [0.2, 0.2, 0.4, 0.2]);
+    const fixed = allocate(rows, { strategy: { kind: "fixed", weights: [0.6, 0.2, 0.2, 0], current } });
+    expectClose(fixed.weights, [0.45, 0.15, 0.4, 0]);
+    const network = { ...networkStrategy({ kind: "ff-nn-sc-i", width: 4, window: 5 }), current };
+    expect(allocate(rows, { strategy: network }).weights[2]).toBe(0.4);
     const budgeted = allocate(rows, { strategy: { kind: "equal", current, budget: 0.7 } });
     expectClose(budgeted.weights, [0.1, 0.1, 0.4, 0.1]);
     const capped = allocate(rows, { strategy: { kind: "min-variance", current, bounds: [0, 0.25] } });
     expectClose([capped.weights[2], sumOf(capped.weights)], [0.4, 1]);
     expect(Math.max(...capped.weights.toSorted().subarray(0, 3))).toBeLessThanOrEqual(0.25);
+    expect(capped.binding.map(({ name }) => name)).not.toContain("#2");
     expect(codesOf(capped)).toEqual(["unpriced", "limit-missed"]);
   });
 
@@ -205,4 +210,10 @@ describe("a rule that fits nothing needs no window", () => {
     expect(portfolio.mean).toBeCloseTo(sumOf(rows.slice(186).flat()) / 42, 15);
     expect(codesOf(portfolio)).toEqual(["late-start"]);
   });
+});
+
+test("transfer starts afresh after decisions that had nothing to hold", () => {
+  const rows = blanked(randomRows(260, 2, 8), [0, 100, 115], [1, 100, 115]);
+  const options = { strategy: "transfer", sources: [randomRows(260, 2, 9)], periods: 200, window: 40 };
+  expectClose(backtest(rows, options).weights.values, reference.backtest(rows, options).weights.values, 1e-5);
 });
