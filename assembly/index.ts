@@ -39,7 +39,17 @@ export { regress } from "./moments/regression";
 export { updateSummary } from "./moments/scatter";
 export { seriesModel } from "./moments/series-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
-export { addRow, newMandate, setBenchmark, setHoldings, setReturns, setTrading } from "./problem/mandate";
+export {
+  newMandate,
+  setBenchmark,
+  setBounds,
+  setHoldings,
+  setLeverageRow,
+  setLinearRow,
+  setReturns,
+  setTrading,
+  setTurnoverRow,
+} from "./problem/mandate";
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";
 export { cdarMeasure } from "./risks/cdar";
 export { cvarMeasure } from "./risks/cvar";

@@ -1,12 +1,14 @@
-import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
+import { Curves } from "../curves/curve";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, clamp, copy, dot, fill, largestMagnitude, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits, MAX_LEVERAGE } from "../problem/limits";
+import { Limits, UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { LinearProgram } from "../solver/linear-program";
 import { Problem } from "../solver/problem";
+import { Quadratic } from "../solver/quadratic";
 import { Region } from "../solver/region";
 
 /** A rule from moments to weights. This base deals with what all rules share: the mandate, and constant assets. */
@@ -15,12 +17,14 @@ export abstract class Allocator {
   readonly problem: Problem;
   /** The mandate's, with constant assets pinned. */
   protected limits: Limits;
+  /** The tracking variance, where there is a benchmark. */
+  protected tracking: Quadratic | null = null;
   protected riskFree: f64 = 0;
   protected readonly spare: Doubles;
   /** Whether the solution arrives holding the last answer. */
   protected isWarm: bool = false;
   private pinned: Limits | null = null;
-  private program: LinearProgram | null = null;
+  private linearProgram: LinearProgram | null = null;
   private projection: Region | null = null;
 
   /** A rule that does not `holdCash` leaves out every asset whose returns are constant. */
@@ -30,7 +34,12 @@ export abstract class Allocator {
   ) {
     const n = mandate.limits.n;
     const problem = new Problem(mandate.limits, mandate.gain, NONE);
-    if (mandate.benchmark !== NONE) problem.benchmarkProduct = doubles(n);
+    if (mandate.benchmark !== NONE) {
+      const tracking = new Quadratic();
+      tracking.pull = doubles(n);
+      if (mandate.maxTrackingError < Infinity) problem.addRiskLimit(tracking);
+      this.tracking = tracking;
+    }
     this.problem = problem;
     this.limits = mandate.limits;
     this.spare = doubles(n);
@@ -54,7 +63,7 @@ export abstract class Allocator {
       status = this.choose(solution, model);
     // At that leverage a variance has no digits left, so a search may well have stalled.
     const hasWeights = !isFailure(status) || status === Status.NoConvergence;
-    if (hasWeights && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE)
+    if (hasWeights && largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED)
       status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
     if (!(solution.optimalityGap > 0)) return status;
@@ -71,7 +80,7 @@ export abstract class Allocator {
   protected moveWithinLimits(weights: Doubles): Status {
     const limits = this.problem.limits;
     const region = this.region();
-    scale(weights, limits.investment, weights, limits.n);
+    scale(weights, limits.usualSum, weights, limits.n);
     if (region.contains(weights)) return Status.Solved;
     copy(this.spare, weights, limits.n);
     region.project(weights, this.spare);
@@ -85,11 +94,14 @@ export abstract class Allocator {
     this.mandate.expect(model.mean, riskFree);
     problem.limits = this.limits = this.mandate.limits;
     problem.risk = model.risk;
-    if (benchmark === NONE) return;
-    model.multiply(problem.benchmarkProduct, benchmark);
-    problem.benchmarkVariance = dot(benchmark, problem.benchmarkProduct, model.n);
-    problem.benchmarkRisk = absoluteDot(benchmark, model.risk, model.n);
-    problem.maxTrackingVariance = this.mandate.maxTrackingError * this.mandate.maxTrackingError;
+    const tracking = this.tracking;
+    if (!tracking) return;
+    model.multiply(tracking.pull, benchmark);
+    tracking.centre = benchmark;
+    tracking.constant = dot(benchmark, tracking.pull, model.n);
+    tracking.pullSize = absoluteDot(benchmark, model.risk, model.n);
+    tracking.setLimit(this.mandate.maxTrackingError * this.mandate.maxTrackingError);
+    if (problem.pull === tracking.pull) problem.pullSize = tracking.pullSize;
   }
 
   private spreadEvenly(weights: Doubles): Status {
@@ -121,14 +133,13 @@ export abstract class Allocator {
     const pinned = this.pinned as Limits;
     const columns = solution.constantColumns(given.n);
     const x = this.spare;
-    if (!this.program) {
-      this.program = new LinearProgram(given);
-      (this.program as LinearProgram).gain.rates = doubles(given.n);
-      (this.program as LinearProgram).gain.kinks = zeros(given.n);
+    if (!this.linearProgram) {
+      this.linearProgram = new LinearProgram(given);
+      (this.linearProgram as LinearProgram).gain.curves = Curves.withRoom(given.n, 2);
     }
-    const program = this.program as LinearProgram;
-    fill(program.gain.rates, 0, given.n);
-    for (let k = 0; k < i32(solution.constants); k++) program.gain.rates[i32(columns[k])] = -1;
+    const program = this.linearProgram as LinearProgram;
+    for (let i = 0; i < given.n; i++) program.gain.curves[i].setDistance(0, 0);
+    for (let k = 0; k < i32(solution.constants); k++) program.gain.curves[i32(columns[k])].setDistance(0, 1);
     fill(x, 0, given.n);
     if (program.maximize(x, given) !== Status.Solved) return false;
     for (let k = 0; k < i32(solution.constants); k++)

@@ -1,5 +1,5 @@
 /** Explains limits that no weights meet. It runs only after a failure, so it starts afresh. */
-import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { Doubles, zeros } from "../linalg/arrays";
 import { scale } from "../linalg/vector";
 import { Mandate } from "../problem/mandate";
 import { Status } from "../problem/status";
@@ -27,11 +27,7 @@ export function reachOfRow(mandate: Mandate, r: i32, sign: f64): f64 {
   const min = row.min;
   const max = row.max;
   scale(program.gain.coefficients, sign, row.coefficients, n);
-  if (row.hasKinks) {
-    program.gain.rates = doubles(n);
-    program.gain.kinks = row.kinks;
-    scale(program.gain.rates, sign, row.rates, n);
-  }
+  program.gain.curves = row.curves;
   row.min = -Infinity;
   row.max = Infinity;
   const status = program.maximize(weights, limits);

@@ -1,11 +1,10 @@
 import { Doubles } from "../linalg/arrays";
 import { largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { MAX_LEVERAGE } from "../problem/limits";
+import { UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Goal } from "../solver/goal";
 import { MeanVariance } from "./mean-variance";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
@@ -19,7 +18,7 @@ export abstract class Frontier extends MeanVariance {
     private readonly target: f64,
     private readonly isMean: bool,
   ) {
-    super(mandate, new Goal(0));
+    super(mandate, 0);
   }
 
   /** Writes the portfolio with that gain, or else that variance, or the nearer end of the frontier. */
@@ -45,7 +44,7 @@ export abstract class Frontier extends MeanVariance {
     solution.mean = reached + this.riskFree;
     if (status === Status.Solved && solution.optimalityGap > 0) return Status.Unproved;
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
-    if (largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE) return Status.EndlessLeverage;
+    if (largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED) return Status.EndlessLeverage;
     const miss = level - (isMean ? reached : solution.variance);
     // An end that is all cash has no terms of its own to be judged by.
     const least = abs(this.riskFree) + 1e-3 * largestMagnitude(gain.coefficients, model.n);

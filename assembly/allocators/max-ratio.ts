@@ -4,27 +4,21 @@ import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Measure } from "../risks/measure";
-import { SURELY_POSITIVE } from "../solver/active-set";
+import { Measure } from "../scenarios/measure";
 import { enlarge } from "../solver/enlarge";
 import { LinearProgram } from "../solver/linear-program";
-import { RISKLESS } from "../solver/risk";
-import { Root } from "../solver/root";
-import { ACCEPTABLE } from "../solver/slopes";
+import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
+import { SURELY_POSITIVE } from "../solver/tolerances";
 import { pickBestAsset } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { MinRisk } from "./min-risk";
 
 /** Two ratios that differ by less than this share of their terms are the same. */
 const TOLERANCE: f64 = 1e-12;
-/** The search for t goes no further from its first guess than this factor. */
-const WIDEST: f64 = 1e24;
-const MOST_STEPS: i32 = 100;
 
 /** The highest ratio of the gain to a risk of scenarios. At the optimum, risk - t·gain is least, and is 0. */
 @final
 class MaxRatio extends MinRisk {
-  private readonly tolerances: Root = new Root();
   private readonly kept: Doubles;
   private readonly linear: LinearProgram;
 
@@ -51,8 +45,8 @@ class MaxRatio extends MinRisk {
     const x = solution.weights;
     let status = this.meetLimits(solution);
     if (status === Status.Solved && !this.hasGain(x))
-      status = this.objective.tracks
-        ? this.solveByVariance(solution, 0, f64.MAX_VALUE)
+      status = this.problem.limitsRisk
+        ? this.solveByVariance(solution, RISK_NEUTRAL)
         : this.maximizeGain(x, 0);
     if (status !== Status.Solved) return status;
     if (!this.hasGain(x)) return this.chooseVertex(solution);
@@ -60,7 +54,7 @@ class MaxRatio extends MinRisk {
     if (status !== Status.Solved) return status;
     const ratio = this.ratioOf(x);
     copy(this.kept, x, model.n);
-    if (!enlarge(x, this.problem, this.trackingRoom(x, model), this.spare)) return status;
+    if (!enlarge(x, this.problem, this.roomToScale(x, model), this.spare)) return status;
     // What cash earns does not scale with the weights, so a risk that counts it leaves the scale no choice.
     if (this.ratioOf(x) >= ratio * (1.0 - TOLERANCE)) return this.reachTangency(solution);
     copy(x, this.kept, model.n);
@@ -71,38 +65,13 @@ class MaxRatio extends MinRisk {
     return -this.ratioOf(solution.weights);
   }
 
-  /**
-   * From weights with a gain, each t is the last weights' risk for their gain (Dinkelbach, 1967). For a squared
-   * risk that converges slowly, but t·gain - risk² is linear on each face, and so suits the secant method.
-   */
+  /** From weights that meet the limits and have a gain. */
   private reachTangency(solution: Solution): Status {
-    const x = solution.weights;
-    const n = this.problem.limits.n;
-    const isSquared = this.method.isSquared;
-    let t = 0.0;
-    this.method.begin(x);
-    for (let step = 0; step < MOST_STEPS; step++) {
-      const gross = this.grossRisk(x);
-      const risk = this.riskOf(x);
-      const gain = this.objective.gain(x);
-      const price = isSquared ? risk * risk : risk;
-      const size = abs(price) + t * this.problem.gain.size(x, n) + (isSquared ? risk * gross : gross);
-      const miss = t * gain === price ? 0 : (t * gain - price) / size;
-      const hasGain = this.hasGain(x);
-      // Between weights with a gain and weights that beat them without one, the risk turns negative.
-      if (hasGain ? risk <= sqrt(RISKLESS) * gross : miss > ACCEPTABLE) return Status.Riskless;
-      if (step > 0 && (abs(miss) <= TOLERANCE || (isSquared && !this.tolerances.next(t * gain - price)))) {
-        if (!hasGain) copy(x, this.kept, n);
-        solution.dualResidual = larger(solution.dualResidual, abs(miss));
-        return abs(miss) <= ACCEPTABLE ? Status.Solved : Status.NoConvergence;
-      }
-      if (hasGain) copy(this.kept, x, n);
-      if (step === 0) this.tolerances.begin(price / gain, price / gain / WIDEST, (price / gain) * WIDEST);
-      t = isSquared || !hasGain ? this.tolerances.at : price / gain;
-      const status = this.minimize(solution, t);
-      if (status !== Status.Solved) return status;
-    }
-    return Status.NoConvergence;
+    this.program.solution = solution;
+    const risk = this.program.risk();
+    if (risk <= 0) return Status.Riskless;
+    this.method.begin(solution.weights);
+    return this.drive(solution, TANGENCY, this.driver.keep(this.objective.gain(solution.weights), risk));
   }
 
   /**
@@ -114,10 +83,9 @@ class MaxRatio extends MinRisk {
     const n = problem.limits.n;
     const x = solution.weights;
     const trial = this.kept;
-    const tracks = this.objective.tracks;
     let best = this.ratioOf(x);
     let isProved = this.objective.gain(x) >= -SURELY_POSITIVE * problem.gain.size(x, n);
-    if (!isProved && !tracks) {
+    if (!isProved && !problem.limitsRisk) {
       fill(trial, 0, n);
       for (let i = 0; i < n; i++) {
         trial[i] = 1;
@@ -137,7 +105,7 @@ class MaxRatio extends MinRisk {
         }
       }
     }
-    solution.variance = solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.variance = solution.riskTolerance = NaN;
     solution.dualResidual = isProved ? 0 : Infinity;
     return isProved ? Status.NoPositiveMean : Status.NoPositiveMeanSearched;
   }
@@ -156,8 +124,7 @@ class MaxRatio extends MinRisk {
       slopes,
       scenarios.n,
     );
-    this.linear.gain.rates = gain.rates;
-    this.linear.gain.kinks = gain.kinks;
+    this.linear.gain.curves = gain.curves;
     return this.linear.maximize(x, this.problem.limits);
   }
 
@@ -170,10 +137,10 @@ class MaxRatio extends MinRisk {
     return gain === 0 ? 0 : gain / larger(0, this.riskOf(x));
   }
 
-  private trackingRoom(x: Doubles, model: Model): f64 {
-    if (!this.objective.tracks) return Infinity;
+  private roomToScale(x: Doubles, model: Model): f64 {
+    if (!this.problem.limitsRisk) return Infinity;
     model.multiply(this.spare, x);
-    return this.problem.trackingRoom(x, dot(x, this.spare, model.n));
+    return this.problem.roomToScale(x, dot(x, this.spare, model.n));
   }
 }
 

@@ -1,18 +1,17 @@
 import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
-import { Doubles } from "../linalg/arrays";
+import { Doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, dot, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { SURELY_POSITIVE } from "../solver/active-set";
 import { enlarge } from "../solver/enlarge";
-import { Goal } from "../solver/goal";
-import { TANGENCY } from "../solver/problem";
-import { RISKLESS } from "../solver/risk";
+import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
+import { Quadratic } from "../solver/quadratic";
 import { Solver } from "../solver/solver";
+import { RISKLESS, SURELY_POSITIVE } from "../solver/tolerances";
 import { pickBestAsset, VertexSearch } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
@@ -28,17 +27,20 @@ export class MeanVariance extends Optimizer {
   private perspective: Perspective | null = null;
   private vertexSearch: VertexSearch | null = null;
 
+  /** @param goal - A risk tolerance, which may be `TANGENCY` or `RISK_NEUTRAL`. */
   constructor(
     mandate: Mandate,
-    readonly goal: Goal,
+    protected goal: f64,
+    isActive: bool = false,
   ) {
-    super(mandate, goal.riskTolerance !== TANGENCY);
+    super(mandate, goal !== TANGENCY);
+    if (isActive) this.problem.pull = (this.tracking as Quadratic).pull;
     this.solver = new Solver(this.problem);
   }
 
   protected score(model: Model): void {
     const excess = this.problem.gain.coefficients;
-    const t = this.goal.riskTolerance;
+    const t = this.goal === RISK_NEUTRAL ? 0 : this.goal;
     const risks = model.risk;
     const scores = this.scores;
     const lowest = f64x2.splat(-f64.MAX_VALUE);
@@ -56,14 +58,14 @@ export class MeanVariance extends Optimizer {
 
   optimize(solution: Solution, model: Model): Status {
     const status = this.solver.solve(solution, model, this.goal, this.scores);
-    if (this.goal.riskTolerance !== TANGENCY) return status;
+    if (this.goal !== TANGENCY) return status;
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (
       status === Status.Solved &&
       enlarge(
         solution.weights,
         this.problem,
-        this.problem.trackingRoom(solution.weights, solution.variance),
+        this.problem.roomToScale(solution.weights, solution.variance),
         this.spare,
       )
     )
@@ -76,12 +78,12 @@ export class MeanVariance extends Optimizer {
     const goal = this.goal;
     const n = problem.limits.n;
     const gain = problem.gain.total(solution.weights, n);
-    if (goal.maxVariance < Infinity) return -(gain + this.riskFree);
+    if (goal === RISK_NEUTRAL) return -(gain + this.riskFree);
     // A sure loss has a ratio of minus infinity, but is still a portfolio.
-    if (goal.riskTolerance === TANGENCY)
+    if (goal === TANGENCY)
       return gain === 0 ? 0 : smaller(-gain / sqrt(larger(0, solution.variance)), f64.MAX_VALUE);
-    const tracking = goal.trackingWeight === 0 ? 0 : dot(solution.weights, problem.benchmarkProduct, n);
-    return this.lossAt(0.5 * solution.variance - tracking - goal.riskTolerance * gain, solution.weights);
+    const tracking = problem.pull === NONE ? 0 : dot(solution.weights, problem.pull, n);
+    return this.lossAt(0.5 * solution.variance - tracking - goal * gain, solution.weights);
   }
 
   beginSearch(model: Model, holdings: i32): void {
@@ -91,35 +93,33 @@ export class MeanVariance extends Optimizer {
   }
 
   beginBounds(model: Model, weights: Doubles): bool {
-    const isQuadratic = this.goal.riskTolerance !== TANGENCY && this.goal.maxVariance === Infinity;
+    const isQuadratic = this.goal !== TANGENCY && this.goal !== RISK_NEUTRAL;
     const isAffordable = (model.isFormed || model instanceof FactorModel) && model.n <= MOST_SPLIT_ASSETS;
-    if (!isQuadratic || !isAffordable || this.problem.maxTrackingVariance < Infinity) return false;
+    if (!isQuadratic || !isAffordable || this.problem.limitsRisk) return false;
     if (!this.perspective) this.perspective = new Perspective(this.problem);
     return (this.perspective as Perspective).begin(model, weights);
   }
 
-  bound(solution: Solution, model: Model, selection: Selection): f64 {
+  bound(solution: Solution, selection: Selection): f64 {
     selection.limits.clamp(solution.weights, solution.weights);
-    const objective = (this.perspective as Perspective).bound(
-      solution,
-      model,
-      selection,
-      this.goal,
-      this.scores,
-    );
+    const objective = (this.perspective as Perspective).bound(solution, selection, this.goal, this.scores);
     return this.lossAt(objective, solution.weights);
   }
 
   writeMultipliers(solution: Solution): void {
-    if (!Number.isNaN(solution.riskTolerance)) this.solver.writeMultipliers(solution);
+    if (Number.isNaN(solution.riskTolerance)) return;
+    const tracking = this.tracking;
+    const share = tracking ? tracking.multiplier / (1.0 + this.problem.addedCurvature) : 0;
+    solution.trackingWeight = this.problem.pull === NONE ? share : 1;
+    this.solver.writeMultipliers(solution);
   }
 
   /** The loss at a value of the objective of `Problem`. A risk that is only rounding is 0. */
   private lossAt(objective: f64, weights: Doubles): f64 {
     const problem = this.problem;
     const goal = this.goal;
-    if (goal.riskTolerance > 0) return objective / goal.riskTolerance - this.riskFree;
-    const variance = 2.0 * objective + goal.trackingWeight * problem.benchmarkVariance;
+    if (goal > 0) return objective / goal - this.riskFree;
+    const variance = 2.0 * objective + (problem.pull === NONE ? 0 : (this.tracking as Quadratic).constant);
     const gross = absoluteDot(weights, problem.risk, problem.limits.n);
     return variance > RISKLESS * gross * gross ? sqrt(variance) : 0;
   }
@@ -128,33 +128,31 @@ export class MeanVariance extends Optimizer {
   private chooseVertex(solution: Solution, model: Model): Status {
     const problem = this.problem;
     const weights = solution.weights;
-    const isLinear = !problem.gain.hasKinks && problem.maxTrackingVariance === Infinity;
+    const isLinear = !problem.gain.hasKinks && !problem.limitsRisk;
     const isZero =
       problem.gain.total(weights, model.n) >= -SURELY_POSITIVE * problem.gain.size(weights, model.n);
     const isProved = (isLinear && pickBestAsset(weights, problem.limits, this.scores)) || isZero;
-    if (!isProved && problem.maxTrackingVariance === Infinity) {
+    if (!isProved && !problem.limitsRisk) {
       if (!this.vertexSearch) this.vertexSearch = new VertexSearch(problem, this.greedy);
       (this.vertexSearch as VertexSearch).search(weights, model, this.scores);
     }
     model.multiply(this.spare, weights);
     solution.variance = dot(weights, this.spare, model.n);
-    solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.riskTolerance = NaN;
     solution.dualResidual = isProved ? 0 : Infinity;
     return isProved ? Status.NoPositiveMean : Status.NoPositiveMeanSearched;
   }
 }
 
 export function maxSharpeAllocator(mandate: Mandate): Allocator {
-  return new MeanVariance(mandate, new Goal(TANGENCY));
+  return new MeanVariance(mandate, TANGENCY);
 }
 
 /** Minimises variance / 2 - riskTolerance · net mean. */
 export function meanVarianceAllocator(mandate: Mandate, riskTolerance: f64): Allocator {
-  return new MeanVariance(mandate, new Goal(riskTolerance));
+  return new MeanVariance(mandate, riskTolerance);
 }
 
 export function minTrackingErrorAllocator(mandate: Mandate): Allocator {
-  const goal = new Goal(0);
-  goal.trackingWeight = 1;
-  return new MeanVariance(mandate, goal);
+  return new MeanVariance(mandate, 0, true);
 }

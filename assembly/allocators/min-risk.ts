@@ -1,16 +1,15 @@
-import { Doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, scale } from "../linalg/vector";
+import { Doubles } from "../linalg/arrays";
+import { absoluteDot, larger, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Measure } from "../risks/measure";
+import { Measure } from "../scenarios/measure";
+import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
-import { Program } from "../scenarios/program";
-import { minimizeWithinTracking } from "../scenarios/tracking-search";
-import { Goal } from "../solver/goal";
-import { Root } from "../solver/root";
+import { ScenarioProgram } from "../scenarios/scenario-program";
+import { Driver } from "../solver/driver";
 import { Solver } from "../solver/solver";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
@@ -25,9 +24,9 @@ const PASSES_A_NODE: f64 = 10;
 /** The least of a risk of scenarios. Its model must be a `ReturnsModel`. */
 export class MinRisk extends Optimizer {
   protected objective!: Objective;
-  protected method!: Program;
-  private readonly root: Root = new Root();
-  private readonly goal: Goal = new Goal(0);
+  protected method!: Method;
+  protected program!: ScenarioProgram;
+  protected driver!: Driver;
   private solver: Solver | null = null;
 
   constructor(
@@ -36,11 +35,12 @@ export class MinRisk extends Optimizer {
     holdsCash: bool,
   ) {
     super(mandate, holdsCash);
-    this.objective = new Objective(
-      this.problem,
-      mandate.maxTrackingError < Infinity ? mandate.benchmark : NONE,
-    );
-    this.method = measure.program(this.objective);
+    this.objective = new Objective(this.problem);
+    this.method = measure.method(this.objective);
+    this.program = new ScenarioProgram(this.objective, measure, this.method);
+    this.driver = new Driver(this.program);
+    // Where it solves by the variance, that is to come within a limit on risk, and so about that risk's centre.
+    if (this.problem.riskLimits > 0) this.problem.pull = this.problem.riskLimit(0).pull;
   }
 
   protected score(model: Model): void {
@@ -53,7 +53,7 @@ export class MinRisk extends Optimizer {
     const status = this.meetLimits(solution);
     if (status !== Status.Solved) return status;
     this.method.begin(solution.weights);
-    return this.minimize(solution, 0);
+    return this.drive(solution, 0, 0);
   }
 
   loss(solution: Solution): f64 {
@@ -77,7 +77,7 @@ export class MinRisk extends Optimizer {
     scale(solution.multipliers(n), factor, solution.multipliers(n), n + this.problem.limits.rows);
     scale(scenarios.weights, factor, scenarios.weights, scenarios.count);
     solution.riskTolerance *= factor;
-    solution.trackingWeight *= factor;
+    solution.trackingWeight = factor * this.problem.addedCurvature;
   }
 
   get scenarioWeights(): Doubles {
@@ -93,34 +93,39 @@ export class MinRisk extends Optimizer {
     return this.measure.weigh(this.objective.scenarios.hold(weights));
   }
 
-  protected minimize(solution: Solution, riskTolerance: f64): Status {
-    this.objective.riskTolerance = riskTolerance;
-    const status = minimizeWithinTracking(solution, this.method, this.objective, this.root);
+  protected drive(solution: Solution, goal: f64, first: f64): Status {
+    this.program.solution = solution;
+    const status = this.driver.solve(goal, first);
+    if (status !== Status.Solved) this.problem.forgetMultipliers();
     solution.variance = NaN;
-    solution.riskTolerance = riskTolerance;
-    solution.trackingWeight = this.objective.trackingWeight;
+    solution.dualResidual = larger(solution.dualResidual, this.driver.residual);
+    solution.riskTolerance = this.driver.riskTolerance;
     return status;
   }
 
-  /** Moves the weights within all limits. Those that track best meet a limit on the tracking error, if any do. */
+  /** Moves the weights within all limits. The variance tells sooner than the scenarios whether those on risk can be met. */
   protected meetLimits(solution: Solution): Status {
     const objective = this.objective;
     const status = objective.meetLimits(solution.weights);
     solution.riskTolerance = NaN;
-    if (status !== Status.Solved || !objective.tracks) return status;
+    if (status !== Status.Solved || !this.problem.limitsRisk) return status;
     objective.model.matrix();
-    if (objective.trackingVariance(solution.weights) <= this.problem.maxTrackingVariance) return status;
-    return this.solveByVariance(solution, 1, Infinity);
+    for (let k = 0; k < this.problem.riskLimits; k++) {
+      const risk = this.problem.riskLimit(k);
+      objective.evaluate(risk, solution.weights);
+      if (risk.value > risk.limit) return this.solveByVariance(solution, 0);
+    }
+    return status;
   }
 
-  /** Solves a `Goal` of the variance under the same limits. */
-  protected solveByVariance(solution: Solution, trackingWeight: f64, maxVariance: f64): Status {
+  /** Under the same limits, with the variance for the risk. */
+  protected solveByVariance(solution: Solution, riskTolerance: f64): Status {
     if (!this.solver) this.solver = new Solver(this.problem);
-    this.goal.trackingWeight = trackingWeight;
-    this.goal.maxVariance = maxVariance;
-    const status = (this.solver as Solver).solve(solution, this.objective.model, this.goal, this.scores);
-    solution.variance = solution.riskTolerance = solution.trackingWeight = NaN;
-    return status === Status.AboveFrontier ? Status.Solved : status;
+    this.problem.forgetMultipliers();
+    const status = (this.solver as Solver).solve(solution, this.objective.model, riskTolerance, this.scores);
+    this.problem.forgetMultipliers();
+    solution.variance = solution.riskTolerance = NaN;
+    return status;
   }
 }
 

@@ -53,7 +53,7 @@ export abstract class Optimizer extends Allocator implements Relaxation {
     return false;
   }
 
-  bound(_solution: Solution, _model: Model, _selection: Selection): f64 {
+  bound(_solution: Solution, _selection: Selection): f64 {
     return -Infinity;
   }
 
@@ -65,9 +65,10 @@ export abstract class Optimizer extends Allocator implements Relaxation {
   protected solve(solution: Solution, model: Model): Status {
     const mandate = this.mandate;
     const hasOwnLimits = this.limits === mandate.limits && !mandate.limitsHoldings;
-    const keepsRows = !mandate.gainRow && mandate.current === NONE;
+    const keepsRows = !mandate.gainRow && !mandate.hasChanged && mandate.current === NONE;
     this.problem.keepsLimits = this.isWarm && hasOwnLimits && keepsRows && this.limits === this.lastLimits;
     this.problem.limits = this.lastLimits = this.limits;
+    mandate.hasChanged = false;
     this.score(model);
     this.start(solution.weights);
     if (!mandate.limitsHoldings) return this.optimize(solution, model);

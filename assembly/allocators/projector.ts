@@ -23,7 +23,7 @@ class Projector {
   project(weights: Doubles): Status {
     const limits = this.limits;
     const region = this.region;
-    scale(weights, limits.investment, weights, limits.n);
+    scale(weights, limits.usualSum, weights, limits.n);
     if (region.contains(weights)) return Status.Solved;
     // Kinks may have moved with the holdings.
     if (limits.hasKinks || !areEqual(weights, this.point, limits.n)) {

@@ -16,7 +16,7 @@ import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { RISKLESS } from "../solver/risk";
+import { RISKLESS } from "../solver/tolerances";
 import { Allocator } from "./allocator";
 
 const MOST_STEPS: i32 = 500;
@@ -70,7 +70,7 @@ class RiskParity extends Allocator {
     const status = this.equalize(weights, variance, model);
     if (status !== Status.Solved) return status;
     const share = 1.0 / sum(weights, n);
-    const unit = share * this.problem.limits.investment;
+    const unit = share * this.problem.limits.usualSum;
     scale(weights, share, weights, n);
     const moved = this.moveWithinLimits(weights);
     if (moved === Status.Solved) solution.variance = unit * unit * variance;

@@ -1,12 +1,14 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { MAX_LEVERAGE } from "../problem/limits";
+import { UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { TIE_BREAK } from "../solver/corners";
+import { RISK_NEUTRAL } from "../solver/problem";
+import { Quadratic } from "../solver/quadratic";
 import { Frontier } from "./frontier";
 
 /** One end of a frontier. */
@@ -29,7 +31,7 @@ class End {
     copy(solution.weights, this.weights, n);
     solution.variance = this.variance;
     solution.optimalityGap = this.optimalityGap;
-    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.dualResidual = solution.riskTolerance = NaN;
   }
 }
 
@@ -37,12 +39,14 @@ class End {
 export class SolvedFrontier extends Frontier {
   private readonly bottom: End;
   private readonly top: End;
+  private readonly variance: Quadratic = new Quadratic();
 
   /** The mandate must limit its gain. */
   constructor(mandate: Mandate, target: f64, isMean: bool) {
     super(mandate, target, isMean);
     this.bottom = new End(doubles(mandate.limits.n));
     this.top = new End(doubles(mandate.limits.n));
+    this.problem.addRiskLimit(this.variance);
   }
 
   protected begin(solution: Solution, model: Model): Status {
@@ -54,9 +58,10 @@ export class SolvedFrontier extends Frontier {
     this.hint = this.mandate.current;
     // Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one.
     const breaksTies = !this.mandate.limitsHoldings && this.mandate.maxTrackingError === Infinity;
-    this.goal.riskTolerance = breaksTies ? TIE_BREAK * this.problem.typicalTolerance() : 0;
-    let status = this.solveWithin(solution, model, -Infinity, Infinity);
-    this.goal.riskTolerance = 0;
+    this.limitTo(-Infinity, Infinity);
+    this.goal = breaksTies ? TIE_BREAK * this.problem.typicalTolerance() : 0;
+    let status = this.solve(solution, model);
+    this.goal = 0;
     if (status === Status.Solved && breaksTies) status = this.optimize(solution, model);
     this.bottom.take(solution, this.problem.gain, model.n);
     return status;
@@ -78,14 +83,15 @@ export class SolvedFrontier extends Frontier {
     // That end meets the target, so a search for few holdings is sure of an answer.
     this.hint = isMean ? this.top.weights : this.bottom.weights;
     const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
-    // With few holdings, the best within a variance may well leave some of it unused.
-    return status === Status.AboveFrontier ? Status.Solved : status;
+    // Only rounding can put a variance above the least out of reach.
+    if (isMean || status !== Status.Infeasible) return status;
+    this.bottom.give(solution, model.n);
+    return Status.BelowFrontier;
   }
 
   /** Its only corners are its ends. */
   cornerMeans(out: Doubles, room: i32): i32 {
-    if (largestMagnitude(this.top.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
-      return -Status.EndlessLeverage;
+    if (largestMagnitude(this.top.weights, this.limits.n) >= 0.5 * UNBOUNDED) return -Status.EndlessLeverage;
     if (room < 2) return 2;
     out[0] = this.bottom.gain + this.riskFree;
     out[1] = this.top.gain + this.riskFree;
@@ -100,6 +106,7 @@ export class SolvedFrontier extends Frontier {
 
   protected limitTo(minGain: f64, maxVariance: f64): void {
     (this.mandate.gainRow as Row).min = larger(minGain, this.mandate.minMean - this.riskFree);
-    this.goal.maxVariance = maxVariance;
+    this.variance.setLimit(maxVariance);
+    this.goal = maxVariance < Infinity ? RISK_NEUTRAL : 0;
   }
 }

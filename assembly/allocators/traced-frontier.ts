@@ -9,7 +9,7 @@ import {
   largestMagnitude,
 } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits, MAX_LEVERAGE } from "../problem/limits";
+import { Limits, UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -65,7 +65,7 @@ export class TracedFrontier extends SolvedFrontier {
     for (let i = 0; i < model.n; i++) shorts += i32(this.limits.low[i] < 0);
     const riskTolerance = shorts < MANY_SHORTS ? 0 : this.problem.typicalTolerance();
     model.expectManyProducts();
-    this.goal.riskTolerance = riskTolerance;
+    this.goal = riskTolerance;
     if (riskTolerance > 0 && absoluteSum(this.limits.low, model.n) < DOUBTFUL_LEVERAGE) {
       copy(solution.weights, this.limits.low, model.n);
       this.greedy.fill(solution.weights, this.limits, this.problem.gain.coefficients);
@@ -80,7 +80,7 @@ export class TracedFrontier extends SolvedFrontier {
     if (!this.corners) this.corners = new Corners(solver);
     const corners = this.corners as Corners;
     corners.begin(solution.weights, riskTolerance);
-    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
+    solution.dualResidual = solution.riskTolerance = NaN;
     return corners.status;
   }
 
@@ -100,12 +100,11 @@ export class TracedFrontier extends SolvedFrontier {
     if (!this.spareSolver) this.spareSolver = new Solver(this.problem);
     this.solver = this.spareSolver as Solver;
     this.isWarm = false;
-    this.goal.riskTolerance = 0;
     const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
     this.limitTo(-Infinity, Infinity);
     this.solver = tracer;
-    solution.dualResidual = solution.riskTolerance = solution.trackingWeight = NaN;
-    return status === Status.Solved && largestMagnitude(solution.weights, model.n) >= 0.5 * MAX_LEVERAGE
+    solution.dualResidual = solution.riskTolerance = NaN;
+    return status === Status.Solved && largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED
       ? Status.EndlessLeverage
       : status;
   }
@@ -142,7 +141,7 @@ export class TracedFrontier extends SolvedFrontier {
     const corners = this.corners as Corners;
     while (corners.descend() || corners.ascend());
     if (corners.status !== Status.Solved) return -corners.status;
-    if (largestMagnitude(corners.highest.weights, this.limits.n) >= 0.5 * MAX_LEVERAGE)
+    if (largestMagnitude(corners.highest.weights, this.limits.n) >= 0.5 * UNBOUNDED)
       return -Status.EndlessLeverage;
     let count = 0;
     for (let corner: Corner | null = corners.lowest; corner; count++) {

@@ -8,10 +8,11 @@ import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Incumbent } from "./incumbent";
 import { Relaxation } from "./relaxation";
-import { Choice, Selection } from "./selection";
+import { OPEN, OUT, Selection } from "./selection";
 
 /** A search that takes more nodes than this starts over with the stronger bounds. */
 const EASY_NODES: f64 = 400;
+const OUT_BIT: i32 = 30;
 const ROOT_ROUNDS: i32 = 12;
 /** By default a search may take this many multiply-adds, as far as the root's size foretells them: about a second. */
 const DEFAULT_WORK: f64 = 1.5e9;
@@ -20,7 +21,7 @@ const DEFAULT_WORK: f64 = 1.5e9;
 @final
 class Branch {
   asset: i32 = 0;
-  /** One bit for each `Choice` that is left. */
+  /** One bit for each piece that is left, and after them one for leaving it out. */
   untried: i32 = 0;
   decided: i32 = 0;
   bound: f64 = 0;
@@ -75,7 +76,7 @@ export class BranchAndBound {
   solve(solution: Solution, model: Model, given: Limits, hint: Doubles): Status {
     const selection = this.selection;
     const incumbent = this.incumbent;
-    if (!selection.reset(given) || !selection.canInvest(this.ranking)) return Status.Infeasible;
+    if (!selection.begin(given) || !selection.canInvest(this.ranking)) return Status.Infeasible;
     const status = this.relaxation.optimizeWithin(selection.limits, solution, model);
     solution.optimalityGap = status === Status.NoPositiveMeanSearched ? Infinity : 0;
     if (status === Status.Infeasible || selection.nextAsset(solution.weights) < 0) return status;
@@ -94,11 +95,11 @@ export class BranchAndBound {
       ? larger(leastNodes, defaultNodes(holdings, model.n, this.relaxation.passWork()))
       : this.mandate.maxNodes;
     const easyNodes = smaller(isDefault ? 0.5 * maxNodes : maxNodes, EASY_NODES);
-    let bound = this.search(solution, model, given, easyNodes);
+    let bound = this.search(solution, model, easyNodes);
     if (bound < incumbent.cutoff && this.nodes < maxNodes && !this.isUnbounded) {
       this.hasBounds = this.relaxation.beginBounds(model, this.root.weights);
-      if (this.hasBounds) this.tightenRoot(solution, model, given);
-      bound = larger(bound, this.search(solution, model, given, maxNodes));
+      if (this.hasBounds) this.tightenRoot(solution, model);
+      bound = larger(bound, this.search(solution, model, maxNodes));
     }
     if (this.isUnbounded) return Status.Riskless;
     if (incumbent.loss === Infinity) return bound < Infinity ? Status.NoneFound : Status.Infeasible;
@@ -107,17 +108,17 @@ export class BranchAndBound {
   }
 
   /** A search that is cut short mostly leaves the root's own bound open, so that one is worth a few rounds. */
-  private tightenRoot(solution: Solution, model: Model, given: Limits): void {
-    this.selection.reset(given);
+  private tightenRoot(solution: Solution, model: Model): void {
+    this.selection.reset();
     copy(solution.weights, this.root.weights, model.n);
     for (let round = 0; round < ROOT_ROUNDS && this.selection.slots > 0; round++)
-      this.root.bound = larger(this.root.bound, this.relaxation.bound(solution, model, this.selection));
+      this.root.bound = larger(this.root.bound, this.relaxation.bound(solution, this.selection));
   }
 
   /** Searches from the root until `nodes` reaches `maxNodes`. Returns the least bound of what it left open. */
-  private search(solution: Solution, model: Model, given: Limits, maxNodes: f64): f64 {
+  private search(solution: Solution, model: Model, maxNodes: f64): f64 {
     const weights = solution.weights;
-    this.selection.reset(given);
+    this.selection.reset();
     this.decided = 0;
     this.top = this.root;
     this.openBound = Infinity;
@@ -147,7 +148,7 @@ export class BranchAndBound {
     this.nodes++;
     if (selection.slots === 0) this.closeSelection();
     else if (this.hasBounds) {
-      bound = larger(bound, this.relaxation.bound(solution, model, selection));
+      bound = larger(bound, this.relaxation.bound(solution, selection));
       if (bound >= incumbent.cutoff || selection.surplus(solution.weights) > 0) return bound;
     }
     const status = this.relaxation.optimizeWithin(selection.limits, solution, model);
@@ -162,7 +163,7 @@ export class BranchAndBound {
   }
 
   private boundOf(status: Status, solution: Solution): f64 {
-    if (status === Status.Infeasible || status === Status.BelowFrontier) return Infinity;
+    if (status === Status.Infeasible) return Infinity;
     // A local search bounds nothing, but a ratio without a gain is at most 0.
     if (status === Status.NoPositiveMeanSearched) return 0;
     return isFailure(status) ? -Infinity : this.relaxation.loss(solution);
@@ -174,11 +175,11 @@ export class BranchAndBound {
     const n = selection.limits.n;
     const asset = selection.nextAsset(weights);
     const side = selection.sideOf(asset, weights[asset]);
-    const other = side === Choice.Long ? Choice.Short : Choice.Long;
+    const other = selection.sideOf(asset, side === 0 ? 1 : -1);
     if (!this.top.next) this.top.next = new Branch(doubles(n), this.top);
     const top = this.top.next as Branch;
     top.asset = asset;
-    top.untried = (1 << Choice.Out) | (i32(selection.allows(asset, other)) << other);
+    top.untried = (1 << OUT_BIT) | (i32(other !== side) << other);
     top.decided = this.decided;
     top.bound = bound;
     copy(top.weights, weights, n);
@@ -199,18 +200,18 @@ export class BranchAndBound {
     if (top === this.root) return false;
     const choice = ctz(top.untried);
     top.untried &= ~(1 << choice);
-    while (this.decided > top.decided) this.selection.choose(this.trail[--this.decided], Choice.Open);
-    this.decide(top.asset, choice);
+    while (this.decided > top.decided) this.selection.choose(this.trail[--this.decided], OPEN);
+    this.decide(top.asset, choice === OUT_BIT ? OUT : choice);
     copy(weights, top.weights, this.selection.limits.n);
     return true;
   }
 
   private closeSelection(): void {
     for (let i = 0; i < this.selection.limits.n; i++)
-      if (this.selection.choices[i] === Choice.Open) this.decide(i, Choice.Out);
+      if (this.selection.choices[i] === OPEN) this.decide(i, OUT);
   }
 
-  private decide(asset: i32, choice: Choice): void {
+  private decide(asset: i32, choice: i32): void {
     this.trail[this.decided++] = asset;
     this.selection.choose(asset, choice);
   }

@@ -6,7 +6,7 @@ import { Limits } from "../problem/limits";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Relaxation } from "./relaxation";
-import { Choice, Selection } from "./selection";
+import { OPEN, OUT, Selection } from "./selection";
 
 /** Losses that differ by less than this share are the same. A proof holds to this precision. */
 const SAME_LOSS: f64 = 1e-10;
@@ -61,10 +61,10 @@ export class Incumbent {
   /** Starts afresh, from the optimum that `solution` holds and from the assets of `hint`, unless it is `NONE`. */
   seek(solution: Solution, model: Model, given: Limits, hint: Doubles): void {
     this.loss = Infinity;
-    this.selection.reset(given);
+    this.selection.begin(given);
     this.thin(solution, model);
     if (hint !== NONE) {
-      this.selection.reset(given);
+      this.selection.reset();
       copy(solution.weights, hint, given.n);
       this.dropSmallest(solution.weights, this.selection.surplus(hint));
       for (let i = 0; i < given.n; i++) if (hint[i] === 0) this.dropIfOpen(i);
@@ -97,11 +97,10 @@ export class Incumbent {
         this.dropSmallest(weights, max((surplus + 3) >> 2, surplus - MOST_SURPLUS));
       } else {
         let small = 0;
-        for (let i = 0; i < model.n; i++)
-          small += i32(weights[i] !== 0 && abs(weights[i]) < selection.minPosition);
+        for (let i = 0; i < model.n; i++) small += i32(weights[i] !== 0 && selection.isInGap(i, weights[i]));
         for (let left = small / ROUNDED_ALONE; left >= 0 && next >= 0; left--) {
           const isKept = abs(weights[next]) >= 0.5 * selection.minPosition;
-          selection.choose(next, isKept ? selection.sideOf(next, weights[next]) : Choice.Out);
+          selection.choose(next, isKept ? selection.sideOf(next, weights[next]) : OUT);
           next = selection.nextAsset(weights);
         }
       }
@@ -135,14 +134,14 @@ export class Incumbent {
     const n = model.n;
     copy(this.widened, solution.weights, n);
     for (let i = 0; i < n; i++) {
-      const mayLeave = i !== entered && selection.isHeld(i) && selection.allows(i, Choice.Out);
+      const mayLeave = i !== entered && selection.isHeld(i) && selection.mayLeave(i);
       this.sizes[i] = mayLeave ? -abs(this.widened[i]) : -Infinity;
     }
     const leaving = this.bySize.rank(this.sizes, n, -Infinity);
     for (let tried = 0; tried < LEAVING && leaving.remaining > 0; tried++) {
       const i = leaving.next();
       const choice = selection.choices[i];
-      selection.choose(i, Choice.Out);
+      selection.choose(i, OUT);
       copy(solution.weights, this.widened, n);
       if (this.offer(solution.weights, this.solve(solution, model))) return true;
       selection.choose(i, choice);
@@ -167,19 +166,18 @@ export class Incumbent {
   private dropSmallest(weights: Doubles, count: i32): void {
     const n = this.selection.limits.n;
     for (let i = 0; i < n; i++)
-      this.sizes[i] =
-        this.selection.choices[i] === Choice.Open && weights[i] !== 0 ? -abs(weights[i]) : -Infinity;
+      this.sizes[i] = this.selection.choices[i] === OPEN && weights[i] !== 0 ? -abs(weights[i]) : -Infinity;
     const ranking = this.bySize.rank(this.sizes, n, -Infinity);
-    for (let k = 0; k < count; k++) this.selection.choose(ranking.next(), Choice.Out);
+    for (let k = 0; k < count; k++) this.selection.choose(ranking.next(), OUT);
   }
 
   private dropIfOpen(i: i32): void {
-    if (this.selection.choices[i] === Choice.Open) this.selection.choose(i, Choice.Out);
+    if (this.selection.choices[i] === OPEN) this.selection.choose(i, OUT);
   }
 
   /** The loss within the selection, which is infinite where there is no answer. */
   private solve(solution: Solution, model: Model): f64 {
     const status = this.relaxation.optimizeWithin(this.selection.limits, solution, model);
-    return isFailure(status) || status === Status.BelowFrontier ? Infinity : this.relaxation.loss(solution);
+    return isFailure(status) ? Infinity : this.relaxation.loss(solution);
   }
 }

@@ -1,14 +1,14 @@
-import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteSum, dot, scale, smaller } from "../linalg/vector";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { Matrix } from "../linalg/matrix";
+import { absoluteSum, copy, dot, scale, smaller } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Goal } from "../solver/goal";
 import { Problem } from "../solver/problem";
 import { Solver } from "../solver/solver";
 import { DiagonalSplit } from "./diagonal";
-import { Choice, Selection } from "./selection";
+import { OPEN, Selection } from "./selection";
 
 /** Of a factor model's specific variances. The rest keeps the relaxed problem strictly convex. */
 const SPECIFIC_SHARE: f64 = 0.98;
@@ -25,7 +25,8 @@ export class Perspective {
   private readonly own: Doubles;
   private readonly relaxed: Problem;
   private readonly solver: Solver;
-  private readonly goal: Goal = new Goal(0);
+  /** Holds a copy of S, whose diagonal each bound lightens. */
+  private readonly model: Model;
   private readonly variances: Doubles;
   private readonly sizes: Doubles;
   private rootPrice: f64 = 0;
@@ -33,8 +34,8 @@ export class Perspective {
   constructor(private readonly problem: Problem) {
     const n = problem.limits.n;
     const relaxed = new Problem(problem.limits, problem.gain, problem.risk);
-    // The linear term rides in the benchmark's place, at a tracking weight of 1.
-    relaxed.benchmarkProduct = doubles(n);
+    relaxed.pull = doubles(n);
+    this.model = new Model(NONE, n, new Matrix().grow(n, 0, n));
     this.own = doubles(n);
     this.relaxed = relaxed;
     this.solver = new Solver(relaxed);
@@ -47,12 +48,15 @@ export class Perspective {
     const n = model.n;
     const least = absoluteSum(weights, n) / f64(n);
     for (let i = 0; i < n; i++) {
-      this.variances[i] = model.diagonalEntry(i)[0];
+      copy(this.model.matrix().row(i), model.row(i), n);
+      this.variances[i] = this.model.matrix().row(i)[i];
+      this.model.risk[i] = model.risk[i];
+      this.model.isConstant[i] = model.isConstant[i];
       this.sizes[i] = abs(weights[i]) + least;
     }
     this.rootPrice = 0;
     if (model instanceof FactorModel) {
-      scale(this.own, SPECIFIC_SHARE, this.variances, n);
+      scale(this.own, SPECIFIC_SHARE, model.lowRank().diagonal, n);
       return true;
     }
     if (!this.split) this.split = new DiagonalSplit(n, this.own);
@@ -60,29 +64,26 @@ export class Perspective {
   }
 
   /** A floor under the objective of `Problem`, touching at the solution's weights, which it then moves. */
-  bound(solution: Solution, model: Model, selection: Selection, goal: Goal, scores: Doubles): f64 {
+  bound(solution: Solution, selection: Selection, riskTolerance: f64, scores: Doubles): f64 {
+    const model = this.model;
     const n = model.n;
     const weights = solution.weights;
     const relaxed = this.relaxed;
     const rootPrice = this.findRootPrice(weights, selection);
     relaxed.limits = selection.limits;
     relaxed.risk = model.risk;
-    relaxed.benchmarkRisk = goal.trackingWeight * this.problem.benchmarkRisk + rootPrice;
+    relaxed.pullSize = this.problem.pullSize + rootPrice;
     for (let i = 0; i < n; i++) {
       const sign = signOf(i, selection);
       const root =
         sign === 0 || rootPrice === 0 ? 0 : smaller(sqrt(this.own[i]), rootPrice / abs(weights[i]));
-      const pull = goal.trackingWeight === 0 ? 0 : this.problem.benchmarkProduct[i];
-      model.diagonalEntry(i)[0] = this.variances[i] - root * root;
-      relaxed.benchmarkProduct[i] = pull - sign * root * rootPrice;
+      const pull = this.problem.pull === NONE ? 0 : this.problem.pull[i];
+      model.matrix().row(i)[i] = this.variances[i] - root * root;
+      relaxed.pull[i] = pull - sign * root * rootPrice;
     }
-    this.goal.riskTolerance = goal.riskTolerance;
-    this.goal.trackingWeight = 1;
-    const status = this.solver.solve(solution, model, this.goal, scores);
-    for (let i = 0; i < n; i++) model.diagonalEntry(i)[0] = this.variances[i];
+    const status = this.solver.solve(solution, model, riskTolerance, scores);
     if (status !== Status.Solved) return status === Status.Infeasible ? Infinity : -Infinity;
-    const linear =
-      dot(weights, relaxed.benchmarkProduct, n) + goal.riskTolerance * relaxed.gain.total(weights, n);
+    const linear = dot(weights, relaxed.pull, n) + riskTolerance * relaxed.gain.total(weights, n);
     return 0.5 * (solution.variance - rootPrice * rootPrice * f64(selection.slots)) - linear;
   }
 
@@ -110,6 +111,6 @@ export class Perspective {
 
 /** The sign that an open asset's weight must have, or 0 if it is decided or may take either. */
 function signOf(i: i32, selection: Selection): f64 {
-  if (selection.choices[i] !== Choice.Open) return 0;
+  if (selection.choices[i] !== OPEN) return 0;
   return f64(i32(selection.limits.low[i] >= 0) - i32(selection.limits.high[i] <= 0));
 }

@@ -25,5 +25,5 @@ export interface Relaxation {
   beginBounds(model: Model, weights: Doubles): bool;
 
   /** A floor under the loss of every portfolio of a selection, above that of a solve. It moves the weights. */
-  bound(solution: Solution, model: Model, selection: Selection): f64;
+  bound(solution: Solution, selection: Selection): f64;
 }

@@ -1,24 +1,32 @@
+import { Curve, Curves } from "../curves/curve";
+import { writeEnvelope } from "../curves/envelope";
 import { Doubles, Ints, ints } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
 import { larger, smaller } from "../linalg/vector";
 import { Limits, SHORTFALL } from "../problem/limits";
 
-export enum Choice {
-  Open,
-  /** Held, and at least the least position in size. Without a least position, `Long` stands for either sign. */
-  Long,
-  Short,
-  Out,
-}
+/** A choice is one of these, or else the piece of its curve on which an asset is held. */
+export const OPEN: i32 = -2;
+export const OUT: i32 = -1;
+/** Short, not held, and long. */
+const MOST_PIECES: i32 = 3;
 
-/** What has been decided of each asset, and the bounds that follow. */
+/**
+ * What has been decided of each asset, and the bounds that follow. The weights that an asset may take are a curve,
+ * with gaps where it would be under the least position. An open asset is solved on its envelope, which fills them.
+ */
 @final
 export class Selection {
   readonly limits: Limits;
   readonly choices: Ints;
   /** The assets that may still be chosen. */
   slots: i32 = 0;
-  private given: Limits;
+  private readonly positions: Curves;
+  /** The bounds of each asset while it is open, and the choice that it starts with. */
+  private readonly widest: Limits;
+  private readonly firstChoices: Ints;
+  private mostHeld: i32 = 0;
+  private readonly envelope: Curve = Curve.withRoom(2 * MOST_PIECES);
 
   constructor(
     given: Limits,
@@ -26,103 +34,125 @@ export class Selection {
     readonly minPosition: f64,
   ) {
     this.limits = given.withOwnBounds();
+    this.widest = given.withOwnBounds();
     this.choices = ints(given.n);
-    this.given = given;
+    this.firstChoices = ints(given.n);
+    this.positions = Curves.withRoom(given.n, MOST_PIECES);
   }
 
-  /** Leaves open all that these bounds do not decide. Returns false if they allow no selection. */
-  reset(given: Limits): bool {
-    this.given = given;
-    this.slots = this.maxAssets;
+  /** Starts on these bounds. Returns false if they allow no selection. */
+  begin(given: Limits): bool {
+    const widest = this.widest;
     let isLongOnly = this.minPosition > 0;
-    for (let i = 0; i < given.n && isLongOnly; i++) isLongOnly = given.low[i] >= 0;
-    if (isLongOnly)
-      this.slots = i32(smaller(f64(this.slots), (given.row(0).max + SHORTFALL) / this.minPosition));
     for (let i = 0; i < given.n; i++) {
-      const forced = given.low[i] > 0 ? Choice.Long : given.high[i] < 0 ? Choice.Short : Choice.Open;
-      const canHold = this.canHold(i, true) || this.canHold(i, false);
-      if (forced !== Choice.Open && !canHold) return false;
-      this.choices[i] = Choice.Open;
-      this.choose(i, canHold ? forced : Choice.Out);
+      const positions = this.writePositions(this.positions[i], given.low[i], given.high[i]);
+      if (positions.count === 0) return false;
+      const envelope = writeEnvelope(this.envelope, positions, given.low[i], given.high[i]);
+      widest.low[i] = envelope.piece(0).low;
+      widest.high[i] = envelope.last.high;
+      isLongOnly = isLongOnly && widest.low[i] >= 0;
+      const isNeverHeld = widest.low[i] === 0 && widest.high[i] === 0;
+      this.firstChoices[i] = isNeverHeld ? OUT : this.mayLeave(i) ? OPEN : 0;
     }
+    const fitting = isLongOnly ? (given.row(0).max + SHORTFALL) / this.minPosition : Infinity;
+    this.mostHeld = i32(smaller(f64(this.maxAssets), fitting));
+    this.reset();
     return this.slots >= 0;
   }
 
-  /** Whether the open assets with the highest caps can fill the slots up to the budget. Call it after `reset`. */
+  /** Leaves open all that the bounds do not decide. */
+  reset(): void {
+    this.slots = this.mostHeld;
+    for (let i = 0; i < this.limits.n; i++) {
+      this.choices[i] = OPEN;
+      this.choose(i, this.firstChoices[i]);
+    }
+  }
+
+  /** Whether the open assets with the highest caps can fill the slots up to the budget. Call it after `begin`. */
   canInvest(ranking: Ranking): bool {
     const high = this.limits.high;
     let total = 0.0;
-    for (let i = 0; i < this.given.n; i++) if (this.isHeld(i)) total += high[i];
-    ranking.rank(high, this.given.n, 0);
+    for (let i = 0; i < this.limits.n; i++) if (this.isHeld(i)) total += high[i];
+    ranking.rank(high, this.limits.n, 0);
     for (let left = this.slots; left > 0 && ranking.remaining > 0; ) {
       const i = ranking.next();
       if (this.isHeld(i)) continue;
       total += high[i];
       left--;
     }
-    return total >= this.given.row(0).min - SHORTFALL;
+    return total >= this.limits.row(0).min - SHORTFALL;
   }
 
   /** Whether the bounds allow a position of that sign. */
   canHold(i: i32, isLong: bool): bool {
-    const most = isLong ? this.given.high[i] : -this.given.low[i];
-    return most > 0 && most >= this.minPosition;
+    return isLong ? this.widest.high[i] > 0 : this.widest.low[i] < 0;
   }
 
-  allows(i: i32, choice: Choice): bool {
-    if (choice === Choice.Out) return this.given.low[i] <= 0 && this.given.high[i] >= 0;
-    return this.minPosition === 0 ? choice === Choice.Long : this.canHold(i, choice === Choice.Long);
+  mayLeave(i: i32): bool {
+    return this.widest.low[i] <= 0 && this.widest.high[i] >= 0;
   }
 
-  /** The choice that holds a weight of this sign, if the bounds allow it, and else the other. */
-  sideOf(i: i32, weight: f64): Choice {
-    return (weight < 0 && this.allows(i, Choice.Short)) || !this.allows(i, Choice.Long)
-      ? Choice.Short
-      : Choice.Long;
+  /** The piece that holds a weight of this sign, if the bounds allow it, and else the other. */
+  sideOf(i: i32, weight: f64): i32 {
+    return (weight < 0 && this.canHold(i, false)) || !this.canHold(i, true) ? 0 : this.positions[i].count - 1;
   }
 
-  choose(i: i32, choice: Choice): void {
-    const least = this.minPosition;
-    this.slots += i32(this.isHeld(i));
+  choose(i: i32, choice: i32): void {
+    const limits = this.limits;
+    this.slots += i32(this.isHeld(i)) - i32(choice > OUT);
     this.choices[i] = choice;
-    this.slots -= i32(this.isHeld(i));
-    this.limits.low[i] = choice === Choice.Out ? 0 : this.given.low[i];
-    this.limits.high[i] = choice === Choice.Out ? 0 : this.given.high[i];
-    if (least > 0 && choice === Choice.Long) this.limits.low[i] = larger(this.given.low[i], least);
-    if (least > 0 && choice === Choice.Short) this.limits.high[i] = smaller(this.given.high[i], -least);
+    limits.low[i] =
+      choice === OUT ? 0 : choice === OPEN ? this.widest.low[i] : this.positions[i].piece(choice).low;
+    limits.high[i] =
+      choice === OUT ? 0 : choice === OPEN ? this.widest.high[i] : this.positions[i].piece(choice).high;
   }
 
   isHeld(i: i32): bool {
-    return this.choices[i] === Choice.Long || this.choices[i] === Choice.Short;
+    return this.choices[i] > OUT;
   }
 
   /** Holds just the assets whose weight is not 0. */
   adopt(weights: Doubles): void {
-    this.reset(this.given);
-    for (let i = 0; i < this.given.n; i++) {
-      if (this.choices[i] === Choice.Open)
-        this.choose(i, weights[i] === 0 ? Choice.Out : this.sideOf(i, weights[i]));
+    this.reset();
+    for (let i = 0; i < this.limits.n; i++) {
+      if (this.choices[i] === OPEN) this.choose(i, weights[i] === 0 ? OUT : this.sideOf(i, weights[i]));
     }
   }
 
   /** How many more open assets these weights hold than there are slots. */
   surplus(weights: Doubles): i32 {
     let held = 0;
-    for (let i = 0; i < this.given.n; i++) held += i32(this.choices[i] === Choice.Open && weights[i] !== 0);
+    for (let i = 0; i < this.limits.n; i++) held += i32(this.choices[i] === OPEN && weights[i] !== 0);
     return held - this.slots;
   }
 
   /** The open asset to decide next: the largest of those at fault. It is -1 if the weights are a portfolio. */
   nextAsset(weights: Doubles): i32 {
-    const most = this.surplus(weights) > 0 ? Infinity : this.minPosition;
+    const hasSurplus = this.surplus(weights) > 0;
     let next = -1;
     let largest = 0.0;
-    for (let i = 0; i < this.given.n; i++) {
+    for (let i = 0; i < this.limits.n; i++) {
       const size = abs(weights[i]);
-      if (this.choices[i] !== Choice.Open || size >= most || size <= largest) continue;
+      if (this.choices[i] !== OPEN || size <= largest) continue;
+      if (!hasSurplus && !this.isInGap(i, weights[i])) continue;
       largest = size;
       next = i;
     }
     return next;
+  }
+
+  isInGap(i: i32, weight: f64): bool {
+    return this.positions[i].valueAt(weight) === Infinity;
+  }
+
+  private writePositions(out: Curve, low: f64, high: f64): Curve {
+    const least = this.minPosition;
+    out.clear();
+    if (least === 0) return out.add(low, high);
+    if (low <= -least) out.add(low, smaller(high, -least));
+    if (low <= 0 && high >= 0) out.add(0, 0);
+    if (high >= least) out.add(larger(low, least), high);
+    return out;
   }
 }

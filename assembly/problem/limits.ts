@@ -3,7 +3,7 @@ import { absoluteSum, clamp, larger, largestLane } from "../linalg/vector";
 import { Row } from "./row";
 
 /** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
-export const MAX_LEVERAGE: f64 = 1e6;
+export const UNBOUNDED: f64 = 1e6;
 /** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
 export const SHORTFALL: f64 = 1e-12;
 /** Above this Σ|x|, the rounding of a total outgrows `SHORTFALL`, and misses are judged relative to it. */
@@ -17,7 +17,6 @@ export function missUnit(x: Doubles, n: i32): f64 {
 /** A convex set of portfolios: low ≤ x ≤ high, and each row within its limits. Row 0 is the budget, Σx. */
 @final
 export class Limits {
-  rows: i32 = 0;
   hasKinks: bool = false;
   private readonly addresses: Ints;
 
@@ -25,22 +24,28 @@ export class Limits {
     public n: i32,
     readonly low: Doubles,
     readonly high: Doubles,
-    mostRows: i32,
+    public rows: i32,
+    spareRows: i32 = 0,
   ) {
-    this.addresses = ints(mostRows);
+    this.addresses = ints(rows + spareRows);
+    for (let r = 0; r < rows; r++) this.addresses[r] = 0;
   }
 
   row(index: i32): Row {
     return changetype<Row>(this.addresses[index]);
   }
 
-  add(row: Row): void {
-    this.addresses[this.rows++] = changetype<i32>(row);
+  has(index: i32): bool {
+    return this.addresses[index] !== 0;
+  }
+
+  set(index: i32, row: Row): void {
+    this.addresses[index] = changetype<i32>(row);
     this.hasKinks = this.hasKinks || row.hasKinks;
   }
 
-  /** What a portfolio that is free to choose invests: everything, if the budget allows. */
-  get investment(): f64 {
+  /** The sum that weights take where they are free to choose: the nearest to 1. */
+  get usualSum(): f64 {
     return clamp(1, this.row(0).min, this.row(0).max);
   }
 
@@ -75,7 +80,7 @@ export class Limits {
   /** The same rows, with room for other bounds. */
   withOwnBounds(): Limits {
     const limits = new Limits(this.n, doubles(this.n), doubles(this.n), this.rows);
-    for (let r = 0; r < this.rows; r++) limits.add(this.row(r));
+    for (let r = 0; r < this.rows; r++) limits.set(r, this.row(r));
     return limits;
   }
 }

@@ -1,12 +1,12 @@
-import { Doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, dot, larger, largestMagnitude } from "../linalg/vector";
+import { Curves, NO_CURVES } from "../curves/curve";
+import { Doubles } from "../linalg/arrays";
+import { absoluteDot, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
 
 const EXPONENT_BITS: u64 = 0x7ff0000000000000;
 
 /**
- * A total of the weights, Σ coefficientᵢ·xᵢ + Σ rateᵢ·|xᵢ - kinkᵢ|, and its limits. The budget, a group and an
- * exposure have no kinks; turnover and trading costs have them at the current weights, and leverage at 0.
- * A row with kinks must be convex where it has a `max`, and concave where it has a `min`.
+ * A total of the weights, Σ coefficientᵢ·xᵢ + sign·Σ curveᵢ(xᵢ), and its limits. The curves are convex, straight in
+ * pieces, and finite everywhere. So a row that has any takes only a `max` or, with a `sign` of -1, only a `min`.
  */
 @final
 export class Row {
@@ -17,18 +17,19 @@ export class Row {
 
   constructor(
     public coefficients: Doubles,
-    public rates: Doubles = NONE,
-    public kinks: Doubles = NONE,
+    public curves: Curves = NO_CURVES,
+    public sign: f64 = 1,
   ) {}
 
   get hasKinks(): bool {
-    return this.rates !== NONE;
+    return this.curves !== NO_CURVES;
   }
 
   /** Sets the limits, and the scale from the slopes as they are now. */
   limit(min: f64, max: f64, n: i32): Row {
-    const steepest =
-      largestMagnitude(this.coefficients, n) + (this.hasKinks ? largestMagnitude(this.rates, n) : 0);
+    let steepest = 0.0;
+    for (let i = 0; i < n && this.hasKinks; i++) steepest = larger(steepest, this.steepness(i));
+    steepest += largestMagnitude(this.coefficients, n);
     const unit = reinterpret<f64>(reinterpret<u64>(steepest) & EXPONENT_BITS);
     this.min = min;
     this.max = max;
@@ -37,16 +38,14 @@ export class Row {
   }
 
   total(x: Doubles, n: i32): f64 {
-    let total = dot(this.coefficients, x, n);
-    if (this.hasKinks) for (let i = 0; i < n; i++) total += this.rates[i] * abs(x[i] - this.kinks[i]);
-    return total;
+    const linear = dot(this.coefficients, x, n);
+    return this.hasKinks ? linear + this.sign * this.sumCurves(x, n, false) : linear;
   }
 
   /** The size of the terms of `total`, and so the scale of its rounding error. */
   size(x: Doubles, n: i32): f64 {
-    let size = absoluteDot(this.coefficients, x, n);
-    if (this.hasKinks) for (let i = 0; i < n; i++) size += abs(this.rates[i] * (x[i] - this.kinks[i]));
-    return size;
+    const linear = absoluteDot(this.coefficients, x, n);
+    return this.hasKinks ? linear + this.sumCurves(x, n, true) : linear;
   }
 
   /** How far the scaled total lies beyond a limit. Negative within them. */
@@ -55,20 +54,34 @@ export class Row {
     return this.scale * larger(this.min - total, total - this.max);
   }
 
-  /** The slope in weight i between `low` and `high`, which enclose no kink. On a kink, the mean of both sides. */
-  slope(i: i32, low: f64, high: f64): f64 {
-    if (!this.hasKinks) return this.coefficients[i];
-    return this.coefficients[i] + this.rates[i] * f64(i32(high > this.kinks[i]) - i32(low < this.kinks[i]));
+  /** The slope in weight i on the segment that starts at `low`. */
+  slope(i: i32, low: f64): f64 {
+    return this.coefficients[i] + (this.hasKinks ? this.sign * this.curves[i].above(low).slope : 0);
   }
 
-  /** The nearest kink of asset i on the way from `weight` to `end`, or else `end`. */
+  /** The largest slope of curve i, up or down. */
+  steepness(i: i32): f64 {
+    return larger(-this.curves[i].piece(0).slope, this.curves[i].last.slope);
+  }
+
+  /** The nearest kink of weight i on the way from `weight` to `end`, or else `end`. */
   nextKink(i: i32, weight: f64, end: f64): f64 {
-    if (!this.hasKinks || this.rates[i] === 0) return end;
-    const kink = this.kinks[i];
-    return (weight < kink && kink < end) || (end < kink && kink < weight) ? kink : end;
+    if (!this.hasKinks) return end;
+    const curve = this.curves[i];
+    return end > weight ? smaller(end, curve.above(weight).high) : larger(end, curve.below(weight).low);
   }
 
   isKink(i: i32, weight: f64): bool {
-    return this.hasKinks && this.kinks[i] === weight && this.rates[i] !== 0;
+    return this.hasKinks && this.curves[i].above(weight).low === weight;
+  }
+
+  private sumCurves(x: Doubles, n: i32, isSize: bool): f64 {
+    let total = 0.0;
+    for (let i = 0, curves = this.curves; i < n; i++) {
+      const piece = curves[i].above(x[i]);
+      const value = piece.value + piece.slope * (x[i] - piece.anchor);
+      total += isSize ? abs(value) : value;
+    }
+    return total;
   }
 }

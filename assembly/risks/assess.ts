@@ -1,9 +1,9 @@
 import { Doubles } from "../linalg/arrays";
 import { scale } from "../linalg/vector";
 import { ReturnsModel } from "../moments/returns-model";
+import { Measure } from "../scenarios/measure";
 import { Scenarios } from "../scenarios/scenarios";
 import { edgeOfTail } from "../scenarios/tail";
-import { Measure } from "./measure";
 
 export function scenariosOf(model: ReturnsModel, riskFree: f64): Scenarios {
   return new Scenarios(model.n).use(model, riskFree);

@@ -1,7 +1,10 @@
 import { larger } from "../linalg/vector";
+import { CuttingPlanes } from "../scenarios/cutting-planes";
+import { Measure } from "../scenarios/measure";
+import { Method } from "../scenarios/method";
+import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
 import { weighTail } from "../scenarios/tail";
-import { Measure } from "./measure";
 
 /** Conditional drawdown at risk: the mean of the worst `share` of the drawdowns (Chekhlov, Uryasev and Zabarankin, 2005). */
 @final
@@ -24,6 +27,10 @@ class Cdar extends Measure {
     for (let t = scenarios.count - 1; t >= 0; t--)
       weights[t] = later = drawdowns[t] > 0 ? later + weights[t] : 0;
     return risk;
+  }
+
+  method(objective: Objective): Method {
+    return new CuttingPlanes(objective, this);
   }
 }
 

@@ -1,10 +1,10 @@
 import { scale } from "../linalg/vector";
+import { Measure } from "../scenarios/measure";
+import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
-import { Program } from "../scenarios/program";
 import { Scenarios } from "../scenarios/scenarios";
 import { weighTail } from "../scenarios/tail";
-import { TailProgram } from "../scenarios/tail-program";
-import { Measure } from "./measure";
+import { TailMethod } from "../scenarios/tail-method";
 
 /** Conditional value at risk: the mean of the worst `share` of the losses (Rockafellar and Uryasev, 2000). */
 @final
@@ -18,8 +18,8 @@ class Cvar extends Measure {
     return weighTail(scenarios.weights, scenarios.count, this.share, scenarios.spare) - scenarios.riskFree;
   }
 
-  program(objective: Objective): Program {
-    return new TailProgram(objective, this.share);
+  method(objective: Objective): Method {
+    return new TailMethod(objective, this.share);
   }
 }
 

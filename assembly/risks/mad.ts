@@ -1,9 +1,9 @@
 import { sum } from "../linalg/vector";
+import { Measure } from "../scenarios/measure";
+import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
-import { Program } from "../scenarios/program";
 import { Scenarios } from "../scenarios/scenarios";
-import { TailProgram } from "../scenarios/tail-program";
-import { Measure } from "./measure";
+import { TailMethod } from "../scenarios/tail-method";
 
 /** The mean absolute deviation from the mean (Konno and Yamazaki, 1991). */
 @final
@@ -23,8 +23,8 @@ class Mad extends Measure {
     return total / f64(count);
   }
 
-  program(objective: Objective): Program {
-    return new TailProgram(objective, 0);
+  method(objective: Objective): Method {
+    return new TailMethod(objective, 0);
   }
 }
 

@@ -1,9 +1,9 @@
 import { dot, scale } from "../linalg/vector";
+import { Measure } from "../scenarios/measure";
+import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
-import { Program } from "../scenarios/program";
 import { Scenarios } from "../scenarios/scenarios";
-import { ShortfallProgram } from "../scenarios/shortfall-program";
-import { Measure } from "./measure";
+import { ShortfallMethod } from "../scenarios/shortfall-method";
 
 /** The root of the mean squared shortfall under the risk-free rate (Markowitz, 1959). */
 @final
@@ -17,8 +17,8 @@ class Semivariance extends Measure {
     return risk;
   }
 
-  program(objective: Objective): Program {
-    return new ShortfallProgram(objective);
+  method(objective: Objective): Method {
+    return new ShortfallMethod(objective);
   }
 }
 

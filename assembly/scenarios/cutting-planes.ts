@@ -2,10 +2,10 @@ import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import { addScaled, copy, dot, fill, scale } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Measure } from "../risks/measure";
 import { HingeSolver } from "./hinge-solver";
+import { Measure } from "./measure";
+import { Method } from "./method";
 import { Objective } from "./objective";
-import { Program } from "./program";
 
 /** A risk that takes more cuts than this for each asset is not converging. */
 const MOST_CUTS: i32 = 200;
@@ -18,7 +18,7 @@ const STEP: f64 = 0.25;
  * their optimum and the best point so far, which keeps that optimum from swinging (Ben-Ameur and Neto, 2007).
  */
 @final
-export class CuttingPlanes extends Program {
+export class CuttingPlanes extends Method {
   private readonly solver: HingeSolver;
   private readonly n: i32;
   private capacity: i32 = 0;
@@ -81,6 +81,14 @@ export class CuttingPlanes extends Program {
       addScaled(this.certificate, this.certificate, share, scenarios.weights, count);
     }
     copy(scenarios.weights, this.certificate, count);
+  }
+
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    this.solver.writeResponse(out, gradient);
+  }
+
+  inner(a: Doubles, b: Doubles): f64 {
+    return this.solver.inner(a, b);
   }
 
   /** Tries the point that lies this share of the way from the best to x. Returns whether its cut rules out `bound` at x. */

@@ -1,14 +1,14 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { absoluteSum, clamp, copy, fill, larger } from "../linalg/vector";
+import { absoluteSum, clamp, fill, larger } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
+import { Segments } from "../solver/segments";
+import { FEASIBILITY } from "../solver/tolerances";
 import { Hinges } from "./hinges";
 import { Objective } from "./objective";
 import { Sweep } from "./sweep";
 
-/** A weight this near 0 or the end of its segment is on it, and so is a loss this share of its terms from the edge. */
-const FEASIBILITY: f64 = 1e-13;
 /** A rate under this share of its terms is the rounding of a zero, and must never become a pivot. */
 export const CANCELLED: f64 = 1e-10;
 /** A limit that is met may be passed by this much, so that of several the one with the largest pivot stops a step. */
@@ -18,13 +18,14 @@ const SOUND_PIVOT: f64 = 1e-5;
 
 /**
  * A point, the variables that are free at it, and the rows and hinges that it holds on their limits. With A the
- * held ones' coefficients, and S the covariance if the tracking error counts, `system` inverts [S Aᵀ; A 0].
+ * held ones' coefficients, and S counted where a quadratic risk is limited, `system` inverts [S Aᵀ; A 0].
  * Its members are numbered: the n weights, the threshold, the rows, and then the hinges.
  */
 @final
 export class Face {
   readonly x: Doubles;
-  /** Each variable's segment, on which every row is linear in it. That of a fixed variable is a point. */
+  readonly segments: Segments;
+  /** The ends of those. */
   readonly low: Doubles;
   readonly high: Doubles;
   readonly system: Sweep;
@@ -46,11 +47,13 @@ export class Face {
     const n = objective.scenarios.n;
     const rows = objective.problem.limits.rows;
     const most = 2 * n + 4;
+    const segments = new Segments(objective.problem, n + 1);
     this.n = n;
     this.firstHinge = n + 1 + rows;
     this.x = doubles(n + 1);
-    this.low = doubles(n + 1);
-    this.high = doubles(n + 1);
+    this.segments = segments;
+    this.low = segments.low;
+    this.high = segments.high;
     this.system = new Sweep(most);
     this.step = new Sparse(n + 1);
     this.heldAt = doubles(rows);
@@ -85,8 +88,8 @@ export class Face {
     let tight = limits.rows;
     for (let t = 0; t < this.hinges.count; t++) tight += i32(this.hinges.isTight(t, tolerance));
     system.size = 0;
-    copy(this.low, x, n + 1);
-    copy(this.high, x, n + 1);
+    this.segments.fixAll(x);
+    this.fix(n, x[n]);
     fill(this.heldAt, NaN, limits.rows);
     if (hasThreshold) this.free(n, -Infinity, Infinity);
     for (let i = 0; i < n && system.size <= 2 * tight; i++)
@@ -114,9 +117,11 @@ export class Face {
 
   /** Lets variable j move as far towards `low` and `high` as there is no kink. Returns its place, where it waits. */
   free(j: i32, low: f64, high: f64): i32 {
-    const problem = this.objective.problem;
-    this.low[j] = j < this.n ? problem.nextKink(j, this.x[j], low) : low;
-    this.high[j] = j < this.n ? problem.nextKink(j, this.x[j], high) : high;
+    if (j < this.n) this.segments.widen(j, this.x[j], low, high);
+    else {
+      this.low[j] = low;
+      this.high[j] = high;
+    }
     return this.append(j);
   }
 
@@ -148,10 +153,7 @@ export class Face {
           ? this.rowOf(id).max
           : this.rowOf(id).min
         : (rate > 0 ? this.high : this.low)[id];
-      const room = larger(
-        0,
-        (scale * (limit - (isRow ? this.rowOf(id).total(this.x, n) : this.x[id]))) / rate,
-      );
+      const room = larger(0, (scale * (limit - (isRow ? this.totalOf(id) : this.x[id]))) / rate);
       if (!(room + OVERSHOOT / abs(rate) < nearest)) continue;
       nearest = room + OVERSHOOT / abs(rate);
       length = room;
@@ -211,15 +213,18 @@ export class Face {
       if (id >= this.firstHinge) {
         this.column[p] = this.hinges.values[id - this.firstHinge];
         largest = larger(largest, abs(this.column[p]));
-      } else
-        this.column[p] =
-          id > this.n ? this.rowOf(id).total(this.x, this.n) - this.heldAt[id - this.n - 1] : 0;
+      } else this.column[p] = id > this.n ? this.totalOf(id) - this.heldAt[id - this.n - 1] : 0;
     }
     return largest;
   }
 
   private fix(j: i32, value: f64): void {
     this.x[j] = this.low[j] = this.high[j] = value;
+    if (j < this.n) this.segments.fix(j, value);
+  }
+
+  private totalOf(id: i32): f64 {
+    return this.segments.total(id - this.n - 1, this.x);
   }
 
   /** Takes in a row or hinge together with the waiting variable that moves it most, if any does. */
@@ -251,8 +256,8 @@ export class Face {
     if (j > this.n) return 0;
     if (id >= this.firstHinge) return this.hinges.coefficient(id - this.firstHinge, j);
     if (j === this.n || id === this.n) return 0;
-    if (id > this.n) return this.rowOf(id).slope(j, this.low[j], this.high[j]);
-    return this.objective.tracks ? this.objective.model.matrix().row(j)[id] : 0;
+    if (id > this.n) return this.segments.slopes(id - this.n - 1)[j];
+    return this.objective.problem.limitsRisk ? this.objective.model.matrix().row(j)[id] : 0;
   }
 
   private rateOf(id: i32): f64 {

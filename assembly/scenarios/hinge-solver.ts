@@ -1,22 +1,12 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { scramble } from "../linalg/select";
 import { Sparse } from "../linalg/sparse";
-import {
-  absoluteDot,
-  absoluteSum,
-  addScaled,
-  clamp,
-  copy,
-  dot,
-  fill,
-  larger,
-  scale,
-  sum,
-} from "../linalg/vector";
+import { absoluteSum, addScaled, clamp, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Problem } from "../solver/problem";
-import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "../solver/slopes";
+import { GAIN, Problem } from "../solver/problem";
+import { Lagrangian, Slopes } from "../solver/slopes";
+import { ACCEPTABLE, OPTIMALITY } from "../solver/tolerances";
 import { CANCELLED, Face } from "./face";
 import { Hinges } from "./hinges";
 import { Objective } from "./objective";
@@ -32,7 +22,7 @@ const TYPICAL_EDGE: f64 = 0.5;
 
 /**
  * Minimises an `Objective` whose risk is a sum of hinges: the simplex method with long steps, and an active-set
- * method once the tracking error adds curvature. Only hinges on the edge of the tail are in its basis, so the
+ * method once a limit on a quadratic risk adds curvature. Only hinges on the edge of the tail are in its basis, so the
  * size of that follows the number of assets held, whatever the number of scenarios.
  */
 @final
@@ -133,6 +123,21 @@ export class HingeSolver {
     this.slopes.writeMultipliers(solution, this.lagrangian);
   }
 
+  /** Writes a gradient's entries by member of the face, and after them the move that it would cause there. */
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    const system = this.face.system;
+    const slopes = gradient === NONE ? this.face.segments.slopes(GAIN) : gradient;
+    const moves = this.face.hasFreedom();
+    for (let p = 0; p < system.size; p++)
+      out[p] = moves && system.ids[p] < this.n ? slopes[system.ids[p]] : 0;
+    system.solve(out.from(system.size), out);
+  }
+
+  inner(a: Doubles, b: Doubles): f64 {
+    const size = this.face.system.size;
+    return -dot(a, b.from(size), size) / this.objective.curvature;
+  }
+
   /** Returns true at the optimum, and false where the face must be formed anew. */
   private descend(tolerance: f64): bool {
     const face = this.face;
@@ -157,7 +162,7 @@ export class HingeSolver {
   /** Finds the multipliers, and with them the slopes. Returns whether that leaves no free variable a slope. */
   private balance(tolerance: f64): bool {
     const system = this.face.system;
-    if (this.objective.trackingWeight > 0) this.objective.trackingVariance(this.face.x);
+    if (this.objective.curvature > 0) this.objective.measure(this.face.x);
     for (let p = 0; p < system.size; p++) {
       this.duals[p] = 0;
       this.residuals[p] = system.ids[p] <= this.n ? this.slopeOf(system.ids[p]) : 0;
@@ -178,10 +183,9 @@ export class HingeSolver {
     const objective = this.objective;
     const hinges = this.hinges;
     if (j === this.n) return hinges.unit * (1.0 - hinges.mass);
-    const tracking =
-      objective.trackingWeight > 0 ? objective.trackingWeight * objective.trackingSlopes[j] : 0;
-    const gain = this.problem.gain.slope(j, this.face.low[j], this.face.high[j]);
-    return hinges.mass * hinges.centre[j] - hinges.tail[j] + tracking - objective.riskTolerance * gain;
+    const quadratic = objective.curvature > 0 ? objective.gradient[j] : 0;
+    const gain = this.face.segments.slopes(GAIN)[j];
+    return hinges.mass * hinges.centre[j] - hinges.tail[j] + quadratic - objective.riskTolerance * gain;
   }
 
   /** The Lagrangian's slopes at `duals`. Those of the free variables go into `residuals` and `dualResidual`. */
@@ -211,17 +215,15 @@ export class HingeSolver {
     lagrangian.hasRisk = true;
     lagrangian.grossRisk = 1;
     lagrangian.riskTolerance = objective.riskTolerance;
-    if (objective.trackingWeight > 0) {
-      addScaled(gradient, gradient, objective.trackingWeight, objective.trackingSlopes, n);
-      lagrangian.grossRisk +=
-        objective.trackingWeight *
-        (absoluteDot(face.x, objective.model.risk, n) + objective.problem.benchmarkRisk);
+    if (objective.curvature > 0) {
+      addScaled(gradient, gradient, 1.0, objective.gradient, n);
+      lagrangian.grossRisk += objective.gradientSize;
     }
     for (let r = 0; r < this.problem.limits.rows; r++) {
       const floor = Number.isNaN(face.heldAt[r]) ? 0 : hinges.unit * this.problem.limits.row(r).scale;
       lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]) + floor;
     }
-    slopes.measure(lagrangian, gradient, face.low, face.high);
+    slopes.measure(lagrangian, gradient, face.segments);
     slopes.values[n] = this.hasThreshold ? hinges.unit * (1.0 - mass) : 0;
     slopes.sizes[n] = hinges.unit * lagrangian.grossRisk;
     this.dualResidual = 0;
@@ -324,7 +326,7 @@ export class HingeSolver {
     const hinges = this.hinges;
     const size = absoluteSum(face.step.values, face.step.count);
     const most = face.ratioTest(size);
-    const bend = this.objective.trackingWeight * curvature;
+    const bend = this.objective.curvature * curvature;
     const length = hinges.search(face.step, slope, bend, most, CANCELLED * hinges.unit * size);
     if (!(length < Infinity)) return false;
     if (length < most) face.blocker = -1;

@@ -1,60 +1,73 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteSum, addScaled, countNonzero, dot } from "../linalg/vector";
+import { absoluteDot, absoluteSum, addScaled, countNonzero, dot, fill } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { LinearProgram } from "../solver/linear-program";
 import { Problem } from "../solver/problem";
+import { Quadratic } from "../solver/quadratic";
 import { Scenarios } from "./scenarios";
 
-/**
- * risk(x) - t·gain(x) + θ·(x - b)ᵀS(x - b)/2, within a problem's limits. The risk is one of scenarios, t is a risk
- * tolerance, and θ the multiplier of a limit on the tracking error against a benchmark b.
- */
+/** risk(x) - t·gain(x) + Σ multiplier·quadratic(x)/2 within a problem's limits, for a risk of scenarios and a risk tolerance t. */
 @final
 export class Objective {
   riskTolerance: f64 = 0;
-  trackingWeight: f64 = 0;
+  /** How often it holds S. */
+  curvature: f64 = 0;
   model: Model = changetype<Model>(0);
   readonly scenarios: Scenarios;
-  /** S(x - b), where `trackingVariance` was last asked. */
-  readonly trackingSlopes: Doubles;
-  private readonly active: Doubles;
+  /** The gradient of the quadratic part, and the size of its terms for each unit of risk, where `measure` was last asked. */
+  readonly gradient: Doubles;
+  gradientSize: f64 = 0;
+  private readonly moved: Doubles;
+  private readonly product: Doubles;
   private phaseOne: LinearProgram | null = null;
 
-  /** The benchmark is `NONE` unless the tracking error is limited. */
-  constructor(
-    readonly problem: Problem,
-    readonly benchmark: Doubles,
-  ) {
+  constructor(readonly problem: Problem) {
     const n = problem.limits.n;
     this.scenarios = new Scenarios(n);
-    this.trackingSlopes = doubles(n);
-    this.active = doubles(n);
-  }
-
-  get tracks(): bool {
-    return this.benchmark !== NONE;
+    this.gradient = doubles(n);
+    this.moved = doubles(n);
+    this.product = doubles(n);
   }
 
   gain(x: Doubles): f64 {
     return this.problem.gain.total(x, this.scenarios.n);
   }
 
-  trackingVariance(x: Doubles): f64 {
+  /** Sets a quadratic risk's value at x, and returns half its gradient there until the next call. */
+  evaluate(risk: Quadratic, x: Doubles): Doubles {
     const n = this.scenarios.n;
-    addScaled(this.active, x, -1.0, this.benchmark, n);
-    // Few holdings read few rows of S, and are too far from the benchmark for the difference to cancel.
-    const isSparse = 3 * countNonzero(x, n) < n && 2.0 * absoluteSum(this.active, n) > absoluteSum(x, n);
-    this.model.multiply(this.trackingSlopes, isSparse ? x : this.active);
-    if (isSparse) addScaled(this.trackingSlopes, this.trackingSlopes, -1.0, this.problem.benchmarkProduct, n);
-    return dot(this.active, this.trackingSlopes, n);
+    const moved = risk.centre === NONE ? x : this.moved;
+    if (risk.centre !== NONE) addScaled(moved, x, -1.0, risk.centre, n);
+    // Few weights read few rows of S, and are too far from the centre for the difference to cancel.
+    const isSparse =
+      moved !== x && 3 * countNonzero(x, n) < n && 2.0 * absoluteSum(moved, n) > absoluteSum(x, n);
+    this.model.multiply(this.product, isSparse ? x : moved);
+    if (isSparse) addScaled(this.product, this.product, -1.0, risk.pull, n);
+    risk.value = dot(moved, this.product, n);
+    return this.product;
+  }
+
+  /** Returns the quadratic part, and sets its `gradient`. */
+  measure(x: Doubles): f64 {
+    const n = this.scenarios.n;
+    let total = 0.0;
+    fill(this.gradient, 0, n);
+    this.gradientSize = this.curvature * absoluteDot(x, this.model.risk, n);
+    for (let k = 0; k < this.problem.riskLimits; k++) {
+      const risk = this.problem.riskLimit(k);
+      if (risk.multiplier === 0) continue;
+      addScaled(this.gradient, this.gradient, risk.multiplier, this.evaluate(risk, x), n);
+      this.gradientSize += risk.multiplier * risk.pullSize;
+      total += 0.5 * risk.multiplier * risk.value;
+    }
+    return total;
   }
 
   /** All but the risk. */
   penalty(x: Doubles): f64 {
-    const tracking = this.trackingWeight > 0 ? 0.5 * this.trackingWeight * this.trackingVariance(x) : 0;
-    return tracking - this.riskTolerance * this.gain(x);
+    return (this.curvature > 0 ? this.measure(x) : 0) - this.riskTolerance * this.gain(x);
   }
 
   /** Moves weights that miss a bound or a row to some that miss none. */

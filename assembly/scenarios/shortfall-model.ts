@@ -12,7 +12,7 @@ const MANY_ASSETS: i32 = 200;
 const MOST_ROWS_PER_ASSET: i32 = 16;
 
 /**
- * The mean products of the excess returns, over the rows that fall short, plus θS under a tracking limit. A wide
+ * The mean products of the excess returns, over the rows that fall short, plus the objective's share of S. A wide
  * market is left as a copy of those rows. Once the matrix is formed, it follows the rows that come and go.
  */
 @final
@@ -47,7 +47,7 @@ export class ShortfallModel extends ReturnsModel {
     const n = this.n;
     const keepsMatrix =
       this.products !== null ||
-      this.objective.tracks ||
+      this.objective.problem.limitsRisk ||
       n < MANY_ASSETS ||
       scenarios.count > MOST_ROWS_PER_ASSET * n;
     this.edge = edge;
@@ -103,8 +103,8 @@ export class ShortfallModel extends ReturnsModel {
     covariance.writeSymmetric(products, 1, 0, n);
     for (let i = 0; i < n; i++) {
       const row = covariance.row(i);
-      if (objective.trackingWeight !== 0)
-        addScaled(row, row, objective.trackingWeight, objective.model.matrix().row(i), n);
+      if (objective.curvature !== 0)
+        addScaled(row, row, objective.curvature, objective.model.matrix().row(i), n);
       this.setVariance(i, row[i], row[i]);
     }
     this.isFormed = true;

@@ -12,14 +12,13 @@ import {
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature } from "./curvature";
-import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
+import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Risk } from "./risk";
 import { isFarFromFace, Shortcuts, SLOW_ITERATIONS } from "./shortcuts";
-import { ACCEPTABLE, Lagrangian, OPTIMALITY, Slopes } from "./slopes";
+import { Lagrangian, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
+import { ACCEPTABLE, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
 
-/** A gain under this share of its terms may be positive by rounding alone. */
-export const SURELY_POSITIVE: f64 = 1e-12;
 /** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
 const MOST_GROWTH: f64 = 1e3;
 /** A full step should reach the optimum of its face. After this many that do not, the factors have lost digits. */
@@ -58,7 +57,7 @@ export class ActiveSet {
   constructor(
     readonly problem: Problem,
     readonly curvature: Curvature,
-    private readonly capacity: i32,
+    readonly capacity: i32,
   ) {
     const rows = problem.limits.rows;
     this.tableau = new Tableau(problem, capacity, rows);
@@ -78,7 +77,7 @@ export class ActiveSet {
   /** Optimises `weights` in place. They must meet their bounds, but need not meet the rows. */
   solve(weights: Doubles, riskTolerance: f64): Status {
     this.start(weights);
-    const status = this.resume(riskTolerance, 0);
+    const status = this.resume(riskTolerance);
     this.writeWeights(weights);
     return status;
   }
@@ -115,17 +114,16 @@ export class ActiveSet {
   }
 
   /** Optimises from the current point and face. */
-  resume(riskTolerance: f64, trackingWeight: f64): Status {
+  resume(riskTolerance: f64): Status {
     const tableau = this.tableau;
     const curvature = this.curvature;
     const limit = 200 + 40 * (tableau.n + tableau.rows);
     let fullSteps = 0;
-    if (!this.isFactorized) this.jumpFirst(riskTolerance, trackingWeight);
+    if (!this.isFactorized) this.jumpFirst(riskTolerance);
     for (let iteration = 0; iteration < limit; iteration++) {
-      if (iteration >= SLOW_ITERATIONS && !curvature.isRefining)
-        this.tryShortcut(iteration, riskTolerance, trackingWeight);
+      if (iteration >= SLOW_ITERATIONS && !curvature.isRefining) this.tryShortcut(iteration, riskTolerance);
       if (curvature.hasFailed) break;
-      this.measure(riskTolerance, trackingWeight);
+      this.measure(riskTolerance);
       if (this.lagrangian.hasRisk && !Number.isFinite(this.risk.variance + this.lagrangian.riskTolerance))
         break;
       const isUnbounded = riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero();
@@ -172,6 +170,17 @@ export class ActiveSet {
     tableau.finishStep();
   }
 
+  /** Writes what `inner` needs of a gradient, on the face of the last answer. */
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    this.tableau.writeFreeSlopes(out, gradient);
+    this.curvature.forward(out);
+  }
+
+  /** aᵀS⁻¹b along that face, from the responses to two gradients. */
+  inner(a: Doubles, b: Doubles): f64 {
+    return this.curvature.inner(a, b, this.tableau.size);
+  }
+
   /** Frees a fixed variable to go downhill. Returns whether the slopes must be measured again. */
   private release(j: i32): bool {
     const slopes = this.slopes;
@@ -189,11 +198,11 @@ export class ActiveSet {
   }
 
   /** Chooses the phase, and finds the slopes of its objective. */
-  private measure(riskTolerance: f64, trackingWeight: f64): void {
+  private measure(riskTolerance: f64): void {
     const tableau = this.tableau;
     const lagrangian = this.lagrangian;
     const gain = this.problem.gain;
-    this.gain = gain.total(tableau.x, tableau.n);
+    this.gain = tableau.segments.total(GAIN, tableau.x);
     // Steps that raise a ratio keep its gain positive, so only the first needs a close look.
     const isProven = this.phase === Phase.Optimality && this.gain > 0;
     const needsGain =
@@ -203,7 +212,6 @@ export class ActiveSet {
         !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
     this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
     lagrangian.hasRisk = this.phase === Phase.Optimality;
-    lagrangian.trackingWeight = trackingWeight;
     if (lagrangian.hasRisk) {
       this.risk.measure(tableau.x, tableau.size + tableau.rows);
       lagrangian.grossRisk = larger(this.risk.gross, this.risk.floor);
@@ -216,7 +224,7 @@ export class ActiveSet {
       lagrangian.multipliers[r] = -f64(tableau.excess[r]) * this.problem.limits.row(r).scale;
       lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]);
     }
-    this.slopes.measure(lagrangian, this.risk.product, tableau.low, tableau.high);
+    this.slopes.measure(lagrangian, this.risk.product, tableau.segments);
     this.slopes.balance(lagrangian, tableau);
   }
 
@@ -269,7 +277,7 @@ export class ActiveSet {
     }
     this.curvature.forward(newton);
     if (riskTolerance === TANGENCY && this.phase === Phase.Optimality) {
-      tableau.writeFreeSlopes(this.tilt, this.problem.gain);
+      tableau.writeFreeSlopes(this.tilt, tableau.segments.slopes(GAIN));
       this.curvature.forward(this.tilt);
       const change = this.toleranceChange();
       // Rounding must not send a released variable back through its bound, or it would be released and fixed for ever.
@@ -315,18 +323,17 @@ export class ActiveSet {
     this.refactorize(false);
   }
 
-  private jumpFirst(riskTolerance: f64, trackingWeight: f64): void {
-    this.measure(riskTolerance, trackingWeight);
-    if (!this.isStationary(ACCEPTABLE)) this.tryShortcut(SLOW_ITERATIONS, riskTolerance, trackingWeight);
+  private jumpFirst(riskTolerance: f64): void {
+    this.measure(riskTolerance);
+    if (!this.isStationary(ACCEPTABLE)) this.tryShortcut(SLOW_ITERATIONS, riskTolerance);
     if (!this.isFactorized) this.refactorize(false);
   }
 
-  private tryShortcut(iteration: i32, riskTolerance: f64, trackingWeight: f64): void {
+  private tryShortcut(iteration: i32, riskTolerance: f64): void {
     if (!this.shortcuts) this.shortcuts = new Shortcuts(this.tableau, this.curvature, this.capacity);
     const shortcuts = this.shortcuts as Shortcuts;
     const holdings = this.phase === Phase.Optimality ? this.risk.holdings : 0;
-    if (shortcuts.jump(this.spare, iteration, holdings, riskTolerance, trackingWeight))
-      this.startAtSpare(shortcuts.nearness);
+    if (shortcuts.jump(this.spare, iteration, holdings, riskTolerance)) this.startAtSpare(shortcuts.nearness);
     if (this.curvature.findsFaces && iteration === SLOW_ITERATIONS) this.tableau.admitAllRows();
   }
 }

@@ -162,7 +162,7 @@ export class Capacitance {
       const root = sqrt(this.inverses[i]);
       scale(line, root, this.covariance.loadings.row(i), rank);
       for (let r = 0; r < limits.rows; r++)
-        line[rank + r] = root * limits.row(r).scale * limits.row(r).slope(i, from[i], to[i]);
+        line[rank + r] = root * limits.row(r).scale * limits.row(r).slope(i, from[i]);
       this.low[i] = removes ? 0 : low[i];
       this.high[i] = removes ? 0 : high[i];
       if (++waiting < BATCH) continue;

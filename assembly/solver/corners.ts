@@ -66,7 +66,7 @@ export class Corners {
     this.change = LEAST_CHANGE;
     this.stepsLeft = 200 + 40 * (n + problem.limits.rows);
     this.status = solver.solve(weights, larger(riskTolerance, this.leastTolerance));
-    if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0, 0);
+    if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0);
     this.lowest = this.highest = this.record(this.firstReserved);
     // A start above the bottom lies between two corners.
     this.descend();
@@ -103,7 +103,7 @@ export class Corners {
       const riskTolerance = larger(smaller(this.path.advance(end), most), end);
       this.prove(riskTolerance, riskTolerance === most);
       this.hasBottom = riskTolerance === end;
-      if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0, 0);
+      if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0);
       if (!this.isApart(this.lowest.gain - solver.gain)) continue;
       const corner = this.record(this.reserve());
       corner.covarianceWithNext = this.covarianceWith(this.lowest);
@@ -122,13 +122,13 @@ export class Corners {
     this.change = LEAST_CHANGE;
     if (this.lowest === this.highest) return;
     this.solver.start(corner.weights);
-    this.status = this.solver.resume(larger(corner.riskTolerance, this.leastTolerance), 0);
+    this.status = this.solver.resume(larger(corner.riskTolerance, this.leastTolerance));
   }
 
   /** Solving again proves each corner optimal, and costs one check where it already is. */
   private prove(riskTolerance: f64, hasStalled: bool): void {
     this.change = hasStalled ? smaller(2.0 * this.change, 1e-6) : LEAST_CHANGE;
-    this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance, 0) : Status.NoConvergence;
+    this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance) : Status.NoConvergence;
   }
 
   private isApart(gainChange: f64): bool {

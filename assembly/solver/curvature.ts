@@ -57,7 +57,7 @@ export class Curvature {
   }
 
   /** Moves x near the optimum, and returns whether it did. */
-  findFace(_x: Doubles, _riskTolerance: f64, _trackingWeight: f64): bool {
+  findFace(_x: Doubles, _riskTolerance: f64): bool {
     return false;
   }
 }

@@ -75,16 +75,16 @@ export class DualNewton {
   }
 
   /** Moves x to the optimum, or near it. Returns false, and leaves x, where it finds none. */
-  approach(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
+  approach(x: Doubles, riskTolerance: f64): bool {
     this.firstFloor = FIRST_FLOOR;
-    if (riskTolerance !== TANGENCY) return this.solve(x, riskTolerance, trackingWeight);
+    if (riskTolerance !== TANGENCY) return this.solve(x, riskTolerance);
     const problem = this.problem;
     const n = problem.limits.n;
     const root = this.tolerances;
     const guess = this.covariance.quadratic(this.held.gather(x, n)) / problem.gain.total(x, n);
     root.begin(guess > 0 && guess < Infinity ? guess : problem.typicalTolerance(), 0, f64.MAX_VALUE);
     for (let tried = 0; tried < MOST_TOLERANCES; tried++) {
-      if (!this.solve(x, root.at, 0)) return tried > 0;
+      if (!this.solve(x, root.at)) return tried > 0;
       const variance = this.covariance.quadratic(this.held.gather(x, n));
       const miss = root.at * problem.gain.total(x, n) - variance;
       if (abs(miss) <= NEAR_TANGENCY * variance || !root.next(miss)) break;
@@ -93,11 +93,11 @@ export class DualNewton {
   }
 
   /** What is added to a specific variance pulls only towards the last round's weights (a proximal point method). */
-  private solve(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
+  private solve(x: Doubles, riskTolerance: f64): bool {
     this.riskTolerance = riskTolerance;
     for (let floor = this.firstFloor; floor > LAST_FLOOR; floor *= FLOOR_RATIO) {
       const isRaised = this.capacitance.floor(floor);
-      this.pose(x, trackingWeight);
+      this.pose(x);
       if (!this.climb()) {
         fill(this.prices, 0, this.covariance.rank + this.problem.limits.rows);
         return floor < this.firstFloor;
@@ -113,13 +113,13 @@ export class DualNewton {
   }
 
   /** Starts from the prices of the last solve, which mostly was for a problem nearby. */
-  private pose(centre: Doubles, trackingWeight: f64): void {
+  private pose(centre: Doubles): void {
     const problem = this.problem;
     const n = problem.limits.n;
     const slopes = this.responses.slopes;
     this.writeSlopes(slopes, this.prices);
     addScaled(slopes, slopes, -this.riskTolerance, problem.gain.coefficients, n);
-    if (trackingWeight !== 0) addScaled(slopes, slopes, -trackingWeight, problem.benchmarkProduct, n);
+    problem.subtractPull(slopes);
     for (let i = 0; i < n; i++)
       slopes[i] -= (1.0 / this.capacitance.inverses[i] - this.covariance.diagonal[i]) * centre[i];
     fill(this.responses.changes, 0, n);

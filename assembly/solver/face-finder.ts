@@ -24,7 +24,6 @@ export function sharpeWithGradient(product: Doubles, x: Doubles, mean: Doubles, 
 @final
 export class FaceFinder extends Objective {
   private riskTolerance: f64 = 0;
-  private trackingWeight: f64 = 0;
   private quietSteps: i32 = 0;
   /** For each asset: 0 at its lower bound, 1 between its bounds, 2 at its upper one. */
   private readonly places: Ints;
@@ -49,7 +48,7 @@ export class FaceFinder extends Objective {
    * Moves x, for a problem without kinks, and returns whether it improved. The steps keep the bounds and Σx
    * but ignore other rows, as projecting onto those is no cheaper than the problem itself.
    */
-  improve(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
+  improve(x: Doubles, riskTolerance: f64): bool {
     const limits = this.problem.limits;
     const box = this.box;
     box.n = limits.n;
@@ -58,7 +57,6 @@ export class FaceFinder extends Objective {
     box.total = sum(x, limits.n);
     for (let i = 0; i < limits.n; i++) this.places[i] = -1;
     this.riskTolerance = riskTolerance;
-    this.trackingWeight = trackingWeight;
     const before = this.evaluate(this.spare, x);
     return this.ascent.climb(x, limits.n, this, box, 1e-12, MOST_STEPS) > before;
   }
@@ -71,8 +69,7 @@ export class FaceFinder extends Objective {
     if (this.riskTolerance === TANGENCY) return sharpeWithGradient(gradient, x, mean, n);
     const variance = dot(x, gradient, n);
     addScaled(gradient, gradient, -this.riskTolerance, mean, n);
-    if (this.trackingWeight !== 0)
-      addScaled(gradient, gradient, -this.trackingWeight, this.problem.benchmarkProduct, n);
+    this.problem.subtractPull(gradient);
     scale(gradient, -1.0, gradient, n);
     return dot(x, gradient, n) + 0.5 * variance;
   }

@@ -22,7 +22,7 @@ export class Greedy {
     const n = limits.n;
     const room = this.room;
     limits.clamp(weights, weights);
-    room[0] = limits.investment - limits.row(0).total(weights, n);
+    room[0] = limits.usualSum - limits.row(0).total(weights, n);
     if (room[0] <= SHORTFALL) return;
     let hasNeeds = false;
     for (let r = 1; r < limits.rows; r++) {

@@ -1,3 +1,4 @@
+import { NO_CURVES } from "../curves/curve";
 import { Doubles, zeros } from "../linalg/arrays";
 import { Limits } from "../problem/limits";
 import { Row } from "../problem/row";
@@ -14,7 +15,7 @@ export class LinearProgram {
   readonly solver: ActiveSet;
 
   constructor(limits: Limits) {
-    const gain = new Row(zeros(limits.n));
+    const gain = new Row(zeros(limits.n), NO_CURVES, -1);
     this.gain = gain;
     this.solver = new ActiveSet(new Problem(limits, gain, zeros(limits.n)), new Curvature(), limits.n);
   }

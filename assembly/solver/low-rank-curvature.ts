@@ -2,7 +2,6 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Sparse } from "../linalg/sparse";
 import { addScaled, dot, fill, larger } from "../linalg/vector";
-import { Row } from "../problem/row";
 import { Capacitance } from "./capacitance";
 import { Curvature } from "./curvature";
 import { DualNewton } from "./dual-newton";
@@ -69,17 +68,16 @@ export class LowRankCurvature extends Curvature {
     this.capacitance.floor(SPECIFIC_FLOOR);
   }
 
-  findFace(x: Doubles, riskTolerance: f64, trackingWeight: f64): bool {
+  findFace(x: Doubles, riskTolerance: f64): bool {
     if (!this.finder) this.finder = new DualNewton(this.problem, this.covariance, this.capacitance);
     this.capacitance.forget();
-    const isFound = (this.finder as DualNewton).approach(x, riskTolerance, trackingWeight);
+    const isFound = (this.finder as DualNewton).approach(x, riskTolerance);
     this.capacitance.floor(SPECIFIC_FLOOR);
     return isFound;
   }
 
   forward(b: Doubles): void {
     const tableau = this.tableau as Tableau;
-    const limits = this.problem.limits;
     const capacitance = this.capacitance;
     const n = tableau.n;
     this.hasFailed = --this.stepsLeft < 0;
@@ -91,7 +89,7 @@ export class LowRankCurvature extends Curvature {
       else {
         // A free total holds nothing back, and its slope is one on the weights that it adds up.
         capacitance.isHeld[j - n] = 0;
-        this.addSlopes(limits.row(j - n), b[k]);
+        this.addSlopes(j - n, b[k]);
       }
     }
     capacitance.update(tableau.low, tableau.high);
@@ -99,7 +97,7 @@ export class LowRankCurvature extends Curvature {
     this.solve();
     for (let k = 0; k < tableau.size; k++) {
       const j = tableau.free[k];
-      b[k] = j < n ? this.step[j] : this.rateOf(limits.row(j - n));
+      b[k] = j < n ? this.step[j] : this.rateOf(j - n);
     }
   }
 
@@ -139,13 +137,11 @@ export class LowRankCurvature extends Curvature {
     const step = this.step;
     covariance.expose(change, this.moving.gather(step, limits.n));
     addScaled(change, change, -1.0, this.exposures, rank);
-    for (let r = 0; r < limits.rows; r++)
-      if (capacitance.isHeld[r]) change[rank + r] = this.rateOf(limits.row(r));
+    for (let r = 0; r < limits.rows; r++) if (capacitance.isHeld[r]) change[rank + r] = this.rateOf(r);
     capacitance.solve(change, change);
     addScaled(this.exposures, this.exposures, 1.0, change, rank);
     fill(this.pull, 0, limits.n);
-    for (let r = 0; r < limits.rows; r++)
-      if (capacitance.isHeld[r]) this.addSlopes(limits.row(r), change[rank + r]);
+    for (let r = 0; r < limits.rows; r++) if (capacitance.isHeld[r]) this.addSlopes(r, change[rank + r]);
     let largest = 0.0;
     let moved = 0.0;
     for (let i = 0; i < limits.n; i++) {
@@ -158,22 +154,21 @@ export class LowRankCurvature extends Curvature {
   }
 
   /** pull += factor · the slopes of a scaled row. */
-  private addSlopes(row: Row, factor: f64): void {
+  private addSlopes(r: i32, factor: f64): void {
     const tableau = this.tableau as Tableau;
-    const scaled = factor * row.scale;
-    if (!row.hasKinks) addScaled(this.pull, this.pull, scaled, row.coefficients, tableau.n);
-    else
-      for (let i = 0; i < tableau.n; i++)
-        this.pull[i] += scaled * row.slope(i, tableau.low[i], tableau.high[i]);
+    addScaled(
+      this.pull,
+      this.pull,
+      factor * this.problem.row(r).scale,
+      tableau.segments.slopes(r),
+      tableau.n,
+    );
   }
 
   /** How far the step moves a scaled row. */
-  private rateOf(row: Row): f64 {
+  private rateOf(r: i32): f64 {
     const tableau = this.tableau as Tableau;
-    if (!row.hasKinks) return row.scale * dot(row.coefficients, this.step, tableau.n);
-    let rate = 0.0;
-    for (let i = 0; i < tableau.n; i++) rate += this.step[i] * row.slope(i, tableau.low[i], tableau.high[i]);
-    return row.scale * rate;
+    return this.problem.row(r).scale * dot(tableau.segments.slopes(r), this.step, tableau.n);
   }
 
   /** The change in all weights as the free variables move. */

@@ -2,7 +2,9 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
 import { fill, larger } from "../linalg/vector";
 import { ActiveSet } from "./active-set";
-import { Lagrangian, OPTIMALITY, Slopes } from "./slopes";
+import { GAIN } from "./problem";
+import { Lagrangian, Slopes } from "./slopes";
+import { OPTIMALITY } from "./tolerances";
 
 /** Means that differ by this share differ by rounding, and a path that followed that would end anywhere. */
 const SAME_MEAN: f64 = 1e-14;
@@ -28,6 +30,7 @@ export class Path {
     const rows = solver.tableau.rows;
     const change = new Lagrangian(rows);
     change.hasRisk = true;
+    change.hasPull = false;
     this.change = change;
     this.rates = new Slopes(solver.problem, capacity, rows);
     this.product = doubles(capacity);
@@ -72,7 +75,7 @@ export class Path {
     const tableau = solver.tableau;
     const gain = solver.problem.gain;
     const moves = this.product;
-    tableau.writeFreeSlopes(moves, gain);
+    tableau.writeFreeSlopes(moves, tableau.segments.slopes(GAIN));
     for (let k = 0; k < tableau.size; k++) {
       const j = tableau.free[k];
       if (j < tableau.n && abs(moves[k]) <= SAME_MEAN * abs(gain.coefficients[j])) moves[k] = 0;
@@ -107,7 +110,7 @@ export class Path {
     const isWhole = solver.curvature.multiplyStep(this.product, this.moving, tableau);
     fill(change.multipliers, 0, tableau.rows);
     fill(change.multiplierSizes, 0, tableau.rows);
-    this.rates.measure(change, this.product, tableau.low, tableau.high);
+    this.rates.measure(change, this.product, tableau.segments);
     this.rates.balance(change, tableau);
     // The step keeps each free weight's slope at 0, which tells its entry of the product as well as a sum would.
     for (let k = 0; k < tableau.size && !isWhole; k++) {

@@ -1,33 +1,34 @@
-import { Doubles, NONE } from "../linalg/arrays";
-import { dot, larger, largestMagnitude } from "../linalg/vector";
+import { Doubles, Ints, ints, NONE } from "../linalg/arrays";
+import { addScaled, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
 import { Limits } from "../problem/limits";
 import { Row } from "../problem/row";
+import { Quadratic } from "./quadratic";
 
-/** The risk tolerance that asks for the highest Sharpe ratio. It is variance / gain at the optimum, and found on the way. */
+/** The risk tolerance that asks for the highest gain for each unit of risk. It is found on the way. */
 export const TANGENCY: f64 = -1;
-/** The risk tolerance that asks for the highest gain, whatever the risk: a linear program. */
+/** The risk tolerance that asks for the highest gain, whatever the risk. */
 export const RISK_NEUTRAL: f64 = Infinity;
+/** Stands for the gain among the indices of rows. */
+export const GAIN: i32 = -1;
 
 /**
- * Minimise xᵀSx/2 - θ·(Sb)ᵀx - t·gain(x) within the limits, for a risk tolerance t ≥ 0 and a tracking weight θ
- * from 0 to 1. The gain is the net mean over the risk-free rate, and b a benchmark. Minimum variance is
- * t = θ = 0, and minimum tracking error is t = 0, θ = 1. The matrix S itself is held by whoever solves.
+ * Minimise risk(x) - t·gain(x) for a risk tolerance t ≥ 0, within `limits` and any number of limits on quadratic
+ * risks. For the active-set method the objective's risk is xᵀSx/2 - pullᵀx, and S is held by whoever solves.
  */
 @final
 export class Problem {
-  /** Sb, bᵀSb and Σ|b|·risk, where there is a benchmark. */
-  benchmarkProduct: Doubles = NONE;
-  benchmarkVariance: f64 = 0;
-  benchmarkRisk: f64 = 0;
-  /** The most that (x - b)ᵀS(x - b) may be. */
-  maxTrackingVariance: f64 = Infinity;
+  /** `NONE` stands for 0. Its size is that of a `Quadratic`'s. */
+  pull: Doubles = NONE;
+  pullSize: f64 = 0;
+  riskLimits: i32 = 0;
   /** Whether the bounds, rows and kinks are those of the last solve, so that its basis still holds. */
   keepsLimits: bool = false;
+  private addresses: Ints = changetype<Ints>(0);
 
   constructor(
     public limits: Limits,
     readonly gain: Row,
-    /** Each asset's standard deviation: the unit in which rounding errors are judged. */
+    /** The root of each diagonal entry of S: the unit in which rounding errors are judged. */
     public risk: Doubles,
   ) {}
 
@@ -35,7 +36,63 @@ export class Problem {
     return this.limits.hasKinks || this.gain.hasKinks;
   }
 
-  /** The least risk that is not 0, as a scale where a portfolio has none. */
+  /** A row of the limits, or the `GAIN`. */
+  row(r: i32): Row {
+    return r === GAIN ? this.gain : this.limits.row(r);
+  }
+
+  riskLimit(k: i32): Quadratic {
+    return changetype<Quadratic>(this.addresses[k]);
+  }
+
+  /** Call it before the first solve. An infinite limit waits until it is lowered. */
+  addRiskLimit(risk: Quadratic): void {
+    const addresses = ints(this.riskLimits + 1);
+    for (let k = 0; k < this.riskLimits; k++) addresses[k] = this.addresses[k];
+    addresses[this.riskLimits++] = changetype<i32>(risk);
+    this.addresses = addresses;
+  }
+
+  get limitsRisk(): bool {
+    for (let k = 0; k < this.riskLimits; k++) if (this.riskLimit(k).limit < Infinity) return true;
+    return false;
+  }
+
+  /** The sum of the multipliers of the limits on risk: how much S they add to the Lagrangian. */
+  get addedCurvature(): f64 {
+    let total = 0.0;
+    for (let k = 0; k < this.riskLimits; k++) total += this.riskLimit(k).multiplier;
+    return total;
+  }
+
+  forgetMultipliers(): void {
+    for (let k = 0; k < this.riskLimits; k++) this.riskLimit(k).multiplier = 0;
+  }
+
+  get hasPull(): bool {
+    return this.pull !== NONE || this.riskLimits > 0;
+  }
+
+  /** out -= the Lagrangian's pull, where that is scaled to hold S once. Returns its size. */
+  subtractPull(out: Doubles): f64 {
+    const share = 1.0 / (1.0 + this.addedCurvature);
+    if (this.pull !== NONE) addScaled(out, out, -share, this.pull, this.limits.n);
+    return share * this.pullSize + this.addLimitPulls(out, -share);
+  }
+
+  /** out += factor·Σ multiplier·pull, over the limits on risk. Returns the size of that. */
+  addLimitPulls(out: Doubles, factor: f64): f64 {
+    let size = 0.0;
+    for (let k = 0; k < this.riskLimits; k++) {
+      const risk = this.riskLimit(k);
+      if (risk.multiplier === 0 || risk.pull === NONE) continue;
+      addScaled(out, out, factor * risk.multiplier, risk.pull, this.limits.n);
+      size += abs(factor) * risk.multiplier * risk.pullSize;
+    }
+    return size;
+  }
+
+  /** The least risk that is not 0, as a scale where the weights have none. */
   leastRisk(): f64 {
     const n = this.limits.n;
     const risk = this.risk;
@@ -51,12 +108,17 @@ export class Problem {
     return typical > 0 && typical < Infinity ? typical : 1;
   }
 
-  /** The largest factor on weights of this variance that keeps the tracking error within its limit. */
-  trackingRoom(weights: Doubles, variance: f64): f64 {
-    if (this.maxTrackingVariance === Infinity) return Infinity;
-    const beta = dot(weights, this.benchmarkProduct, this.limits.n) / variance;
-    const slack = (this.maxTrackingVariance - this.benchmarkVariance) / variance;
-    return beta + sqrt(larger(0, beta * beta + slack));
+  /** The largest factor on weights of this variance that keeps the limits on risk. */
+  roomToScale(weights: Doubles, variance: f64): f64 {
+    let room = Infinity;
+    for (let k = 0; k < this.riskLimits; k++) {
+      const risk = this.riskLimit(k);
+      if (risk.limit === Infinity) continue;
+      const nearest = risk.pull === NONE ? 0 : dot(weights, risk.pull, this.limits.n) / variance;
+      const slack = (risk.limit - risk.constant) / variance;
+      room = smaller(room, nearest + sqrt(larger(0, nearest * nearest + slack)));
+    }
+    return room;
   }
 
   /** How far weight i can go towards `end` before the gain or a row has a kink. */

@@ -2,7 +2,6 @@ import { Doubles } from "../linalg/arrays";
 import { copy } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
-import { Goal } from "./goal";
 import { RoundedCurvature } from "./rounded-curvature";
 
 /** Under this share of the least risk a portfolio is all cash, where refinement would never bring the rest to exactly 0. */
@@ -12,19 +11,18 @@ const ALL_CASH: f64 = 1e-4;
  * Runs a solver that has a `RoundedCurvature` twice on one factor: on the rounded covariance, and from there on exact
  * products. Returns whether it wrote the optimum. Any other verdict is left to the exact matrix, from the face if it found one.
  */
-export function solveRounded(solver: ActiveSet, weights: Doubles, goal: Goal): bool {
+export function solveRounded(solver: ActiveSet, weights: Doubles, goal: f64): bool {
   // A quadratic limit takes many exact solves, for which the exact matrix is cheaper.
-  if (goal.maxVariance < Infinity || solver.problem.maxTrackingVariance < Infinity) return false;
+  if (solver.problem.limitsRisk) return false;
   const curvature = changetype<RoundedCurvature>(solver.curvature);
   curvature.setRounded(true);
   solver.start(weights);
   const hasFace =
-    solver.resume(goal.riskTolerance, goal.trackingWeight) === Status.Solved &&
-    solver.risk.gross > ALL_CASH * solver.problem.leastRisk();
+    solver.resume(goal) === Status.Solved && solver.risk.gross > ALL_CASH * solver.problem.leastRisk();
   if (hasFace) copy(weights, solver.tableau.x, solver.tableau.n);
   curvature.noise = 0;
   solver.risk.forget();
-  const isSolved = hasFace && solver.resume(goal.riskTolerance, goal.trackingWeight) === Status.Solved;
+  const isSolved = hasFace && solver.resume(goal) === Status.Solved;
   curvature.setRounded(false);
   if (isSolved) copy(weights, solver.tableau.x, solver.tableau.n);
   return isSolved;

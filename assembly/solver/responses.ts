@@ -1,6 +1,7 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { smaller } from "../linalg/vector";
 import { Limits } from "../problem/limits";
-import { Problem } from "./problem";
+import { GAIN, Problem } from "./problem";
 
 /** A weight this near a bound or a kink is on it, which gives true zeros. */
 const DUST: f64 = 1e-15;
@@ -30,7 +31,7 @@ export class Responses {
     this.high = doubles(n);
     this.slopes = doubles(n);
     this.changes = doubles(n);
-    this.kinked = new Limits(n, NONE, NONE, problem.limits.rows + 1);
+    this.kinked = new Limits(n, NONE, NONE, 0, problem.limits.rows + 1);
     this.kinkPrices = doubles(problem.limits.rows + 1);
   }
 
@@ -39,12 +40,12 @@ export class Responses {
     const limits = this.problem.limits;
     const kinked = this.kinked;
     kinked.rows = 0;
-    for (let r = -1; r < limits.rows; r++) {
-      const row = r < 0 ? this.problem.gain : limits.row(r);
+    for (let r = GAIN; r < limits.rows; r++) {
+      const row = this.problem.row(r);
       if (!row.hasKinks) continue;
-      this.kinkPrices[kinked.rows] =
-        r < 0 ? -riskTolerance : row.scale * (prices[r] + length * priceChanges[r]);
-      kinked.add(row);
+      const price = r === GAIN ? -riskTolerance : row.scale * (prices[r] + length * priceChanges[r]);
+      this.kinkPrices[kinked.rows] = row.sign * price;
+      kinked.set(kinked.rows++, row);
     }
     for (let i = 0; i < limits.n; i++)
       this.descend(i, this.slopes[i] + length * this.changes[i], limits.low[i], limits.high[i]);
@@ -58,9 +59,9 @@ export class Responses {
       let end = highest;
       let slope = slopeWithoutKinks;
       for (let r = 0; r < kinked.rows; r++) {
-        const row = kinked.row(r);
-        end = row.nextKink(i, start, end);
-        slope += this.kinkPrices[r] * (start < row.kinks[i] ? -row.rates[i] : row.rates[i]);
+        const piece = kinked.row(r).curves[i].above(start);
+        end = smaller(end, piece.high);
+        slope += this.kinkPrices[r] * piece.slope;
       }
       // Written so as never to be -0.
       const best = 0.0 - slope * this.inverses[i];

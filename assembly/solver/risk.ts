@@ -3,9 +3,7 @@ import { Sparse } from "../linalg/sparse";
 import { addScaled, copy, fill } from "../linalg/vector";
 import { Curvature } from "./curvature";
 import { Problem } from "./problem";
-
-/** A variance under this share of (Σ|x|·risk)² cannot be told from zero. */
-export const RISKLESS: f64 = 1e-13;
+import { RISKLESS } from "./tolerances";
 
 /** The steps of a path that may be added to Sx before their rounding errors could show in a slope. */
 const MOST_FOLLOWED: f64 = 128;

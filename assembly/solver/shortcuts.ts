@@ -1,6 +1,6 @@
 import { Doubles } from "../linalg/arrays";
 import { absoluteSum, copy } from "../linalg/vector";
-import { MAX_LEVERAGE } from "../problem/limits";
+import { UNBOUNDED } from "../problem/limits";
 import { Curvature } from "./curvature";
 import { FaceFinder } from "./face-finder";
 import { InteriorPoint, NEAR_LIMIT } from "./interior-point";
@@ -21,7 +21,7 @@ const DEAR_FACE: i32 = 256;
 /** Whether a start leaves most of many weights free, within bounds that may stop them. */
 export function isFarFromFace(tableau: Tableau): bool {
   if (tableau.size < DEAR_FACE || 4 * tableau.size < 3 * tableau.n) return false;
-  return absoluteSum(tableau.problem.limits.low, tableau.n) < MAX_LEVERAGE;
+  return absoluteSum(tableau.problem.limits.low, tableau.n) < UNBOUNDED;
 }
 
 /** Jumps towards the optimal face, where changing one variable at a time would take too long. Each jump is tried once a solve. */
@@ -40,28 +40,28 @@ export class Shortcuts {
   ) {}
 
   /** Call it at each slow iteration. Returns whether it wrote better weights to start from. */
-  jump(out: Doubles, iteration: i32, holdings: i32, riskTolerance: f64, trackingWeight: f64): bool {
+  jump(out: Doubles, iteration: i32, holdings: i32, riskTolerance: f64): bool {
     const tableau = this.tableau;
     const problem = tableau.problem;
     if (iteration === SLOW_ITERATIONS) this.hasProjected = false;
     if (this.curvature.findsFaces) {
       if (iteration > SLOW_ITERATIONS || riskTolerance === RISK_NEUTRAL) return false;
       copy(out, tableau.x, tableau.n);
-      return this.curvature.findFace(out, riskTolerance, trackingWeight);
+      return this.curvature.findFace(out, riskTolerance);
     }
     if (iteration === this.affordablePivots()) {
       if (!this.interior || (this.interior as InteriorPoint).capacity < tableau.n)
         this.interior = new InteriorPoint(problem, this.curvature, min(2 * tableau.n, this.capacity));
       this.hasProjected = true;
       this.nearness = 10.0 * NEAR_LIMIT;
-      return (this.interior as InteriorPoint).approach(out, riskTolerance, trackingWeight);
+      return (this.interior as InteriorPoint).approach(out, riskTolerance);
     }
     if (this.hasProjected || riskTolerance === RISK_NEUTRAL || !this.isCrowded(holdings)) return false;
     if (!this.finder) this.finder = new FaceFinder(problem, this.curvature, this.capacity);
     this.hasProjected = true;
     this.nearness = 0;
     copy(out, tableau.x, tableau.n);
-    return (this.finder as FaceFinder).improve(out, riskTolerance, trackingWeight);
+    return (this.finder as FaceFinder).improve(out, riskTolerance);
   }
 
   /** The steps that cost about a quarter of an interior point's time, or -1 where there is to be none. */

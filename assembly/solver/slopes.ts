@@ -1,22 +1,19 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addPair, addScaled, clamp, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
-import { Row } from "../problem/row";
+import { addPair, addScaled, clamp, copy, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Solution } from "../problem/solution";
-import { Problem } from "./problem";
+import { GAIN, Problem } from "./problem";
+import { Segments, Tangent } from "./segments";
 import { Tableau } from "./tableau";
+import { ACCEPTABLE, OPTIMALITY } from "./tolerances";
 
-/** Slopes are judged against the size of the terms that they add up. Under this share they are rounding. */
-export const OPTIMALITY: f64 = 2e-13;
-/** Where rounding keeps the solver from `OPTIMALITY`, it settles for this, which still keeps the public promise. */
-export const ACCEPTABLE: f64 = 5e-11;
-
-/** The weights of a problem's Lagrangian: risk·(xᵀSx/2 - θ·(Sb)ᵀx) - t·gain(x) - Σ multiplier·total(x). */
+/** The weights of a problem's Lagrangian: xᵀSx/2 - pullᵀx - t·gain(x) - Σ multiplier·total(x). */
 @final
 export class Lagrangian {
   /** False in the phases that are linear programs. */
   hasRisk: bool = false;
+  /** False for a change in it, as the pull does not change. */
+  hasPull: bool = true;
   riskTolerance: f64 = 0;
-  trackingWeight: f64 = 0;
   /** Σ|x|·risk: the volatility if nothing diversified. */
   grossRisk: f64 = 0;
   /** For each row, how fast the optimum rises with its limit, and the size of the terms of that. */
@@ -66,28 +63,25 @@ export class Slopes {
     this.changeSizes = changes.from(rows + 1);
   }
 
-  /** Takes the slopes from Sx, for weights in the segments from `low` to `high`. */
-  measure(lagrangian: Lagrangian, product: Doubles, low: Doubles, high: Doubles): void {
+  /** Takes the slopes from Sx, for weights on these segments. */
+  measure(lagrangian: Lagrangian, product: Doubles, segments: Segments): void {
     const problem = this.problem;
     const limits = problem.limits;
     const n = limits.n;
-    const tracking = lagrangian.trackingWeight;
+    const t = lagrangian.riskTolerance;
     this.hasKinks = problem.hasKinks;
     if (this.hasKinks) fill(this.resistances, 0, n);
-    if (lagrangian.hasRisk) this.measureObjective(lagrangian, product);
+    if (lagrangian.hasRisk) this.measureObjective(lagrangian, product, segments.slopes(GAIN));
     else {
       fill(this.values, 0, n);
       fill(this.sizes, 0, n);
-      this.subtractLinear(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance);
+      this.subtractLinear(segments.slopes(GAIN), t, t);
     }
-    if (tracking !== 0 && lagrangian.hasRisk)
-      addScaled(this.values, this.values, -tracking, problem.benchmarkProduct, n);
-    if (problem.gain.hasKinks)
-      this.subtractKinks(problem.gain, lagrangian.riskTolerance, lagrangian.riskTolerance, low, high);
+    if (problem.gain.hasKinks) this.subtractKinks(segments.tangent(GAIN), t, t);
     for (let r = 0; r < limits.rows; r++) {
       const size = lagrangian.multiplierSizes[r];
       const multiplier = lagrangian.multipliers[r];
-      if (multiplier !== 0 || size !== 0) this.subtract(limits.row(r), multiplier, size, low, high);
+      if (multiplier !== 0 || size !== 0) this.subtract(r, multiplier, size, segments);
     }
   }
 
@@ -126,7 +120,7 @@ export class Slopes {
       const size = row.scale * changeSizes[r];
       changes[r] = changeSizes[r] = this.values[n + r] = this.sizes[n + r] = 0;
       if (!tableau.isActive(r)) continue;
-      this.subtract(row, change, size, tableau.low, tableau.high);
+      this.subtract(r, change, size, tableau.segments);
       lagrangian.multipliers[r] += change;
       lagrangian.multiplierSizes[r] += size;
       this.values[n + r] = lagrangian.multipliers[r] / row.scale;
@@ -214,37 +208,38 @@ export class Slopes {
     return worst;
   }
 
-  private subtract(row: Row, factor: f64, size: f64, low: Doubles, high: Doubles): void {
-    inline.always(this.subtractLinear(row, factor, size));
-    if (row.hasKinks) this.subtractKinks(row, factor, size, low, high);
+  private subtract(r: i32, factor: f64, size: f64, segments: Segments): void {
+    inline.always(this.subtractLinear(segments.slopes(r), factor, size));
+    if (this.problem.limits.row(r).hasKinks) this.subtractKinks(segments.tangent(r), factor, size);
   }
 
-  /** Sx - t·mean, in one pass. */
-  private measureObjective(lagrangian: Lagrangian, product: Doubles): void {
+  /** Sx - t·gain in one pass, and then the pull. */
+  private measureObjective(lagrangian: Lagrangian, product: Doubles, gains: Doubles): void {
     const problem = this.problem;
     const n = problem.limits.n;
-    const mean = problem.gain.coefficients;
+    const hasPull = lagrangian.hasPull && problem.hasPull;
     const t = f64x2.splat(lagrangian.riskTolerance);
-    const gross = f64x2.splat(lagrangian.grossRisk + lagrangian.trackingWeight * problem.benchmarkRisk);
+    if (hasPull) copy(this.values, product, n);
+    const gross = f64x2.splat(lagrangian.grossRisk + (hasPull ? problem.subtractPull(this.values) : 0));
+    const risks = hasPull ? this.values : product;
     const values = this.values;
     const sizes = this.sizes;
     let i = 0;
     for (; i + 2 <= n; i += 2) {
-      const pull = f64x2.mul(t, mean.pair(i));
-      values.setPair(i, f64x2.sub(product.pair(i), pull));
-      sizes.setPair(i, multiplyAdd(f64x2.abs(pull), gross, problem.risk.pair(i)));
+      const reward = f64x2.mul(t, gains.pair(i));
+      values.setPair(i, f64x2.sub(risks.pair(i), reward));
+      sizes.setPair(i, multiplyAdd(f64x2.abs(reward), gross, problem.risk.pair(i)));
     }
     if (i === n) return;
-    const pull = lagrangian.riskTolerance * mean[i];
-    values[i] = product[i] - pull;
-    sizes[i] = abs(pull) + f64x2.extract_lane(gross, 0) * problem.risk[i];
+    const reward = lagrangian.riskTolerance * gains[i];
+    values[i] = risks[i] - reward;
+    sizes[i] = abs(reward) + f64x2.extract_lane(gross, 0) * problem.risk[i];
   }
 
-  private subtractLinear(row: Row, factor: f64, size: f64): void {
+  private subtractLinear(coefficients: Doubles, factor: f64, size: f64): void {
     const n = this.problem.limits.n;
     const values = this.values;
     const sizes = this.sizes;
-    const coefficients = row.coefficients;
     let i = 0;
     for (; i + 2 <= n; i += 2) {
       const pair = coefficients.pair(i);
@@ -257,16 +252,10 @@ export class Slopes {
     }
   }
 
-  private subtractKinks(row: Row, factor: f64, size: f64, low: Doubles, high: Doubles): void {
-    const values = this.values;
-    const sizes = this.sizes;
-    for (let i = 0, n = this.problem.limits.n; i < n; i++) {
-      const slope = factor * row.rates[i];
-      const side = i32(high[i] > row.kinks[i]) - i32(low[i] < row.kinks[i]);
-      values[i] -= slope * f64(side);
-      this.resistances[i] -= slope * f64(i32(side === 0));
-      sizes[i] += size * abs(row.rates[i]);
-    }
+  private subtractKinks(tangent: Tangent, factor: f64, size: f64): void {
+    const n = this.problem.limits.n;
+    addScaled(this.resistances, this.resistances, -factor, tangent.jumps, n);
+    addScaled(this.sizes, this.sizes, size, tangent.cancelled, n);
   }
 }
 

@@ -9,32 +9,31 @@ import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Curvature } from "./curvature";
 import { DenseCurvature } from "./dense-curvature";
-import { Goal } from "./goal";
-import { GoalSearch } from "./goal-search";
 import { LowRankCurvature } from "./low-rank-curvature";
-import { Problem, TANGENCY } from "./problem";
+import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { solveRounded } from "./refinement";
 import { RoundedCurvature } from "./rounded-curvature";
+import { Search } from "./search";
 import { Slopes } from "./slopes";
 import { OUTGROWN, WorkingSet } from "./working-set";
 
 /** Runs the active-set method on a working set, on factors or on the whole matrix, whichever is least work. */
 @final
 export class Solver {
-  private whole: GoalSearch | null = null;
+  private whole: Search | null = null;
   private workingSet: WorkingSet | null = null;
-  private factored: GoalSearch | null = null;
+  private factored: Search | null = null;
   private factors: LowRank | null = null;
   /** The weights from which the last solve on factors began. */
   private start: Doubles = NONE;
   /** Those of the three that gave the last answer. */
-  private search: GoalSearch | null = null;
+  private search: Search | null = null;
   private slopes: Slopes | null = null;
 
   constructor(private readonly problem: Problem) {}
 
   /** Optimises the solution's weights, which meet their bounds, in place. `scores` ranks the assets to try first. */
-  solve(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
+  solve(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
     const mayRound = model instanceof RoundedModel && changetype<RoundedModel>(model).isWorthRounding;
     // The rounded matrix costs as much as an exact block of half the assets.
     if (model.n > FEW_ASSETS && !this.workingSet)
@@ -53,7 +52,7 @@ export class Solver {
   }
 
   /** Factors lose more digits than a matrix does. Where they only stand in for one, a failure counts as outgrowing them. */
-  private solveOnFactors(solution: Solution, model: Model, goal: Goal, scores: Doubles): Status {
+  private solveOnFactors(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
     const factors = model.lowRank();
     const search = this.onFactors(factors);
     const curvature = changetype<LowRankCurvature>(search.solver.curvature);
@@ -63,9 +62,11 @@ export class Solver {
     curvature.allowSteps(standsIn ? model.n >> 1 : i32.MAX_VALUE);
     if (this.workingSet && largestMagnitude(factors.diagonal, model.n) === 0) {
       // With no specific risk, an optimum with any risk frees no more weights than there are factors and rows.
-      const isSearch = goal.riskTolerance === TANGENCY || goal.maxVariance < Infinity;
-      const riskTolerance = isSearch ? this.problem.typicalTolerance() : goal.riskTolerance;
-      curvature.findFace(solution.weights, riskTolerance, goal.trackingWeight);
+      const isSearch = goal === TANGENCY || goal === RISK_NEUTRAL;
+      const riskTolerance = isSearch
+        ? this.problem.typicalTolerance()
+        : goal / (1.0 + this.problem.addedCurvature);
+      curvature.findFace(solution.weights, riskTolerance);
       status = this.solveOnWorkingSet(solution, model, goal, scores, true);
     }
     if (status === OUTGROWN) {
@@ -80,7 +81,7 @@ export class Solver {
   private solveOnWorkingSet(
     solution: Solution,
     model: Model,
-    goal: Goal,
+    goal: f64,
     scores: Doubles,
     persists: bool,
   ): Status {
@@ -92,13 +93,13 @@ export class Solver {
   }
 
   /** The method, set up on all assets and the exact matrix. */
-  onWhole(model: Model): GoalSearch {
+  onWhole(model: Model): Search {
     const whole = this.wholeFor(model);
     changetype<DenseCurvature>(whole.solver.curvature).covariance = model.matrix();
     return whole;
   }
 
-  private wholeFor(model: Model): GoalSearch {
+  private wholeFor(model: Model): Search {
     if (!this.whole) {
       const rows = this.problem.limits.rows;
       this.whole = this.searchOn(
@@ -107,26 +108,41 @@ export class Solver {
           : new DenseCurvature(model.matrix(), model.n, rows),
       );
     }
-    return this.whole as GoalSearch;
+    return this.whole as Search;
   }
 
-  private onFactors(factors: LowRank): GoalSearch {
+  private onFactors(factors: LowRank): Search {
     if (factors !== this.factors) this.factored = this.searchOn(new LowRankCurvature(this.problem, factors));
     if (this.start === NONE) this.start = doubles(this.problem.limits.n);
     this.factors = factors;
-    return this.factored as GoalSearch;
+    return this.factored as Search;
   }
 
-  private searchOn(curvature: Curvature): GoalSearch {
-    return new GoalSearch(new ActiveSet(this.problem, curvature, this.problem.limits.n));
+  private searchOn(curvature: Curvature): Search {
+    return new Search(new ActiveSet(this.problem, curvature, this.problem.limits.n));
+  }
+
+  /** As `ActiveSet` does, for the last solve. `NONE` stands for the gain's gradient. */
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    const solver = (this.search as Search).solver;
+    const workingSet = this.workingSet;
+    if (gradient === NONE) solver.writeResponse(out, solver.tableau.segments.slopes(GAIN));
+    else if (workingSet && workingSet.search === this.search) {
+      workingSet.part.gather(out.from(solver.capacity), gradient, 0);
+      solver.writeResponse(out, out.from(solver.capacity));
+    } else solver.writeResponse(out, gradient);
+  }
+
+  inner(a: Doubles, b: Doubles): f64 {
+    return (this.search as Search).solver.inner(a, b);
   }
 
   /** Of the last solve. */
   writeMultipliers(solution: Solution): void {
-    (this.slopes as Slopes).writeMultipliers(solution, (this.search as GoalSearch).solver.lagrangian);
+    (this.slopes as Slopes).writeMultipliers(solution, (this.search as Search).solver.lagrangian);
   }
 
-  private report(solution: Solution, search: GoalSearch, slopes: Slopes, dualResidual: f64): void {
+  private report(solution: Solution, search: Search, slopes: Slopes, dualResidual: f64): void {
     const solver = search.solver;
     const hasRisk = solver.lagrangian.hasRisk;
     this.search = search;
@@ -134,7 +150,6 @@ export class Solver {
     solution.variance = hasRisk ? solver.risk.variance : NaN;
     solution.dualResidual = larger(dualResidual, search.residual);
     solution.riskTolerance = hasRisk ? solver.lagrangian.riskTolerance : NaN;
-    solution.trackingWeight = hasRisk ? solver.lagrangian.trackingWeight : NaN;
     solution.iterations += f64(solver.iterations);
     solver.iterations = 0;
   }

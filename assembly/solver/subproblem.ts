@@ -1,3 +1,4 @@
+import { Curve, Curves, NO_CURVES } from "../curves/curve";
 import { Doubles, doubles, Ints, ints, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { absoluteDot, copy, dot, largestMagnitude } from "../linalg/vector";
@@ -5,6 +6,7 @@ import { Model } from "../moments/model";
 import { Limits } from "../problem/limits";
 import { Row } from "../problem/row";
 import { Problem } from "./problem";
+import { Quadratic } from "./quadratic";
 
 /** A problem on some of its assets, the members. All others stay where they are, as one fixed asset after them. */
 @final
@@ -17,6 +19,8 @@ export class Subproblem {
   readonly weights: Doubles;
   /** The outsiders' weights, with 0 for each member. */
   private readonly outside: Doubles;
+  /** The curve of the outsiders, whose part of each row is a constant. */
+  private readonly flat: Curve;
   /** The members whose covariances are known. */
   private known: i32 = 0;
 
@@ -26,9 +30,16 @@ export class Subproblem {
   ) {
     const n = whole.limits.n;
     const limits = new Limits(0, doubles(n + 1), doubles(n + 1), whole.limits.rows);
-    for (let r = 0; r < whole.limits.rows; r++) limits.add(rowLike(whole.limits.row(r), n + 1));
+    for (let r = 0; r < whole.limits.rows; r++) limits.set(r, rowLike(whole.limits.row(r), n + 1));
     const problem = new Problem(limits, rowLike(whole.gain, n + 1), doubles(n + 1));
-    if (whole.benchmarkProduct !== NONE) problem.benchmarkProduct = doubles(n + 1);
+    if (whole.pull !== NONE) problem.pull = doubles(n + 1);
+    for (let k = 0; k < whole.riskLimits; k++) {
+      const pull = whole.riskLimit(k).pull;
+      const risk = new Quadratic();
+      risk.pull = pull === whole.pull ? problem.pull : pull === NONE ? NONE : doubles(n + 1);
+      problem.addRiskLimit(risk);
+    }
+    this.flat = Curve.withRoom(1).add(-Infinity, Infinity);
     this.problem = problem;
     this.members = ints(n);
     this.isMember = ints(n);
@@ -66,12 +77,17 @@ export class Subproblem {
     this.restrict(part.gain, whole.gain);
     for (let r = 0; r < whole.limits.rows; r++) this.restrict(part.limits.row(r), whole.limits.row(r));
     for (let k = 0; k <= size; k++) this.covariance.row(k)[size] = this.covariance.row(size)[k] = 0;
-    if (whole.benchmarkProduct === NONE) return holdsOutsiders;
-    this.gather(part.benchmarkProduct, whole.benchmarkProduct, dot(this.outside, whole.benchmarkProduct, n));
-    part.benchmarkVariance = whole.benchmarkVariance;
-    part.benchmarkRisk = whole.benchmarkRisk;
-    part.maxTrackingVariance = whole.maxTrackingVariance;
+    this.restrictPull(part.pull, whole.pull);
+    part.pullSize = whole.pullSize;
+    for (let k = 0; k < whole.riskLimits; k++) this.restrictRisk(part.riskLimit(k), whole.riskLimit(k));
     return holdsOutsiders;
+  }
+
+  /** Gives the whole problem the members' answer, and the multipliers of its limits on risk. */
+  answer(weights: Doubles): void {
+    this.scatter(weights, this.weights);
+    for (let k = 0; k < this.whole.riskLimits; k++)
+      this.whole.riskLimit(k).multiplier = this.problem.riskLimit(k).multiplier;
   }
 
   /** Finds the outsiders' covariance with each member from Sx, where x is any point with their weights. */
@@ -91,7 +107,7 @@ export class Subproblem {
     for (let k = 0; k < this.size; k++) out[this.members[k]] = values[k];
   }
 
-  private gather(out: Doubles, values: Doubles, outsiders: f64): void {
+  gather(out: Doubles, values: Doubles, outsiders: f64): void {
     for (let k = 0; k < this.size; k++) out[k] = values[this.members[k]];
     out[this.size] = outsiders;
   }
@@ -104,16 +120,27 @@ export class Subproblem {
     part.scale = row.scale;
     if (row.hasKinks) {
       for (let i = 0; i < n; i++)
-        outsiders += f64(1 - this.isMember[i]) * row.rates[i] * abs(this.outside[i] - row.kinks[i]);
-      this.gather(part.rates, row.rates, 0);
-      this.gather(part.kinks, row.kinks, 0);
+        if (!this.isMember[i])
+          outsiders += row.sign * row.curves[i].above(this.outside[i]).valueAt(this.outside[i]);
+      for (let k = 0; k < this.size; k++) part.curves[k] = row.curves[this.members[k]];
+      part.curves[this.size] = this.flat;
     }
     this.gather(part.coefficients, row.coefficients, outsiders);
+  }
+
+  private restrictRisk(part: Quadratic, risk: Quadratic): void {
+    if (risk.pull !== this.whole.pull) this.restrictPull(part.pull, risk.pull);
+    part.constant = risk.constant;
+    part.pullSize = risk.pullSize;
+    part.limit = risk.limit;
+    part.multiplier = risk.multiplier;
+  }
+
+  private restrictPull(part: Doubles, pull: Doubles): void {
+    if (pull !== NONE) this.gather(part, pull, dot(this.outside, pull, this.whole.limits.n));
   }
 }
 
 function rowLike(row: Row, capacity: i32): Row {
-  return row.hasKinks
-    ? new Row(doubles(capacity), doubles(capacity), doubles(capacity))
-    : new Row(doubles(capacity));
+  return new Row(doubles(capacity), row.hasKinks ? Curves.borrowing(capacity) : NO_CURVES, row.sign);
 }

@@ -12,11 +12,10 @@ import {
   smaller,
 } from "../linalg/vector";
 import { missUnit, SHORTFALL } from "../problem/limits";
-import { Row } from "../problem/row";
 import { Problem } from "./problem";
+import { Segments } from "./segments";
+import { FEASIBILITY } from "./tolerances";
 
-/** A basic variable this near the end of its segment is on it: the rest is the rounding of a sum of weights. */
-const FEASIBILITY: f64 = 1e-13;
 /** A sum that cancels to under this share of its terms is a zero, and must never become a pivot. */
 const CANCELLED: f64 = 1e-11;
 /** A pivot may be this much smaller than the largest on offer, to keep risky assets out of the basis. */
@@ -35,7 +34,8 @@ const ROWS_PER_SETTLING: i32 = 8;
 export class Tableau {
   n: i32 = 0;
   readonly x: Doubles;
-  /** Each variable's segment, on which every row is linear in it. That of a fixed weight is a point. */
+  readonly segments: Segments;
+  /** The ends of those. */
   readonly low: Doubles;
   readonly high: Doubles;
   readonly basic: Ints;
@@ -65,9 +65,11 @@ export class Tableau {
     readonly rows: i32,
   ) {
     const width = capacity + rows;
+    const segments = new Segments(problem, width);
     this.x = doubles(width);
-    this.low = doubles(width);
-    this.high = doubles(width);
+    this.segments = segments;
+    this.low = segments.low;
+    this.high = segments.high;
     this.basic = ints(rows);
     this.position = ints(width);
     this.free = ints(capacity);
@@ -118,8 +120,7 @@ export class Tableau {
     this.n = n;
     this.size = 0;
     copy(this.x, weights, n);
-    copy(this.low, weights, n);
-    copy(this.high, weights, n);
+    this.segments.fixAll(weights);
     for (let i = 0, position = this.position, lowest = limits.low; i < n; i++) {
       position[i] = -1;
       if (weights[i] > lowest[i] && this.problem.isInterior(i, weights[i]))
@@ -130,8 +131,8 @@ export class Tableau {
       const row = limits.row(r);
       fill(this.inverse(r), 0, this.rows);
       this.inverse(r)[r] = -1;
-      for (let k = 0; k < this.size; k++)
-        this.dependence(r)[k] = -row.scale * this.slopeOf(row, this.free[k]);
+      for (let k = 0, slopes = this.segments.slopes(r); k < this.size; k++)
+        this.dependence(r)[k] = -row.scale * slopes[this.free[k]];
       this.basic[r] = n + r;
       this.position[n + r] = r;
       this.isAdmitted[r] = 1;
@@ -188,7 +189,7 @@ export class Tableau {
     this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
     column.count = 0;
     for (let r = 0; r < this.rows; r++) {
-      const slope = this.slopeOf(limits.row(r), j);
+      const slope = this.segments.slopes(r)[j];
       if (slope !== 0) column.push(r, limits.row(r).scale * slope);
     }
     for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = cleanDot(this.inverse(p), column);
@@ -207,7 +208,7 @@ export class Tableau {
     for (let at = k; at < this.size; at++) this.free[at] = this.free[at + 1];
     for (let p = 0; p < this.rows; p++)
       copy(this.dependence(p).from(k), this.dependence(p).from(k + 1), later);
-    if (j < this.n) this.low[j] = this.high[j] = this.x[j];
+    if (j < this.n) this.segments.fix(j, this.x[j]);
     else this.placeTotal(j - this.n, this.x[j], 0);
   }
 
@@ -258,13 +259,12 @@ export class Tableau {
     this.position[leaving] = -1;
   }
 
-  /** Writes the slope of a row's total along each free variable, given that the basic ones follow. */
-  writeFreeSlopes(out: Doubles, row: Row): void {
-    for (let k = 0; k < this.size; k++) out[k] = this.free[k] < this.n ? this.slopeOf(row, this.free[k]) : 0;
-    for (let p = 0; p < this.rows; p++) {
+  /** Writes the slope of a function along each free variable, given that the basic ones follow. */
+  writeFreeSlopes(out: Doubles, gradient: Doubles): void {
+    for (let k = 0; k < this.size; k++) out[k] = this.free[k] < this.n ? gradient[this.free[k]] : 0;
+    for (let p = 0; p < this.rows; p++)
       if (this.basic[p] < this.n)
-        addScaled(out, out, -this.slopeOf(row, this.basic[p]), this.dependence(p), this.size);
-    }
+        addScaled(out, out, -gradient[this.basic[p]], this.dependence(p), this.size);
   }
 
   /** Sets `step` from the moves of the free variables. */
@@ -325,7 +325,7 @@ export class Tableau {
     const misses = this.column.values;
     for (let r = 0; r < this.rows; r++) {
       const row = this.problem.limits.row(r);
-      misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * row.total(this.x, n) : 0;
+      misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * this.segments.total(r, this.x) : 0;
     }
     for (let p = 0; p < this.rows; p++) {
       const j = this.basic[p];
@@ -348,7 +348,11 @@ export class Tableau {
       if (this.isActive(r)) continue;
       if (Number.isNaN(tolerance)) tolerance = SHORTFALL * missUnit(this.x, this.n);
       const row = this.problem.limits.row(r);
-      this.placeTotal(r, isAfresh ? row.scale * row.total(this.x, this.n) : this.x[this.n + r], tolerance);
+      this.placeTotal(
+        r,
+        isAfresh ? row.scale * this.segments.total(r, this.x) : this.x[this.n + r],
+        tolerance,
+      );
       this.violations += abs(this.excess[r]);
     }
   }
@@ -369,8 +373,7 @@ export class Tableau {
 
   /** Frees weight i, to move as far towards `low` and `high` as there is no kink. */
   private widen(i: i32, low: f64, high: f64): void {
-    this.low[i] = this.problem.nextKink(i, this.x[i], low);
-    this.high[i] = this.problem.nextKink(i, this.x[i], high);
+    this.segments.widen(i, this.x[i], low, high);
     this.free[this.size++] = i;
   }
 
@@ -382,10 +385,6 @@ export class Tableau {
       if (this.x[i] > low[i] && (largest < 0 || this.x[i] > this.x[largest])) largest = i;
     }
     if (largest >= 0) this.widen(largest, low[largest], this.x[largest]);
-  }
-
-  private slopeOf(row: Row, i: i32): f64 {
-    return row.slope(i, this.low[i], this.high[i]);
   }
 
   private snap(j: i32, value: f64, tolerance: f64): f64 {

@@ -117,7 +117,7 @@ export class VertexSearch {
     const gain = problem.gain.total(x, n);
     const variance = dot(x, product, n);
     const floor = problem.nextKink(i, x[i], limits.low[i]);
-    const loss = problem.gain.slope(i, floor, x[i]);
+    const loss = problem.gain.slope(i, floor);
     for (let r = 1; r < limits.rows; r++) this.totals[r] = limits.row(r).total(x, n);
     let best = ratioOf(gain, variance) * (1.0 - GAIN);
     let buyer = -1;
@@ -166,7 +166,7 @@ export class VertexSearch {
 
   private lookAbove(i: i32, x: Doubles): void {
     this.ceilings[i] = this.problem.nextKink(i, x[i], this.problem.limits.high[i]);
-    this.slopes[i] = this.problem.gain.slope(i, x[i], this.ceilings[i]);
+    this.slopes[i] = this.problem.gain.slope(i, x[i]);
   }
 
   /** The most that can move before a row meets its limit. */
@@ -175,7 +175,7 @@ export class VertexSearch {
     let room = Infinity;
     for (let r = 1; r < limits.rows; r++) {
       const row = limits.row(r);
-      const change = row.slope(buyer, x[buyer], this.ceilings[buyer]) - row.slope(seller, floor, x[seller]);
+      const change = row.slope(buyer, x[buyer]) - row.slope(seller, floor);
       if (change !== 0) room = smaller(room, ((change > 0 ? row.max : row.min) - this.totals[r]) / change);
     }
     return room;

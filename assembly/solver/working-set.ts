@@ -7,11 +7,12 @@ import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { DenseCurvature } from "./dense-curvature";
-import { Goal } from "./goal";
-import { GoalSearch } from "./goal-search";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
-import { ACCEPTABLE, OPTIMALITY, Slopes } from "./slopes";
+import { Search } from "./search";
+import { Segments } from "./segments";
+import { Slopes } from "./slopes";
 import { Subproblem } from "./subproblem";
+import { ACCEPTABLE, OPTIMALITY } from "./tolerances";
 
 /** The most promising assets that join at the start, and the fewest violators that join later. */
 const FIRST_RECRUITS: i32 = 23;
@@ -29,11 +30,12 @@ export const OUTGROWN: Status = -1;
  */
 @final
 export class WorkingSet {
-  readonly search: GoalSearch;
+  readonly search: Search;
   /** Of all assets, at the last answer. */
   readonly slopes: Slopes;
   dualResidual: f64 = NaN;
-  private readonly part: Subproblem;
+  readonly part: Subproblem;
+  private readonly segments: Segments;
   private readonly origin: Doubles;
   /** Sx, and the x for which it holds. */
   private readonly product: Doubles;
@@ -52,7 +54,7 @@ export class WorkingSet {
     const rows = problem.limits.rows;
     const part = new Subproblem(problem, mostMembers);
     this.part = part;
-    this.search = new GoalSearch(
+    this.search = new Search(
       new ActiveSet(
         part.problem,
         new DenseCurvature(part.covariance, mostMembers + 1, rows),
@@ -60,6 +62,7 @@ export class WorkingSet {
       ),
     );
     this.slopes = new Slopes(problem, n, 0);
+    this.segments = new Segments(problem, n);
     this.origin = doubles(n);
     this.product = doubles(n);
     this.priced = doubles(n);
@@ -71,14 +74,11 @@ export class WorkingSet {
    * Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first.
    * One that `persists` is outgrown only if its start is.
    */
-  solve(weights: Doubles, model: Model, goal: Goal, scores: Doubles, persists: bool): Status {
+  solve(weights: Doubles, model: Model, goal: f64, scores: Doubles, persists: bool): Status {
     const part = this.part;
     this.isPricingCheap = model.keepColumns(weights, this.violations);
-    this.begin(
-      weights,
-      goal.riskTolerance === TANGENCY && this.scoreByLast(model) ? this.violations : scores,
-    );
-    let holdsTop = false;
+    this.begin(weights, goal === TANGENCY && this.scoreByLast(model) ? this.violations : scores);
+    let isTopProved = false;
     const firstSize = part.size;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       if (part.size > part.mostMembers || model.outgrows(persists ? firstSize : part.size)) return OUTGROWN;
@@ -87,17 +87,17 @@ export class WorkingSet {
         part.couple(this.priced, this.product, this.violations);
       }
       const status = this.search.solve(part.weights, goal);
-      part.scatter(weights, part.weights);
+      part.answer(weights);
       if (status === Status.Riskless || status === Status.NoConvergence) return status;
-      const doubtsTop = this.search.isAtTop && !holdsTop;
-      if (doubtsTop) {
+      const mayGainMore = this.search.isAtTop && !isTopProved;
+      if (mayGainMore) {
         // An outsider may gain more than any member, and yet not pay at the risk tolerance where the search ended.
         this.search.solver.solve(part.weights, RISK_NEUTRAL);
-        part.scatter(weights, part.weights);
+        part.answer(weights);
       }
       const violators = this.price(weights, model);
       if (violators > 0) this.recruit(this.violations, this.recruitsWanted(weights, violators));
-      else if (doubtsTop) holdsTop = true;
+      else if (mayGainMore) isTopProved = true;
       else if (this.dualResidual <= ACCEPTABLE) return status;
       else refinements++;
     }
@@ -187,7 +187,8 @@ export class WorkingSet {
       if (this.part.size === limits.n) this.part.scatter(this.product, solver.risk.product);
       else this.multiply(weights, model);
     }
-    slopes.measure(solver.lagrangian, this.product, weights, weights);
+    if (this.problem.hasKinks) this.segments.fixAll(weights);
+    slopes.measure(solver.lagrangian, this.product, this.segments);
     const violations = this.violations;
     const isMember = this.part.isMember;
     let violators = 0;

@@ -9,7 +9,6 @@ import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Ascent, Objective } from "../solver/ascent";
 import { sharpeWithGradient } from "../solver/face-finder";
-import { Goal } from "../solver/goal";
 import { TANGENCY } from "../solver/problem";
 
 const SINGLE_ASSET_STARTS: i32 = 5;
@@ -54,7 +53,7 @@ class PenaltyTransfer extends MeanVariance {
 
   /** `anchor` holds the source's allocation whenever `allocate` is called. */
   constructor(mandate: Mandate, anchor: Doubles, penalty: f64) {
-    super(mandate, new Goal(TANGENCY));
+    super(mandate, TANGENCY);
     const n = mandate.limits.n;
     this.ascent = new Ascent(n);
     this.ranking = new Ranking(n);

@@ -82,14 +82,10 @@ interface Kernels {
     most: number,
     rows: number,
   ): MandateHandle;
-  addRow(
-    mandate: MandateHandle,
-    coefficients: Doubles,
-    rates: Doubles,
-    kinks: Doubles,
-    min: number,
-    max: number,
-  ): void;
+  setBounds(mandate: MandateHandle, least: number, most: number): void;
+  setLinearRow(mandate: MandateHandle, row: number, coefficients: Doubles, min: number, max: number): void;
+  setLeverageRow(mandate: MandateHandle, row: number, most: number): void;
+  setTurnoverRow(mandate: MandateHandle, row: number, most: number): void;
   setTrading(mandate: MandateHandle, current: Doubles, costs: Doubles): void;
   setReturns(mandate: MandateHandle, expectedReturns: Doubles, minMean: number): void;
   setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number): void;

@@ -18,6 +18,7 @@ export class Mandate {
   readonly #job: CoreJob;
   readonly #problem: Problem;
   readonly #current: Doubles = NONE;
+  readonly #costs: Doubles = NONE;
   readonly #expectedReturns: Doubles;
 
   constructor(job: CoreJob, stated: Problem) {
@@ -35,9 +36,10 @@ export class Mandate {
     this.handle = kernels.newMandate(n, bounds, advance(bounds, n), budget.min, budget.max, limits.length);
     if (trades) {
       this.#current = this.#put(problem.current);
-      kernels.setTrading(this.handle, this.#current, this.#put(costs));
+      this.#costs = this.#put(costs);
+      kernels.setTrading(this.handle, this.#current, this.#costs);
     }
-    for (const limit of limits) this.#addRow(limit);
+    for (let k = 0; k < limits.length; k++) this.#setRow(k + 1, limits[k]);
     this.#expectedReturns = this.#put(expectedReturns);
     if (expectedReturns || minMean > -Infinity) this.setMinMean(minMean);
     if (this.benchmark)
@@ -59,7 +61,9 @@ export class Mandate {
 
   /** Changes the weights that costs and turnover are measured from. */
   hold(current: Float64Array): void {
-    if (this.#current !== NONE) this.#job.write(this.#current, current);
+    if (this.#current === NONE) return;
+    this.#job.write(this.#current, current);
+    this.#job.kernels.setTrading(this.handle, this.#current, this.#costs);
   }
 
   /** Those weights, where a cost or a limit depends on them. */
@@ -101,15 +105,10 @@ export class Mandate {
     return address;
   }
 
-  #addRow({ coefficients, kinks, min, max }: Limit): void {
-    const { count: n, current } = this.#problem;
-    this.#job.kernels.addRow(
-      this.handle,
-      this.#put(coefficients ?? new Float64Array(n)),
-      this.#put(kinks && new Float64Array(n).fill(1)),
-      kinks && kinks === current ? this.#current : this.#put(kinks),
-      min,
-      max,
-    );
+  #setRow(row: number, { kind, coefficients, min, max }: Limit): void {
+    const { kernels } = this.#job;
+    if (kind === "leverage") kernels.setLeverageRow(this.handle, row, max);
+    else if (kind === "turnover") kernels.setTurnoverRow(this.handle, row, max);
+    else kernels.setLinearRow(this.handle, row, this.#put(coefficients), min, max);
   }
 }

@@ -1,13 +1,12 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, copy, dot, scale, smaller } from "../linalg/vector";
+import { absoluteDot, addScaled, copy, dot, fill, smaller } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Goal } from "../solver/goal";
 import { Problem } from "../solver/problem";
 import { Root } from "../solver/root";
 import { Solver } from "../solver/solver";
+import { Method } from "./method";
 import { Objective } from "./objective";
-import { Program } from "./program";
 import { ShortfallModel } from "./shortfall-model";
 
 const MOST_STEPS: i32 = 200;
@@ -20,12 +19,11 @@ const EDGE: f64 = 1e-13;
  * rows fall short, that is half a variance, which `Solver` minimises. A line search leads to the next set of rows.
  */
 @final
-export class ShortfallProgram extends Program {
+export class ShortfallMethod extends Method {
   private readonly n: i32;
   private readonly model: ShortfallModel;
   private readonly problem: Problem;
   private readonly solver: Solver;
-  private readonly goal: Goal = new Goal(0);
   private readonly root: Root = new Root();
   private readonly from: Doubles;
   private readonly move: Doubles;
@@ -36,7 +34,7 @@ export class ShortfallProgram extends Program {
     const n = objective.scenarios.n;
     const model = new ShortfallModel(objective);
     const problem = new Problem(objective.problem.limits, objective.problem.gain, model.risk);
-    if (objective.tracks) problem.benchmarkProduct = doubles(n);
+    if (objective.problem.riskLimits > 0) problem.pull = doubles(n);
     this.n = n;
     this.model = model;
     this.problem = problem;
@@ -60,7 +58,7 @@ export class ShortfallProgram extends Program {
       this.model.selectShort(this.edgeAt(x));
       this.pose();
       copy(this.from, x, this.n);
-      const status = this.solver.solve(solution, this.model, this.goal, this.scores);
+      const status = this.solver.solve(solution, this.model, this.objective.riskTolerance, this.scores);
       if (status !== Status.Solved) return status;
       // A start between two answers can leave the rounding of a zero.
       for (let i = 0; i < this.n; i++) if (abs(x[i]) < DUST) x[i] = 0;
@@ -79,6 +77,14 @@ export class ShortfallProgram extends Program {
       scenarios.weights[t] = -smaller(0, scenarios.excess[t]) / f64(scenarios.count);
   }
 
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    this.solver.writeResponse(out, gradient);
+  }
+
+  inner(a: Doubles, b: Doubles): f64 {
+    return this.solver.inner(a, b);
+  }
+
   private edgeAt(x: Doubles): f64 {
     return EDGE * absoluteDot(x, this.objective.model.risk, this.n);
   }
@@ -86,16 +92,14 @@ export class ShortfallProgram extends Program {
   /** States the objective, on the model's rows, as a `Problem`. */
   private pose(): void {
     const objective = this.objective;
-    const tracking = objective.trackingWeight;
     const risk = this.model.risk;
     const n = this.n;
     for (let i = 0; i < n; i++)
       this.scores[i] = objective.riskTolerance * this.problem.gain.coefficients[i] - 0.5 * risk[i] * risk[i];
-    this.goal.riskTolerance = objective.riskTolerance;
-    if (this.problem.benchmarkProduct === NONE) return;
-    this.goal.trackingWeight = 1;
-    scale(this.problem.benchmarkProduct, tracking, objective.problem.benchmarkProduct, n);
-    this.problem.benchmarkRisk = sqrt(tracking) * objective.problem.benchmarkRisk;
+    if (this.problem.pull === NONE) return;
+    fill(this.problem.pull, 0, n);
+    const size = objective.problem.addLimitPulls(this.problem.pull, 1);
+    this.problem.pullSize = size > 0 ? size / sqrt(objective.curvature) : 0;
   }
 
   /** Whether the model's rows are those that fall short at the new weights, whose returns are in `spare`. */
@@ -117,11 +121,11 @@ export class ShortfallProgram extends Program {
     // The gain is concave, so its chord understates it, and a step that the chord favours is a good one.
     let slope = objective.riskTolerance * (objective.gain(this.from) - objective.gain(x));
     let curvature = 0.0;
-    if (objective.trackingWeight > 0) {
-      objective.trackingVariance(this.from);
-      const first = objective.trackingWeight * dot(objective.trackingSlopes, this.move, n);
-      objective.trackingVariance(x);
-      curvature = objective.trackingWeight * dot(objective.trackingSlopes, this.move, n) - first;
+    if (objective.curvature > 0) {
+      objective.measure(this.from);
+      const first = dot(objective.gradient, this.move, n);
+      objective.measure(x);
+      curvature = dot(objective.gradient, this.move, n) - first;
       slope += first;
     }
     const root = this.root;

@@ -5,8 +5,8 @@ import { columnMeans } from "../moments/rows";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { HingeSolver } from "./hinge-solver";
+import { Method } from "./method";
 import { Objective } from "./objective";
-import { Program } from "./program";
 import { edgeOfTail } from "./tail";
 
 /** Up to this many scenarios, all of them are hinges. */
@@ -23,7 +23,7 @@ const BAND: f64 = 4.5;
  * exact (Portnoy and Koenker, 1997).
  */
 @final
-export class TailProgram extends Program {
+export class TailMethod extends Method {
   private readonly solver: HingeSolver;
   private readonly mean: Doubles;
   /** For each scenario: 1 in the tail, -1 outside it, and 0 in the band. */
@@ -80,6 +80,14 @@ export class TailProgram extends Program {
     if (this.share > 0) return;
     const mean = sum(weights, scenarios.count) / f64(scenarios.count);
     for (let t = 0; t < scenarios.count; t++) weights[t] -= mean;
+  }
+
+  writeResponse(out: Doubles, gradient: Doubles): void {
+    this.solver.writeResponse(out, gradient);
+  }
+
+  inner(a: Doubles, b: Doubles): f64 {
+    return this.solver.inner(a, b);
   }
 
   /** Writes the sample's losses in place of the excess returns, and returns their number. */

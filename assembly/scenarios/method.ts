@@ -3,7 +3,7 @@ import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 
 /** A way to minimise an `Objective`, for one kind of risk. */
-export abstract class Program {
+export abstract class Method {
   /** Whether the objective holds half the square of the risk, in place of the risk. */
   isSquared: bool = false;
 
@@ -15,4 +15,9 @@ export abstract class Program {
 
   /** Writes the multipliers of the last optimum: of the bounds and rows, and of the scenarios as their weights. */
   abstract certify(solution: Solution): void;
+
+  /** As a `Program` does, for a gradient by weight. `NONE` stands for the gain's. */
+  abstract writeResponse(out: Doubles, gradient: Doubles): void;
+
+  abstract inner(a: Doubles, b: Doubles): f64;
 }
