@@ -1,24 +1,31 @@
 /** A benchmark from a file: its weights, or its own history. */
 import { isDate } from "../csv/dates.ts";
-import { findLabel } from "../csv/labels.ts";
+import { isNumber } from "../csv/numbers.ts";
+import { fills } from "../csv/placement.ts";
 import { readReturns } from "../csv/returns.ts";
+import { readLabel } from "../csv/roles.ts";
 import { countFilled, openSheet } from "../csv/sheet.ts";
 import { summarize } from "../csv/summary.ts";
+import { readBenchmark as readBenchmarkWeights } from "../csv/weights.ts";
 import { countBefore, frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import type { Benchmark } from "../problem/terms.ts";
-import { parseWeights, type Reading } from "./by-asset.ts";
-import { labelOf, readFile } from "./files.ts";
+import { type Reading, recordOptions } from "./by-asset.ts";
+import { labelOf, readFile, type TextFile } from "./files.ts";
+import { usageError } from "./terminal.ts";
 
-/** Weights stand under that label or beside names. A history has dates, or is one bare column. */
-function holdsWeights(text: string, { markets }: Reading): boolean {
-  const rows = openSheet(text).head.map(({ cells }) => cells.map((cell) => cell.trim()));
-  if (rows.some((cells) => findLabel(cells, "weight") >= 0)) return true;
-  const isNamed = rows.slice(1).some((cells) => markets.target.assets.includes(cells[0]));
-  return (
-    isNamed || !(rows.some((cells) => cells.some(isDate)) || rows.every((cells) => countFilled(cells) < 2))
-  );
+/** Weights stand under a label of theirs or beside names. A history has dates, or is one bare column. */
+function holdsWeights({ text, map }: TextFile, { markets }: Reading): boolean {
+  const rows = openSheet(text).head.map(({ cells }) => cells);
+  const isHeader = (cells: string[]): boolean =>
+    !cells.some(isNumber) && cells.some((cell) => fills(readLabel(cell), "weight", {}));
+  if (map || rows.some(isHeader)) return true;
+  const known = new Set(markets.target.assets);
+  const named = rows.slice(1).filter((cells) => cells.some((cell) => known.has(cell)));
+  if (named.some((cells) => known.has(cells[0]) || (!isDate(cells[0]) && !isDate(cells[1])))) return true;
+  return !(rows.some((cells) => cells.some(isDate)) || rows.every((cells) => countFilled(cells) < 2));
 }
 
 /** The series on the target's rows. Its rows between two of the target's are compounded into the later one. */
@@ -50,14 +57,21 @@ function onRowsOf(target: Table, series: Table): Float64Array {
 
 export function readBenchmark(path: string, reading: Reading): Promise<Benchmark> {
   const { flags, markets, log } = reading;
-  return readFile(path, reading.flags, (text): Benchmark => {
-    if (holdsWeights(text, reading)) return parseWeights(text, reading);
-    const { input, dateOrder, decimal, to, frequency } = flags;
-    const series = readReturns(text, { input, dateOrder, decimal, to, frequency, name: path });
+  return readFile(path, flags, (file): Benchmark => {
+    const { text, dateOrder, decimal, column: [column, ...others] = [] } = file;
+    if (others.length > 0) throw usageError("a benchmark is one column: give --column once for it");
+    if (holdsWeights(file, reading)) {
+      const map = column === undefined ? file.map : { ...file.map, weight: column };
+      const { weights, warnings } = readBenchmarkWeights(text, recordOptions({ ...file, map }, markets));
+      log.warn(warnings, labelOf(path));
+      return { ...weights };
+    }
+    const { input, to, frequency } = flags;
+    const series = readReturns(text, { input, column, dateOrder, decimal, to, frequency, name: path });
     if (series.assets.length > 1)
       throw new CrossfolioError(
         "ambiguous-column",
-        `a benchmark is one series, but this has ${listNames(series.assets)}`,
+        phrase`a benchmark is one series, but this has ${listNames(series.assets)}: choose with ${control("column")}`,
       );
     log.note(`Benchmark ${labelOf(path)}: ${summarize(series)}`);
     log.warn(series.warnings, labelOf(path));

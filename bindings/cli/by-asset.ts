@@ -1,7 +1,9 @@
 /** Files with one number an asset. */
 import { readKeyed } from "../csv/keyed.ts";
+import type { RecordOptions } from "../csv/types.ts";
+import { readWeights } from "../csv/weights.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import { labelOf } from "./files.ts";
+import { labelOf, type TextFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import type { Markets } from "./markets.ts";
 import { about, type Log } from "./terminal.ts";
@@ -14,6 +16,13 @@ export interface Reading {
   markets: Markets;
   log: Log;
 }
+
+/** The names that files may use: the data's, and those that were dropped for their gaps. */
+export const recordOptions = ({ decimal, map }: TextFile, { target }: Markets): RecordOptions => ({
+  assets: [...target.assets, ...(target.droppedAssets ?? [])],
+  decimal,
+  map,
+});
 
 /** Refuses names that were not in the data's files, as a misspelt one would lose its number in silence. */
 export function checkNames(
@@ -30,9 +39,9 @@ export function checkNames(
 }
 
 /** One column of a file that may list more assets than the data has, cut to those of the data. */
-export function listedAssets(text: string, column: string, { flags, markets }: Reading): ByName {
+export function listedAssets(file: TextFile, column: string, { markets }: Reading): ByName {
   const { assets } = markets.target;
-  const listed = readKeyed(text, [column], { decimal: flags.decimal })[column];
+  const listed = readKeyed(file.text, [column], recordOptions(file, markets))[column];
   const own = assets.filter((asset) => asset in listed);
   if (own.length > 0) return Object.fromEntries(own.map((asset) => [asset, listed[asset]]));
   throw new CrossfolioError(
@@ -42,9 +51,9 @@ export function listedAssets(text: string, column: string, { flags, markets }: R
 }
 
 /** The same, for a column that must cover them all: an asset without a loading or a cost would escape its limit. */
-export function forAssets(text: string, path: string, column: string, reading: Reading): ByName {
-  return about(labelOf(path), () => {
-    const values = listedAssets(text, column, reading);
+export function forAssets(file: TextFile, column: string, reading: Reading): ByName {
+  return about(labelOf(file.path), () => {
+    const values = listedAssets(file, column, reading);
     const missing = reading.markets.target.assets.filter((asset) => !Object.hasOwn(values, asset));
     if (missing.length === 0) return values;
     throw new CrossfolioError(
@@ -54,19 +63,9 @@ export function forAssets(text: string, path: string, column: string, reading: R
   });
 }
 
-/** No real portfolio is levered this much, so such weights are percentages without their sign. */
-const MOST_GROSS_WEIGHT = 20;
-
-/** A file such as `asset,weight`. It may name assets that were dropped for their gaps. */
-export function parseWeights(text: string, { flags, markets }: Reading): ByName {
-  const { weight } = readKeyed(text, ["weight"], { decimal: flags.decimal, required: true });
-  const held = Object.entries(weight).filter(([, value]) => value !== 0);
-  checkNames(
-    held.map(([asset]) => asset),
-    markets,
-  );
-  const gross = held.reduce((total, [, value]) => total + Math.abs(value), 0);
-  if (gross < MOST_GROSS_WEIGHT) return Object.fromEntries(held);
-  const fault = `the weights total ${Number(gross.toPrecision(4))}`;
-  throw new CrossfolioError("weights", `${fault}: write fractions, such as 0.05, or add percent signs`);
+/** A file such as `asset,weight`. */
+export function parseWeights(file: TextFile, { markets, log }: Reading): ByName {
+  const { weights, warnings } = readWeights(file.text, recordOptions(file, markets));
+  log.warn(warnings, labelOf(file.path));
+  return { ...weights };
 }

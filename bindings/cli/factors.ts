@@ -1,6 +1,7 @@
 /** `--factors`: risk by a factor model, in place of the sample's covariance. */
 import { join } from "../csv/join.ts";
-import { readMarketFile } from "../csv/prepare.ts";
+import { isPercentLabel } from "../csv/labels.ts";
+import { checkSheetUsed, type Reading, readMarketFile } from "../csv/prepare.ts";
 import { toReturns } from "../csv/returns.ts";
 import { summarize } from "../csv/summary.ts";
 import type { CsvTable, Input } from "../csv/types.ts";
@@ -10,24 +11,39 @@ import { factorModel } from "../models/factor-model.ts";
 import { pairWithFactors } from "../models/factor-rows.ts";
 import type { FittedFactorModel } from "../portfolios/types.ts";
 import { spanOf } from "../views/settings.ts";
-import { labelOf, readBytes, STANDARD_INPUT } from "./files.ts";
+import { blameFile, flagsOfFile, labelOf, readBytes, STANDARD_INPUT } from "./files.ts";
 import type { Flags } from "./flags.ts";
-import { about, blame, calling, type Log, usageError } from "./terminal.ts";
+import { about, calling, type Log, usageError } from "./terminal.ts";
 
 /** Columns of Kenneth French's factor files, which hold percent and do not say so. */
 const FRENCH_FACTOR = /^(mkt.?rf|smb|hml|rmw|cma|mom|wml|[sl]t_rev)$/i;
 
 /** As fractions, which is how people save those files again, no factor has ever come near 1. */
 const inputOf = ({ assets, values }: CsvTable): Input =>
-  assets.some((name) => FRENCH_FACTOR.test(name)) && values.some((value) => Math.abs(value) >= 1)
+  assets.some(isPercentLabel) ||
+  (assets.some((name) => FRENCH_FACTOR.test(name)) && values.some((value) => Math.abs(value) >= 1))
     ? "percent"
     : "returns";
 
-async function readFactorFile(path: string, flags: Flags, log: Log): Promise<CsvTable> {
-  const { encoding, dateOrder, decimal, frequency, factorInput } = flags;
-  const reading = { encoding, dateOrder, decimal, input: factorInput ?? "returns" };
+/** @param column - Of the one factor to read, if not all. */
+async function readFactorFile(
+  path: string,
+  column: string | undefined,
+  flags: Flags,
+  log: Log,
+): Promise<CsvTable> {
+  const { frequency, factorInput } = flags;
+  const own = flagsOfFile(path, flags);
+  // The unit is settled below, once the labels are known.
+  const reading: Reading = {
+    ...own,
+    column: column === undefined ? [] : [column],
+    input: factorInput ?? "percent",
+  };
   const name = path === STANDARD_INPUT ? undefined : path;
-  const { table } = await readMarketFile(await readBytes(path), name, reading).catch(blame(labelOf(path)));
+  const file = await readMarketFile(await readBytes(path), name, reading).catch(blameFile(path));
+  about(labelOf(path), () => checkSheetUsed([file], own));
+  const { table } = file;
   const input = factorInput ?? inputOf(table);
   const factors = about(labelOf(path), () =>
     calling("input", "factorInput", () => toReturns(table, { input, missing: "keep", frequency })),
@@ -47,7 +63,10 @@ export async function readFactors(flags: Flags, log: Log): Promise<Table | undef
   if (!paths && factorInput) throw usageError("--factor-input has no meaning without --factors");
   if (!paths) return undefined;
   const tables: CsvTable[] = [];
-  for (const path of paths) tables.push(await readFactorFile(path, flags, log));
+  for (const path of paths) {
+    for (const column of flagsOfFile(path, flags).column ?? [undefined])
+      tables.push(await readFactorFile(path, column, flags, log));
+  }
   const { values, assets, dates } = tables.length === 1 ? tables[0] : about("--factors", () => join(tables));
   if (!dates) return { values, assets };
   const isWhole = dates.map(

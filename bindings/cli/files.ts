@@ -6,10 +6,12 @@ import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { decodeFile } from "../csv/decode.ts";
+import { checkSheetUsed } from "../csv/prepare.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import { type Flags, flagName } from "./flags.ts";
+import { control } from "../data/message.ts";
+import { type FileFlags, type Flags, flagName } from "./flags.ts";
 import { termFiles } from "./term-flags.ts";
-import { about, blame, say, usageError } from "./terminal.ts";
+import { blame, say, usageError } from "./terminal.ts";
 
 export const STANDARD_INPUT = "-";
 
@@ -19,6 +21,7 @@ const INPUT_FLAGS = [
   "holdings",
   "weights",
   "factors",
+  "riskBudgets",
   "marketWeights",
   "views",
   "riskFreeFile",
@@ -70,19 +73,50 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   }
 }
 
-/** Gives the text of a CSV file, or of a workbook's first sheet, to `parse`, and puts the file's name before any error. */
+/** A file's text, and the flags that hold for it. */
+export interface TextFile extends FileFlags {
+  path: string;
+  text: string;
+}
+
+/** For a file other than the target and the sources, which alone take a `--column` or a `--sheet` without a file's name. */
+export function flagsOfFile(path: string, { encoding, decimal, dateOrder, byFile }: Flags): FileFlags {
+  return { encoding, decimal, dateOrder, ...byFile?.get(path) };
+}
+
+/** Gives the text of a CSV file, or of a workbook's sheet, to `parse`, and puts the file's name before any error. */
 export async function readFile<Result>(
   path: string,
-  { encoding, decimal }: Pick<Flags, "encoding" | "decimal">,
-  parse: (text: string) => Result,
+  flags: Flags,
+  parse: (file: TextFile) => Result,
 ): Promise<Result> {
+  const own = flagsOfFile(path, flags);
+  const { encoding, decimal } = own;
   const bytes = await readBytes(path);
-  const { text, sheet, warnings } = await decodeFile(bytes, { name: path, encoding, decimal }).catch(
-    blame(labelOf(path)),
-  );
-  if (warnings.length > 0) say(`${labelOf(path)}: the first sheet, ${sheet}, was read`);
-  return about(labelOf(path), () => parse(text));
+  const decoding = { name: path, encoding, decimal, sheet: own.sheet };
+  const { text, sheet, warnings } = await decodeFile(bytes, decoding).catch(blameFile(path));
+  if (warnings.length > 0)
+    say(`${labelOf(path)}: the sheet ${sheet} was read; --sheet ${path}:NAME takes another`);
+  try {
+    checkSheetUsed([{ isWorkbook: sheet !== undefined }], own);
+    return parse({ ...own, path, text });
+  } catch (error) {
+    return blameFile(path)(error);
+  }
 }
+
+/** Puts a file's name before an error, and into any advice on its column or sheet. */
+export const blameFile =
+  (path: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof CrossfolioError)) throw error;
+    const parts = error.parts.map((part) =>
+      typeof part !== "string" && ["column", "sheet"].includes(part.option) && error.code !== "option"
+        ? control(part.option, `${path}:${part.values[0] ?? "NAME"}`)
+        : part,
+    );
+    return blame(labelOf(path))(new CrossfolioError(error.code, parts));
+  };
 
 /** Replaces the file in one step, so that a failure leaves the old one whole. */
 export async function writeFile(path: string, text: string): Promise<void> {
@@ -101,14 +135,16 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
+export const inputPaths = (files: readonly string[], flags: Flags): string[] => [
+  ...files,
+  ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []),
+  ...termFiles(flags),
+  ...(typeof flags.lotSize === "string" ? [flags.lotSize] : []),
+];
+
 /** Refuses, before any work, an output that cannot be written or that would replace an input. */
 export function checkPaths(files: readonly string[], flags: Flags): void {
-  const inputs = [
-    ...files,
-    ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []),
-    ...termFiles(flags),
-    ...(typeof flags.lotSize === "string" ? [flags.lotSize] : []),
-  ];
+  const inputs = inputPaths(files, flags);
   if (inputs.filter((path) => path === STANDARD_INPUT).length > 1) {
     throw usageError("standard input can be read only once: give - for one file");
   }

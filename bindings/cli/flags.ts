@@ -2,7 +2,7 @@
 
 import type { BacktestOptions } from "../backtest/types.ts";
 import type { Reading } from "../csv/prepare.ts";
-import { INPUTS, MISSING_RULES, PERIODS } from "../csv/types.ts";
+import { INPUTS, MISSING_RULES, PERIODS, type RecordOptions } from "../csv/types.ts";
 import type { NetworkSpec } from "../network/configurations.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
@@ -15,12 +15,18 @@ import * as values from "./values.ts";
 
 export const RATE_UNITS = ["yearly", "yearly-percent", "period", "period-percent"] as const;
 
+/** The flags that can be given for one file. */
+export type FileFlags = Pick<Reading, "column" | "sheet" | "encoding" | "decimal" | "dateOrder"> &
+  Pick<RecordOptions, "map">;
+
 /** Only what the user gave is set, so that each default has one home, in the library. */
 export interface Flags
   extends Reading,
     TermFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
     Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources"> {
+  /** By path. They outrank those for all files. */
+  byFile?: Map<string, FileFlags>;
   source?: string[];
   strategy?: string[];
   candidate?: string[];
@@ -78,7 +84,7 @@ export const flagName: (key: keyof Flags) => string = flagOf;
 export const READING = [
   flag("--input <kind>", "what the files hold; default prices", INPUTS),
   flag(
-    "--column <name>",
+    "--column <[file:]name>",
     "the price column, or * for every column of numbers; repeat if the files differ",
     values.repeated(String),
   ),
@@ -86,10 +92,31 @@ export const READING = [
   flag("--to <date>", "the last date to read"),
   flag("--missing <rule>", "what a gap costs; default keep", MISSING_RULES),
   flag("--frequency <period>", "resample to one row a week or a month", PERIODS),
-  flag("--date-order <order>", "how to read 01/02/2024", ["dmy", "mdy", "ymd"]),
-  flag("--decimal <mark>", "how to read 1,234", [".", ","]),
-  flag("--encoding <name>", "of text files, such as windows-1252, gbk, shift_jis or utf-16; default utf-8"),
-  flag("--sheet <name>", "of .xlsx workbooks of prices: a name or a position; default the first"),
+  flag(
+    "--date-order <[file:]order>",
+    "how to read 01/02/2024: dmy, mdy or ymd",
+    values.repeated(values.perFile(["dmy", "mdy", "ymd"])),
+  ),
+  flag(
+    "--decimal <[file:]mark>",
+    'how to read 1,234: "." or ","',
+    values.repeated(values.perFile([".", ","])),
+  ),
+  flag(
+    "--encoding <[file:]name>",
+    "of text files, such as windows-1252, gbk, shift_jis or utf-16; default utf-8",
+    values.repeated(String),
+  ),
+  flag(
+    "--sheet <[file:]name>",
+    "of .xlsx workbooks of prices, or of that file: a name or a position; default the first",
+    values.repeated(String),
+  ),
+  flag(
+    "--map <[file:]role=label>",
+    "the column for a role of holdings, weights or groups, such as shares=Aantal; repeat for more",
+    values.repeated(String),
+  ),
   flag("--periods-per-year <n>", "default: found from the dates", values.positive),
 ];
 

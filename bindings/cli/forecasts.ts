@@ -4,6 +4,7 @@ import { CrossfolioError, listNames } from "../data/errors.ts";
 import type { ReturnView } from "../models/beliefs.ts";
 import { givenPercent } from "../views/format.ts";
 import type { ByName, Reading } from "./by-asset.ts";
+import type { TextFile } from "./files.ts";
 import { yearLength } from "./markets.ts";
 
 export interface Forecast extends ReturnView {
@@ -38,12 +39,13 @@ function parseMix(mix: string, assets: ReadonlySet<string>): ByName {
 
 /** Returns are yearly in the file, and per period in the result. */
 export function parseForecasts(
-  text: string,
+  { text, decimal, map }: TextFile,
   assets: readonly string[],
-  { flags, markets }: Reading,
+  { markets }: Reading,
 ): Forecast[] {
   const { return: means, confidence: confidences } = readKeyed(text, ["return", "confidence"], {
-    decimal: flags.decimal,
+    decimal,
+    map,
   });
   const year = yearLength(markets, "views");
   const known = new Set(assets);

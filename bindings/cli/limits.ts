@@ -4,8 +4,8 @@ import { findLabel } from "../csv/labels.ts";
 import { counted } from "../csv/wording.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import type { Bound, Exposure, Group, LimitOptions, Terms } from "../problem/terms.ts";
-import { type ByName, checkNames, forAssets, type Reading } from "./by-asset.ts";
-import { labelOf, readFile } from "./files.ts";
+import { type ByName, checkNames, forAssets, type Reading, recordOptions } from "./by-asset.ts";
+import { labelOf, readFile, type TextFile } from "./files.ts";
 import { flagName } from "./flags.ts";
 import { calling, type Log, usageError } from "./terminal.ts";
 
@@ -41,8 +41,8 @@ export async function readBounds(
   const { flags, markets } = reading;
   const files: Record<"min" | "max", ByName>[] = [];
   for (const path of paths) {
-    const parse = (text: string): Record<"min" | "max", ByName> => {
-      const listed = readKeyed(text, ["min", "max"], { decimal: flags.decimal });
+    const parse = (file: TextFile): Record<"min" | "max", ByName> => {
+      const listed = readKeyed(file.text, ["min", "max"], recordOptions(file, markets));
       checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
       return listed;
     };
@@ -115,14 +115,18 @@ function checkPairing(family: Family, paths: readonly string[], { flags }: Readi
 type Grouping = ReturnType<typeof readGroups> & { path: string };
 
 /** Every `--group-column` must be in some file. A file that has none of them gives its own choice. */
-async function readGroupings(paths: readonly string[], flags: Reading["flags"]): Promise<Grouping[]> {
+async function readGroupings(paths: readonly string[], { flags, markets }: Reading): Promise<Grouping[]> {
   const { groupColumn: columns = [] } = flags;
   const groupings: Grouping[] = [];
   const unfound = new Set(columns);
   for (const path of new Set(paths)) {
-    await readFile(path, flags, (text) => {
+    await readFile(path, flags, (file) => {
+      const { assets, map } = recordOptions(file, markets);
       const read = (column?: string): void => {
-        groupings.push({ ...calling("column", "groupColumn", () => readGroups(text, { column })), path });
+        groupings.push({
+          ...calling("column", "groupColumn", () => readGroups(file.text, { column, assets, map })),
+          path,
+        });
       };
       for (const column of new Set(columns)) {
         try {
@@ -133,7 +137,7 @@ async function readGroupings(paths: readonly string[], flags: Reading["flags"]):
           if (isLastChance || (error as CrossfolioError).code !== "unknown-column") throw error;
         }
       }
-      if (groupings.at(-1)?.path !== path) read();
+      if (groupings.at(-1)?.path !== path || (map?.group && !columns.includes(map.group))) read();
     });
   }
   return groupings;
@@ -172,7 +176,7 @@ export async function readAllGroups(
   reading: Reading,
   choose = <Item extends { name: string }>(groups: Item[]): Item[] => groups,
 ): Promise<Group[]> {
-  const groupings = await readGroupings(paths, reading.flags);
+  const groupings = await readGroupings(paths, reading);
   const all = groupings.flatMap((grouping) =>
     groupsInData(grouping, reading).map((group) => ({ ...group, grouping })),
   );
@@ -190,27 +194,26 @@ export function readGroupLimits(paths: readonly string[], reading: Reading): Pro
 
 async function readLoadingColumns(
   paths: readonly string[],
-  { flags }: Reading,
-): Promise<{ name: string; path: string; text: string }[]> {
+  { flags, markets }: Reading,
+): Promise<{ name: string; file: TextFile }[]> {
+  const columnsOf = (file: TextFile): { name: string; file: TextFile }[] =>
+    numberColumns(file.text, recordOptions(file, markets)).map((name) => ({ name, file }));
   const columns = [];
-  for (const path of new Set(paths))
-    columns.push(
-      ...(await readFile(path, flags, (text) => numberColumns(text).map((name) => ({ name, path, text })))),
-    );
+  for (const path of new Set(paths)) columns.push(...(await readFile(path, flags, columnsOf)));
   return columns;
 }
 
 export const readAllExposures = async (paths: readonly string[], reading: Reading): Promise<Exposure[]> =>
-  (await readLoadingColumns(paths, reading)).map(({ name, path, text }) => ({
+  (await readLoadingColumns(paths, reading)).map(({ name, file }) => ({
     name,
-    loadings: forAssets(text, path, name, reading),
+    loadings: forAssets(file, name, reading),
   }));
 
 export async function readExposures(paths: readonly string[], reading: Reading): Promise<Exposure[]> {
   const { flags, markets } = reading;
   const factors = markets.factors?.assets ?? [];
   if (paths.length > 0 || factors.length === 0) checkPairing("exposure", paths, reading);
-  const columns: { name: string; path?: string; text?: string }[] = await readLoadingColumns(paths, reading);
+  const columns: { name: string; file?: TextFile }[] = await readLoadingColumns(paths, reading);
   // A limit without a name is for the files' columns if there are any, and else for every factor.
   const named = [...(flags.exposureMin ?? []), ...(flags.exposureMax ?? [])].flatMap(
     ({ name }) => name ?? [],
@@ -218,8 +221,8 @@ export async function readExposures(paths: readonly string[], reading: Reading):
   const listed = columns.map(({ name }) => name);
   const isLimited = (name: string): boolean => findLabel(named, name) >= 0 && findLabel(listed, name) < 0;
   columns.push(...factors.filter((name) => paths.length === 0 || isLimited(name)).map((name) => ({ name })));
-  return withLimits("exposure", columns, reading).map(({ path, text, ...limits }) => ({
+  return withLimits("exposure", columns, reading).map(({ file, ...limits }) => ({
     ...limits,
-    loadings: path === undefined ? limits.name : forAssets(text as string, path, limits.name, reading),
+    loadings: file ? forAssets(file, limits.name, reading) : limits.name,
   }));
 }

@@ -50,7 +50,11 @@ async function readMarket(
 ): Promise<Market> {
   for (const path of paths) {
     const name = path === STANDARD_INPUT ? undefined : path;
-    const file = await readMarketFile(await readBytes(path), name, flags).catch(blame(labelOf(path)));
+    const own = flags.byFile?.get(path) ?? {};
+    const file = await readMarketFile(await readBytes(path), name, { ...flags, ...own }).catch(
+      blame(labelOf(path)),
+    );
+    about(labelOf(path), () => checkSheetUsed([file], own));
     log.warn(file.table.warnings, labelOf(path));
     read.push(file);
   }
@@ -74,7 +78,8 @@ async function readPairsFiles(flags: Flags, { listed }: Market): Promise<Pairs[]
   const { pairs: paths, source = [] } = flags;
   if (!paths) return undefined;
   const pairs: Pairs[] = [];
-  for (const path of paths) pairs.push(...(await readFile(path, flags, (text) => readPairs(text, listed))));
+  for (const path of paths)
+    pairs.push(...(await readFile(path, flags, ({ text }) => readPairs(text, listed))));
   if (pairs.length === source.length) return pairs;
   const fix = "give the target's names in the first column, and then a column for each --source";
   throw usageError(`--pairs has names for ${pairs.length} source(s), but there are ${source.length}: ${fix}`);

@@ -1,12 +1,13 @@
 /** The account that `--cash` and `--holdings` describe. */
-import { Account, type Orders, readHoldings } from "../csv/account.ts";
+import { Account, describeCash, type Orders } from "../csv/account.ts";
+import { readHoldings } from "../csv/holdings.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames, type Warning } from "../data/errors.ts";
 import type { Terms } from "../problem/terms.ts";
 import { optionsOf } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { money } from "../views/format.ts";
-import { listedAssets, type Reading } from "./by-asset.ts";
+import { listedAssets, type Reading, recordOptions } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
 import { usageError } from "./terminal.ts";
 
@@ -31,23 +32,25 @@ export async function readAccount(reading: Reading): Promise<Desk | undefined> {
     if ((minTrade ?? lots) === undefined) return undefined;
     throw usageError("--min-trade and --lot-size are for orders: add --cash or --holdings");
   }
-  const { target } = markets;
-  if (target.input !== "prices")
-    throw usageError("--cash and --holdings need prices, but the target holds returns");
+  const { target, quotes } = markets;
+  if (!quotes) throw usageError("--cash and --holdings need prices, but the target holds returns");
   const holdings =
     path === undefined
       ? undefined
-      : await readFile(path, flags, (text) => readHoldings(text, target, flags.decimal));
-  const account = new Account(target, markets.quotes(), cash ?? 0, holdings);
-  if (path !== undefined) {
+      : await readFile(path, flags, (file) => readHoldings(file.text, recordOptions(file, markets)));
+  const account = new Account(target, quotes(), cash ?? 0, holdings);
+  if (holdings) {
     const held = Object.keys(account.current);
+    const label = labelOf(path as string);
     log.note(
-      `Holdings ${labelOf(path)}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(account.worth)}`,
+      `Holdings ${label}: ${counted(held.length, "asset")} (${listNames(held)}), worth ${money(account.worth)}`,
     );
+    for (const line of describeCash(holdings)) log.note(`Holdings ${label}: ${line}`);
+    log.warn(holdings.warnings, label);
   }
   const lotSize =
     typeof lots === "string"
-      ? await readFile(lots, flags, (text) => listedAssets(text, "lot", reading))
+      ? await readFile(lots, flags, (file) => listedAssets(file, "lot", reading))
       : lots;
   return {
     current: holdings && account.current,

@@ -1,17 +1,18 @@
 /** `--market-weights` and `--views`: Black and Litterman's moments, in place of the sample's. */
+import { readMembers } from "../csv/weights.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { BELIEF_DEFAULTS } from "../models/beliefs.ts";
 import { blackLitterman } from "../models/black-litterman.ts";
 import type { EstimatedMoments, FactorModel, Moments } from "../portfolios/types.ts";
 import type { Outlook } from "../views/outlook.ts";
-import { listedAssets, type Reading } from "./by-asset.ts";
-import { labelOf, readFile } from "./files.ts";
+import { type Reading, recordOptions } from "./by-asset.ts";
+import { labelOf, readFile, type TextFile } from "./files.ts";
 import { type Forecast, parseForecasts } from "./forecasts.ts";
 import { about } from "./terminal.ts";
 
 /** The file may list more assets than the data has, so only a missing one can show that a name is misspelt. */
-function parseMarket(text: string, assets: readonly string[], reading: Reading): number[] {
-  const listed = listedAssets(text, "weight", reading);
+function parseMarket(file: TextFile, assets: readonly string[], { markets }: Reading): number[] {
+  const listed = readMembers(file.text, recordOptions(file, markets));
   const missing = assets.filter((asset) => !Object.hasOwn(listed, asset));
   if (missing.length === 0) return assets.map((asset) => listed[asset]);
   throw new CrossfolioError(
@@ -38,11 +39,11 @@ export async function readPosterior(
   const { tau = BELIEF_DEFAULTS.tau, marketRiskAversion: riskAversion = BELIEF_DEFAULTS.riskAversion } =
     flags;
   const path = flags.marketWeights as string;
-  const marketWeights = await readFile(path, flags, (text) => parseMarket(text, assets, reading));
+  const marketWeights = await readFile(path, flags, (file) => parseMarket(file, assets, reading));
   const forecasts =
     flags.views === undefined
       ? []
-      : await readFile(flags.views, flags, (text) => parseForecasts(text, assets, reading));
+      : await readFile(flags.views, flags, (file) => parseForecasts(file, assets, reading));
 
   const options = { marketWeights, riskAversion, tau, riskFree, assumeValid: true };
   const prior = about(labelOf(path), () => blackLitterman(risk, options));

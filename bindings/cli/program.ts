@@ -32,7 +32,7 @@ const windowFlag = (description: string): Option => flag("--window <rows>", desc
 const CASH = flag("--cash <sum>", "to invest, in whole shares at the last prices", values.amount);
 const HOLDINGS = flag(
   "--holdings <file>",
-  "shares held now, which set --current: a CSV file with asset,shares",
+  "shares held now, which set --current: a broker's export, or a CSV file with asset,shares",
 ).conflicts("current");
 const COST = flag(
   "--cost <rate>",
@@ -292,7 +292,10 @@ export function program(): Command {
       .description(summary)
       .configureOutput({ outputError: (message) => say(rephrase(message, name)) })
       .addHelpText("after", examplesText(examples))
-      .action(async () => (await load()).run(command.opts(), command.args));
+      .action(async () => {
+        const [{ run }, { settleFileFlags }] = await Promise.all([load(), import("./file-flags.ts")]);
+        await run(await settleFileFlags(command.opts(), command.args), command.args);
+      });
     if (files) command.argument(...files);
     for (const [heading, options] of Object.entries(flags)) {
       // Commands share some options, under headings of their own.

@@ -1,21 +1,26 @@
 /** Risk-free rates that vary by date. */
 
 import { meanOf, resolveRiskFree } from "../backtest/risk-free.ts";
+import { isPercentLabel } from "../csv/labels.ts";
 import { resample } from "../csv/periods.ts";
-
 import { readTable } from "../csv/read.ts";
 import type { CsvTable } from "../csv/types.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { checkRateUnit } from "../data/rates.ts";
 import { percent } from "../views/format.ts";
-import { labelOf, readFile } from "./files.ts";
+import { labelOf, readFile, type TextFile } from "./files.ts";
 import type { Flags } from "./flags.ts";
 import { type Markets, riskFreeOf, yearLength } from "./markets.ts";
 import { type Log, usageError } from "./terminal.ts";
 
-function readColumn(text: string, { riskFreeColumn, dateOrder, decimal }: Flags): CsvTable {
+function readColumn(
+  { text, column: own = [], dateOrder, decimal }: TextFile,
+  { riskFreeColumn }: Flags,
+): CsvTable {
+  const [wanted, ...others] = new Set([...own, ...(riskFreeColumn === undefined ? [] : [riskFreeColumn])]);
+  if (others.length > 0) throw usageError("the rates are one column: name it once");
   const read = (column: string | undefined): CsvTable => readTable(text, { column, dateOrder, decimal });
-  const table = read(riskFreeColumn);
+  const table = read(wanted);
   if (table.warnings.some(({ code }) => code === "risk-free-column")) return read("RF");
   if (table.assets.length === 1) return table;
   const fix = `choose one of ${listNames(table.assets)} with --risk-free-column`;
@@ -33,8 +38,10 @@ export async function readRates(flags: Flags, markets: Markets, log: Log): Promi
     const units = "yearly (0.04), yearly-percent (4.0), period or period-percent (Kenneth French's RF)";
     throw usageError(`say how ${labelOf(path)} quotes its rates, with --risk-free-unit: ${units}`);
   }
-  return readFile(path, flags, (text) => {
-    const { values, assets, dates, hasPercentSigns, warnings } = readColumn(text, flags);
+  return readFile(path, flags, (file) => {
+    const { values, assets, dates, hasPercentSigns, warnings } = readColumn(file, flags);
+    if (isPercentLabel(assets[0]) && !hasPercentSigns && !unit.endsWith("percent"))
+      throw new CrossfolioError("unit", `${assets[0]} is in percent: set --risk-free-unit ${unit}-percent`);
     const year = yearLength(markets, "riskFreeFile");
     const filled = {
       values: values.filter((rate) => !Number.isNaN(rate)),

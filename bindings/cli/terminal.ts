@@ -20,7 +20,7 @@ export const flagOf = (option: string): string =>
   `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 
 function asFlag({ option, values }: Control): string {
-  const words = values.map((value) => (/^[\w-]+$/.test(value) ? value : JSON.stringify(value)));
+  const words = values.map((value) => (/^\w[\w=.:/-]*$|^-$/.test(value) ? value : JSON.stringify(value)));
   return `${flagOf(option)} ${words.join(" or ")}`.trimEnd();
 }
 

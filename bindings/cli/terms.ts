@@ -32,15 +32,15 @@ const READERS: Record<FlagKind, Reader> = {
   "yearly-mean": (rate: number, { markets }, name) => rate && rate / yearLength(markets, name),
   "yearly-volatility": (rate: number, { markets }, name) =>
     rate && rate / Math.sqrt(yearLength(markets, name)),
-  weights: (path: string, reading) => readFile(path, reading.flags, (text) => parseWeights(text, reading)),
+  weights: (path: string, reading) => readFile(path, reading.flags, (file) => parseWeights(file, reading)),
   costs: async (given: number | string, reading) =>
     typeof given === "number"
       ? given
-      : checkRates(forAssets(await readFile(given, reading.flags, String), given, "cost", reading), given),
+      : checkRates(forAssets(await readFile(given, reading.flags, (file) => file), "cost", reading), given),
   async "yearly-means"(path: string, reading, name) {
     const year = yearLength(reading.markets, name);
     const rates = checkRates(
-      await readFile(path, reading.flags, (text) => listedAssets(text, "return", reading)),
+      await readFile(path, reading.flags, (file) => listedAssets(file, "return", reading)),
       path,
     );
     return Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / year]));

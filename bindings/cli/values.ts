@@ -79,6 +79,14 @@ export const namedLimit: Parser<NamedLimit> = (text) => {
   return { name: at < 0 ? undefined : text.slice(0, at).trim(), limit: share(text.slice(at + 1)) };
 };
 
+/** One of some words, perhaps after a file's name and a colon. */
+export const perFile =
+  (choices: readonly string[]): Parser<string> =>
+  (text) =>
+    choices.includes(text.slice(text.lastIndexOf(":") + 1))
+      ? text
+      : refuse(`one of ${choices.map((choice) => `"${choice}"`).join(", ")}`);
+
 export const word: Parser<string> = (text) => text.trim().toLowerCase();
 
 export const repeated =

@@ -10,9 +10,9 @@ import {
 } from "../portfolios/shares.ts";
 import { checkLimit, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import type { Terms } from "../problem/terms.ts";
-import { readKeyed } from "./keyed.ts";
+import { describeMix } from "./currencies.ts";
 import type { Quotes } from "./prepare.ts";
-import type { CsvTable, Decimal } from "./types.ts";
+import type { CsvTable, Holdings } from "./types.ts";
 
 /** The result of `wholeShares`, with the prices that it was given. */
 export interface Orders extends Omit<Shares, "warnings"> {
@@ -26,38 +26,12 @@ export interface Orders extends Omit<Shares, "warnings"> {
   leftAlone?: Readonly<Record<string, number>>;
 }
 
-const spellingOf = (name: string): string => name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, "");
+/** What an account needs of a file of holdings. It is plain data, which can pass between threads. */
+export type Held = Pick<Holdings, "shares" | "cash" | "currency">;
 
-/**
- * Reads a file such as `ticker,shares`. It may hold what the data lacks, such as a money fund, but not an asset
- * of the data under another spelling, which would be bought a second time.
- */
-export function readHoldings(
-  text: string,
-  { assets, droppedAssets = [] }: CsvTable,
-  decimal?: Decimal,
-): Map<string, number> {
-  const { shares } = readKeyed(text, ["shares"], { decimal, required: true });
-  const holdings = new Map(Object.entries(shares).filter(([, count]) => count !== 0));
-  const known = new Set([...assets, ...droppedAssets]);
-  const unknown = [...holdings.keys()].filter((name) => !known.has(name));
-  const bySpelling = new Map(assets.map((asset) => [spellingOf(asset), asset]));
-  for (const name of unknown) {
-    // An exchange's code may stand before or after the ticker: NYSE:IBM, IBM.N, IBM US Equity.
-    const twin =
-      bySpelling.get(spellingOf(name)) ?? bySpelling.get(spellingOf(name.replace(/^\w+:|[. ].*$/g, "")));
-    if (twin !== undefined && !holdings.has(twin))
-      throw new CrossfolioError(
-        "unknown-asset",
-        `the data has no ${name}, but has ${twin}: spell them alike, or take the row out`,
-      );
-  }
-  if (unknown.length === 0 || unknown.length < holdings.size) return holdings;
-  throw new CrossfolioError(
-    "unknown-asset",
-    `the data has no ${listNames(unknown)}; it has ${listNames(assets)}`,
-  );
-}
+/** The line on rows of cash, if the file has any. */
+export const describeCash = ({ cash, cashNames }: Holdings): string[] =>
+  cashNames.length === 0 ? [] : [`${listNames(cashNames)} counted as cash, ${cash.toFixed(2)} in all`];
 
 /** Cash and shares, at each asset's own last price. What has no live price is no part of it. */
 export class Account {
@@ -71,15 +45,21 @@ export class Account {
   readonly #quotes: Quotes;
   readonly #leftAlone: [asset: string, shares: number][];
 
-  constructor(
-    target: CsvTable,
-    quotes: Quotes,
-    cash: number,
-    holdings: ReadonlyMap<string, number> = new Map(),
-  ) {
-    const { assets } = target;
+  /** @param newCash - Beside that among the holdings. */
+  constructor(target: CsvTable, quotes: Quotes, newCash: number, held?: Held) {
+    const { assets, currencies } = target;
     const { prices } = quotes;
+    const cash = newCash + (held?.cash ?? 0);
+    const holdings = new Map(Object.entries(held?.shares ?? {}).filter(([, count]) => count !== 0));
     const priced = new Set(assets.filter((_, i) => !Number.isNaN(prices[i])));
+    const mix = describeMix([
+      ...[...priced].map((asset) => [asset, currencies?.get(asset)] as const),
+      ["the cash", held?.cash ? held.currency : undefined],
+    ]);
+    if (mix) {
+      const fix = "convert the prices to one currency, as shares and cash cannot be added up otherwise";
+      throw new CrossfolioError("currency", `the account would be in ${mix}: ${fix}`);
+    }
     this.#shares = Float64Array.from(assets, (asset) => holdings.get(asset) ?? 0);
     const total = worthOf(this.#shares, prices, cash);
     const weights = assets.map((asset, i): [string, number] => [

@@ -22,7 +22,7 @@ export function listsFields(labels: readonly string[], columnsOf: () => number[]
   if (labels.some((label) => /^price$/i.test(label) || isQuoteLabel(label))) return true;
   if (labels.some(isHighLabel) && labels.some(isLowLabel)) return true;
   // "Fund 1" and "Fund 2" are no fields, and nor are series rebased to one starting value.
-  if (new Set(labels.map((label) => label.replace(/\d+$|[ _-].$/, ""))).size === 1) return false;
+  if (new Set(labels.map((label) => label.replace(/(?<!\d)\d+$|[ _-].$/, ""))).size === 1) return false;
   const columns = columnsOf();
   if (columns.every(([first]) => first === columns[0][0])) return false;
   if (columns.some(isVolume) && columns.some((values) => !mostlyJumps(values, JUMP.price))) return true;

@@ -2,11 +2,13 @@
 import { checkSize } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import type { Adjustment } from "./adjustments.ts";
 import { readCells } from "./cells.ts";
 import type { Selection } from "./columns.ts";
+import { currencyIn, isCurrency } from "./currencies.ts";
 import { isDate } from "./dates.ts";
 import { type Frame, unreadableDate } from "./frame.ts";
-import { isDateLabel, isReturnLabel, readName } from "./labels.ts";
+import { isCurrencyLabel, isDateLabel, isReturnLabel, readName } from "./labels.ts";
 import { isEvent, isLetterCode, isMissing, isNumber, readNumber } from "./numbers.ts";
 import { checkWidth, countLines, forEachRow, isBlank, type Row, type Sheet } from "./sheet.ts";
 import type { Decimal, Input } from "./types.ts";
@@ -27,6 +29,8 @@ export interface Body {
   /** The assets of a long file. */
   names: Keys;
   hasPercentSigns: boolean;
+  /** By asset. */
+  currencies: Map<string, string>;
   warnings: Warning[];
 }
 
@@ -44,12 +48,11 @@ function record({ distinct, ofRow, lines }: Keys, row: number, cell: string, lin
 export function readBody(
   sheet: Sheet,
   frame: Frame,
-  selection: Selection,
-  decimal: Decimal,
+  selection: Selection & { decimal: Decimal; adjustment?: Adjustment },
   input: Input,
 ): Body {
   const { dateColumn, labels, firstLine } = frame;
-  const { columns, assets, keyColumn } = selection;
+  const { columns, assets, keyColumn, decimal, adjustment } = selection;
   // A row of data has a character a cell at least, so short lines of notes reserve nothing.
   const linesAbove = sheet.head.findIndex(({ line }) => line === firstLine);
   const capacity = Math.min(countLines(sheet) - linesAbove, Math.ceil(sheet.text.length / labels.length));
@@ -64,12 +67,19 @@ export function readBody(
   let signedValues = 0;
   let rows = 0;
   let currentLine = 0;
+  let currentName: string | undefined;
+  const currencies = currenciesInHeader(sheet, frame, selection);
+  const currencyColumn = columns.length === 1 ? labels.findIndex(isCurrencyLabel) : -1;
 
   const isCrsp = input === "returns" && isReturnLabel(selection.column ?? "");
   const sentinels = isCrsp ? [...SENTINELS, ...CRSP_SENTINELS] : SENTINELS;
+  const noteCurrency = (currency: string | undefined, index: number): void => {
+    if (currency) currencies.set(currentName ?? assets[index], currency);
+  };
   const readOther = (cell: string, index: number): number => {
     if (input !== "prices" && cell.length < 4 && isLetterCode(cell)) return Number.NaN;
     const value = readNumber(cell, decimal, currentLine, assets[index]);
+    if (isWorded(cell)) noteCurrency(currencyIn(cell), index);
     if (cell.includes("%")) {
       hasPercentSigns = true;
       if (value) signedValues++;
@@ -80,16 +90,28 @@ export function readBody(
   const isValue = (cell: string, column: number): boolean => column !== dateColumn && isNumber(cell);
   const isData = (cells: string[], date: string): boolean =>
     dateColumn < 0
-      ? columns.some((column) => isNumber(cells[column] ?? "")) || (!isBlank(cells) && cells.every(isMissing))
+      ? columns.some((column) => isNumber(cells[column] ?? "")) || cells.every(isMissing)
       : dates.distinct.has(date) || isDate(date);
+
+  const adjust = ({ apply }: Adjustment, cell: string): void => {
+    const own = readOther(cell, 0);
+    if (Number.isNaN(own)) return;
+    // A loss that is settled after a halt belongs to its start, since a position is closed at a break.
+    const isGap = (row: number): boolean =>
+      Number.isNaN(values[row]) && names.ofRow[row] === names.ofRow[rows];
+    let row = rows;
+    while (row > 0 && isGap(row) && isGap(row - 1)) row--;
+    values[row] = apply(values[row], own);
+  };
 
   forEachRow(sheet, firstLine, (cells, line) => {
     const date = cells[dateColumn]?.trim() ?? "";
+    if (date === "" && isBlank(cells)) return;
     if (!isData(cells, date)) {
-      if (!isBlank(cells)) interlude.push({ cells: cells.map((cell) => cell.trim()), line });
+      interlude.push({ cells: cells.map((cell) => cell.trim()), line });
       return;
     }
-    if (interlude.length > 0 && startsNewTable(interlude, frame, continues(dates, date))) {
+    if (interlude.length > 0 && startsNewTable(interlude, frame, dates, date)) {
       const message = `the file holds several tables: only the first was read, and the next starts on line ${interlude[0].line}`;
       warnings.push({ code: "first-table", message });
       interlude.length = 0;
@@ -100,15 +122,53 @@ export function readBody(
     checkWidth(cells, line, labels.length);
     for (const column of otherDates) checkSameDate(date, cells[column].trim(), line);
     currentLine = line;
+    if (keyColumn !== undefined) {
+      currentName = readName(cells[keyColumn]);
+      record(names, rows, currentName, line);
+    }
     readCells(cells, columns, decimal, values, rows * columns.length, readOther);
     if (dateColumn >= 0) record(dates, rows, date, line);
-    if (keyColumn !== undefined) record(names, rows, readName(cells[keyColumn]), line);
+    if (currencyColumn >= 0 && !isMissing(cells[currencyColumn]))
+      noteCurrency(cells[currencyColumn].trim(), 0);
+    if (adjustment && cells[adjustment.column] !== "") adjust(adjustment, cells[adjustment.column]);
     rows++;
   });
 
   if (hasPercentSigns) checkAllSigned(values, signedValues);
   warnings.push(...interlude.flatMap((row) => checkFooter(row, frame, columns)));
-  return { values: values.subarray(0, rows * columns.length), dates, names, hasPercentSigns, warnings };
+  return {
+    values: values.subarray(0, rows * columns.length),
+    dates,
+    names,
+    hasPercentSigns,
+    currencies,
+    warnings,
+  };
+}
+
+/** Most cells that come this far are long numbers, and cannot hold a currency. */
+const isWorded = (cell: string): boolean => /[^\d.,e-]/.test(cell);
+
+/** Those in labels such as `Gold (USD)`, or in a row of units. */
+function currenciesInHeader(
+  { head }: Sheet,
+  { firstLine }: Frame,
+  { columns, assets, keyColumn }: Selection,
+): Map<string, string> {
+  const currencies = new Map<string, string>();
+  if (keyColumn !== undefined) return currencies;
+  for (const { cells, line } of head) {
+    if (line >= firstLine) break;
+    columns.forEach((column, index) => {
+      const cell = cells[column] ?? "";
+      const unit =
+        cell === assets[index] && !cell.includes(" ") && !cell.endsWith(")")
+          ? ""
+          : (/(?:^|\(| in )([^ ()]{1,3})\)?$/.exec(cell)?.[1] ?? "");
+      if (unit !== "" && isCurrency(unit)) currencies.set(assets[index], unit);
+    });
+  }
+  return currencies;
 }
 
 /** Beside 1%, a bare 0.5 may be a fraction or a percentage. Only 0 is both. */
@@ -141,16 +201,15 @@ function checkSameDate(date: string, other: string, line: number): void {
 const isHeaderAgain = (cells: readonly string[], { labels }: Frame): boolean =>
   labels.every((label, column) => label === readName(cells[column] ?? ""));
 
-/** Whether a date may follow those before it: it is new, and not a bare year after bare months. */
-function continues({ distinct }: Keys, date: string): boolean {
-  const [first = ""] = distinct.keys();
-  return date !== "" && !distinct.has(date) && (!isNumber(date) || date.length === first.length);
-}
-
-/** A header opens a new table. The first one over again is a page break, unless under a title the dates start anew. */
-function startsNewTable(interlude: readonly Row[], frame: Frame, datesContinue: boolean): boolean {
+/**
+ * A header opens a new table, and so do bare years after finer dates. The first header over again is a page
+ * break, unless under a title the dates start anew.
+ */
+function startsNewTable(interlude: readonly Row[], frame: Frame, { distinct }: Keys, date: string): boolean {
   const { cells } = interlude[interlude.length - 1];
-  if (isHeaderAgain(cells, frame)) return interlude.length > 1 && !datesContinue;
+  const [first = ""] = distinct.keys();
+  if (isNumber(date) && date.length < first.length && [4, 6].includes(date.length)) return true;
+  if (isHeaderAgain(cells, frame)) return interlude.length > 1 && (date === "" || distinct.has(date));
   const words = cells.filter((cell) => !isMissing(cell));
   if (words.length < 2 || words.some(isNumber)) return false;
   if (frame.dateColumn < 0) return interlude.length > 1;

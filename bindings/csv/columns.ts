@@ -18,10 +18,11 @@ import {
   isTicker,
   type Label,
   lettersOf,
-  rankedLabels,
+  type Quantity,
+  RANKED_LABELS,
   splitLabel,
 } from "./labels.ts";
-import { findDecimal, isLetterCode, isMissing, isNumber, parseNumber } from "./numbers.ts";
+import { findDecimal, isLetterCode, isMissing, isNumber, parseNumber, type Scan } from "./numbers.ts";
 import { findRate } from "./rate.ts";
 import { forEachRow, holdsForMost, type Sheet } from "./sheet.ts";
 import type { Decimal, ReadOptions } from "./types.ts";
@@ -41,7 +42,7 @@ export interface Selection {
 /** What the user said of the column to read. */
 interface Wanted {
   column?: string;
-  holdsReturns: boolean;
+  quantity: Quantity;
 }
 
 const EVERY_COLUMN = "*";
@@ -53,16 +54,17 @@ export function selectValues(
   sheet: Sheet,
   frame: Frame,
   options: ReadOptions,
+  quantity: Quantity,
 ): Selection & { decimal: Decimal } {
-  const holdsReturns = (options.input ?? "prices") !== "prices";
-  const wanted: Wanted = { column: options.column, holdsReturns };
+  const holdsReturns = quantity === "returns";
+  const wanted: Wanted = { column: options.column, quantity };
   const { numeric, textual } = sortColumns(frame, holdsReturns);
   const keyColumn = frame.owners ? undefined : findKeyColumn(sheet, frame, textual);
   const columns = numeric.filter((column) => column !== keyColumn);
   if (columns.length === 0) {
     throw new CrossfolioError("empty", `no column holds numbers, among ${listNames(frame.labels)}`);
   }
-  const decimal = findDecimal(sheet, frame.firstLine, columns, options.decimal);
+  const decimal = findDecimal(sheet, options.decimal, scanOf(sheet, frame, columns));
   const labels = columns.map((column) => frame.labels[column]);
   if (keyColumn !== undefined) {
     const [at, ...twins] = chooseField(labels, wanted);
@@ -87,6 +89,16 @@ export function selectValues(
   const rate = isEveryColumn ? -1 : findRate(labels, valuesOf, holdsReturns);
   return { decimal, ...selectWide(frame, columns, textual, rate) };
 }
+
+/** The cells of the head come first, as they nearly always settle the matter. */
+const scanOf =
+  (sheet: Sheet, { firstLine }: Frame, columns: readonly number[]): Scan =>
+  (inspect) => {
+    const settles = (cells: string[], line: number): "stop" | undefined =>
+      columns.some((column) => inspect(cells[column] ?? "", line)) ? "stop" : undefined;
+    if (!sheet.head.some(({ cells, line }) => line >= firstLine && settles(cells, line)))
+      forEachRow(sheet, firstLine, settles);
+  };
 
 export const stemOf = (path: string): string =>
   path.replace(/^.*[\\/]/, "").replace(/(?:\.(?:csv|tsv|txt|dat|xls[xm]))?(?:\.gz)?$/i, "") || path;
@@ -180,7 +192,7 @@ function chooseField(labels: readonly string[], wanted: Wanted): number[] {
   return labels.flatMap((label, at) => (isTwin(label) ? at : []));
 }
 
-function findField(labels: readonly string[], { column, holdsReturns }: Wanted): number {
+function findField(labels: readonly string[], { column, quantity }: Wanted): number {
   if (column !== undefined) {
     const at = findLabel(labels, column);
     if (at >= 0) return at;
@@ -190,9 +202,7 @@ function findField(labels: readonly string[], { column, holdsReturns }: Wanted):
     );
   }
   if (labels.length === 1) return 0;
-  const best = rankedLabels(holdsReturns)
-    .map((isWanted) => labels.findIndex(isWanted))
-    .find((at) => at >= 0);
+  const best = RANKED_LABELS[quantity].map((isWanted) => labels.findIndex(isWanted)).find((at) => at >= 0);
   if (best === undefined) throw ambiguousField(labels);
   return best;
 }
@@ -219,7 +229,7 @@ function pairLabels({ labels, owners }: Frame, columns: readonly number[]): Labe
 function selectField(columns: readonly number[], pairs: readonly Label[], wanted: Wanted): Selection {
   const positions = new Map<string, number[]>();
   pairs.forEach(({ asset }, at) => {
-    positions.set(asset, [...(positions.get(asset) ?? []), at]);
+    if (!positions.get(asset)?.push(at)) positions.set(asset, [at]);
   });
   const chosen = [...positions.values()].flatMap((own) => {
     const fields = own.map((at) => pairs[at].field);

@@ -1,7 +1,8 @@
 /** Picks the labels out of the rows above the data, among titles, groups and units. */
 import { CrossfolioError } from "../data/errors.ts";
+import { isCurrency } from "./currencies.ts";
 import { findLabel, isDateLabel, isPriceLabel, isSecurity } from "./labels.ts";
-import { isCurrency, isMissing } from "./numbers.ts";
+import { isMissing } from "./numbers.ts";
 import { filledWidth, holdsForMost } from "./sheet.ts";
 
 export interface Header {

@@ -1,5 +1,6 @@
 export type { Control, Message } from "../data/message.ts";
 export { type Decoded, decodeFile } from "./decode.ts";
+export { readHoldings } from "./holdings.ts";
 export { join } from "./join.ts";
 export { readGroups, readKeyed, readPairs } from "./keyed.ts";
 export { readTable } from "./read.ts";
@@ -10,10 +11,16 @@ export type {
   DateOrder,
   Decimal,
   DecodeOptions,
+  Holdings,
+  HoldingsOptions,
   Input,
+  Lot,
   Missing,
   Period,
   ReadOptions,
+  RecordOptions,
   ReturnsOptions,
+  Weights,
 } from "./types.ts";
+export { readBenchmark } from "./weights.ts";
 export { writeCsv } from "./write.ts";

@@ -38,6 +38,12 @@ export function join(
     "give all dates, or all the same rows",
   );
   checkUnits(tables);
+  checkAlike(
+    tables,
+    "input",
+    (table: Partial<CsvTable>) => (table.holdsReturns ? "of returns" : "of prices"),
+    phrase`say which to read with ${control("input", "prices", "returns")}`,
+  );
   const assets = tables.flatMap((table) => table.assets);
   columnsByName(assets, "the joined table");
   const dates: string[] | undefined =
@@ -56,6 +62,7 @@ export function join(
     }
     firstColumn += width;
   }
+  const currencies = new Map(tables.flatMap((table) => [...(table.currencies ?? [])]));
   return {
     values,
     assets,
@@ -63,6 +70,8 @@ export function join(
     warnings: tables.flatMap((table) => table.warnings ?? []),
     column: [...new Set(tables.flatMap((table) => table.column ?? []))].join(", ") || undefined,
     hasPercentSigns: tables[0].hasPercentSigns,
+    ...(tables[0].holdsReturns && { holdsReturns: true }),
+    ...(currencies.size > 0 && { currencies }),
     isAsRead: tables.some((table) => table.isAsRead),
   };
 }
@@ -108,7 +117,7 @@ function checkWeeks(tables: readonly Table[]): void {
 
 function checkAlike(
   tables: readonly Table[],
-  code: "shape" | "frequency",
+  code: "shape" | "frequency" | "input",
   kindOf: (table: Table) => string | undefined,
   fix: string | Message,
 ): void {

@@ -21,21 +21,39 @@ export const isCodeLabel = matcher(
   /^(?:tickers?|tic|symbols?|(?:stock|ts)?code|permno|gvkey|isin|cusip|wkn|ric)$|代[码碼]|コード|코드/u,
 );
 export const isNameLabel = matcher(/^(?:asset|name|stock|security|instrument|fund|company|id)s?$/);
-export const isGroupLabel = matcher(/^(?:group|(?:gics)?sector)s?$/);
 
+export const CURRENCY_LABEL: RegExp =
+  /^(?:currency(?:primary|code)?|ccy|curcd[dm]?|w[aä]hrung|devise|valuta)$/;
+export const isCurrencyLabel = matcher(CURRENCY_LABEL);
 export const isRateLabel = matcher(/^(?:rf|riskfree(?:rate)?)$/);
 
-const isAdjustedClose = matcher(/^(?:adj(?:usted)?(?:close|price|closeprice)|adjusted|closeadj(?:usted)?)$/);
+export const isAdjustedClose = matcher(
+  /^(?:adj(?:usted)?(?:close|price|closeprice)|adjusted|closeadj(?:usted)?)$/,
+);
 const isClose = matcher(/^(?:close(?:last|price)?|closing(?:price)?|pxlast|lastprice)$/);
 /** Some of these are tickers too, so they count only where the file is known to list fields. */
-const isValue = matcher(/^(?:price|last|(?:dly|mth)?prc|nav|value)$/);
+const isValue = matcher(/^(?:price|last|(?:dly|mth)?prc|prcc[dm]|nav|value)$/);
 export const isReturnLabel = matcher(/^(?:dly|mth|daily|weekly|monthly|simple|total)?ret(?:urns?)?$/);
 
+/** A research database's price, as traded. Its returns, or a factor beside it, know of splits. */
+export const isRawPriceLabel = matcher(/^(?:(?:dly|mth)?prc|prcc[dm])$/);
+export const isSplitFactorLabel = matcher(/^(?:cfacpr|(?:dly|mth)cumfacpr|ajex(?:di|m))$/);
+const isTradedPrice = (label: string): boolean =>
+  isRawPriceLabel(label) || /^(?:price|last|nav)$/i.test(label);
+
+/** What is read of a file that offers a choice. Orders need prices as they are traded, and all else adjusted ones. */
+export type Quantity = "prices" | "returns" | "quotes";
+
 /** The labels that hold a price or a return, the best first. */
-export const rankedLabels = (holdsReturns: boolean): ((label: string) => boolean)[] =>
-  holdsReturns
-    ? [isReturnLabel, isAdjustedClose, isClose, isValue]
-    : [isAdjustedClose, isClose, isValue, isReturnLabel];
+export const RANKED_LABELS: Record<Quantity, ((label: string) => boolean)[]> = {
+  prices: [isAdjustedClose, isClose, isValue, isReturnLabel],
+  returns: [isReturnLabel, isAdjustedClose, isClose, isValue],
+  quotes: [isClose, isTradedPrice, isAdjustedClose, isValue],
+};
+
+/** As in `Return (%)`. A name such as `5% Bond` states no unit. */
+export const isPercentLabel = (label: string): boolean => /(?:\(%\)|\[%\]|\bin %|\(percent\))$/i.test(label);
+
 export const isCloseLabel = (label: string): boolean => isAdjustedClose(label) || isClose(label);
 export const isPriceLabel = (label: string): boolean =>
   isCloseLabel(label) || isValue(label) || isReturnLabel(label);
@@ -57,6 +75,7 @@ export const isTicker = (label: string): boolean => /^\^?[A-Z\d]{1,6}(?:[-.=][A-
 export const isSecurity = (label: string): boolean =>
   isTicker(label) || / (?:Equity|Index|Curncy|Comdty|Govt|Corp)$/i.test(label);
 
+export const LONGEST_LABEL = 200;
 const FIELD = `adj(?:usted)?[ _.]?close|adjusted|close|open|high|low|volume|dividends|stock splits|capital gains|returns?`;
 const FIELD_FIRST = new RegExp(
   String.raw`^\(?'?(?<field>${FIELD})(?:', '|[ _.:-]+)(?<asset>.+?)(?:'\))?$`,
@@ -74,6 +93,8 @@ export interface Label {
 
 /** Parts a label such as `Close_AAPL`, `7203.Close` or `('Close', 'AAPL')`. In `4. close` and `Close.1` the number only counts. */
 export function splitLabel(label: string): Label | undefined {
+  // The patterns take quadratic time on a long run of blanks.
+  if (label.length > LONGEST_LABEL) return undefined;
   const parts = (FIELD_FIRST.exec(label) ?? FIELD_LAST.exec(label))?.groups as Label | undefined;
   const asset = parts?.asset.replace(/^\((.+)\)$/, "$1") ?? "";
   return parts && !/^\d\d?[a-z]?$/.test(asset) ? { field: parts.field, asset } : undefined;
@@ -93,3 +114,10 @@ export const readName = (cell: string): string =>
     .trim()
     .normalize()
     .replace(/^'(?=[=+\-@])/, "");
+
+export const isNoName = (cell: string): boolean => /^(?:[-–—]*|n\/a)$/i.test(cell);
+
+export const isTotalName = (cell: string): boolean =>
+  /^(?:\S+ )?(?:sub-?)?totals?:?$|^(?:sub-?)?totals? |^(?:sum|summe|gesamt|totaal|totale|合[计計]):?$/i.test(
+    cell,
+  );

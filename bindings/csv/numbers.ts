@@ -2,7 +2,8 @@
 import { checkChoice } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
-import { forEachRow, type Sheet } from "./sheet.ts";
+import { CURRENCY } from "./currencies.ts";
+import type { Sheet } from "./sheet.ts";
 import type { Decimal } from "./types.ts";
 import { quoted } from "./wording.ts";
 
@@ -10,8 +11,6 @@ const MISSING = /^(?:|[-–—.?]+|n\.?[/ ]?[ad]\.?|nan|null|none|nil|missing|<n
 /** Tables of prices give events rows of their own: "0.24 Dividend", "4:1 Stock Splits". */
 const EVENT =
   /^(?=.*\d)[\p{Sc}\d.,:/ ]*(?:cash |stock )?(?:dividend|split|distribution|capital gain)\p{L}*[\p{Sc}\d.,:/ ]*$/iu;
-const CURRENCY =
-  /(?:US|HK|NZ|[ACRS])?\p{Sc}|USD|EUR|GB[PXp]|JPY|CHF|CNY|HKD|CAD|AUD|INR|SEK|NOK|DKK|PLN|zł|kr\.?/u;
 const EXPONENT = String.raw`(?:[eE][-+]?\d+)?`;
 
 /** Groups are of three digits, or of two before the last as in India, and never follow a leading zero. */
@@ -47,8 +46,6 @@ export function parseNumber(cell: string, decimal: Decimal): number {
   return isPercent ? value / 100 : value;
 }
 
-export const isCurrency = (cell: string): boolean => cell.replace(CURRENCY, "") === "";
-
 export const isEvent = (cell: string): boolean => cell.length < LONGEST_NUMBER && EVENT.test(cell.trim());
 
 export const isMissing = (cell: string): boolean => MISSING.test(cell.trim()) || isEvent(cell);
@@ -72,33 +69,44 @@ export function readNumber(cell: string, decimal: Decimal, line: number, label: 
   );
 }
 
-/** The mark given, or that of the first cell from `firstLine` on that can be read in one way only. */
+/** Shows cells to `inspect` until it returns true. */
+export type Scan = (inspect: (cell: string, line: number) => boolean) => void;
+
+const marksOf = (cell: string): Decimal[] =>
+  /[.,]/.test(cell) ? ([".", ","] as const).filter((mark) => !Number.isNaN(parseNumber(cell, mark))) : [];
+
+/**
+ * The mark given, or that of the first cell that can be read in one way only.
+ * @param scanOthers - Numbers beside those to be read, which settle a doubt if they agree.
+ */
 export function findDecimal(
   sheet: Sheet,
-  firstLine: number,
-  columns: readonly number[],
-  given?: Decimal,
+  given: Decimal | undefined,
+  scan: Scan,
+  scanOthers?: Scan,
 ): Decimal {
   if (given !== undefined) return checkChoice("decimal", given, [".", ","]);
-  let found: Decimal | undefined;
+  const found = new Set<Decimal>();
   let doubt: string | undefined;
-  const inspect = (cells: string[], line: number): "stop" | undefined => {
-    for (const column of columns) {
-      const cell = cells[column] ?? "";
-      if (!/[.,]/.test(cell)) continue;
-      const fits = ([".", ","] as const).filter((mark) => !Number.isNaN(parseNumber(cell, mark)));
-      // Where commas separate the cells, a lone point is a decimal point.
-      const isPoint = fits.length === 2 && sheet.separator[0] === "," && cell.includes(".");
-      if (fits.length === 2 && !isPoint) doubt ??= `${quoted(cell.trim())} on line ${line}`;
-      if (fits.length !== 1) continue;
-      found = fits[0];
-      return "stop";
-    }
-  };
-  if (!sheet.head.some(({ cells, line }) => line >= firstLine && inspect(cells, line))) {
-    forEachRow(sheet, firstLine, inspect);
+  let isOpen = false;
+  scan((cell, line) => {
+    const fits = marksOf(cell);
+    isOpen ||= fits.length === 2;
+    // Where commas separate the cells, a lone point is a decimal point.
+    const isPoint = sheet.separator[0] === "," && cell.includes(".");
+    if (fits.length === 2 && !isPoint) doubt ??= `${quoted(cell.trim())} on line ${line}`;
+    if (fits.length === 1) found.add(fits[0]);
+    return found.size > 0;
+  });
+  if (found.size === 0 && isOpen) {
+    scanOthers?.((cell) => {
+      const fits = marksOf(cell);
+      if (fits.length === 1) found.add(fits[0]);
+      return found.size > 1;
+    });
   }
-  if (found || !doubt) return found ?? ".";
+  if (found.size === 1) return [...found][0];
+  if (!doubt) return ".";
   throw new CrossfolioError(
     "ambiguous-decimal",
     phrase`${doubt} may have a decimal mark or a thousands separator: give the decimal mark with ${control("decimal", ".", ",")}`,

@@ -12,8 +12,8 @@ import { takeAttendance } from "./attendance.ts";
 import { stemOf } from "./columns.ts";
 import { decodeFile } from "./decode.ts";
 import { join } from "./join.ts";
-import { isTicker } from "./labels.ts";
-import { readTable } from "./read.ts";
+import { isAdjustedClose, isRawPriceLabel, isTicker } from "./labels.ts";
+import { readQuotes, readTable } from "./read.ts";
 import { toReturns } from "./returns.ts";
 import { summarize } from "./summary.ts";
 import type { CsvTable, DecodeOptions, ReadOptions, ReturnsOptions } from "./types.ts";
@@ -30,6 +30,8 @@ export interface MarketFile {
   name: string | undefined;
   table: CsvTable;
   isWorkbook: boolean;
+  /** Reads the prices as traded, where `table` has adjusted ones or returns. */
+  readQuotes?: () => Table;
 }
 
 /** Each asset's own last price up to the last open day, and its date. NaN for an asset that is no longer live. */
@@ -40,8 +42,8 @@ export interface Quotes {
 
 export interface Market {
   returns: CsvTable;
-  /** In the order of `returns`. */
-  quotes(): Quotes;
+  /** In the order of `returns`. There are none if the files hold only returns. */
+  quotes?: () => Quotes;
   /** The assets, before any were dropped for their gaps. */
   listed: readonly string[];
   /** What was read, in a line. The warnings of `returns` tell the rest. */
@@ -61,11 +63,15 @@ export async function readMarketFile(
     sheet: reading.sheet,
   });
   try {
-    const table = readFirstColumn(text, column, { name, dateOrder, decimal, input, from, to });
+    const options = { name, dateOrder, decimal, input, from, to };
+    const table = readFirstColumn(text, column, options);
+    const isAdjusted = (label: string): boolean => isAdjustedClose(label) || isRawPriceLabel(label);
+    const hasQuotes = table.holdsReturns || table.column?.split(", ").some(isAdjusted);
     return {
       name,
       table: { ...table, warnings: [...warnings, ...table.warnings] },
       isWorkbook: sheet !== undefined,
+      readQuotes: hasQuotes ? () => readQuotes(text, options) : undefined,
     };
   } catch (error) {
     // A workbook's first sheet may be a cover.
@@ -89,7 +95,7 @@ function readFirstColumn(
 }
 
 /** Refuses an option that none of the files can use. */
-export function checkSheetUsed(files: readonly MarketFile[], { sheet }: Reading): void {
+export function checkSheetUsed(files: readonly Pick<MarketFile, "isWorkbook">[], { sheet }: Reading): void {
   if (sheet === undefined || files.some(({ isWorkbook }) => isWorkbook)) return;
   throw new CrossfolioError("option", phrase`${control("sheet")} has no meaning without an .xlsx workbook`);
 }
@@ -101,7 +107,9 @@ function nameByFile(files: readonly MarketFile[]): CsvTable[] {
   );
   return files.map(({ name = "-", table }, at) => {
     const isField = words[at] !== "" && words.indexOf(words[at]) !== words.lastIndexOf(words[at]);
-    return isField ? { ...table, assets: [stemOf(name)], column: table.column ?? words[at] } : table;
+    if (!isField) return table;
+    const currencies = new Map([...(table.currencies ?? [])].map(([, currency]) => [stemOf(name), currency]));
+    return { ...table, assets: [stemOf(name)], column: table.column ?? words[at], currencies };
   });
 }
 
@@ -123,10 +131,31 @@ export function toMarket(files: readonly MarketFile[], reading: Reading): Market
   if (periodsPerYear === undefined) evenFrequencyOf(dates && baseDate ? [baseDate, ...dates] : dates);
   return {
     returns,
-    quotes: () => lastQuotes(table, returns),
+    quotes:
+      returns.input === "prices" || table.holdsReturns
+        ? () => lastQuotes(asTraded(files, table, frequency), returns)
+        : undefined,
     listed: table.assets,
     summary: summarize({ ...returns, lostRows: 0, droppedAssets: [] }),
   };
+}
+
+/** The files' prices as traded, under the names of the joined table. */
+function asTraded(files: readonly MarketFile[], joined: Table, frequency: Reading["frequency"]): Table {
+  if (!files.some((file) => file.readQuotes)) return joined;
+  let next = 0;
+  const tables = files.map((file) => {
+    const { values, dates, assets } = file.readQuotes?.() ?? file.table;
+    const names = joined.assets.slice(next, next + file.table.assets.length);
+    next += names.length;
+    // CRSP marks the midpoint of a bid and an ask with a minus.
+    if (assets.length === names.length) return { values: values.map(Math.abs), dates, assets: names };
+    throw new CrossfolioError(
+      "ambiguous-column",
+      `the closes of ${listNames(names)} do not pair with their adjusted closes: give each asset both`,
+    );
+  });
+  return tables.length === 1 ? tables[0] : join(tables, { frequency });
 }
 
 function lastQuotes(table: Table, returns: Table): Quotes {

@@ -1,15 +1,18 @@
 import { checkChoice, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { columnsByName } from "../data/table.ts";
+import { checkAgainstReturns, findAdjustment, prefersReturns } from "./adjustments.ts";
 import { arrangeByDate } from "./arrange.ts";
 import { readBody } from "./body.ts";
 import { type Selection, selectValues } from "./columns.ts";
 import { DATE_ORDERS } from "./dates.ts";
-import { findFrame } from "./frame.ts";
-import { isReturnLabel } from "./labels.ts";
+import { type Frame, findFrame } from "./frame.ts";
+import { isPercentLabel, isReturnLabel, type Quantity } from "./labels.ts";
 import { cutDates } from "./range.ts";
-import { openSheet } from "./sheet.ts";
+import { openSheet, type Sheet } from "./sheet.ts";
 import { type CsvTable, INPUTS, type ReadOptions } from "./types.ts";
+import { quoted } from "./wording.ts";
 
 export const READ_OPTIONS = ["column", "name", "dateOrder", "decimal", "input", "from", "to"];
 
@@ -29,22 +32,50 @@ export function readTable(text: string, options: ReadOptions = {}): CsvTable {
   if (options.dateOrder !== undefined) checkChoice("dateOrder", options.dateOrder, DATE_ORDERS);
   if (options.input !== undefined) checkChoice("input", options.input, INPUTS);
 
-  const sheet = openSheet(text);
+  return readQuantity(openSheet(text), options);
+}
+
+/** The prices at which shares trade, of a file that has adjusted ones or returns too. */
+export const readQuotes = (text: string, options: ReadOptions): CsvTable =>
+  readQuantity(openSheet(text), { ...options, column: undefined, input: undefined }, "quotes");
+
+function readQuantity(sheet: Sheet, options: ReadOptions, wanted?: Quantity): CsvTable {
   const frame = findFrame(sheet.head, options.column);
-  const selection = selectValues(sheet, frame, options);
+  const isOpen = (wanted ?? options.input ?? options.column) === undefined;
+  const holdsReturns = isOpen && prefersReturns(frame);
+  const quantity =
+    wanted ?? (holdsReturns || (options.input ?? "prices") !== "prices" ? "returns" : "prices");
+  const selection = selectValues(sheet, frame, options, quantity);
   checkNames(selection);
   const input = options.input ?? (isReturnLabel(selection.column ?? "") ? "returns" : "prices");
-  const body = readBody(sheet, frame, selection, selection.decimal, input);
-  const table: CsvTable = {
-    ...(frame.dateColumn < 0
+  const adjustment = quantity === "quotes" ? undefined : findAdjustment(frame, selection, input);
+  const body = readBody(sheet, frame, { ...selection, adjustment }, input);
+  if (options.input === "returns" && !body.hasPercentSigns) checkNotPercent(frame, selection);
+  const arranged =
+    frame.dateColumn < 0
       ? { values: body.values, assets: selection.assets }
-      : arrangeByDate(body, selection, frame, options.dateOrder)),
+      : arrangeByDate(body, selection, frame, options.dateOrder);
+  const table: CsvTable = {
+    ...arranged,
     warnings: [...(selection.warnings ?? []), ...body.warnings],
     column: selection.column,
     hasPercentSigns: body.hasPercentSigns,
     isAsRead: true,
   };
-  return cutDates(table, options);
+  if (holdsReturns) table.holdsReturns = true;
+  if (body.currencies.size > 0) table.currencies = body.currencies;
+  const cut = cutDates(table, options);
+  if (isOpen && !holdsReturns) checkAgainstReturns(cut, frame, () => readQuantity(sheet, options, "returns"));
+  return cut;
+}
+
+function checkNotPercent({ labels }: Frame, { columns }: Selection): void {
+  const label = columns.map((column) => labels[column]).find(isPercentLabel);
+  if (label === undefined) return;
+  throw new CrossfolioError(
+    "input",
+    phrase`${quoted(label)} is in percent: set ${control("input", "percent")}, or take the unit off the label`,
+  );
 }
 
 function checkNames({ assets, columns }: Selection): void {

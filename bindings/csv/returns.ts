@@ -1,6 +1,7 @@
 import { checkChoice, checkOptions } from "../data/checks.ts";
 import type { Warning } from "../data/errors.ts";
 import { checkValues, layoutOf, rowCount, type Table } from "../data/table.ts";
+import { describeMix } from "./currencies.ts";
 import { chooseKept, type Kept } from "./gaps.ts";
 import { checkTable } from "./join.ts";
 import { isRateLabel } from "./labels.ts";
@@ -53,7 +54,7 @@ function convert(
   options: ReturnsOptions,
   reserve: (length: number) => Float64Array,
 ): CsvTable {
-  const holdsFractions = source.hasPercentSigns || source.input !== undefined;
+  const holdsFractions = source.hasPercentSigns || source.holdsReturns || source.input !== undefined;
   const { input = holdsFractions ? "returns" : "prices", missing = "drop-rows", frequency } = options;
   checkChoice("input", input, INPUTS);
   checkChoice("missing", missing, MISSING_RULES);
@@ -86,15 +87,23 @@ function convert(
     ...losses,
     input,
     column: source.column,
+    ...(source.currencies && { currencies: source.currencies }),
     baseDate: isPrices ? dates?.[rows[0]] : undefined,
     warnings: [
       ...(source.warnings ?? []),
       ...doubts,
+      ...warnOfCurrencies(returns, source),
       ...partial,
       ...warnings,
       ...(isRate ? [] : findSuspects(returns)),
     ],
   };
+}
+
+function warnOfCurrencies({ assets }: Table, { currencies }: Partial<CsvTable>): Warning[] {
+  const mix = currencies && describeMix(assets.map((asset) => [asset, currencies.get(asset)]));
+  const message = `the assets are quoted in ${mix}, so their returns leave out the exchange rates`;
+  return mix ? [{ code: "mixed-currencies", message }] : [];
 }
 
 function toFractions({ values, assets, dates }: Table, unit: Input): Table {

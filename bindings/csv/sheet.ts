@@ -26,6 +26,8 @@ const MOST_HEAD_LINES = 200;
 /** Long lines make a head of fewer of them, as it is looked at several times. */
 const LEAST_HEAD_LINES = 24;
 const HEAD_CHARACTERS = 32_768;
+/** papaparse takes as long for an empty line as for a short row, so it is not shown runs of this many. */
+const BLANK_RUN = "\n".repeat(256);
 const JSON_START = /^\s*(?:\{\s*"|\[\s*[[{])/;
 
 export const isBlank = (cells: readonly string[]): boolean => cells.every((cell) => cell.trim() === "");
@@ -45,12 +47,12 @@ export function openSheet(source: string): Sheet {
   if (JSON_START.test(start)) {
     throw new CrossfolioError("format", "JSON files are not read: save the table as CSV or as .xlsx");
   }
-  const separator = findSeparator(start);
-  const rows = split(start, separator);
-  for (const { length } of rows) if (length > MOST_COLUMNS) checkSize(length, length);
-  const head = rows
-    .map((cells, index) => ({ cells: cells.map((cell) => cell.trim()), line: index + 1 }))
-    .filter(({ cells }) => !isBlank(cells));
+  const separator = findSeparator(start.replace(/\n{2,}/g, "\n"));
+  const head: Row[] = [];
+  splitRows(start, separator, ({ data: cells }, line) => {
+    if (cells.length > MOST_COLUMNS) checkSize(cells.length, cells.length);
+    if (!isBlank(cells)) head.push({ cells: cells.map((cell) => cell.trim()), line });
+  });
   if (head.length === 0) throw new CrossfolioError("empty", "the file is empty: export it again");
   return { text, separator, head };
 }
@@ -58,6 +60,7 @@ export function openSheet(source: string): Sheet {
 function headLength(text: string): number {
   let end = 0;
   for (let lines = 0; lines < (end < HEAD_CHARACTERS ? MOST_HEAD_LINES : LEAST_HEAD_LINES); lines++) {
+    while (text[end] === "\n") end++;
     end = text.indexOf("\n", end) + 1;
     if (end === 0) return text.length;
   }
@@ -67,11 +70,15 @@ function headLength(text: string): number {
 const split = (text: string, delimiter: string): string[][] =>
   Papa.parse<string[]>(text, { delimiter, newline: "\n" }).data;
 
+/** A row is not split by a sign that leaves a run of cells between commas whole, as the semicolon in `1,2,3,4,5,6,C;P`. */
+const isSplit = (cells: readonly string[]): boolean =>
+  cells.length > 1 && !cells.some((cell) => cell.length > 10 && cell.split(/,(?! )/, 7).length > 6);
+
 /** The first separator that splits most rows. papaparse's own guess is misled by titles and decimal commas. */
 function findSeparator(start: string): string {
   const present = SEPARATORS.filter((separator) => start.includes(separator));
   const rowsSplit = present.map((separator) =>
-    present.length === 1 ? 1 : split(start, separator).filter((cells) => cells.length > 1).length,
+    present.length === 1 ? 1 : split(start, separator).filter(isSplit).length,
   );
   const separator = present[rowsSplit.findIndex((rows) => 2 * rows > Math.max(...rowsSplit))] ?? ",";
   // A quote opens a cell only if nothing precedes it, so padding before it must count as separator.
@@ -79,24 +86,45 @@ function findSeparator(start: string): string {
   return isPadded ? `${separator} ` : separator;
 }
 
+/** A long note may quote a word without escaping it. It must have swallowed no row of numbers. */
+const isSmallPrint = ([cell, ...others]: readonly string[]): boolean =>
+  isBlank(others) && /^(?:[^\s,;|]+,? ){10}/.test(cell) && !/[,;\t|]"?[-$]?\d/.test(cell);
+
 /** Visits the rows from `firstLine` on, untrimmed and one at a time, until `visit` returns "stop". */
 export function forEachRow(
   { text, separator }: Sheet,
   firstLine: number,
   visit: (cells: string[], line: number) => "stop" | undefined,
 ): void {
-  let line = 0;
-  Papa.parse<string[]>(text, {
-    delimiter: separator,
-    newline: "\n",
-    step({ data, errors }, parser) {
-      line++;
-      if (errors.length > 0) {
-        throw new CrossfolioError("csv", `line ${line} has a stray quotation mark: close or remove it`);
-      }
-      if (line >= firstLine && visit(data, line) === "stop") parser.abort();
-    },
+  splitRows(text, separator, ({ data, errors }, line) => {
+    if (errors.length > 0 && !isSmallPrint(data)) {
+      throw new CrossfolioError("csv", `line ${line} has a stray quotation mark: close or remove it`);
+    }
+    return line >= firstLine ? visit(data, line) : undefined;
   });
+}
+
+function splitRows(
+  text: string,
+  delimiter: string,
+  visit: (row: Papa.ParseStepResult<string[]>, line: number) => "stop" | undefined,
+): void {
+  let line = 0;
+  let isStopped = false;
+  for (let start = 0; start < text.length && !isStopped; ) {
+    const run = text.indexOf(BLANK_RUN, start);
+    const end = run < 0 ? text.length : run;
+    Papa.parse<string[]>(text.slice(start, end), {
+      delimiter,
+      newline: "\n",
+      step(row, parser) {
+        isStopped = visit(row, ++line) === "stop";
+        if (isStopped) parser.abort();
+      },
+    });
+    if (end > start) line--;
+    for (start = end; text[start] === "\n"; start++) line++;
+  }
 }
 
 /** An upper bound on the number of rows that hold anything. */

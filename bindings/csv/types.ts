@@ -61,6 +61,10 @@ export interface CsvTable extends Table {
   column?: string;
   /** Cells such as `1.5%` were read as 0.015. */
   hasPercentSigns?: boolean;
+  /** The file's column of returns was read in place of its prices, which are not adjusted. */
+  holdsReturns?: boolean;
+  /** The sign or code of each asset's currency, where the file states it. */
+  currencies?: Map<string, string>;
   /** The numbers are still the file's own. Functions that take returns refuse them if they can only be prices. */
   isAsRead?: boolean;
   /** What the numbers were before `toReturns`. */
@@ -73,4 +77,49 @@ export interface CsvTable extends Table {
   lostTo?: { asset: string; rows: number }[];
   /** The assets that `missing: "drop-assets"` left out. */
   droppedAssets?: string[];
+}
+
+/** For files with a row for each name. */
+export interface RecordOptions extends Pick<ReadOptions, "decimal"> {
+  /** The data's names. The column that has them is the file's column of names. */
+  assets?: readonly string[];
+  /** The label of the column for each role that the header leaves open, such as `{ shares: "Aantal" }`. */
+  map?: Readonly<Record<string, string>>;
+}
+
+export interface HoldingsOptions extends RecordOptions, Pick<ReadOptions, "dateOrder"> {}
+
+/** Shares that were bought together, with what the file says of them. */
+export interface Lot {
+  asset: string;
+  /** Negative if short. */
+  shares: number;
+  /** Of one share. */
+  cost?: number;
+  /** Of the purchase, as YYYY-MM-DD. */
+  date?: string;
+  account?: string;
+}
+
+export interface Holdings {
+  /** By asset, over all lots and accounts. Negative if short. */
+  shares: Record<string, number>;
+  /** The total of the rows of cash, their names, and their currency if the file states it. */
+  cash: number;
+  cashNames: string[];
+  currency?: string;
+  /** The label of the shares. */
+  column: string;
+  /**
+   * Costs and dates are read only here, so that a doubt about them stops nothing else.
+   * @throws CrossfolioError `ambiguous-dates`, `date` or `number`.
+   */
+  lots(): Lot[];
+  warnings: Warning[];
+}
+
+export interface Weights {
+  /** Fractions, by asset. */
+  weights: Record<string, number>;
+  warnings: Warning[];
 }

@@ -6,7 +6,7 @@ import { checkTable } from "./join.ts";
 export type Cell = string | number | null | undefined;
 
 /** Text that a spreadsheet would run. A signed number, even one given as text, is harmless. */
-const FORMULA = /^(?![-+]\d*\.?\d+(?:e[-+]?\d+)?%?$)(?:\s*[-=+@＝＋－＠]|[\t\r])/i;
+const FORMULA = /^(?![-+](?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?%?$)(?:\s*[-=+@＝＋－＠]|[\t\r])/i;
 
 /**
  * Writes a table, or rows of cells, as CSV. Numbers keep every digit, and NaN is a blank cell. Text

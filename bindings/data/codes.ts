@@ -36,6 +36,7 @@ type FileError =
   | "ambiguous-decimal"
   | "break"
   | "csv"
+  | "currency"
   | "encoding"
   | "format"
   | "intraday"
@@ -49,6 +50,7 @@ type FileError =
   | "price"
   | "ragged"
   | "total-loss"
+  | "unit"
   | "unknown-column";
 
 type NetworkError = "asset-mismatch" | "diverged" | "network-file" | "network-version";
@@ -88,6 +90,8 @@ type FileWarning =
   | "first-sheet"
   | "first-table"
   | "footer"
+  | "left-out"
+  | "mixed-currencies"
   | "partial-period"
   | "risk-free-column"
   | "rows-lost"

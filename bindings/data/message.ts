@@ -20,10 +20,14 @@ export function phrase(
   return parts.map((part) => (typeof part === "number" ? `${part}` : part)).filter((part) => part !== "");
 }
 
+/** A value of `map` is written `role=label`. */
+const asValue = (option: string, value: string): string =>
+  option === "map" ? value.replace(/(.*?)=(.*)/, '{ $1: "$2" }') : JSON.stringify(value);
+
 const asKey = ({ option, values }: Control): string =>
   values.length === 0
     ? `the option ${option}`
-    : `${option}: ${values.map((value) => JSON.stringify(value)).join(" or ")}`;
+    : `${option}: ${values.map((value) => asValue(option, value)).join(" or ")}`;
 
 /** @param show - By default, an option is shown as the library takes it: `dateOrder: "dmy"`. */
 export const render = (message: Message, show: (control: Control) => string = asKey): string =>

@@ -7,9 +7,9 @@ import { ROLES, type Role, type Upload, type Uploads } from "./messages.ts";
 import { labelOf } from "./wording.ts";
 
 /** A field has choices, or is free text with a hint. */
-type Fields = Partial<Record<keyof Reading | "pairs", readonly string[] | string>>;
+type Fields = Partial<Record<keyof Reading | "pairs" | "map", readonly string[] | string>>;
 
-const TEXT_FIELDS: Fields = { decimal: [".", ","], encoding: "utf-8" };
+const TEXT_FIELDS: Fields = { decimal: [".", ","], encoding: "utf-8", sheet: "the first" };
 /** These apply once the target's files are joined, so those files share them. */
 const MARKET_FIELDS: Fields = {
   input: INPUTS,
@@ -22,7 +22,6 @@ const PRICE_FIELDS: Fields = {
   column: "automatic",
   dateOrder: ["dmy", "mdy", "ymd"],
   ...TEXT_FIELDS,
-  sheet: "the first",
   from: "YYYY-MM-DD",
   to: "YYYY-MM-DD",
 };
@@ -30,7 +29,7 @@ const PRICE_FIELDS: Fields = {
 const FIELDS: Record<Role, Fields> = {
   target: PRICE_FIELDS,
   sources: { ...PRICE_FIELDS, pairs: "asset=column, ..." },
-  holdings: TEXT_FIELDS,
+  holdings: { ...TEXT_FIELDS, map: "role=column, ..." },
 };
 
 const files = new Map<Element, Omit<Upload, "reading">>();
@@ -80,7 +79,7 @@ function drop(entry: Element): void {
 
 function uploadOf(entry: Element): Upload {
   const given = fieldsIn(entry).filter(({ value }) => value !== "");
-  const { column, periodsPerYear, pairs, ...others } = Object.fromEntries(
+  const { column, periodsPerYear, pairs, map, ...others } = Object.fromEntries(
     given.map(({ name, value }) => [name, value]),
   );
   const reading = {
@@ -88,7 +87,7 @@ function uploadOf(entry: Element): Upload {
     ...(column && { column: [column] }),
     ...(periodsPerYear && { periodsPerYear: Number(periodsPerYear) }),
   };
-  return { ...(files.get(entry) as Upload), reading, pairs };
+  return { ...(files.get(entry) as Upload), reading, pairs, map };
 }
 
 function shareMarketFields(from: Element): void {

@@ -1,6 +1,7 @@
 /** What the page and its workers say to each other. */
 import type { Table, Warning } from "crossfolio";
 import type { CsvTable } from "crossfolio/csv";
+import type { Held } from "../../bindings/csv/account.ts";
 import type { Quotes, Reading } from "../../bindings/csv/prepare.ts";
 import type { Message } from "../../bindings/data/message.ts";
 import type { TASKS } from "./worker.ts";
@@ -15,6 +16,8 @@ export interface Upload {
   reading: Reading;
   /** For a source: which of its columns stands for which asset, as `A=V, B=W`. */
   pairs?: string;
+  /** For holdings: the column of each role, as `shares=Aantal`. */
+  map?: string;
 }
 
 /** With no file at all, the demo's are used. */
@@ -29,8 +32,7 @@ export interface Data {
   periodsPerYear: number | undefined;
   /** If the target holds prices. */
   quotes?: Quotes;
-  /** Shares, by asset. */
-  holdings?: Map<string, number>;
+  holdings?: Held;
   notes: string[];
   warnings: Warning[];
 }

@@ -1,7 +1,8 @@
 /** From the page's files to data, by the steps of the commands. */
 import type { Table } from "crossfolio";
-import { readHoldings } from "../../bindings/csv/account.ts";
+import { describeCash, type Held } from "../../bindings/csv/account.ts";
 import { decodeFile } from "../../bindings/csv/decode.ts";
+import { readHoldings } from "../../bindings/csv/holdings.ts";
 import {
   checkSheetUsed,
   describePairing,
@@ -13,7 +14,7 @@ import {
   toSource,
 } from "../../bindings/csv/prepare.ts";
 import { CrossfolioError, listNames } from "../../bindings/data/errors.ts";
-import { control, partsOf, phrase } from "../../bindings/data/message.ts";
+import { control, type Message, partsOf, phrase } from "../../bindings/data/message.ts";
 import { checkPeriodsPerYear } from "../../bindings/portfolios/inputs.ts";
 import { checkDatasets } from "../../bindings/transfer/datasets.ts";
 import { DEMO_NOTE, demoUploads } from "./demo.ts";
@@ -28,19 +29,18 @@ export interface Read {
   wholeFiles: number[];
 }
 
+const PAIRS_ADVICE = phrase`write ${control("pairs")} as A=V, B=W: each asset, and its column in this file`;
+
 const bytesOf = async ({ file }: Upload): Promise<Uint8Array> => new Uint8Array(await file.arrayBuffer());
 const namesOf = (uploads: readonly Upload[]): string => listNames(uploads.map(({ file }) => file.name));
 
-function readPairs(text: string | undefined): Record<string, string> | undefined {
+/** @param advice - What to say if the text is no list such as `A=V, B=W`. */
+function readEquations(text: string | undefined, advice: Message): Record<string, string> | undefined {
   const pairs = text
     ?.split(",")
     .filter((pair) => pair.trim())
     .map((pair) => pair.split("=").map((name) => name.trim()));
-  if (pairs?.some((pair) => pair.length !== 2))
-    throw new CrossfolioError(
-      "option",
-      phrase`write ${control("pairs")} as A=V, B=W: each asset, and its column in this file`,
-    );
+  if (pairs?.some((pair) => pair.length !== 2)) throw new CrossfolioError("option", advice);
   return pairs && Object.fromEntries(pairs);
 }
 
@@ -84,7 +84,7 @@ class Reader {
     return this.about(uploads, () => {
       const { reading, pairs } = uploads[0];
       const market = target
-        ? toSource(files[0], reading, target, readPairs(pairs))
+        ? toSource(files[0], reading, target, readEquations(pairs, PAIRS_ADVICE))
         : toMarket(files, reading);
       this.notes.push(`${role} ${namesOf(uploads)}: ${market.summary}`);
       this.warnings.push(...reworded(market.returns.warnings, namesOf(uploads)));
@@ -93,11 +93,20 @@ class Reader {
   }
 }
 
-async function readAccount(upload: Upload, { returns }: Market): Promise<Map<string, number>> {
-  if (returns.input !== "prices") throw new Error("shares need prices, but the target holds returns");
-  const { encoding, decimal } = upload.reading;
-  const { text } = await decodeFile(await bytesOf(upload), { name: upload.file.name, encoding, decimal });
-  return readHoldings(text, returns, decimal);
+async function readAccount(reader: Reader, upload: Upload, { listed, quotes }: Market): Promise<Held> {
+  if (!quotes) throw new Error("shares need prices, but the target holds returns");
+  const { name } = upload.file;
+  const { encoding, decimal, sheet } = upload.reading;
+  const decoded = await decodeFile(await bytesOf(upload), { name, encoding, decimal, sheet });
+  checkSheetUsed([{ isWorkbook: decoded.sheet !== undefined }], upload.reading);
+  const map = readEquations(
+    upload.map,
+    phrase`write ${control("map")} as shares=Aantal, name=Symbool: each role, and its column`,
+  );
+  const holdings = readHoldings(decoded.text, { assets: listed, decimal, map });
+  reader.notes.push(...describeCash(holdings).map((line) => `Holdings ${name}: ${line}`));
+  reader.warnings.push(...reworded([...decoded.warnings, ...holdings.warnings], name));
+  return { shares: holdings.shares, cash: holdings.cash, currency: holdings.currency };
 }
 
 async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefined> {
@@ -108,7 +117,8 @@ async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefi
     if (source) sources.push(source.returns);
   }
   const [account] = uploads.holdings;
-  const holdings = market && account && (await reader.about([account], () => readAccount(account, market)));
+  const holdings =
+    market && account && (await reader.about([account], () => readAccount(reader, account, market)));
   if (!market || reader.faults.length > 0) return undefined;
   const { returns: target } = market;
   const { warnings } = checkDatasets(target, sources, { pairs: pairsOf(target, sources) });
@@ -117,7 +127,7 @@ async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefi
     sources,
     datasets: ["target", ...uploads.sources.map(({ file }, index) => `source ${index + 1} (${file.name})`)],
     periodsPerYear: checkPeriodsPerYear(uploads.target[0].reading.periodsPerYear, target.dates),
-    quotes: target.input === "prices" ? market.quotes() : undefined,
+    quotes: market.quotes?.(),
     holdings,
     notes: [
       ...reader.notes,

@@ -64,6 +64,8 @@ describe("a flag that is given twice loses nothing in silence", () => {
     ["2", "4"],
     ["1%", "2%"],
     ["40", "50"],
+    ["dmy", "mdy"],
+    [".", ","],
   ];
   const parses = (option, text) => {
     try {

@@ -96,7 +96,7 @@ test.each([
 });
 
 test("an asset without a market weight is refused", () => {
-  write("short.csv", "asset,weight\nA,60%\nBRKB,40%\n3M,0\nE,0\n");
+  write("short.csv", "asset,weight\nA,60%\nBERK,40%\n3M,0\nE,0\n");
   fails(
     "optimize prices.csv --market-weights short.csv",
     1,

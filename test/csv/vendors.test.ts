@@ -111,7 +111,8 @@ describe("research databases", () => {
       column: "RET",
       assets: ["90001", "90002"],
     });
-    expect(readReturns(sample("crsp.csv")).column).toBe("PRC");
+    expect(readReturns(sample("crsp.csv"))).toMatchObject({ column: "RET", input: "returns" });
+    expect(readReturns(sample("crsp.csv"), { input: "prices" }).column).toBe("PRC");
     const text = dated("DlyCalDt,Ticker,DlyRet,DlyRetx,DlyClose,DlyPrc", ["A,0.01,0.005,9,9"]);
     expect(read(text, { input: "returns" }).column).toBe("DlyRet");
     expect(read(dated("Date,Close,Return", ["9,1.5"]), { input: "percent" }).column).toBe("Return");

@@ -21,7 +21,7 @@ import { readTerms } from "../terms.ts";
 async function readWeights(reading: Reading): Promise<ByName> {
   const { flags, log } = reading;
   if (flags.weights !== undefined)
-    return readFile(flags.weights, flags, (text) => parseWeights(text, reading));
+    return readFile(flags.weights, flags, (file) => parseWeights(file, reading));
   const account = await readAccount(reading);
   log.warn(account?.unpriced ?? []);
   return account?.current as ByName;
@@ -79,9 +79,9 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const series = benchmark && isSeries(benchmark) ? Float64Array.from(benchmark.returns) : undefined;
   const held = Object.keys({ ...weights, ...(series ? {} : benchmark) });
   const returns = rowsFor(held, lastRows(markets.target, flags.window), log);
-  const { decimal, encoding, expectedReturns } = flags;
+  const { decimal, encoding, byFile, expectedReturns } = flags;
   const options: AnalyzeOptions = {
-    ...(await readTerms({ ...reading, flags: { decimal, encoding, expectedReturns } }))({}),
+    ...(await readTerms({ ...reading, flags: { decimal, encoding, byFile, expectedReturns } }))({}),
     benchmark: series ? { returns: series.slice(-rowCount(returns)) } : benchmark,
     groups: flags.groups ? await readAllGroups(flags.groups as string[], reading) : undefined,
     exposures: flags.exposures ? await readAllExposures(flags.exposures as string[], reading) : undefined,
