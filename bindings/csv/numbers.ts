@@ -21,14 +21,19 @@ const numberPattern = (mark: string, group: string): RegExp =>
 const PATTERNS = { ".": numberPattern(".", ","), ",": numberPattern(",", ".") };
 
 const PLAIN = /^ *[-+]?\d+(?:\.\d+)?(?:e[-+]?\d\d?)? *$/i;
+const PLAIN_PERCENT = /^-?\d+(?:\.\d+)?%$/;
 /** Every row has a date, which must be known for no number at a glance. */
 const DATE_MARK = /\d[-/]\d/;
 const LONGEST_NUMBER = 100;
+
+/** Shifts the exponent rather than dividing, so that 1.1% has the same bits as 0.011. */
+const fromPercent = (digits: string): number => Number(`${digits}e-2`) || Number(digits) / 100;
 
 /** The value of a cell in any spelling, or NaN if it is no finite number. `1.5%` is 0.015. */
 export function parseNumber(cell: string, decimal: Decimal): number {
   if (cell.length > LONGEST_NUMBER) return Number.NaN;
   if (decimal === "." && PLAIN.test(cell)) return Number(cell);
+  if (decimal === "." && PLAIN_PERCENT.test(cell)) return fromPercent(cell.slice(0, -1));
   if (DATE_MARK.test(cell) || !/\p{Nd}/u.test(cell)) return Number.NaN;
   const bare = cell
     .normalize("NFKC")
@@ -39,11 +44,10 @@ export function parseNumber(cell: string, decimal: Decimal): number {
   const isPercent = bare.endsWith("%");
   const digits = isPercent ? bare.slice(0, -1).trimEnd() : bare;
   if (!PATTERNS[decimal].test(digits)) return Number.NaN;
-  const value = Number(
-    decimal === "." ? digits.replace(/[, '’]/g, "") : digits.replace(/[. '’]/g, "").replace(",", "."),
-  );
-  if (!Number.isFinite(value)) return Number.NaN;
-  return isPercent ? value / 100 : value;
+  const plain =
+    decimal === "." ? digits.replace(/[, '’]/g, "") : digits.replace(/[. '’]/g, "").replace(",", ".");
+  const value = isPercent ? fromPercent(plain) : Number(plain);
+  return Number.isFinite(value) ? value : Number.NaN;
 }
 
 export const isEvent = (cell: string): boolean => cell.length < LONGEST_NUMBER && EVENT.test(cell.trim());

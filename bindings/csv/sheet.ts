@@ -142,7 +142,9 @@ export function countLines({ text }: Sheet): number {
 export function checkWidth(cells: readonly string[], line: number, width: number): void {
   if (cells.length === width || (cells.length > width && isBlank(cells.slice(width)))) return;
   const fix =
-    cells.length > width ? "put quotes around cells that hold the separator" : "complete or remove it";
+    cells.length > width
+      ? "put quotes around cells that hold the separator, or label the last column"
+      : "complete or remove it";
   throw new CrossfolioError(
     "ragged",
     `line ${line} (${cells[0].trim()}) has ${cells.length} cells, but the header has ${width}: ${fix}`,

@@ -22,7 +22,7 @@ export const PERIODS = ["weekly", "monthly"] as const;
 export interface DecodeOptions extends Pick<ReadOptions, "name" | "decimal"> {
   /** Of a text file: any label that `TextDecoder` knows. Default UTF-8. */
   encoding?: string;
-  /** Of a workbook: a name, or a position from 1. Default: the first that holds anything. */
+  /** Of a workbook: a name, or a position from 1 among the visible sheets. Default: the first of those that holds anything. */
   sheet?: string | number;
 }
 

@@ -18,7 +18,9 @@ describe("a delisting return", () => {
   );
 
   test("has the unit of the returns", () =>
-    expect(valuesOf(dated("date,permno,ret,dlret", ["1,10,-50"]), { input: "percent" })).toEqual(near([-45])));
+    expect(valuesOf(dated("date,permno,ret,dlret", ["1,10,-50"]), { input: "percent" })).toEqual(
+      near([-45]),
+    ));
 });
 
 describe("a split", () => {
@@ -37,7 +39,9 @@ describe("a split", () => {
   );
 
   test("returns that were read for prices join no prices", () => {
-    const tables = [dated("date,tic,PRC,RET", ["A,9,0.1"]), dated("Date,B", ["10"])].map((text) => readTable(text));
+    const tables = [dated("date,tic,PRC,RET", ["A,9,0.1"]), dated("Date,B", ["10"])].map((text) =>
+      readTable(text),
+    );
     expectError(() => join(tables), "input", /of returns.*of prices/);
   });
 });
