@@ -4,9 +4,10 @@ import { Random } from "../../bindings/data/random.ts";
 
 export function randomRows(rows, assets, seed, mean = 0.001) {
   const random = new Random(seed);
+  const betas = Array.from({ length: assets }, (_, i) => (i % 3) / 2);
   return Array.from({ length: rows }, () => {
     const market = 0.01 * random.normal();
-    return Array.from({ length: assets }, (_, i) => mean + market * ((i % 3) / 2) + 0.015 * random.normal());
+    return betas.map((beta) => mean + market * beta + 0.015 * random.normal());
   });
 }
 
@@ -39,7 +40,7 @@ const TROUBLES = {
   opposites: (rows) => mapColumns(rows, (value, i, row) => (i === 1 ? -row[0] : value)),
   tied: (rows) => mapColumns(rows, (value) => Math.round(value * 50) / 64),
   equalMeans(rows) {
-    const { mean } = plainMoments(rows);
+    const mean = plainMeans(rows);
     return mapColumns(rows, (value, i) => value - mean[i] + 0.001);
   },
   allNegative: (rows) => mapColumns(rows, (value) => value - 0.05),
@@ -109,12 +110,27 @@ export function cook(recipe) {
   };
 }
 
-export const dot = (x, y) => Array.from(x).reduce((total, value, i) => total + value * y[i], 0);
+export function dot(x, y) {
+  let total = 0;
+  for (let i = 0; i < x.length; i++) total += x[i] * y[i];
+  return total;
+}
+
+export const plainMeans = (rows) =>
+  rows[0].map((first, i) => first + rows.reduce((total, row) => total + (row[i] - first), 0) / rows.length);
+
+/** The sample variance of a portfolio's returns. */
+export function plainVariance(rows, weights) {
+  return plainMoments(rows.map((row) => [dot(row, weights)])).covariance[0][0];
+}
+
+export const plainRisks = (rows) =>
+  plainMeans(rows).map((mean, i) =>
+    Math.sqrt(rows.reduce((total, row) => total + (row[i] - mean) ** 2, 0) / (rows.length - 1)),
+  );
 
 export function plainMoments(rows) {
-  const mean = rows[0].map(
-    (first, i) => first + rows.reduce((total, row) => total + (row[i] - first), 0) / rows.length,
-  );
+  const mean = plainMeans(rows);
   const columns = mean.map((centre, i) => rows.map((row) => row[i] - centre));
   return { mean, covariance: columns.map((a) => columns.map((b) => dot(a, b) / (rows.length - 1))) };
 }

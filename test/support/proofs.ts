@@ -2,7 +2,17 @@
 import { ok } from "node:assert/strict";
 import * as product from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
-import { bestExchange, cook, dot, infeasibility, plainMoments } from "./problems.ts";
+import { drawProblem } from "../risks/problems.ts";
+import {
+  bestExchange,
+  cook,
+  dot,
+  infeasibility,
+  plainMeans,
+  plainMoments,
+  plainRisks,
+  plainVariance,
+} from "./problems.ts";
 import { cookMandate } from "./terms.ts";
 
 const CALLS = {
@@ -10,8 +20,18 @@ const CALLS = {
   "mean-variance": product.meanVariance,
   "min-variance": product.minVariance,
   "min-tracking-error": product.minTrackingError,
+  "min-risk": product.minRisk,
+  "max-ratio": product.maxRatio,
 };
-const solve = (input, { kind, ...options }) => CALLS[kind](input, options);
+
+function solve(input, { kind, ...options }) {
+  if (kind in CALLS) return CALLS[kind](input, options);
+  const { riskFree, ...terms } = options;
+  return product.allocate(input, { strategy: { kind, ...terms }, riskFree });
+}
+
+/** An answer that meets every limit and is not known to be beaten, but that `verify` cannot prove. */
+export class Unproved extends Error {}
 
 /** The result, or `undefined` after an error that the problem has earned. */
 function attempt(call, ...earned) {
@@ -45,10 +65,11 @@ function checkProved(portfolio, input, options, { trouble }) {
   below(verdict.infeasibility, 1e-9, "the infeasibility");
   if (warns(portfolio, "local-search"))
     return ok(portfolio.residual === Infinity, "a residual without a proof");
-  below(portfolio.residual, 1e-10, "the residual");
+  if (options.kind in CALLS) below(portfolio.residual, 1e-10, "the residual");
   // Near twins on a leverage of thousands leave none, and only `bestExchange` can judge them.
   const isLevered = trouble === "nearTwins" && portfolio.weights.some((weight) => Math.abs(weight) > 1e3);
-  if (!warns(portfolio, "no-positive-mean") && !isLevered) below(verdict.gap, mostGap, "the duality gap");
+  if (!warns(portfolio, "no-positive-mean") && !isLevered && !(verdict.gap <= mostGap))
+    throw new Unproved(`the duality gap is ${verdict.gap}`);
 }
 
 /** Whether no mix is free of risk, and no leverage is free of limit. */
@@ -56,8 +77,11 @@ const isWellPosed = ({ trouble, rowsPerAsset, bounds }) =>
   ["none", "allHeld"].includes(trouble) && rowsPerAsset > 1 && bounds !== "free";
 
 function mayBeUnbounded(kind, market) {
+  // In few rows, some mix may gain without a loss in its tail.
+  if (kind === "max-ratio") return true;
   if (kind === "max-sharpe") return !isWellPosed(market);
-  return market.bounds === "free" && (kind === "mean-variance" || market.trouble !== "none");
+  const seeksGain = ["mean-variance", "target-volatility", "min-risk"].includes(kind);
+  return market.bounds === "free" && (seeksGain || market.trouble !== "none");
 }
 
 export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
@@ -77,18 +101,38 @@ export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
   below(bestExchange(portfolio.weights, moments, tolerances[kind] ?? 0, limits), 1e-9, "the best exchange");
 }
 
+/** `allocate` takes returns that are mostly 0 for a stale price, and does not hold the asset. */
+export const looksStale = ({ trouble }) => trouble === "tied" || trouble === "someConstant";
+
 /** A price that never moves is left out, which a tracking limit may not allow. */
-const mayConflict = ({ market, terms }) =>
-  ["someConstant", "tied"].includes(market.trouble) && terms.includes("tracking");
+const mayConflict = ({ market, terms }) => looksStale(market) && terms.includes("tracking");
+
+/** Nor may a target be within reach without it. */
+const fallsShort = (portfolio, kind) =>
+  warns(portfolio, "constant-asset") &&
+  warns(portfolio, kind === "target-mean" ? "above-frontier" : "below-frontier");
 
 export function checkMandate(recipe) {
   const { rows, options } = cookMandate(recipe);
+  const input = recipe.kind in CALLS || !looksStale(recipe.market) ? rows : plainMoments(rows);
   const portfolio = attempt(
-    () => solve(rows, options),
+    () => solve(input, options),
     mayBeUnbounded(recipe.kind, recipe.market) && "unbounded",
     mayConflict(recipe) && "infeasible",
   );
-  if (portfolio) checkProved(portfolio, rows, options, recipe.market);
+  if (portfolio && !fallsShort(portfolio, recipe.kind)) checkProved(portfolio, input, options, recipe.market);
+}
+
+/** These limits may conflict, but whether they do cannot depend on the risk. */
+export function checkScenarios({ seed, shape }) {
+  const { rows, call: kind, options } = drawProblem(seed, shape);
+  const { risk, ...terms } = options;
+  const twin = { ...terms, kind: kind === "min-risk" ? "min-variance" : "max-sharpe" };
+  const conflicts = !attempt(() => attempt(() => solve(rows, twin), "unbounded") ?? true, "infeasible");
+  const portfolio = attempt(() => solve(rows, { kind, ...options }), conflicts ? "infeasible" : "unbounded");
+  if (!portfolio) return;
+  ok(!conflicts, "limits that can be met conflict under the variance");
+  checkProved(portfolio, rows, { kind, ...options }, { trouble: shape === "near twins" && "nearTwins" });
 }
 
 /** The frontier passes through each mean-variance optimum. */
@@ -105,22 +149,11 @@ export function checkFrontier(recipe) {
     attempt(() => product.efficientFrontier(rows, { ...terms, ...targets }), isFree && "unbounded");
   const [point] = (optimum && trace({ means: [optimum.mean] })) ?? [];
   if (!point) return;
-  const { mean, covariance } = plainMoments(rows);
-  const utility = ({ weights, mean: net }) =>
-    net -
-    (riskAversion / 2) *
-      dot(
-        weights,
-        covariance.map((row) => dot(row, weights)),
-      );
+  const utility = ({ weights, mean }) => mean - (riskAversion / 2) * plainVariance(rows, weights);
   const sizes = optimum.weights.map(Math.abs);
-  const grossRisk = dot(
-    sizes,
-    covariance.map((row, i) => Math.sqrt(row[i])),
-  );
   const size =
-    riskAversion * grossRisk ** 2 +
-    dot(sizes, (terms.expectedReturns ?? mean).map(Math.abs)) +
+    riskAversion * dot(sizes, plainRisks(rows)) ** 2 +
+    dot(sizes, (terms.expectedReturns ?? plainMeans(rows)).map(Math.abs)) +
     Math.abs(optimum.mean);
   ok(
     utility(optimum) - utility(point) <= 1e-8 * size,
@@ -143,11 +176,12 @@ export function checkProjection({ market, kind }) {
   if (portfolio) checkFeasible(portfolio, limits);
 }
 
-const LOSSES = {
+export const LOSSES = {
   "max-sharpe": ({ sharpe }) => -sharpe,
   "mean-variance": ({ mean, volatility }, { riskAversion }) => (riskAversion / 2) * volatility ** 2 - mean,
   "min-variance": ({ volatility }) => volatility,
   "min-tracking-error": ({ trackingError }) => trackingError,
+  "min-risk": ({ risk }) => risk,
 };
 
 /** The bounds of every way to hold at most `maxAssets`, each long or short by at least `minPosition`. */

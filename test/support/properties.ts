@@ -1,7 +1,17 @@
 /** Each property of the solver: what to draw, its check, and its share of a run. */
 import fc from "fast-check";
+import { SHAPES } from "../risks/problems.ts";
 import { recipes } from "./problems.ts";
-import { checkFewHoldings, checkFrontier, checkMandate, checkOptimum, checkProjection } from "./proofs.ts";
+import {
+  checkFewHoldings,
+  checkFrontier,
+  checkMandate,
+  checkOptimum,
+  checkProjection,
+  checkScenarios,
+  LOSSES,
+  looksStale,
+} from "./proofs.ts";
 import { mandateRecipes } from "./terms.ts";
 
 const plainRecipes = fc.record({
@@ -15,9 +25,19 @@ const frontierRecipes = fc
   .tuple(mandateRecipes, fc.boolean())
   .map(([recipe, isPlain]) => (isPlain ? { ...recipe, budget: "full", terms: [] } : recipe));
 
-/** `allocate` takes returns that are mostly 0 for a stale price, and does not hold the asset. */
+/** The two large shapes take a hundred times as long as the rest. */
+const scenarioRecipes = fc.record({
+  seed: fc.noBias(fc.nat()),
+  shape: fc.oneof(
+    ...Object.keys(SHAPES).map((shape) => ({
+      weight: shape.startsWith("more") ? 1 : 20,
+      arbitrary: fc.constant(shape),
+    })),
+  ),
+});
+
 const projectedRecipes = fc.record({
-  market: recipes.filter(({ trouble }) => trouble !== "tied" && trouble !== "someConstant"),
+  market: recipes.filter((market) => !looksStale(market)),
   kind: fc.constantFrom("equal", "random", "risk-parity", "hrp", "transfer-penalty"),
 });
 
@@ -28,7 +48,11 @@ const smallRecipes = fc
       assets: fc.integer({ min: 2, max: 7 }),
       trouble: fc.constantFrom("none", "allHeld", "equalMeans"),
     }),
-    fc.record({ maxAssets: fc.integer({ min: 1, max: 4 }), minPosition: fc.constantFrom(0, 0, 0.1, 0.3) }),
+    fc.record({
+      kind: fc.constantFrom(...Object.keys(LOSSES)),
+      maxAssets: fc.integer({ min: 1, max: 4 }),
+      minPosition: fc.constantFrom(0, 0, 0.1, 0.3),
+    }),
   )
   .map(([recipe, size, few]) => {
     const bounds = recipe.market.bounds === "free" ? "short" : recipe.market.bounds;
@@ -36,9 +60,10 @@ const smallRecipes = fc
   });
 
 export const PROPERTIES = [
-  ["an optimum under bounds and groups is proved, or a coded error", plainRecipes, checkOptimum, 0.4],
-  ["an optimum under any mix of terms is proved, or a coded error", mandateRecipes, checkMandate, 0.38],
-  ["the frontier passes through the mean-variance optimum", frontierRecipes, checkFrontier, 0.15],
-  ["the strategies that know no limits meet them", projectedRecipes, checkProjection, 0.04],
-  ["few holdings are the best of all selections", smallRecipes, checkFewHoldings, 0.03],
+  ["an optimum under bounds and groups is proved, or a coded error", plainRecipes, checkOptimum, 0.2],
+  ["an optimum under any mix of terms is proved, or a coded error", mandateRecipes, checkMandate, 0.6],
+  ["an optimum of many scenarios is proved, or a coded error", scenarioRecipes, checkScenarios, 0.05],
+  ["the frontier passes through the mean-variance optimum", frontierRecipes, checkFrontier, 0.1],
+  ["the strategies that know no limits meet them", projectedRecipes, checkProjection, 0.03],
+  ["few holdings are the best of all selections", smallRecipes, checkFewHoldings, 0.02],
 ];

@@ -1,7 +1,7 @@
 /** Seeded mandates that mix every term, each made so that one known portfolio meets it. */
 import fc from "fast-check";
 import { Random } from "../../bindings/data/random.ts";
-import { cook, dot, plainMoments, recipes } from "./problems.ts";
+import { cook, dot, plainMeans, plainRisks, plainVariance, recipes } from "./problems.ts";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const distance = (x, y) => sum(x.map((value, i) => Math.abs(value - y[i])));
@@ -11,6 +11,17 @@ function someWeights(n, random) {
   const sizes = Array.from({ length: n }, () => (random.uniform() < share ? random.uniform() : 0));
   sizes[random.below(n)] += 0.1;
   return sizes.map((size) => size / sum(sizes));
+}
+
+/** A limit on the volatility that these weights meet. */
+const riskOver = (rows, weights, pick) =>
+  Math.sqrt(plainVariance(rows, weights)) + Math.max(...plainRisks(rows)) * pick([1e-3, 0.02, 0.2]);
+
+/** A net mean that the known weights reach. */
+function meanUnder({ known, rows, pick, options }) {
+  const { expectedReturns = plainMeans(rows), riskFree, tradingCost = 0, horizon = 1, held } = options;
+  const cost = sum(known.map((w, i) => (tradingCost[i] ?? tradingCost) * Math.abs(w - held[i]))) / horizon;
+  return dot(known, expectedReturns) + (1 - sum(known)) * riskFree - cost - pick([1e-15, 1e-4]);
 }
 
 /** Each adds to the options, given weights that must stay feasible. `pick` chooses from a list. */
@@ -38,29 +49,34 @@ const TERMS = {
   forecasts: ({ n, random }) => ({
     expectedReturns: Array.from({ length: n }, () => 0.002 * random.normal()),
   }),
-  tracking({ known, moments, pick, options }) {
+  tracking({ known, rows, pick, options }) {
     const active = known.map((weight, i) => weight - options.index[i]);
-    const variance = dot(
-      active,
-      moments.covariance.map((row) => dot(row, active)),
-    );
-    const gross = Math.sqrt(Math.max(...moments.covariance.map((row, i) => row[i])));
-    const maxTrackingError = Math.sqrt(Math.max(0, variance)) + gross * pick([1e-3, 0.02, 0.2]);
-    return { benchmark: options.index, maxTrackingError };
+    return { benchmark: options.index, maxTrackingError: riskOver(rows, active, pick) };
   },
-  minMean({ known, moments, pick, options }) {
-    const { expectedReturns = moments.mean, riskFree, tradingCost = 0, horizon = 1, held } = options;
-    const cost = sum(known.map((w, i) => (tradingCost[i] ?? tradingCost) * Math.abs(w - held[i]))) / horizon;
-    const mean = dot(known, expectedReturns) + (1 - sum(known)) * riskFree - cost;
-    return { minMean: mean - pick([1e-15, 1e-4]) };
-  },
+  minMean: (context) => ({ minMean: meanUnder(context) }),
 };
 
-export const KINDS = ["max-sharpe", "mean-variance", "min-variance", "min-tracking-error"];
+/** At 0.999 the tail is under one row, and at 0.5 and 0.9 it is often a whole number of them. */
+function someRisk({ pick }) {
+  const kind = pick(["cvar", "cdar", "mad", "semivariance"]);
+  return { risk: kind.startsWith("c") ? { kind, level: pick([0.5, 0.9, 0.95, 0.999]) } : kind };
+}
+
+/** The options that each objective needs. */
+const OBJECTIVES = {
+  "max-sharpe": () => ({}),
+  "mean-variance": ({ pick }) => ({ riskAversion: pick([0.1, 5, 1e3]) }),
+  "min-variance": () => ({}),
+  "min-tracking-error": ({ options }) => ({ benchmark: options.index }),
+  "min-risk": someRisk,
+  "max-ratio": someRisk,
+  "target-mean": (context) => ({ mean: meanUnder(context) }),
+  "target-volatility": ({ known, rows, pick }) => ({ volatility: riskOver(rows, known, pick) || 0.01 }),
+};
 
 export const mandateRecipes = fc.record({
   market: recipes,
-  kind: fc.constantFrom(...KINDS),
+  kind: fc.constantFrom(...Object.keys(OBJECTIVES)),
   budget: fc.constantFrom("full", "full", "cash", "range", "neutral"),
   terms: fc.noBias(fc.subarray(Object.keys(TERMS))),
 });
@@ -80,12 +96,11 @@ export function cookMandate({ market, kind, budget, terms }) {
     held: pick([known, someWeights(n, random), someWeights(n, random).map((weight) => 0.8 * weight)]),
     index: pick([Array(n).fill(1 / n), someWeights(n, random)]),
   };
-  const context = { n, known, random, pick, options, moments: plainMoments(rows) };
+  const context = { n, known, random, pick, options, rows };
   // Costs enter only through the mean.
-  const hasMean = kind === "max-sharpe" || kind === "mean-variance" || terms.includes("minMean");
+  const hasMean = !kind.startsWith("min-") || terms.includes("minMean");
   for (const term of terms) if (hasMean || term !== "costs") Object.assign(options, TERMS[term](context));
-  if (kind === "mean-variance") options.riskAversion = pick([0.1, 5, 1e3]);
-  if (kind === "min-tracking-error") options.benchmark = options.index;
+  Object.assign(options, OBJECTIVES[kind](context));
   const { held, index, ...strategy } = options;
   return { rows, options: strategy };
 }

@@ -1,0 +1,73 @@
+/**
+ * Tries the solver's properties on many seeded problems, and prints each bad one as a line of JSON. It exits with 1
+ * if any answer is wrong, or if 1 case in 100,000 fails or is not proved.
+ *
+ *   npm run test:long -- --cases 1000000 --seed 1
+ *   npm run test:long -- --cases 500000 --from 500000    the second half of that run
+ *   npm run test:long -- --replay 'LINE'                 one line of its output, with the whole error
+ */
+import { parseArgs } from "node:util";
+import fc from "fast-check";
+import { deriveSeed, Random } from "../bindings/data/random.ts";
+import { Unproved } from "./support/proofs.ts";
+import { PROPERTIES } from "./support/properties.ts";
+
+const MOST_UNSETTLED = 1e-5;
+
+/** A case depends on nothing but the seed and its index, so a run can be split. */
+function drawCase(seed, index) {
+  const own = deriveSeed(seed, index);
+  let left = new Random(own).uniform();
+  const [, recipes, check] =
+    PROPERTIES.find(([, , , share]) => {
+      left -= share;
+      return left < 0;
+    }) ?? PROPERTIES[0];
+  return { check, recipe: fc.sample(recipes, { seed: own, numRuns: 1, unbiased: true })[0] };
+}
+
+/** Any other error is an answer that is infeasible or beaten, or an error that the problem has not earned. */
+function outcomeOf(error) {
+  if (error instanceof Unproved) return "unproved";
+  return error.code === "no-convergence" ? "failed" : "wrong";
+}
+
+function run(seed, from, cases) {
+  const counts = { wrong: 0, failed: 0, unproved: 0 };
+  for (let index = from; index < from + cases; index++) {
+    const { check, recipe } = drawCase(seed, index);
+    try {
+      check(recipe);
+    } catch (error) {
+      const outcome = outcomeOf(error);
+      counts[outcome]++;
+      console.log(JSON.stringify({ outcome, index, check: check.name, recipe, message: error.message }));
+    }
+  }
+  const { wrong, failed, unproved } = counts;
+  console.error(`${cases} cases of seed ${seed}: ${wrong} wrong, ${failed} failed, ${unproved} unproved`);
+  if (wrong > 0 || failed + unproved >= MOST_UNSETTLED * cases) process.exitCode = 1;
+}
+
+function replay({ check: name, recipe }) {
+  const [, , check] = PROPERTIES.find(([, , own]) => own.name === name);
+  check(recipe);
+  console.error("it passes");
+}
+
+const { values } = parseArgs({
+  options: {
+    cases: { type: "string", default: "1000000" },
+    seed: { type: "string", default: "1" },
+    from: { type: "string", default: "0" },
+    replay: { type: "string" },
+  },
+});
+
+function wholeNumber(name) {
+  if (!/^\d+$/.test(values[name])) throw new Error(`--${name} must be a whole number, got ${values[name]}`);
+  return Number(values[name]);
+}
+
+if (values.replay) replay(JSON.parse(values.replay));
+else run(...["seed", "from", "cases"].map(wholeNumber));
