@@ -42,6 +42,7 @@ export abstract class Frontier extends MeanVariance {
     const status = this.locate(solution, model, level, isMean);
     const reached = gain.total(solution.weights, model.n);
     solution.mean = reached + this.riskFree;
+    solution.primalResidual = this.limits.violation(solution.weights);
     if (status === Status.Solved && solution.optimalityGap > 0) return Status.Unproved;
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
     if (largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED) return Status.EndlessLeverage;

@@ -17,6 +17,7 @@ class End {
   gain: f64 = NaN;
   variance: f64 = NaN;
   optimalityGap: f64 = NaN;
+  dualResidual: f64 = NaN;
 
   constructor(readonly weights: Doubles) {}
 
@@ -25,13 +26,15 @@ class End {
     this.gain = gain.total(solution.weights, n);
     this.variance = solution.variance;
     this.optimalityGap = solution.optimalityGap;
+    this.dualResidual = solution.dualResidual;
   }
 
   give(solution: Solution, n: i32): void {
     copy(solution.weights, this.weights, n);
     solution.variance = this.variance;
     solution.optimalityGap = this.optimalityGap;
-    solution.dualResidual = solution.riskTolerance = NaN;
+    solution.dualResidual = this.dualResidual;
+    solution.riskTolerance = NaN;
   }
 }
 
@@ -77,6 +80,7 @@ export class SolvedFrontier extends Frontier {
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const isBelow = level <= (isMean ? this.bottom.gain : this.bottom.variance);
     if (isBelow || level >= (isMean ? this.top.gain : this.top.variance)) {
+      this.limitTo(-Infinity, Infinity);
       (isBelow ? this.bottom : this.top).give(solution, model.n);
       return isBelow ? Status.BelowFrontier : Status.AboveFrontier;
     }

@@ -80,7 +80,7 @@ export class TracedFrontier extends SolvedFrontier {
     if (!this.corners) this.corners = new Corners(solver);
     const corners = this.corners as Corners;
     corners.begin(solution.weights, riskTolerance);
-    solution.dualResidual = solution.riskTolerance = NaN;
+    solution.riskTolerance = NaN;
     return corners.status;
   }
 
@@ -103,7 +103,7 @@ export class TracedFrontier extends SolvedFrontier {
     const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
     this.limitTo(-Infinity, Infinity);
     this.solver = tracer;
-    solution.dualResidual = solution.riskTolerance = NaN;
+    solution.riskTolerance = NaN;
     return status === Status.Solved && largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED
       ? Status.EndlessLeverage
       : status;
@@ -120,6 +120,8 @@ export class TracedFrontier extends SolvedFrontier {
       to = to.next as Corner;
     }
     if (corners.status !== Status.Solved) return corners.status;
+    // The optimality conditions are linear between two corners, so no point misses them by more than both.
+    solution.dualResidual = larger(from.dualResidual, to.dualResidual);
     if (from === to || level >= levelOf(to, isMean)) {
       copy(weights, to.weights, model.n);
       solution.variance = to.variance;

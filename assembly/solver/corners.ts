@@ -17,6 +17,7 @@ export class Corner {
   gain: f64 = 0;
   variance: f64 = 0;
   riskTolerance: f64 = 0;
+  dualResidual: f64 = 0;
   /** The next higher corner, and the covariance with it. */
   next: Corner | null = null;
   covarianceWithNext: f64 = 0;
@@ -152,6 +153,7 @@ export class Corners {
     corner.gain = solver.problem.gain.total(corner.weights, solver.tableau.n);
     corner.variance = larger(0, solver.risk.variance);
     corner.riskTolerance = solver.lagrangian.riskTolerance;
+    corner.dualResidual = solver.dualResidual;
     corner.next = null;
     this.lastUsed = corner;
     return corner;
