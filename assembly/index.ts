@@ -8,6 +8,7 @@ export {
   frontierAllocator,
   frontierCorners,
   frontierPoint,
+  readsMatrix,
 } from "./allocators/fit";
 export { hrpAllocator } from "./allocators/hrp";
 export { maxRatioAllocator } from "./allocators/max-ratio";
@@ -26,7 +27,6 @@ export { weightedEstimator } from "./moments/estimator";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
 export {
-  expectManySolves,
   extractMoments,
   givenModel,
   isFiniteModel,
@@ -39,6 +39,7 @@ export { regress } from "./moments/regression";
 export { updateSummary } from "./moments/scatter";
 export { seriesModel } from "./moments/series-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
+export { slidesMatrix, steer } from "./plan";
 export {
   newMandate,
   setBenchmark,

@@ -47,6 +47,11 @@ export abstract class Allocator {
 
   protected abstract choose(solution: Solution, model: Model): Status;
 
+  /** Whether it will read all of the exact covariance. */
+  readsMatrix(): bool {
+    return false;
+  }
+
   /** Writes the multipliers of the last answer, if the rule has any. */
   writeMultipliers(_solution: Solution): void {}
 

@@ -1,8 +1,10 @@
 /** The entry points that run an allocator. */
+
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, dot } from "../linalg/vector";
+import { absoluteDot, addScaled, dot, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
+import { mostHoldingsToSolve } from "../plan";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
@@ -74,12 +76,29 @@ export function fitWindow(
   return allocator.allocate(solution, model, riskFree);
 }
 
-/** @param mostHoldings - Where the least variance holds fewer assets, points are solved one by one rather than traced. */
-export function frontierAllocator(mandate: Mandate, target: f64, isMean: bool, mostHoldings: f64): Allocator {
+export function readsMatrix(allocator: Allocator): bool {
+  return allocator.readsMatrix();
+}
+
+/** @param points - How many will be asked for: infinite for the corners. */
+export function frontierAllocator(
+  mandate: Mandate,
+  target: f64,
+  isMean: bool,
+  points: f64,
+  hasFactors: bool,
+): Allocator {
+  const limits = mandate.limits;
+  const mostHoldings = mostHoldingsToSolve(
+    limits.n,
+    points,
+    hasFactors,
+    largestMagnitude(limits.low, limits.n) === 0,
+  );
   const hasCorners = mandate.maxTrackingError === Infinity && !mandate.limitsHoldings;
-  if (mostHoldings > 0 || !hasCorners || mayMissCorners(mandate.limits)) mandate.limitGain();
-  if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, target, isMean);
-  return new TracedFrontier(mandate, target, isMean, mostHoldings);
+  if (mostHoldings > 0 || !hasCorners || mayMissCorners(limits)) mandate.limitGain();
+  if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, target, isMean, points);
+  return new TracedFrontier(mandate, target, isMean, points, mostHoldings);
 }
 
 export function frontierCorners(frontier: Frontier, means: Doubles, room: i32): i32 {

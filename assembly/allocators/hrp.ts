@@ -41,6 +41,10 @@ class Hrp extends Allocator {
     this.run = new Sparse(n);
   }
 
+  readsMatrix(): bool {
+    return true;
+  }
+
   protected choose(solution: Solution, model: Model): Status {
     const weights = solution.weights;
     const count = model.n - model.constants;

@@ -9,7 +9,7 @@ import { enlarge } from "../solver/enlarge";
 import { LinearProgram } from "../solver/linear-program";
 import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
 import { SURELY_POSITIVE } from "../solver/tolerances";
-import { pickBestAsset } from "../solver/vertex-search";
+import { pickBestWeight } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { MinRisk } from "./min-risk";
 
@@ -92,7 +92,7 @@ class MaxRatio extends MinRisk {
         this.scores[i] = larger(this.ratioOf(trial), -f64.MAX_VALUE);
         trial[i] = 0;
       }
-      isProved = !problem.gain.hasKinks && pickBestAsset(x, problem.limits, this.scores);
+      isProved = !problem.gain.hasKinks && pickBestWeight(x, problem.limits, this.scores);
       this.greedy.fill(trial, problem.limits, this.scores);
       for (let start = 0; start < 2 && !isProved; start++) {
         if (start > 0) copy(trial, x, n);

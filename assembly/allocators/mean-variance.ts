@@ -2,8 +2,8 @@ import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
 import { Doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, dot, larger, multiplyAdd, smaller } from "../linalg/vector";
-import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
+import { boundsByPerspective, searchFormsMatrix } from "../plan";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -12,14 +12,9 @@ import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { Solver } from "../solver/solver";
 import { RISKLESS, SURELY_POSITIVE } from "../solver/tolerances";
-import { pickBestAsset, VertexSearch } from "../solver/vertex-search";
+import { pickBestWeight, VertexSearch } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
-
-/** Past this, forming the covariance takes longer than the passes of a default search. */
-const MOST_FORMED_ASSETS: i32 = 4000;
-/** Splitting the covariance for the perspective bound takes about 14·n³ multiply-adds. */
-const MOST_SPLIT_ASSETS: i32 = 600;
 
 /** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
 export class MeanVariance extends Optimizer {
@@ -87,15 +82,14 @@ export class MeanVariance extends Optimizer {
   }
 
   beginSearch(model: Model, holdings: i32): void {
-    const needsNoMatrix = model.expectManySolves(holdings) || model.hasLowRank;
-    const mostFormed = needsNoMatrix ? MOST_SPLIT_ASSETS : MOST_FORMED_ASSETS;
-    if (model.n <= mostFormed) model.expectManyProducts();
+    const hasCheapProducts = model.expectManySolves(holdings) || model.hasLowRank;
+    if (searchFormsMatrix(model.n, hasCheapProducts)) model.expectManyProducts();
   }
 
   beginBounds(model: Model, weights: Doubles): bool {
     const isQuadratic = this.goal !== TANGENCY && this.goal !== RISK_NEUTRAL;
-    const isAffordable = (model.isFormed || model instanceof FactorModel) && model.n <= MOST_SPLIT_ASSETS;
-    if (!isQuadratic || !isAffordable || this.problem.limitsRisk) return false;
+    if (!isQuadratic || this.problem.limitsRisk || !(model.isFormed || model.isFactored)) return false;
+    if (!boundsByPerspective(model.n)) return false;
     if (!this.perspective) this.perspective = new Perspective(this.problem);
     return (this.perspective as Perspective).begin(model, weights);
   }
@@ -131,7 +125,7 @@ export class MeanVariance extends Optimizer {
     const isLinear = !problem.gain.hasKinks && !problem.limitsRisk;
     const isZero =
       problem.gain.total(weights, model.n) >= -SURELY_POSITIVE * problem.gain.size(weights, model.n);
-    const isProved = (isLinear && pickBestAsset(weights, problem.limits, this.scores)) || isZero;
+    const isProved = (isLinear && pickBestWeight(weights, problem.limits, this.scores)) || isZero;
     if (!isProved && !problem.limitsRisk) {
       if (!this.vertexSearch) this.vertexSearch = new VertexSearch(problem, this.greedy);
       (this.vertexSearch as VertexSearch).search(weights, model, this.scores);

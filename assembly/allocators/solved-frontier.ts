@@ -1,6 +1,7 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { frontierKeepsColumns } from "../plan";
 import { UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Row } from "../problem/row";
@@ -45,7 +46,12 @@ export class SolvedFrontier extends Frontier {
   private readonly variance: Quadratic = new Quadratic();
 
   /** The mandate must limit its gain. */
-  constructor(mandate: Mandate, target: f64, isMean: bool) {
+  constructor(
+    mandate: Mandate,
+    target: f64,
+    isMean: bool,
+    private readonly points: f64,
+  ) {
     super(mandate, target, isMean);
     this.bottom = new End(doubles(mandate.limits.n));
     this.top = new End(doubles(mandate.limits.n));
@@ -58,6 +64,7 @@ export class SolvedFrontier extends Frontier {
   }
 
   protected solveBottom(solution: Solution, model: Model): Status {
+    if (frontierKeepsColumns(this.points)) model.expectManySolves(0);
     this.hint = this.mandate.current;
     // Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one.
     const breaksTies = !this.mandate.limitsHoldings && this.mandate.maxTrackingError === Infinity;

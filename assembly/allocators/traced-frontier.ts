@@ -9,6 +9,7 @@ import {
   largestMagnitude,
 } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { tracesFromTop } from "../plan";
 import { Limits, UNBOUNDED } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -17,8 +18,6 @@ import { Corner, Corners } from "../solver/corners";
 import { Solver } from "../solver/solver";
 import { SolvedFrontier } from "./solved-frontier";
 
-/** From this many assets that may be sold short, the trace starts near the top. */
-const MANY_SHORTS: i32 = 64;
 /** A weight this large hedges a near twin, along which the path is known too roughly to find every corner. */
 const DOUBTFUL_LEVERAGE: f64 = 1e3;
 
@@ -42,9 +41,14 @@ export class TracedFrontier extends SolvedFrontier {
     mandate: Mandate,
     target: f64,
     isMean: bool,
+    points: f64,
     private readonly mostHoldings: f64,
   ) {
-    super(mandate, target, isMean);
+    super(mandate, target, isMean, points);
+  }
+
+  readsMatrix(): bool {
+    return this.mostHoldings === 0;
   }
 
   protected begin(solution: Solution, model: Model): Status {
@@ -56,14 +60,10 @@ export class TracedFrontier extends SolvedFrontier {
     return this.isTraced ? this.beginCorners(solution, model, 0) : this.solveTop(solution, model);
   }
 
-  /**
-   * With short sales and more assets than rows, very many portfolios have no variance, and the walk among them to the
-   * efficient one is long. It is shorter to start near the top, where most weights are on a bound, and to descend.
-   */
   private trace(solution: Solution, model: Model): Status {
     let shorts = 0;
     for (let i = 0; i < model.n; i++) shorts += i32(this.limits.low[i] < 0);
-    const riskTolerance = shorts < MANY_SHORTS ? 0 : this.problem.typicalTolerance();
+    const riskTolerance = tracesFromTop(shorts) ? this.problem.typicalTolerance() : 0;
     model.expectManyProducts();
     this.goal = riskTolerance;
     if (riskTolerance > 0 && absoluteSum(this.limits.low, model.n) < DOUBTFUL_LEVERAGE) {

@@ -1,9 +1,10 @@
 /** Chooses the model that gives an estimate for the least work. */
 import { Doubles, doubles } from "../linalg/arrays";
+import { formsMatrix } from "../plan";
 import { ColumnModel } from "./column-model";
 import { DecayedModel } from "./decayed-model";
 import { Estimator } from "./estimator";
-import { FEW_ASSETS, Model } from "./model";
+import { Model } from "./model";
 import { ReturnsModel } from "./returns-model";
 import { RoundedModel } from "./rounded-model";
 import { SlidingModel } from "./sliding-model";
@@ -29,7 +30,7 @@ export function returnsModel(
 export function slidingModel(data: Doubles, n: i32, estimator: Estimator, prefersMatrix: bool): ReturnsModel {
   if (DecayedModel.suits(n, estimator, prefersMatrix)) return new DecayedModel(data, n, estimator, true);
   const isSample = !estimator.shrinks && estimator.decay === 1 && estimator.taper === 1;
-  if (prefersMatrix || n <= FEW_ASSETS || !isSample)
+  if (!isSample || formsMatrix(n, prefersMatrix))
     return new ReturnsModel(data, doubles(n), n, estimator, prefersMatrix, true);
   return new SlidingModel(data, doubles(n), n, estimator, false, true);
 }

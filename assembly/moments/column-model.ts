@@ -1,12 +1,10 @@
 import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { Matrix, TILE } from "../linalg/matrix";
 import { addScaled, dot, scale } from "../linalg/vector";
+import { keepsSlidingColumns, Path, takes } from "../plan";
 import { KEPT_COLUMNS, KeptColumns } from "./kept-columns";
 import { ReturnsModel } from "./returns-model";
 import { ROWS_PER_MOVE, RunningSums } from "./running-sums";
-
-/** The first columns cost as much as several solves, so they wait until a window has made this many moves. */
-const LEAST_MOVES: i32 = 4;
 
 /** A solve may need four times as many columns as its start has holdings. */
 function mayKeep(holdings: i32): bool {
@@ -30,7 +28,8 @@ export class ColumnModel extends ReturnsModel {
     this.priorities = NONE;
     if (this.isFormed) return false;
     const held = this.held.gather(weights, this.n);
-    if (!mayKeep(held.count) || !(this.isRevisited || this.movesCheaply(held.count))) return false;
+    if (!mayKeep(held.count) || !takes(Path.KeptColumns, this.isRevisited || this.movesCheaply(held.count)))
+      return false;
     if (!this.kept)
       this.kept = new KeptColumns(this.running ? (this.running as RunningSums) : this.standStill());
     (this.kept as KeptColumns).fetch(held.indices, held.count, priorities);
@@ -85,7 +84,7 @@ export class ColumnModel extends ReturnsModel {
   private movesCheaply(holdings: i32): bool {
     const running = this.running;
     if (!running) return false;
-    return running.moves >= LEAST_MOVES && max(holdings, ROWS_PER_MOVE) * running.moved < this.count;
+    return keepsSlidingColumns(running.moves, running.moved, max(holdings, ROWS_PER_MOVE >> 1), this.count);
   }
 
   private standStill(): RunningSums {

@@ -1,14 +1,11 @@
 import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { addScaled, scale } from "../linalg/vector";
+import { copiesDecayedRows } from "../plan";
 import { Decay } from "./decay";
 import { Estimator } from "./estimator";
-import { FEW_ASSETS } from "./model";
 import { ReturnsModel } from "./returns-model";
 import { columnMeans, sumSquares } from "./rows";
-
-/** With fewer assets, the matrix costs less than a copy of the rows and the passes over it. */
-const MANY_ASSETS: i32 = 2 * FEW_ASSETS;
 
 /** Moments whose rows count for less with age. Until S is formed, it works from a copy that is centred and weighted. */
 @final
@@ -18,7 +15,7 @@ export class DecayedModel extends ReturnsModel {
   private readonly decay: Decay;
 
   static suits(n: i32, estimator: Estimator, prefersMatrix: bool): bool {
-    return estimator.decay !== 1 && n >= MANY_ASSETS && !prefersMatrix;
+    return estimator.decay !== 1 && !prefersMatrix && copiesDecayedRows(n);
   }
 
   constructor(data: Doubles, n: i32, estimator: Estimator, slides: bool) {

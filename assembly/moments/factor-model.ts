@@ -5,12 +5,11 @@ import { DEPTH } from "../linalg/panels";
 import { Product } from "../linalg/product";
 import { Sparse } from "../linalg/sparse";
 import { addScaled, clamp, copy, fill, larger } from "../linalg/vector";
+import { outgrowsFactors } from "../plan";
 import { Model } from "./model";
 
 /** A factor that others explain but for this share of its variance adds only rounding to them. */
 const EXPLAINED: f64 = 1e-15;
-/** Up to this many assets, a dense block of their covariances beats working on all assets through the factors. */
-const LARGEST_BLOCK: i32 = 96;
 
 /** S = BFBᵀ + diag(D), which is formed only for those who ask for `matrix`. */
 @final
@@ -24,7 +23,7 @@ export class FactorModel extends Model {
   ) {
     super(mean, n, new Matrix());
     this.isFormed = false;
-    this.hasLowRank = true;
+    this.hasLowRank = this.isFactored = true;
     this.spare = doubles(n);
     for (let i = 0; i < n; i++) {
       const variance = factors.entry(i, i);
@@ -51,7 +50,7 @@ export class FactorModel extends Model {
   }
 
   outgrows(size: i32): bool {
-    return size > LARGEST_BLOCK;
+    return outgrowsFactors(size);
   }
 
   multiply(out: Doubles, x: Doubles): void {
@@ -64,10 +63,6 @@ export class FactorModel extends Model {
     this.factors.addLoadings(this.spare, this.factors.loadings.row(i), this.n);
     this.spare[i] += this.factors.diagonal[i];
     return this.spare;
-  }
-
-  diagonalEntry(i: i32): Doubles {
-    return this.factors.diagonal.from(i);
   }
 
   varianceOf(x: Sparse): f64 {

@@ -4,11 +4,10 @@ import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
 import { addSymmetricProduct } from "../linalg/symmetric";
 import { copy, dot, fill, larger } from "../linalg/vector";
+import { outgrowsMatrix } from "../plan";
 
 /** A variance under this share of the squared mean is rounding noise, as in the returns of a fixed-rate account. */
 export const CONSTANT_VARIANCE: f64 = 1e-20;
-/** Up to this many assets, the solver would ask for most of the covariance anyway. */
-export const FEW_ASSETS: i32 = 48;
 
 /**
  * The mean and covariance S of n assets. The solver reaches S only through blocks of its columns
@@ -25,6 +24,8 @@ export class Model {
   isFormed: bool = true;
   /** Whether solving on all assets is less work on a diagonal plus a low rank than on the matrix. */
   hasLowRank: bool = false;
+  /** Whether that is all that it has, rather than a stand-in for the matrix. */
+  isFactored: bool = false;
   protected readonly held: Sparse;
   /** 1 for each asset that is cash even if it pays nothing. */
   private namedCash: Doubles = NONE;
@@ -54,9 +55,19 @@ export class Model {
     return unreachable();
   }
 
+  /** Whether `roundedMatrix` is cheaper than the exact one, and says much about its inverse. */
+  isWorthRounding(): bool {
+    return false;
+  }
+
+  /** S to five digits or more. */
+  roundedMatrix(): Matrix {
+    return this.matrix();
+  }
+
   /** Whether a block of this many assets is more work than solving on all of them. */
   outgrows(size: i32): bool {
-    return this.isFormed && 2 * size > this.n;
+    return this.isFormed && outgrowsMatrix(size, this.n);
   }
 
   /**
@@ -75,11 +86,6 @@ export class Model {
   /** Row i of S. The next call may overwrite it. */
   row(i: i32): Doubles {
     return this.matrix().row(i);
-  }
-
-  /** Where the number lies that is added to Sᵢᵢ alone, for a caller who changes it for a while. */
-  diagonalEntry(i: i32): Doubles {
-    return this.matrix().row(i).from(i);
   }
 
   /** xᵀSx. */
@@ -162,10 +168,6 @@ export function givenModel(mean: Doubles, covariance: Doubles, n: i32): Model {
 
 export function isFiniteModel(model: Model): bool {
   return model.isFinite();
-}
-
-export function expectManySolves(model: Model): void {
-  model.expectManySolves(0);
 }
 
 export function nameCash(model: Model, asset: i32): void {

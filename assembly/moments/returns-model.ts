@@ -3,8 +3,9 @@ import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
 import { addScaled, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
+import { formsMatrix, outgrowsRows, rowsServeAsFactors, usesRowProducts } from "../plan";
 import { Estimator, Sample } from "./estimator";
-import { FEW_ASSETS, Model } from "./model";
+import { Model } from "./model";
 import { Nonlinear } from "./nonlinear";
 import { RowFactors } from "./row-factors";
 import { RowGram } from "./row-gram";
@@ -17,11 +18,6 @@ import { TaperedRows } from "./tapered-rows";
 const PRODUCT_ROWS: i32 = 8;
 /** Taking out a batch of rows costs about as much as adding this many more. */
 const REMOVAL_ROWS: i32 = 16;
-/** From this many assets, and three more for each row, the rows serve better as factors than S does as a matrix. */
-const LEAST_FACTORED: i32 = 256;
-const ASSETS_PER_FACTOR: i32 = 3;
-/** A block of up to this many assets, or a matrix that slides along with them, costs too little to work around. */
-const MANY_ASSETS: i32 = 512;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
@@ -75,19 +71,19 @@ export class ReturnsModel extends Model {
     if (this.estimator instanceof Nonlinear) this.shrinkNonlinearly(changetype<Nonlinear>(this.estimator));
     else this.summarize();
     this.hasLowRank =
-      this.n >= LEAST_FACTORED + ASSETS_PER_FACTOR * this.count &&
       this.estimator.decay === 1 &&
-      !(this.estimator instanceof Nonlinear);
+      !(this.estimator instanceof Nonlinear) &&
+      rowsServeAsFactors(this.n, this.count);
   }
 
-  /** Whoever asks for this reads whole rows of S, or changes it. */
+  /** Whoever asks for this reads whole rows of S. */
   expectManyProducts(): void {
     this.hasLowRank = false;
     this.matrix();
   }
 
   outgrows(size: i32): bool {
-    return super.outgrows(size) || (this.hasLowRank && size > max(MANY_ASSETS, 2 * this.count));
+    return super.outgrows(size) || (this.hasLowRank && outgrowsRows(size, this.count));
   }
 
   lowRank(): LowRank {
@@ -210,13 +206,9 @@ export class ReturnsModel extends Model {
     for (let i = 0; i < n; i++) this.risk[i] = sqrt(larger(0, covariance.row(i)[i]));
   }
 
-  /** Shrinkage needs the norm of all products, which comes cheaper without them only for a short window. */
   private needsMatrix(): bool {
-    if (this.prefersMatrix || this.n <= FEW_ASSETS || this.estimator.decay !== 1) return true;
-    const isShort = this.slides
-      ? 2 * this.count <= this.n && this.n >= MANY_ASSETS
-      : 4 * this.count <= 3 * this.n;
-    return this.estimator.shrinks && !isShort;
+    if (this.estimator.decay !== 1 || formsMatrix(this.n, this.prefersMatrix)) return true;
+    return this.estimator.shrinks && !usesRowProducts(this.n, this.count, this.slides);
   }
 
   /** Fits the estimator and sets each asset's risk, from its sum of squares. */

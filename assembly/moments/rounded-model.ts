@@ -2,16 +2,12 @@ import { Doubles, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { ROUNDED_DEPTH, RoundedPanels } from "../linalg/rounded-panels";
 import { dot, larger, largestMagnitude } from "../linalg/vector";
+import { mayRound, passesPerRoundedMatrix } from "../plan";
 import { ColumnModel } from "./column-model";
 import { Estimator } from "./estimator";
 import { Nonlinear } from "./nonlinear";
 import { summarizeColumns } from "./rows";
 
-/** With fewer assets, rounding the rows and refining the answer cost more than they save. */
-const LEAST_ASSETS: i32 = 160;
-/** The rounded matrix costs this many passes over the rows, and one more for so many assets. */
-const LEAST_PASSES: i32 = 4;
-const ASSETS_PER_PASS: i32 = 36;
 /** The share by which rounding may move a shrinkage intensity, and how many standard errors must fit into it. */
 const INTENSITY_ERROR: f64 = 1e-5;
 const STANDARD_ERRORS: f64 = 4;
@@ -24,21 +20,21 @@ export class RoundedModel extends ColumnModel {
   private isRounded: bool = false;
   private passes: i32 = 0;
 
-  /** With few rows, a shrinkage intensity comes cheaper from the products of the rows. */
   static suits(count: i32, n: i32, estimator: Estimator): bool {
-    if (n < LEAST_ASSETS || estimator.decay !== 1 || estimator instanceof Nonlinear) return false;
-    return !estimator.shrinks || n <= 3 * count;
+    return (
+      estimator.decay === 1 && !(estimator instanceof Nonlinear) && mayRound(n, count, estimator.shrinks)
+    );
   }
 
   /** Whether S is still unformed, and so far from singular that five digits can say much about its inverse. */
-  get isWorthRounding(): bool {
+  isWorthRounding(): bool {
     return !this.isFormed && (this.estimator.shrinks || this.count > this.n + (this.n >> 3));
   }
 
   /** Passes over the rows until they have cost as much as the rounded matrix, which thus at worst doubles the work. */
   multiplyRoughly(out: Doubles, x: Doubles): bool {
-    const isPaid = this.estimator.shrinks || ++this.passes > LEAST_PASSES + this.n / ASSETS_PER_PASS;
-    const isRough = isPaid && this.isWorthRounding;
+    const isPaid = this.estimator.shrinks || ++this.passes > passesPerRoundedMatrix(this.n);
+    const isRough = isPaid && this.isWorthRounding();
     if (isRough) this.multiplyBy(this.roundedMatrix(), out, x);
     else this.multiply(out, x);
     return !isRough;

@@ -7,14 +7,14 @@ export const UNBOUNDED: f64 = 1e6;
 /** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
 export const SHORTFALL: f64 = 1e-12;
 /** Above this Σ|x|, the rounding of a total outgrows `SHORTFALL`, and misses are judged relative to it. */
-const HIGH_LEVERAGE: f64 = 100;
+const LARGE_WEIGHTS: f64 = 100;
 
 /** The unit in which a scaled row's miss is judged at these weights. */
 export function missUnit(x: Doubles, n: i32): f64 {
-  return larger(1, absoluteSum(x, n) / HIGH_LEVERAGE);
+  return larger(1, absoluteSum(x, n) / LARGE_WEIGHTS);
 }
 
-/** A convex set of portfolios: low ≤ x ≤ high, and each row within its limits. Row 0 is the budget, Σx. */
+/** A convex set of weights: low ≤ x ≤ high, and each row within its limits. Row 0 is their sum. */
 @final
 export class Limits {
   hasKinks: bool = false;

@@ -9,22 +9,19 @@ import {
   larger,
   largestMagnitude,
 } from "../linalg/vector";
+import { fallsBack, Path, stepsBeforeJump } from "../plan";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
-import { Curvature } from "./curvature";
+import { Curvature, Remedy } from "./curvature";
 import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Risk } from "./risk";
-import { isFarFromFace, Shortcuts, SLOW_ITERATIONS } from "./shortcuts";
+import { isFarFromFace, Shortcuts } from "./shortcuts";
 import { Lagrangian, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
 import { ACCEPTABLE, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
 
 /** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
 const MOST_GROWTH: f64 = 1e3;
-/** A full step should reach the optimum of its face. After this many that do not, the factors have lost digits. */
-const STALLED_STEPS: i32 = 3;
-/** A rounded factor gains a few digits a step, and cannot be renewed. After this many it is given up. */
-const STALLED_REFINEMENTS: i32 = 12;
 
 enum Phase {
   /** Phase one: lowers the total by which rows are missed. */
@@ -82,7 +79,7 @@ export class ActiveSet {
     return status;
   }
 
-  /** Newton's steps only approach an optimum that is all cash, so what they leave of the rest is cleared. */
+  /** Newton's steps only approach an optimum without risk, so what they leave of the risky weights is cleared. */
   writeWeights(out: Doubles): void {
     const limits = this.problem.limits;
     copy(out, this.tableau.x, limits.n);
@@ -118,23 +115,22 @@ export class ActiveSet {
     const tableau = this.tableau;
     const curvature = this.curvature;
     const limit = 200 + 40 * (tableau.n + tableau.rows);
+    const firstJump = stepsBeforeJump();
     let fullSteps = 0;
     if (!this.isFactorized) this.jumpFirst(riskTolerance);
     for (let iteration = 0; iteration < limit; iteration++) {
-      if (iteration >= SLOW_ITERATIONS && !curvature.isRefining) this.tryShortcut(iteration, riskTolerance);
-      if (curvature.hasFailed) break;
-      this.measure(riskTolerance);
-      if (this.lagrangian.hasRisk && !Number.isFinite(this.risk.variance + this.lagrangian.riskTolerance))
-        break;
-      const isUnbounded = riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero();
-      if (isUnbounded && tableau.admitViolatedRow()) continue;
-      if (isUnbounded) return Status.Riskless;
-
+      if (iteration >= firstJump) this.tryShortcut(iteration, riskTolerance);
+      if (curvature.hasFailed || !this.measure(riskTolerance)) break;
+      if (riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero()) {
+        if (tableau.admitViolatedRow()) continue;
+        return Status.Riskless;
+      }
       const tolerance = larger(4 * iteration < limit ? OPTIMALITY : ACCEPTABLE, curvature.noise);
       const isStationary = this.isStationary(tolerance);
       if (isStationary) {
-        // Far into the budget the first violation is taken: Bland's rule, against cycling at a degenerate vertex.
-        const entering = this.slopes.price(tableau, 2 * iteration < limit ? Infinity : tolerance);
+        // Taking the first violation, and not the largest, cannot cycle at a degenerate vertex.
+        const takesFirst = fallsBack(Path.BlandsRule, 2 * iteration >= limit);
+        const entering = this.slopes.price(tableau, takesFirst ? tolerance : Infinity);
         if (this.slopes.residual > tolerance) {
           if (this.release(entering)) continue;
         } else if (this.isConfirmed()) return this.verdict(riskTolerance);
@@ -143,12 +139,17 @@ export class ActiveSet {
       this.aim(riskTolerance, isStationary, tolerance);
       this.advance(tableau.ratioTest(this.longestStep(riskTolerance)));
       fullSteps = isStationary || tableau.blocker >= 0 ? 0 : fullSteps + 1;
-      if (curvature.isRounded) {
-        if (fullSteps === STALLED_REFINEMENTS) break;
-      } else if (fullSteps === STALLED_STEPS) curvature.factorize(tableau);
-      else if (fullSteps === 2 * STALLED_STEPS) this.restart();
+      if (fullSteps > 0 && !this.recover(fullSteps)) break;
     }
     return Status.NoConvergence;
+  }
+
+  /** Returns false where nothing can win back the digits that the factor has lost. */
+  private recover(fullSteps: i32): bool {
+    const remedy = this.curvature.remedyFor(fullSteps);
+    if (remedy === Remedy.Factorize) this.curvature.factorize(this.tableau);
+    if (remedy === Remedy.Restart) this.restart();
+    return remedy !== Remedy.GiveUp;
   }
 
   /** Moves along the tableau's step, and fixes the variable that blocks it, if any. */
@@ -186,7 +187,7 @@ export class ActiveSet {
     const slopes = this.slopes;
     const tableau = this.tableau;
     // Only an inverse that has lost its digits leaves a slope on a basic variable.
-    if (tableau.position[j] >= 0) {
+    if (fallsBack(Path.RestartOnBasicSlope, tableau.position[j] >= 0)) {
       this.restart();
       return true;
     }
@@ -197,8 +198,8 @@ export class ActiveSet {
     return this.curvature.append(tableau);
   }
 
-  /** Chooses the phase, and finds the slopes of its objective. */
-  private measure(riskTolerance: f64): void {
+  /** Chooses the phase, and finds the slopes of its objective. Returns whether that is finite. */
+  private measure(riskTolerance: f64): bool {
     const tableau = this.tableau;
     const lagrangian = this.lagrangian;
     const gain = this.problem.gain;
@@ -226,6 +227,7 @@ export class ActiveSet {
     }
     this.slopes.measure(lagrangian, this.risk.product, tableau.segments);
     this.slopes.balance(lagrangian, tableau);
+    return !lagrangian.hasRisk || Number.isFinite(this.risk.variance + lagrangian.riskTolerance);
   }
 
   private isStationary(tolerance: f64): bool {
@@ -244,7 +246,7 @@ export class ActiveSet {
       return false;
     }
     if (this.phase === Phase.Feasibility) return true;
-    if (this.problem.limits.violation(this.tableau.x) > 2.0 * SHORTFALL) {
+    if (fallsBack(Path.RestartOnMiss, this.problem.limits.violation(this.tableau.x) > 2.0 * SHORTFALL)) {
       this.restart();
       return false;
     }
@@ -288,7 +290,7 @@ export class ActiveSet {
     tableau.setStep(newton);
   }
 
-  /** The tangency of a face has t = variance(a) / gain(a). Any t on the way there raises the Sharpe ratio too. */
+  /** The tangency of a face has t = variance(a) / gain(a). Any t on the way there raises the ratio too. */
   private toleranceChange(): f64 {
     const size = this.tableau.size;
     const t = this.lagrangian.riskTolerance;
@@ -302,7 +304,7 @@ export class ActiveSet {
     return clamp(change, t / MOST_GROWTH - t, t * MOST_GROWTH);
   }
 
-  /** A linear program goes as far as it can, except that a ratio needs only a gain of the size of one asset's. */
+  /** A linear program goes as far as it can, except that a ratio needs only a gain of the size of one weight's. */
   private longestStep(riskTolerance: f64): f64 {
     if (this.phase === Phase.Optimality) return 1;
     if (this.phase === Phase.Feasibility || riskTolerance === RISK_NEUTRAL) return f64.MAX_VALUE;
@@ -325,15 +327,16 @@ export class ActiveSet {
 
   private jumpFirst(riskTolerance: f64): void {
     this.measure(riskTolerance);
-    if (!this.isStationary(ACCEPTABLE)) this.tryShortcut(SLOW_ITERATIONS, riskTolerance);
+    if (!this.isStationary(ACCEPTABLE)) this.tryShortcut(stepsBeforeJump(), riskTolerance);
     if (!this.isFactorized) this.refactorize(false);
   }
 
   private tryShortcut(iteration: i32, riskTolerance: f64): void {
+    if (!this.curvature.allowsJumps()) return;
     if (!this.shortcuts) this.shortcuts = new Shortcuts(this.tableau, this.curvature, this.capacity);
     const shortcuts = this.shortcuts as Shortcuts;
-    const holdings = this.phase === Phase.Optimality ? this.risk.holdings : 0;
-    if (shortcuts.jump(this.spare, iteration, holdings, riskTolerance)) this.startAtSpare(shortcuts.nearness);
-    if (this.curvature.findsFaces && iteration === SLOW_ITERATIONS) this.tableau.admitAllRows();
+    const nonzeros = this.phase === Phase.Optimality ? this.risk.nonzeros : 0;
+    if (shortcuts.jump(this.spare, iteration, nonzeros, riskTolerance)) this.startAtSpare(shortcuts.nearness);
+    shortcuts.land(iteration);
   }
 }

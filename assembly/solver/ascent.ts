@@ -25,7 +25,7 @@ export abstract class Projection {
   abstract project(out: Doubles, point: Doubles): void;
 }
 
-/** Spectral projected gradient (Birgin, Martínez and Raydan, 2000). One step can add and drop many assets. */
+/** Spectral projected gradient (Birgin, Martínez and Raydan, 2000). One step can add and drop many weights. */
 @final
 export class Ascent {
   private readonly gradient: Doubles;

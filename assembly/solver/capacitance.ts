@@ -6,7 +6,7 @@ import { Panels } from "../linalg/panels";
 import { fill, larger, scale } from "../linalg/vector";
 import { Problem } from "./problem";
 
-/** Assets whose products are added in one go. Their lines fit the first-level cache. */
+/** Weights whose products are added in one go. Their lines fit the first-level cache. */
 const BATCH: i32 = 64;
 /** Once removals have cancelled all but this share of a sum of squares, its rounding error would show. */
 const CANCELLED: f64 = 1e-4;
@@ -14,8 +14,8 @@ const CANCELLED: f64 = 1e-4;
 const FIRST_RIDGE: f64 = 1e-15;
 
 /**
- * The small matrix of Woodbury's identity, C = diag(I, 0) + Σ eᵢeᵢᵀ/dᵢ over the assets that move. Here eᵢ holds
- * asset i's loadings and then its slope in each scaled row, so that vectors have one entry a factor and one a row.
+ * The small matrix of Woodbury's identity, C = diag(I, 0) + Σ eᵢeᵢᵀ/dᵢ over the weights that move. Here eᵢ holds
+ * weight i's loadings and then its slope in each scaled row, so that vectors have one entry a factor and one a row.
  */
 @final
 export class Capacitance {
@@ -25,7 +25,7 @@ export class Capacitance {
   readonly isHeld: Ints;
   private readonly width: i32;
   private readonly products: Matrix;
-  /** The segment with which each asset is counted in `products`. That of one which is not is empty. */
+  /** The segment with which each weight is counted in `products`. That of one which is not is empty. */
   private readonly low: Doubles;
   private readonly high: Doubles;
   private readonly peaks: Doubles;
@@ -67,7 +67,7 @@ export class Capacitance {
     this.isKnown = false;
   }
 
-  /** Makes each dᵢ at least this share of its asset's variance. Returns whether that raised any that can move. */
+  /** Makes each dᵢ at least this share of its weight's variance. Returns whether that raised any that can move. */
   floor(share: f64): bool {
     const problem = this.problem;
     const limits = problem.limits;
@@ -84,7 +84,7 @@ export class Capacitance {
     return isRaised;
   }
 
-  /** Brings C to the assets whose segments are not points, by adding and removing those that changed. */
+  /** Brings C to the weights whose segments are not points, by adding and removing those that changed. */
   update(low: Doubles, high: Doubles): void {
     const n = this.problem.limits.n;
     let saving = 0;
@@ -149,7 +149,7 @@ export class Capacitance {
     for (let a = 0; a < size; a++) out[this.columns[a]] = this.packed[a];
   }
 
-  /** Takes out the assets that are counted with another segment than this, or else adds those that are missing. */
+  /** Takes out the weights that are counted with another segment than this, or else adds those that are missing. */
   private count(low: Doubles, high: Doubles, removes: bool): void {
     const limits = this.problem.limits;
     const rank = this.covariance.rank;

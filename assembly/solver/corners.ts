@@ -2,16 +2,16 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { absoluteDot, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
-import { Path } from "./path";
+import { CriticalLine } from "./critical-line";
 
-/** Among portfolios of equal least variance, a risk tolerance this small (relative to the data) picks the efficient one. */
+/** Among weights of equal least variance, a risk tolerance this small (relative to the data) picks the efficient one. */
 export const TIE_BREAK: f64 = 1e-9;
 /** A gain that differs by only this share is rounding, and worth no variance at all. */
 const SAME_GAIN: f64 = 1e-12;
 /** The least share by which each step changes the risk tolerance. It grows while rounding or ties hold the path at one corner. */
 const LEAST_CHANGE: f64 = 1e-13;
 
-/** A portfolio at which an asset or a row reaches or leaves a limit. Between two, weights are linear in the gain. */
+/** A point at which a weight or a row reaches or leaves a limit. Between two, weights are linear in the gain. */
 @final
 export class Corner {
   gain: f64 = 0;
@@ -21,19 +21,19 @@ export class Corner {
   /** The next higher corner, and the covariance with it. */
   next: Corner | null = null;
   covarianceWithNext: f64 = 0;
-  /** The corner that was reserved after this one. The arena cannot free them, so each frontier reuses the last one's. */
+  /** The corner that was reserved after this one. The arena cannot free them, so each trace reuses the last one's. */
   reserved: Corner | null = null;
 
   constructor(readonly weights: Doubles) {}
 }
 
-/** The corners of an efficient frontier, traced up and down from a start, only as far as they are asked for. */
+/** The corners of the optimum's path over all risk tolerances, traced up and down from a start, only as far as they are asked for. */
 @final
 export class Corners {
   lowest: Corner;
   highest: Corner;
   status: Status = Status.Solved;
-  private readonly path: Path;
+  private readonly line: CriticalLine;
   private readonly firstReserved: Corner;
   private lastUsed: Corner;
   private hasBottom: bool = false;
@@ -47,7 +47,7 @@ export class Corners {
   constructor(private readonly solver: ActiveSet) {
     const n = solver.problem.limits.n;
     const first = new Corner(doubles(n));
-    this.path = new Path(solver, n);
+    this.line = new CriticalLine(solver, n);
     this.lowest = first;
     this.highest = first;
     this.firstReserved = first;
@@ -75,13 +75,13 @@ export class Corners {
     this.highest.next = null;
   }
 
-  /** Finds the next higher corner. Returns false at the top of the frontier, or on failure. */
+  /** Finds the next higher corner. Returns false at the top, or on failure. */
   ascend(): bool {
     const solver = this.solver;
     if (!this.hasTop) this.turn(true);
     while (!this.hasTop && this.status === Status.Solved) {
       const least = larger(solver.lagrangian.riskTolerance * (1.0 + this.change), this.leastTolerance);
-      const riskTolerance = larger(this.path.advance(Infinity), least);
+      const riskTolerance = larger(this.line.advance(Infinity), least);
       this.hasTop = riskTolerance === Infinity;
       if (this.hasTop) break;
       this.prove(riskTolerance, riskTolerance === least);
@@ -94,14 +94,14 @@ export class Corners {
     return false;
   }
 
-  /** Finds the next lower corner. Returns false at the bottom of the frontier, or on failure. */
+  /** Finds the next lower corner. Returns false at the bottom, or on failure. */
   descend(): bool {
     const solver = this.solver;
     const end = this.leastTolerance;
     if (!this.hasBottom) this.turn(false);
     while (!this.hasBottom && this.status === Status.Solved) {
       const most = solver.lagrangian.riskTolerance * (1.0 - this.change);
-      const riskTolerance = larger(smaller(this.path.advance(end), most), end);
+      const riskTolerance = larger(smaller(this.line.advance(end), most), end);
       this.prove(riskTolerance, riskTolerance === most);
       this.hasBottom = riskTolerance === end;
       if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0);

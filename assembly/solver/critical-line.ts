@@ -1,22 +1,21 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
 import { fill, larger } from "../linalg/vector";
+import { followsProduct } from "../plan";
 import { ActiveSet } from "./active-set";
 import { GAIN } from "./problem";
 import { Lagrangian, Slopes } from "./slopes";
 import { OPTIMALITY } from "./tolerances";
 
-/** Means that differ by this share differ by rounding, and a path that followed that would end anywhere. */
-const SAME_MEAN: f64 = 1e-14;
-/** With fewer holdings, a fresh product at each corner costs next to nothing. */
-const MANY_HOLDINGS: i32 = 16;
+/** Gains that differ by this share differ by rounding, and a path that followed that would end anywhere. */
+const SAME_GAIN: f64 = 1e-14;
 
 /**
  * Follows the optimum as the risk tolerance changes (Markowitz's critical lines). On one face both the weights
  * and the slopes are linear in it, so the next corner is where the first of either reaches a limit.
  */
 @final
-export class Path {
+export class CriticalLine {
   /** How fast the solver's Lagrangian and its slopes change with the risk tolerance. */
   private readonly change: Lagrangian;
   private readonly rates: Slopes;
@@ -60,7 +59,7 @@ export class Path {
     }
     if (length === Infinity) return length;
     if (entering >= 0) tableau.blocker = -1;
-    if (solver.risk.holdings >= MANY_HOLDINGS) solver.risk.follow(this.moving, this.product, length);
+    if (followsProduct(solver.risk.nonzeros)) solver.risk.follow(this.moving, this.product, length);
     solver.advance(length);
     if (entering >= 0) {
       tableau.release(entering, rises);
@@ -78,7 +77,7 @@ export class Path {
     tableau.writeFreeSlopes(moves, tableau.segments.slopes(GAIN));
     for (let k = 0; k < tableau.size; k++) {
       const j = tableau.free[k];
-      if (j < tableau.n && abs(moves[k]) <= SAME_MEAN * abs(gain.coefficients[j])) moves[k] = 0;
+      if (j < tableau.n && abs(moves[k]) <= SAME_GAIN * abs(gain.coefficients[j])) moves[k] = 0;
       moves[k] *= this.change.riskTolerance;
     }
     solver.curvature.forward(moves);

@@ -1,15 +1,24 @@
 import { Doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
 import { dot } from "../linalg/vector";
+import { fallsBack, Path } from "../plan";
 import { Tableau } from "./tableau";
+
+/** A full step should reach the optimum of its face. After this many that do not, the factor has lost digits. */
+const STALLED_STEPS: i32 = 3;
+
+export enum Remedy {
+  None,
+  Factorize,
+  Restart,
+  GiveUp,
+}
 
 /**
  * What the active-set method knows of S: products with it, and a factor R of the Hessian RᵀR along a tableau's
  * free variables. This base is for linear programs, which have no S and take R = I.
  */
 export class Curvature {
-  /** Whether R is only near the true factor, so that a face takes several steps. */
-  isRounded: bool = false;
   /** The share of a slope's terms by which the products may be off. */
   noise: f64 = 0;
   /** Whether rounding has cost more digits than steps can win back. */
@@ -17,9 +26,15 @@ export class Curvature {
   /** Whether `findFace` is the quickest way to a distant face. */
   findsFaces: bool = false;
 
-  /** Whether the face is found, and each product is now an exact and dear one. */
-  get isRefining(): bool {
-    return this.isRounded && this.noise === 0;
+  /** Whether products are cheap enough for the many that a jump takes. */
+  allowsJumps(): bool {
+    return true;
+  }
+
+  /** What to do after this many full steps in a row that missed the optimum of their face. */
+  remedyFor(fullSteps: i32): Remedy {
+    if (fallsBack(Path.RenewedFactor, fullSteps === STALLED_STEPS)) return Remedy.Factorize;
+    return fallsBack(Path.RestartOnStall, fullSteps === 2 * STALLED_STEPS) ? Remedy.Restart : Remedy.None;
   }
 
   /** out += Sx. */

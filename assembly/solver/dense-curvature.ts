@@ -5,6 +5,7 @@ import { Sparse } from "../linalg/sparse";
 import { Submatrix } from "../linalg/submatrix";
 import { addSymmetricProduct } from "../linalg/symmetric";
 import { addScaled, larger } from "../linalg/vector";
+import { multipliesBorder } from "../plan";
 import { Curvature } from "./curvature";
 import { PIVOT_THRESHOLD, Tableau } from "./tableau";
 
@@ -15,17 +16,15 @@ import { PIVOT_THRESHOLD, Tableau } from "./tableau";
 const CURVATURE_FLOOR: f64 = 1e-15;
 /** The first ridge tried on a face that is singular throughout. The next step corrects the bias. */
 const FIRST_RIDGE: f64 = 1e-14;
-/** A basic asset's variance enters every entry of the Hessian, and would drown one this many times less risky. */
+/** A basic weight's variance enters every entry of the Hessian, and would drown one this many times less risky. */
 const RISK_RATIO: f64 = 30;
-/** From this many free variables, their own entries are worth leaving out of a product. */
-const WIDE_FACE: i32 = 64;
 
 /** A covariance that lies in memory, and a Cholesky factor that is updated as variables come and go. */
 export class DenseCurvature extends Curvature {
   protected readonly cholesky: Cholesky;
   private readonly column: Doubles;
   private readonly floors: Doubles;
-  /** The assets that move when one free variable does, by how much, and S times that. */
+  /** The weights that move when one free variable does, by how much, and S times that. */
   private readonly edge: Sparse;
   protected readonly product: Doubles;
   /** The covariances of the weights that move with those that are not free, and a list of the latter. */
@@ -51,7 +50,7 @@ export class DenseCurvature extends Curvature {
 
   multiplyStep(out: Doubles, x: Sparse, tableau: Tableau): bool {
     const n = tableau.n;
-    if (tableau.size < WIDE_FACE || 8 * tableau.size < n) return super.multiplyStep(out, x, tableau);
+    if (!multipliesBorder(tableau.size, n)) return super.multiplyStep(out, x, tableau);
     if (!this.border) {
       this.border = new Submatrix(n, n + tableau.rows);
       this.unfree = ints(n);
@@ -154,13 +153,13 @@ export class DenseCurvature extends Curvature {
     const risks = tableau.problem.risk;
     let risk = 0.0;
     for (let e = 0; e <= last; e++) risk += abs(edge.values[e]) * risks[edge.indices[e]];
-    // A move among cash alone must not be without curvature either.
+    // A move among weights without risk must not be without curvature either.
     if (risk === 0) risk = tableau.problem.leastRisk();
     return risk * risk;
   }
 }
 
-/** Lets free variable k change places with a basic asset that is far riskier, if there is one. */
+/** Lets free variable k change places with a basic weight that is far riskier, if there is one. */
 function exchangeIfSafer(tableau: Tableau, k: i32): bool {
   const tolerable = RISK_RATIO * tableau.riskOf(tableau.free[k]);
   let largest = 0.0;

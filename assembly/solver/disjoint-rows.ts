@@ -3,8 +3,8 @@ import { copy, dot } from "../linalg/vector";
 import { Limits } from "../problem/limits";
 import { Box } from "./box";
 
-/** Whether the budget is one number, and the other rows are groups that share no asset. */
-export function areSectors(limits: Limits): bool {
+/** Whether the sum is fixed, and the other rows are groups that share no weight. */
+export function areDisjoint(limits: Limits): bool {
   if (limits.hasKinks || limits.row(0).min < limits.row(0).max) return false;
   for (let i = 0; i < limits.n; i++) {
     let groups = 0;
@@ -17,11 +17,11 @@ export function areSectors(limits: Limits): bool {
 }
 
 /**
- * Projects onto limits whose groups share no asset, in linear time. A group's members move together as
+ * Projects onto limits whose groups share no weight, in linear time. A group's members move together as
  * the shift of `Box` changes, so their weights at the group's two limits can simply serve as their bounds.
  */
 @final
-export class Sectors {
+export class DisjointRows {
   private readonly group: Box;
   private readonly whole: Box;
 

@@ -21,7 +21,7 @@ const MOST_STEPS: i32 = 150;
 /** A residual this small is rounding. Under the second, so is one that has stopped falling. */
 const EXACT: f64 = 5e-14;
 const CLOSE: f64 = 1e-8;
-/** Specific variances are raised to this share of their assets' variances at first, and then less in each round. */
+/** Specific variances are raised to this share of their weights' variances at first, and then less in each round. */
 const FIRST_FLOOR: f64 = 1e-2;
 const FLOOR_RATIO: f64 = 0.03;
 const LAST_FLOOR: f64 = 1e-9;
@@ -39,7 +39,7 @@ const MOST_TOLERANCES: i32 = 20;
 
 /**
  * Finds the optimal face under a diagonal plus a low rank, moving thousands of weights at a step. Given a price on
- * each factor and each row, every asset finds its weight alone, with its bounds and kinks. The dual function of
+ * each factor and each row, every weight finds its value alone, with its bounds and kinks. The dual function of
  * those prices is concave and piecewise quadratic, and its Hessian is the capacitance: a semismooth Newton method.
  */
 @final
@@ -241,7 +241,7 @@ export class DualNewton {
     addScaled(responses.slopes, responses.slopes, length, responses.changes, limits.n);
   }
 
-  /** What some prices add to each asset's slope, but for kinks. */
+  /** What some prices add to each weight's slope, but for kinks. */
   private writeSlopes(out: Doubles, prices: Doubles): void {
     const limits = this.problem.limits;
     fill(out, 0, limits.n);

@@ -15,8 +15,8 @@ const LEAST_FACTOR: f64 = 1.0 + 1e-9;
  */
 export function enlarge(weights: Doubles, problem: Problem, most: f64, spare: Doubles): bool {
   const limits = problem.limits;
-  const budget = limits.row(0);
-  if (budget.min === budget.max && budget.min !== 0) return false;
+  const sumRow = limits.row(0);
+  if (sumRow.min === sumRow.max && sumRow.min !== 0) return false;
   if (most <= LEAST_FACTOR || !allows(LEAST_FACTOR, weights, problem, spare)) return false;
   // The factors that are allowed form an interval, as the limits are convex and the gain is concave.
   let low = LEAST_FACTOR;

@@ -10,22 +10,22 @@ const MOST_STEPS: i32 = 200;
 /** The face counts as found once this many steps in a row have left it as it was. */
 const QUIET_STEPS: i32 = 3;
 
-/** Writes the gradient of the Sharpe ratio over `product`, which holds Sx on entry. Returns the ratio. */
-export function sharpeWithGradient(product: Doubles, x: Doubles, mean: Doubles, n: i32): f64 {
+/** Writes the gradient of the ratio over `product`, which holds Sx on entry. Returns the ratio. */
+export function ratioWithGradient(product: Doubles, x: Doubles, gains: Doubles, n: i32): f64 {
   const variance = dot(x, product, n);
   const inverseRisk = 1.0 / sqrt(variance);
-  const gain = dot(x, mean, n);
-  addScaled(product, mean, -gain / variance, product, n);
+  const gain = dot(x, gains, n);
+  addScaled(product, gains, -gain / variance, product, n);
   scale(product, inverseRisk, product, n);
   return gain * inverseRisk;
 }
 
-/** Projected gradient steps towards the optimal face, where changing one asset at a time would take too long. */
+/** Projected gradient steps towards the optimal face, where changing one weight at a time would take too long. */
 @final
 export class FaceFinder extends Objective {
   private riskTolerance: f64 = 0;
   private quietSteps: i32 = 0;
-  /** For each asset: 0 at its lower bound, 1 between its bounds, 2 at its upper one. */
+  /** For each weight: 0 at its lower bound, 1 between its bounds, 2 at its upper one. */
   private readonly places: Ints;
   private readonly held: Sparse;
   private readonly ascent: Ascent;
@@ -63,12 +63,12 @@ export class FaceFinder extends Objective {
 
   evaluate(gradient: Doubles, x: Doubles): f64 {
     const n = this.box.n;
-    const mean = this.problem.gain.coefficients;
+    const gains = this.problem.gain.coefficients;
     fill(gradient, 0, n);
     this.curvature.addProduct(gradient, this.held.gather(x, n), n);
-    if (this.riskTolerance === TANGENCY) return sharpeWithGradient(gradient, x, mean, n);
+    if (this.riskTolerance === TANGENCY) return ratioWithGradient(gradient, x, gains, n);
     const variance = dot(x, gradient, n);
-    addScaled(gradient, gradient, -this.riskTolerance, mean, n);
+    addScaled(gradient, gradient, -this.riskTolerance, gains, n);
     this.problem.subtractPull(gradient);
     scale(gradient, -1.0, gradient, n);
     return dot(x, gradient, n) + 0.5 * variance;

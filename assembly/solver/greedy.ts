@@ -17,7 +17,7 @@ export class Greedy {
     this.need = doubles(rows);
   }
 
-  /** Moves the weights within their bounds, and spends what is left of the budget on the highest scores. */
+  /** Moves the weights within their bounds, and spends what is left of their usual sum on the highest scores. */
   fill(weights: Doubles, limits: Limits, scores: Doubles): void {
     const n = limits.n;
     const room = this.room;
@@ -37,7 +37,7 @@ export class Greedy {
     if (room[0] > SHORTFALL) this.spend(weights, limits, scores, 1, false);
   }
 
-  /** Heeds the first `rows` rows, and may buy only what some row needs to reach its least. */
+  /** Heeds the first `rows` rows, and may add only what some row needs to reach its least. */
   private spend(weights: Doubles, limits: Limits, scores: Doubles, rows: i32, onlyNeeds: bool): void {
     const room = this.room;
     const ranking = this.ranking.rank(scores, limits.n, -Infinity);

@@ -9,7 +9,7 @@ import { Problem } from "./problem";
 import { Tableau } from "./tableau";
 
 /**
- * Woodbury's identity divides by each specific variance, so one under this share of its asset's variance is raised
+ * Woodbury's identity divides by each specific variance, so one under this share of its weight's variance is raised
  * to it. A pass then keeps about seven digits, and each further one takes back rounding and the bias alike.
  */
 const SPECIFIC_FLOOR: f64 = 1e-9;
@@ -18,7 +18,7 @@ const MOST_PASSES: i32 = 6;
 const SETTLED: f64 = 1e-9;
 
 /**
- * A diagonal plus a low rank. A Newton step takes time linear in the assets, and no memory for their pairs.
+ * A diagonal plus a low rank. A Newton step takes time linear in the weights, and no memory for their pairs.
  * There is no R: `forward` applies all of the inverse Hessian, and so `inner` applies the Hessian.
  */
 @final
@@ -27,7 +27,7 @@ export class LowRankCurvature extends Curvature {
   private finder: DualNewton | null = null;
   private stepsLeft: i32 = i32.MAX_VALUE;
   private readonly capacitance: Capacitance;
-  /** By asset: the step, what it was a pass ago, and the pull of a pass on it. */
+  /** By weight: the step, what it was a pass ago, and the pull of a pass on it. */
   private readonly step: Doubles;
   private readonly previous: Doubles;
   private readonly pull: Doubles;
@@ -38,7 +38,7 @@ export class LowRankCurvature extends Curvature {
 
   constructor(
     private readonly problem: Problem,
-    private readonly covariance: LowRank,
+    readonly covariance: LowRank,
   ) {
     super();
     const n = problem.limits.n;
@@ -108,7 +108,7 @@ export class LowRankCurvature extends Curvature {
     return dot(this.pull, this.spread(b), n);
   }
 
-  /** Finds the step of the moving assets that minimises stepᵀS·step/2 - pullᵀstep, and changes no held row. */
+  /** Finds the step of the moving weights that minimises stepᵀS·step/2 - pullᵀstep, and changes no held row. */
   private solve(): void {
     const tableau = this.tableau as Tableau;
     const n = tableau.n;

@@ -1,28 +1,33 @@
 import { Doubles } from "../linalg/arrays";
 import { copy } from "../linalg/vector";
+import { fallsBack, Path } from "../plan";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { RoundedCurvature } from "./rounded-curvature";
 
-/** Under this share of the least risk a portfolio is all cash, where refinement would never bring the rest to exactly 0. */
-const ALL_CASH: f64 = 1e-4;
+/** Under this share of the least risk the weights have none, and refinement would never bring the risky ones to exactly 0. */
+const NO_RISK: f64 = 1e-4;
 
 /**
  * Runs a solver that has a `RoundedCurvature` twice on one factor: on the rounded covariance, and from there on exact
  * products. Returns whether it wrote the optimum. Any other verdict is left to the exact matrix, from the face if it found one.
  */
-export function solveRounded(solver: ActiveSet, weights: Doubles, goal: f64): bool {
+export function solveRounded(
+  solver: ActiveSet,
+  curvature: RoundedCurvature,
+  weights: Doubles,
+  goal: f64,
+): bool {
   // A quadratic limit takes many exact solves, for which the exact matrix is cheaper.
   if (solver.problem.limitsRisk) return false;
-  const curvature = changetype<RoundedCurvature>(solver.curvature);
   curvature.setRounded(true);
   solver.start(weights);
   const hasFace =
-    solver.resume(goal) === Status.Solved && solver.risk.gross > ALL_CASH * solver.problem.leastRisk();
+    solver.resume(goal) === Status.Solved && solver.risk.gross > NO_RISK * solver.problem.leastRisk();
   if (hasFace) copy(weights, solver.tableau.x, solver.tableau.n);
   curvature.noise = 0;
   solver.risk.forget();
-  const isSolved = hasFace && solver.resume(goal) === Status.Solved;
+  const isSolved = !fallsBack(Path.RoundedToExact, !hasFace || solver.resume(goal) !== Status.Solved);
   curvature.setRounded(false);
   if (isSolved) copy(weights, solver.tableau.x, solver.tableau.n);
   return isSolved;

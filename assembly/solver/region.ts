@@ -7,9 +7,9 @@ import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Projection } from "./ascent";
 import { Box } from "./box";
+import { areDisjoint, DisjointRows } from "./disjoint-rows";
 import { LowRankCurvature } from "./low-rank-curvature";
 import { Problem } from "./problem";
-import { areSectors, Sectors } from "./sectors";
 
 /** Projects onto some limits. In general that is the solver's own problem, for an identity covariance. */
 @final
@@ -17,21 +17,21 @@ export class Region extends Projection {
   /** The first failure since `use`. */
   status: Status = Status.Solved;
   private readonly box: Box = new Box(0, NONE, NONE);
-  private sectors: Sectors | null = null;
-  private hasSectors: bool = false;
+  private disjointRows: DisjointRows | null = null;
+  private isDisjoint: bool = false;
   private solver: ActiveSet | null = null;
 
   constructor(private limits: Limits) {
     super();
   }
 
-  /** Switches to other bounds on the same assets and rows. */
+  /** Switches to other bounds on the same weights and rows. */
   use(limits: Limits): Region {
     this.limits = limits;
     this.box.n = limits.n;
     this.box.low = limits.low;
     this.box.high = limits.high;
-    this.hasSectors = limits.rows > 1 && areSectors(limits);
+    this.isDisjoint = limits.rows > 1 && areDisjoint(limits);
     this.status = Status.Solved;
     return this;
   }
@@ -44,14 +44,14 @@ export class Region extends Projection {
 
   project(out: Doubles, point: Doubles): void {
     const limits = this.limits;
-    const budget = limits.row(0);
-    if (budget.min < budget.max) limits.clamp(out, point);
-    this.box.total = budget.min < budget.max ? clamp(sum(out, limits.n), budget.min, budget.max) : budget.min;
+    const sumRow = limits.row(0);
+    if (sumRow.min < sumRow.max) limits.clamp(out, point);
+    this.box.total = sumRow.min < sumRow.max ? clamp(sum(out, limits.n), sumRow.min, sumRow.max) : sumRow.min;
     this.box.project(out, point);
     if (this.contains(out)) return;
-    if (this.hasSectors) {
-      if (!this.sectors) this.sectors = new Sectors(limits.n);
-      (this.sectors as Sectors).project(out, point, limits);
+    if (this.isDisjoint) {
+      if (!this.disjointRows) this.disjointRows = new DisjointRows(limits.n);
+      (this.disjointRows as DisjointRows).project(out, point, limits);
       if (this.contains(out)) return;
       limits.clamp(out, out);
     }

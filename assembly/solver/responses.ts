@@ -6,21 +6,21 @@ import { GAIN, Problem } from "./problem";
 /** A weight this near a bound or a kink is on it, which gives true zeros. */
 const DUST: f64 = 1e-15;
 
-/** Each asset's best weight on its own, given prices on all that ties it to the others. */
+/** Each weight's best value on its own, given prices on all that ties it to the others. */
 @final
 export class Responses {
   readonly x: Doubles;
   /** Each weight's segment, as in a tableau. */
   readonly low: Doubles;
   readonly high: Doubles;
-  /** The slope of each asset's cost at a weight of 0, but for kinks, and how it changes along a line search. */
+  /** The slope of each weight's loss at a weight of 0, but for kinks, and how it changes along a line search. */
   readonly slopes: Doubles;
   readonly changes: Doubles;
   /** The gain and the rows that have kinks, each with its price. */
   private readonly kinked: Limits;
   private readonly kinkPrices: Doubles;
 
-  /** @param inverses - Of each asset's curvature. */
+  /** @param inverses - Of each weight's curvature. */
   constructor(
     private readonly problem: Problem,
     private readonly inverses: Doubles,
@@ -51,7 +51,7 @@ export class Responses {
       this.descend(i, this.slopes[i] + length * this.changes[i], limits.low[i], limits.high[i]);
   }
 
-  /** Walks up from the lower bound, a segment at a time, for as long as the cost falls. */
+  /** Walks up from the lower bound, a segment at a time, for as long as the loss falls. */
   private descend(i: i32, slopeWithoutKinks: f64, lowest: f64, highest: f64): void {
     const kinked = this.kinked;
     let start = lowest;

@@ -13,9 +13,9 @@ const MOST_FOLLOWED: f64 = 128;
 export class Risk {
   readonly product: Doubles;
   variance: f64 = 0;
-  /** Σ|x|·risk: the volatility if nothing diversified. */
+  /** Σ|x|·risk: the root of the variance if nothing in it cancelled. */
   gross: f64 = 0;
-  /** The least `gross` of a portfolio that is fully invested and holds no cash. Slopes are judged against no less. */
+  /** The least `gross` of risky weights that sum to 1. Slopes are judged against no less. */
   floor: f64 = 0;
   /** Whether `product` was computed afresh, or is as good as that. */
   isFresh: bool = false;
@@ -39,7 +39,7 @@ export class Risk {
     this.changed = new Sparse(capacity);
   }
 
-  get holdings(): i32 {
+  get nonzeros(): i32 {
     return this.held.count;
   }
 
@@ -60,7 +60,7 @@ export class Risk {
     this.hasFollowed = true;
   }
 
-  /** Under tight caps most holdings stand still, and only the rows of S of the `moving` ones need reading. */
+  /** Under tight caps most weights stand still, and only the rows of S of the `moving` ones need reading. */
   measure(x: Doubles, moving: i32): void {
     const n = this.problem.limits.n;
     const held = this.held.gather(x, n);

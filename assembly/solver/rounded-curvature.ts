@@ -2,7 +2,9 @@ import { Doubles } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
 import { addScaled } from "../linalg/vector";
-import { RoundedModel } from "../moments/rounded-model";
+import { Model } from "../moments/model";
+import { mostRefiningProducts } from "../plan";
+import { Remedy } from "./curvature";
 import { DenseCurvature } from "./dense-curvature";
 import { Tableau } from "./tableau";
 
@@ -10,9 +12,8 @@ import { Tableau } from "./tableau";
 const SLOPE_NOISE: f64 = 1e-6;
 /** Nor is a direction with less than this share of its squared risk known, as between near twins. */
 const LEAST_CURVATURE: f64 = 1e-6;
-/** Exact products that may be spent, and one more for so many assets: about half the cost of the exact matrix. */
-const LEAST_PRODUCTS: i32 = 10;
-const ASSETS_PER_PRODUCT: i32 = 40;
+/** A rounded factor gains a few digits a step, and cannot be renewed. After this many it is given up. */
+const STALLED_REFINEMENTS: i32 = 12;
 
 /**
  * A covariance of five digits, which suffices to find the face. From then on the products are exact and only the
@@ -20,10 +21,11 @@ const ASSETS_PER_PRODUCT: i32 = 40;
  */
 @final
 export class RoundedCurvature extends DenseCurvature {
+  private isRounded: bool = false;
   private productsLeft: i32 = 0;
 
   constructor(
-    private readonly model: RoundedModel,
+    public model: Model,
     rows: i32,
   ) {
     super(new Matrix(), model.n, rows);
@@ -35,7 +37,21 @@ export class RoundedCurvature extends DenseCurvature {
     this.cholesky.isRounded = this.isRounded = isRounded;
     this.noise = isRounded ? SLOPE_NOISE : 0;
     this.hasFailed = false;
-    this.productsLeft = LEAST_PRODUCTS + this.model.n / ASSETS_PER_PRODUCT;
+    this.productsLeft = mostRefiningProducts(this.model.n);
+  }
+
+  /** Whether the face is found, and each product is now an exact and dear one. */
+  private get isRefining(): bool {
+    return this.isRounded && this.noise === 0;
+  }
+
+  allowsJumps(): bool {
+    return !this.isRefining;
+  }
+
+  remedyFor(fullSteps: i32): Remedy {
+    if (!this.isRounded) return super.remedyFor(fullSteps);
+    return fullSteps === STALLED_REFINEMENTS ? Remedy.GiveUp : Remedy.None;
   }
 
   addProduct(out: Doubles, x: Sparse, n: i32): void {

@@ -14,7 +14,7 @@ export class Lagrangian {
   /** False for a change in it, as the pull does not change. */
   hasPull: bool = true;
   riskTolerance: f64 = 0;
-  /** Σ|x|·risk: the volatility if nothing diversified. */
+  /** Σ|x|·risk: the root of the variance if nothing in it cancelled. */
   grossRisk: f64 = 0;
   /** For each row, how fast the optimum rises with its limit, and the size of the terms of that. */
   readonly multipliers: Doubles;

@@ -1,14 +1,12 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
-import { FactorModel } from "../moments/factor-model";
-import { FEW_ASSETS, Model } from "../moments/model";
-import { RoundedModel } from "../moments/rounded-model";
+import { Model } from "../moments/model";
+import { fallsBack, mostMembers, Path, takes, usesWorkingSet } from "../plan";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Curvature } from "./curvature";
-import { DenseCurvature } from "./dense-curvature";
 import { LowRankCurvature } from "./low-rank-curvature";
 import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { solveRounded } from "./refinement";
@@ -21,9 +19,10 @@ import { OUTGROWN, WorkingSet } from "./working-set";
 @final
 export class Solver {
   private whole: Search | null = null;
+  private dense: RoundedCurvature | null = null;
   private workingSet: WorkingSet | null = null;
   private factored: Search | null = null;
-  private factors: LowRank | null = null;
+  private lowRank: LowRankCurvature | null = null;
   /** The weights from which the last solve on factors began. */
   private start: Doubles = NONE;
   /** Those of the three that gave the last answer. */
@@ -32,12 +31,11 @@ export class Solver {
 
   constructor(private readonly problem: Problem) {}
 
-  /** Optimises the solution's weights, which meet their bounds, in place. `scores` ranks the assets to try first. */
+  /** Optimises the solution's weights, which meet their bounds, in place. `scores` ranks the weights to try first. */
   solve(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
-    const mayRound = model instanceof RoundedModel && changetype<RoundedModel>(model).isWorthRounding;
-    // The rounded matrix costs as much as an exact block of half the assets.
-    if (model.n > FEW_ASSETS && !this.workingSet)
-      this.workingSet = new WorkingSet(this.problem, mayRound ? model.n >> 1 : model.n);
+    const rounds = model.isWorthRounding();
+    if (!this.workingSet && usesWorkingSet(model.n))
+      this.workingSet = new WorkingSet(this.problem, mostMembers(model.n, rounds));
     let status = this.solveOnWorkingSet(solution, model, goal, scores, false);
     if (status !== OUTGROWN) return status;
     if (model.hasLowRank) {
@@ -45,7 +43,10 @@ export class Solver {
       if (status !== OUTGROWN) return status;
     }
     const whole = this.wholeFor(model);
-    const isSolved = mayRound && solveRounded(whole.solver, solution.weights, goal);
+    const isSolved =
+      rounds &&
+      takes(Path.Rounded, true) &&
+      solveRounded(whole.solver, this.dense as RoundedCurvature, solution.weights, goal);
     status = isSolved ? Status.Solved : this.onWhole(model).solve(solution.weights, goal);
     this.report(solution, whole, whole.solver.slopes, whole.solver.dualResidual);
     return status;
@@ -55,11 +56,10 @@ export class Solver {
   private solveOnFactors(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
     const factors = model.lowRank();
     const search = this.onFactors(factors);
-    const curvature = changetype<LowRankCurvature>(search.solver.curvature);
-    const standsIn = !(model instanceof FactorModel);
+    const curvature = this.lowRank as LowRankCurvature;
     let status = OUTGROWN;
     copy(this.start, solution.weights, model.n);
-    curvature.allowSteps(standsIn ? model.n >> 1 : i32.MAX_VALUE);
+    curvature.allowSteps(model.isFactored ? i32.MAX_VALUE : model.n >> 1);
     if (this.workingSet && largestMagnitude(factors.diagonal, model.n) === 0) {
       // With no specific risk, an optimum with any risk frees no more weights than there are factors and rows.
       const isSearch = goal === TANGENCY || goal === RISK_NEUTRAL;
@@ -73,7 +73,7 @@ export class Solver {
       status = search.solve(solution.weights, goal);
       this.report(solution, search, search.solver.slopes, search.solver.dualResidual);
     }
-    if (status !== Status.NoConvergence || !standsIn) return status;
+    if (model.isFactored || !fallsBack(Path.FactorsToMatrix, status === Status.NoConvergence)) return status;
     copy(solution.weights, this.start, model.n);
     return OUTGROWN;
   }
@@ -92,29 +92,28 @@ export class Solver {
     return status;
   }
 
-  /** The method, set up on all assets and the exact matrix. */
+  /** The method, set up on all weights and the exact matrix. */
   onWhole(model: Model): Search {
     const whole = this.wholeFor(model);
-    changetype<DenseCurvature>(whole.solver.curvature).covariance = model.matrix();
+    (this.dense as RoundedCurvature).covariance = model.matrix();
     return whole;
   }
 
   private wholeFor(model: Model): Search {
     if (!this.whole) {
-      const rows = this.problem.limits.rows;
-      this.whole = this.searchOn(
-        model instanceof RoundedModel
-          ? new RoundedCurvature(changetype<RoundedModel>(model), rows)
-          : new DenseCurvature(model.matrix(), model.n, rows),
-      );
+      this.dense = new RoundedCurvature(model, this.problem.limits.rows);
+      this.whole = this.searchOn(this.dense as RoundedCurvature);
     }
+    (this.dense as RoundedCurvature).model = model;
     return this.whole as Search;
   }
 
   private onFactors(factors: LowRank): Search {
-    if (factors !== this.factors) this.factored = this.searchOn(new LowRankCurvature(this.problem, factors));
+    if (!this.lowRank || (this.lowRank as LowRankCurvature).covariance !== factors) {
+      this.lowRank = new LowRankCurvature(this.problem, factors);
+      this.factored = this.searchOn(this.lowRank as LowRankCurvature);
+    }
     if (this.start === NONE) this.start = doubles(this.problem.limits.n);
-    this.factors = factors;
     return this.factored as Search;
   }
 

@@ -8,7 +8,7 @@ import { Row } from "../problem/row";
 import { Problem } from "./problem";
 import { Quadratic } from "./quadratic";
 
-/** A problem on some of its assets, the members. All others stay where they are, as one fixed asset after them. */
+/** A problem on some of its weights, the members. All others stay where they are, as one fixed weight after them. */
 @final
 export class Subproblem {
   size: i32 = 0;
@@ -102,7 +102,7 @@ export class Subproblem {
     last[size] = dot(this.outside, product, this.whole.limits.n) - dot(last, spare, size);
   }
 
-  /** Writes the members' values back to their places among all assets. */
+  /** Writes the members' values back to their places among all weights. */
   scatter(out: Doubles, values: Doubles): void {
     for (let k = 0; k < this.size; k++) out[this.members[k]] = values[k];
   }

@@ -18,7 +18,7 @@ import { FEASIBILITY } from "./tolerances";
 
 /** A sum that cancels to under this share of its terms is a zero, and must never become a pivot. */
 const CANCELLED: f64 = 1e-11;
-/** A pivot may be this much smaller than the largest on offer, to keep risky assets out of the basis. */
+/** A pivot may be this much smaller than the largest on offer, to keep risky weights out of the basis. */
 export const PIVOT_THRESHOLD: f64 = 1e-2;
 /** A step that ends within this share of its length from a bound ends on it, which gives true zeros. */
 const LANDING: f64 = 1e-14;
@@ -126,7 +126,7 @@ export class Tableau {
       if (weights[i] > lowest[i] && this.problem.isInterior(i, weights[i]))
         this.widen(i, lowest[i], limits.high[i]);
     }
-    if (this.size === 0) this.freeLargestHolding();
+    if (this.size === 0) this.freeLargestWeight();
     for (let r = 0; r < this.rows; r++) {
       const row = limits.row(r);
       fill(this.inverse(r), 0, this.rows);
@@ -213,7 +213,7 @@ export class Tableau {
   }
 
   /**
-   * The free variable that should replace basic variable p, or -1 if none moves it. A basic asset's variance
+   * The free variable that should replace basic variable p, or -1 if none moves it. A basic weight's variance
    * enters every curvature, so of the large pivots this takes the one with the least risk for its size.
    */
   choosePivot(p: i32): i32 {
@@ -377,8 +377,8 @@ export class Tableau {
     this.free[this.size++] = i;
   }
 
-  /** At a vertex the budget still needs a basic asset, and the largest holding has the most room to give. */
-  private freeLargestHolding(): void {
+  /** At a vertex row 0 still needs a basic weight, and the largest weight has the most room to give. */
+  private freeLargestWeight(): void {
     const low = this.problem.limits.low;
     let largest = -1;
     for (let i = 0; i < this.n; i++) {

@@ -8,9 +8,9 @@ import { Greedy } from "./greedy";
 import { LinearProgram } from "./linear-program";
 import { Problem } from "./problem";
 
-/** Searches that begin by filling one promising asset first, beside the one from the highest mean. */
+/** Searches that begin by filling one promising weight first, beside the one from the highest gain. */
 const PROMISING_STARTS: i32 = 12;
-/** Searches from scattered vertices: up to this many, and fewer as assets make each one dearer. */
+/** Searches from scattered vertices: up to this many, and fewer as weights make each one dearer. */
 const SCATTERED_STARTS: i32 = 48;
 /** An exchange must gain this share of the ratio, so that rounding cannot send the search in circles. */
 const GAIN: f64 = 1e-12;
@@ -18,8 +18,8 @@ const GAIN: f64 = 1e-12;
 const DUST: f64 = 1e-14;
 
 /**
- * Where no mean is positive the Sharpe ratio is quasi-convex, so its maximum lies at a vertex and there
- * may be many local ones. This search moves weight between pairs of assets, as far as the limits allow.
+ * Where no gain is positive the ratio is quasi-convex, so its maximum lies at a vertex and there
+ * may be many local ones. This search moves an amount between pairs of weights, as far as the limits allow.
  */
 @final
 export class VertexSearch {
@@ -29,7 +29,7 @@ export class VertexSearch {
   /** How far each weight can rise before a kink or its bound, and the slope of the gain on the way. */
   private readonly ceilings: Doubles;
   private readonly slopes: Doubles;
-  /** The weight that each asset can take from the one that sells. */
+  /** How much each weight can take from the one that gives. */
   private readonly amounts: Doubles;
   private readonly scores: Doubles;
   private readonly ranking: Ranking;
@@ -51,7 +51,7 @@ export class VertexSearch {
     this.program = new LinearProgram(problem.limits);
   }
 
-  /** Replaces the feasible `weights` with the best vertex found. `ratios` holds each asset's own Sharpe ratio. */
+  /** Replaces the feasible `weights` with the best vertex found. `ratios` holds each weight's own ratio. */
   search(weights: Doubles, model: Model, ratios: Doubles): void {
     const limits = this.problem.limits;
     const n = limits.n;
@@ -72,7 +72,7 @@ export class VertexSearch {
           state = nextRandom(state);
           direction[i] = f64(state);
         }
-        // Under a budget alone the greedy fill is that vertex already.
+        // Under row 0 alone the greedy fill is that vertex already.
         if (limits.rows === 1) {
           copy(this.x, limits.low, n);
           this.greedy.fill(this.x, limits, direction);
@@ -84,7 +84,7 @@ export class VertexSearch {
       best = ratio;
       copy(weights, this.x, n);
     }
-    // Exchanges at high leverage leave rounding errors in the totals.
+    // Exchanges between large weights leave rounding errors in the totals.
     this.repair(weights);
   }
 
@@ -102,13 +102,13 @@ export class VertexSearch {
     for (let i = 0; i < n; i++) this.lookAbove(i, x);
     for (let sweep = 0, isMoving = true; isMoving && sweep < 100; sweep++) {
       isMoving = false;
-      for (let i = 0; i < n; i++) if (x[i] > limits.low[i] && this.sell(i, x, model)) isMoving = true;
+      for (let i = 0; i < n; i++) if (x[i] > limits.low[i] && this.give(i, x, model)) isMoving = true;
     }
     return ratioOf(this.problem.gain.total(x, n), dot(x, this.product, n));
   }
 
-  /** Moves weight from asset i to the asset that gains most by it. Returns whether any does. */
-  private sell(i: i32, x: Doubles, model: Model): bool {
+  /** Moves some of weight i to the one that gains most by it. Returns whether any does. */
+  private give(i: i32, x: Doubles, model: Model): bool {
     const problem = this.problem;
     const limits = problem.limits;
     const n = limits.n;
@@ -120,7 +120,7 @@ export class VertexSearch {
     const loss = problem.gain.slope(i, floor);
     for (let r = 1; r < limits.rows; r++) this.totals[r] = limits.row(r).total(x, n);
     let best = ratioOf(gain, variance) * (1.0 - GAIN);
-    let buyer = -1;
+    let taker = -1;
     const ceilings = this.ceilings;
     const slopes = this.slopes;
     const risk = model.risk;
@@ -149,17 +149,17 @@ export class VertexSearch {
         const ratio = k === j ? f64x2.extract_lane(pair, 0) : f64x2.extract_lane(pair, 1);
         if (!(ratio > best && amounts[k] > DUST)) continue;
         best = ratio;
-        buyer = k;
+        taker = k;
       }
     }
-    if (buyer < 0) return false;
-    const moved = amounts[buyer];
-    const ceiling = ceilings[buyer];
+    if (taker < 0) return false;
+    const moved = amounts[taker];
+    const ceiling = ceilings[taker];
     x[i] = x[i] - moved - floor <= DUST ? floor : x[i] - moved;
-    x[buyer] = ceiling - x[buyer] - moved <= DUST ? ceiling : x[buyer] + moved;
+    x[taker] = ceiling - x[taker] - moved <= DUST ? ceiling : x[taker] + moved;
     this.lookAbove(i, x);
-    this.lookAbove(buyer, x);
-    addScaled(product, product, moved, model.row(buyer), n);
+    this.lookAbove(taker, x);
+    addScaled(product, product, moved, model.row(taker), n);
     addScaled(product, product, -moved, model.row(i), n);
     return true;
   }
@@ -170,12 +170,12 @@ export class VertexSearch {
   }
 
   /** The most that can move before a row meets its limit. */
-  private room(seller: i32, floor: f64, buyer: i32, x: Doubles): f64 {
+  private room(giver: i32, floor: f64, taker: i32, x: Doubles): f64 {
     const limits = this.problem.limits;
     let room = Infinity;
     for (let r = 1; r < limits.rows; r++) {
       const row = limits.row(r);
-      const change = row.slope(buyer, x[buyer]) - row.slope(seller, floor);
+      const change = row.slope(taker, x[taker]) - row.slope(giver, floor);
       if (change !== 0) room = smaller(room, ((change > 0 ? row.max : row.min) - this.totals[r]) / change);
     }
     return room;
@@ -187,7 +187,7 @@ function nextRandom(state: u32): u32 {
   return state * 1664525 + 1013904223;
 }
 
-/** A mean that rounding has lifted above zero counts as zero. */
+/** A gain that rounding has lifted above zero counts as zero. */
 function ratiosOf(gains: v128, variances: v128): v128 {
   const zero = f64x2.splat(0);
   const ratios = f64x2.div(f64x2.pmin(zero, gains), f64x2.sqrt(variances));
@@ -198,8 +198,8 @@ function ratioOf(gain: f64, variance: f64): f64 {
   return f64x2.extract_lane(ratiosOf(f64x2.splat(gain), f64x2.splat(variance)), 0);
 }
 
-/** Where the limits are the plain simplex, writes its best vertex, a single asset, and returns true. */
-export function pickBestAsset(weights: Doubles, limits: Limits, ratios: Doubles): bool {
+/** Where the limits are the plain simplex, writes its best vertex, a single weight, and returns true. */
+export function pickBestWeight(weights: Doubles, limits: Limits, ratios: Doubles): bool {
   if (limits.rows > 1 || limits.row(0).min !== 1 || limits.row(0).max !== 1) return false;
   let best = -1;
   for (let i = 0; i < limits.n; i++) {

@@ -3,6 +3,7 @@ import { padded } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
 import { absoluteSum, areEqual, copy, dot } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { firstMembers } from "../plan";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
@@ -14,24 +15,23 @@ import { Slopes } from "./slopes";
 import { Subproblem } from "./subproblem";
 import { ACCEPTABLE, OPTIMALITY } from "./tolerances";
 
-/** The most promising assets that join at the start, and the fewest violators that join later. */
-const FIRST_RECRUITS: i32 = 23;
+/** The fewest violators that join in a round. */
 const LATER_RECRUITS: i32 = 32;
-/** Up to this many holdings on a cap or a kink all join at the start. Of more, most will never move. */
-const FEW_HOLDINGS: i32 = 64;
+/** Up to this many weights on a cap or a kink all join at the start. Of more, most will never move. */
+const FEW_NONZEROS: i32 = 64;
 /** Further rounds on the same members, where the outsiders' covariances lost digits by cancellation. */
 const MOST_REFINEMENTS: i32 = 2;
-/** In place of a status: so many assets must join that solving on all of them serves better. */
+/** In place of a status: so many weights must join that solving on all of them serves better. */
 export const OUTGROWN: Status = -1;
 
 /**
- * Solves on a few promising assets, prices all the others with one product, admits those that would
- * help, and repeats. An optimum in which few assets move thus never needs most of the covariance.
+ * Solves on a few promising weights, prices all the others with one product, admits those that would
+ * help, and repeats. An optimum in which few weights move thus never needs most of the covariance.
  */
 @final
 export class WorkingSet {
   readonly search: Search;
-  /** Of all assets, at the last answer. */
+  /** Of all weights, at the last answer. */
   readonly slopes: Slopes;
   dualResidual: f64 = NaN;
   readonly part: Subproblem;
@@ -71,7 +71,7 @@ export class WorkingSet {
   }
 
   /**
-   * Optimises `weights`, which meet their bounds, in place. `scores` ranks the assets to try first.
+   * Optimises `weights`, which meet their bounds, in place. `scores` ranks the weights to try first.
    * One that `persists` is outgrown only if its start is.
    */
   solve(weights: Doubles, model: Model, goal: f64, scores: Doubles, persists: bool): Status {
@@ -105,15 +105,15 @@ export class WorkingSet {
   }
 
   /**
-   * Scores each asset by what it would add to the last answer, under today's means and the last covariance. That
-   * foresees the next optimum far better than an asset's own ratio does. Returns false where there is no such answer.
+   * Scores each weight by what it would add to the last answer, under the present gains and the last covariance. That
+   * foresees the next optimum far better than a weight's own ratio does. Returns false where there is no such answer.
    */
   private scoreByLast(model: Model): bool {
     const n = model.n;
     const gains = this.problem.gain.coefficients;
-    const mean = this.isPriced ? dot(gains, this.priced, n) : 0;
-    if (!(mean > 0)) return false;
-    const tolerance = dot(this.product, this.priced, n) / mean;
+    const gain = this.isPriced ? dot(gains, this.priced, n) : 0;
+    if (!(gain > 0)) return false;
+    const tolerance = dot(this.product, this.priced, n) / gain;
     for (let i = 0; i < n; i++)
       this.violations[i] = model.isConstant[i]
         ? -f64.MAX_VALUE
@@ -125,21 +125,21 @@ export class WorkingSet {
     const problem = this.problem;
     const limits = problem.limits;
     const part = this.part;
-    let holdings = 0;
+    let nonzeros = 0;
     this.isPriced = false;
     copy(this.origin, weights, limits.n);
     part.clear();
     for (let i = 0; i < limits.n; i++) {
       if (weights[i] === limits.low[i]) continue;
       if (problem.isInterior(i, weights[i])) part.admit(i);
-      else holdings += i32(weights[i] !== 0);
+      else nonzeros += i32(weights[i] !== 0);
     }
-    for (let i = 0; i < limits.n && holdings > 0 && holdings <= FEW_HOLDINGS; i++)
+    for (let i = 0; i < limits.n && nonzeros > 0 && nonzeros <= FEW_NONZEROS; i++)
       if (!part.isMember[i] && weights[i] !== 0 && weights[i] > limits.low[i]) part.admit(i);
-    // A row that is missed needs about one more asset to meet it, and as many again to choose from.
+    // A row that is missed needs about one more weight to meet it, and as many again to choose from.
     let missed = 0;
     for (let r = 1; r < limits.rows; r++) missed += i32(limits.row(r).miss(weights, limits.n) > SHORTFALL);
-    const first = this.isPricingCheap ? i32(part.size === 0) : FIRST_RECRUITS;
+    const first = this.isPricingCheap ? i32(part.size === 0) : firstMembers(limits.n);
     this.recruit(scores, max(first, 2 * missed));
   }
 
@@ -178,7 +178,7 @@ export class WorkingSet {
     this.isPriced = true;
   }
 
-  /** Sets `dualResidual`, scores each asset by its violation, and counts the outsiders that matter. */
+  /** Sets `dualResidual`, scores each weight by its violation, and counts the outsiders that matter. */
   private price(weights: Doubles, model: Model): i32 {
     const limits = this.problem.limits;
     const solver = this.search.solver;

@@ -8,7 +8,7 @@ import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
 import { Ascent, Objective } from "../solver/ascent";
-import { sharpeWithGradient } from "../solver/face-finder";
+import { ratioWithGradient } from "../solver/face-finder";
 import { TANGENCY } from "../solver/problem";
 
 const SINGLE_ASSET_STARTS: i32 = 5;
@@ -35,7 +35,7 @@ class PenalizedSharpe extends Objective {
     const model = this.model as Model;
     const n = model.n;
     model.multiply(gradient, x);
-    const ratio = sharpeWithGradient(gradient, x, this.excess, n);
+    const ratio = ratioWithGradient(gradient, x, this.excess, n);
     addScaled(this.gap, x, -1.0, this.anchor, n);
     addScaled(gradient, gradient, -2.0 * this.penalty, this.gap, n);
     return ratio - this.penalty * dot(this.gap, this.gap, n);

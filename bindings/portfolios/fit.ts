@@ -82,9 +82,6 @@ function bindingFor(job: CoreJob, model: Model, setting: Setting, rule: Rule, so
   return bindingOf(rule, problem, pricedAs({ kind: "min-variance" }, minMean, solve, problem, solution));
 }
 
-/** These read all of the exact covariance, so a rounded one would be wasted. */
-const RULES_ON_MATRIX: readonly Rule["kind"][] = ["hrp", "target-mean", "target-volatility"];
-
 /** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   return holdingIdle(input, setting, rule.kind, (own) => fitWithin(input, own, rule));
@@ -97,7 +94,7 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
   if (weighsRows) checkHasRows(rule.risk, setting.shape);
   return core.run((job) => {
     const solver = new Solver(job, rule, problem);
-    const model = loadModel(job, input, setting, RULES_ON_MATRIX.includes(rule.kind));
+    const model = loadModel(job, input, setting, solver.readsMatrix);
     const solution = solver.solve(model, riskFree, weighsRows || problem.terms.length > 0);
     const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
     portfolio.residual = residualOf(solution);

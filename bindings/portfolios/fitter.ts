@@ -34,7 +34,7 @@ export class Fitter {
   constructor(job: CoreJob, table: Table, fitting: Fitting, expected: readonly Span[]) {
     const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
     const keepsMatrix =
-      weighsVariance && prefersMatrix(table.assets.length, expected, fitting.estimator.decay !== 1);
+      weighsVariance && slidesMatrix(job, table.assets.length, expected, fitting.estimator.decay !== 1);
     // Running moments make a frontier cheap to trace, as it is for many targets.
     const targets = keepsMatrix ? Infinity : 1;
     this.#table = table;
@@ -66,21 +66,17 @@ export class Fitter {
   }
 }
 
-const TYPICAL_WORKING_SET = 48;
-
-/** Whether running moments cost less than a few passes over each window. The unit is one multiply-add of a tile. */
-function prefersMatrix(n: number, windows: readonly Span[], decays: boolean): boolean {
-  let matrixCost = 0;
-  let passesCost = 0;
+/** Counts the rows that these windows hold, and those that running moments would take in or out. */
+function slidesMatrix(job: CoreJob, n: number, windows: readonly Span[], decays: boolean): boolean {
+  let [allRows, movedRows] = [0, 0];
   let last = { start: 0, end: 0 };
   for (const window of windows) {
     const rows = window.end - window.start;
-    // Rows that decay cannot be taken out again, and passes need a weighted copy of them.
+    // Rows that decay cannot be taken out again.
     const startsAfresh = window.end < last.end || (decays && window.start > last.start);
-    const moved = startsAfresh ? rows : window.end - last.end + window.start - last.start;
-    matrixCost += n * n * (Math.min(moved, rows) / 2 + 12);
-    passesCost += rows * ((decays ? 36 : 12) * n + TYPICAL_WORKING_SET ** 2);
+    allRows += rows;
+    movedRows += startsAfresh ? rows : Math.min(rows, window.end - last.end + window.start - last.start);
     last = window;
   }
-  return matrixCost < passesCost;
+  return Boolean(job.kernels.slidesMatrix(n, windows.length, allRows, movedRows, decays));
 }

@@ -5,7 +5,7 @@ import type { Problem } from "../problem/problem.ts";
 import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { RiskFrontier } from "../risks/frontier.ts";
 import { core } from "../wasm/core.ts";
-import { Frontier, mostHoldingsToSolve } from "../wasm/solver.ts";
+import { Frontier } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf, residualOf } from "./fit.ts";
 import { holdingIdle } from "./idle.ts";
@@ -50,7 +50,7 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   const count = given?.length ?? options.points ?? Infinity;
   return core.run((job) => {
     const frontier = risk ? new RiskFrontier(job, setting, risk) : new Frontier(job, setting.problem, count);
-    const model = loadModel(job, input, setting, mostHoldingsToSolve(setting.problem, count) === 0);
+    const model = loadModel(job, input, setting, frontier.readsMatrix);
     portfolioOf(frontier.solve(model, setting.riskFree), setting);
     const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
     return targets.map((target) => {

@@ -10,7 +10,9 @@ import type { CheckedRisk } from "./definition.ts";
 const END_TOLERANCE = 1e-9;
 
 /** The least risk for each mean. Each point is a solve, which starts from the one before. `solve` must come first. */
-export class RiskFrontier implements Pick<Frontier, "solution" | "solve" | "corners" | "point"> {
+export class RiskFrontier
+  implements Pick<Frontier, "solution" | "readsMatrix" | "solve" | "corners" | "point">
+{
   /** Of the variance, whose top has the same mean. */
   readonly #variance: Frontier;
   readonly #solver: Solver;
@@ -27,6 +29,10 @@ export class RiskFrontier implements Pick<Frontier, "solution" | "solve" | "corn
 
   get solution(): Solution {
     return this.#variance.solution;
+  }
+
+  get readsMatrix(): boolean {
+    return this.#variance.readsMatrix;
   }
 
   solve(model: Model, riskFree: number): Solution {

@@ -48,7 +48,6 @@ interface Kernels {
   ): ModelHandle;
   regress(out: Doubles, returns: Doubles, factors: Doubles, count: number, n: number, k: number): number;
   isFiniteModel(model: ModelHandle): Flag;
-  expectManySolves(model: ModelHandle): void;
   nameCash(model: ModelHandle, asset: number): void;
   shrinkageOf(model: ModelHandle): number;
   findFaultyPair(model: ModelHandle): number;
@@ -102,7 +101,8 @@ interface Kernels {
     mandate: MandateHandle,
     target: number,
     isMean: Flag,
-    mostHoldings: number,
+    points: number,
+    hasFactors: Flag,
   ): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
@@ -118,6 +118,10 @@ interface Kernels {
   scenariosOf(model: ModelHandle, riskFree: number): ScenariosHandle;
   riskOf(scenarios: ScenariosHandle, measure: MeasureHandle, weights: Doubles): number;
   valueAtRisk(scenarios: ScenariosHandle, level: number, weights: Doubles): number;
+
+  slidesMatrix(n: number, windows: number, rows: number, movedRows: number, decays: Flag): Flag;
+  readsMatrix(allocator: AllocatorHandle): Flag;
+  steer(toForce: number, toBar: number): number;
 
   assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
   covariancesWith(out: Doubles, model: ModelHandle, weights: Doubles): void;

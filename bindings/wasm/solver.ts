@@ -22,35 +22,13 @@ export type Rule =
   /** The Sharpe ratio less penalty · ‖w - anchor‖². `anchor` is read anew at each solve. */
   | { kind: "transfer-penalty"; penalty: number; anchor: Float64Array };
 
-/**
- * A frontier has about as many corners as assets, and their weights take the room of a covariance. A factor model's
- * points are therefore solved one by one, unless there is one for every few assets.
- */
-const ASSETS_PER_TARGET = 4;
-/** In the unit in which all of S and its corners cost n², a solve costs 26·n for its passes and 4·holdings² for its block. */
-const [PASSES_COST, BLOCK_COST] = [26, 4];
-/** The two ends, and the choice among ties for the lower one. */
-const SOLVES_OF_ENDS = 3;
-/** Keeping the columns of all that a frontier holds costs about 1500·n, and then a solve's passes only 5·n. */
-const [COLUMNS_COST, KEPT_PASSES_COST] = [1500, 5];
-
-const keptPassesCost = (targets: number): number =>
-  KEPT_PASSES_COST + COLUMNS_COST / (targets + SOLVES_OF_ENDS);
-
-/** Below how many holdings it is less work to solve each of a frontier's targets than to trace its corners. */
-export function mostHoldingsToSolve({ count: n, hasFactors, low }: Problem, targets: number): number {
-  if (hasFactors) return targets * ASSETS_PER_TARGET < n ? Infinity : 0;
-  const left = (n * n) / (targets + SOLVES_OF_ENDS) - Math.min(PASSES_COST, keptPassesCost(targets)) * n;
-  const mayHoldFew = typeof low === "number" ? low === 0 : low.every((bound) => bound === 0);
-  return left > 0 && mayHoldFew ? Math.sqrt(left / BLOCK_COST) : 0;
-}
-
 function loadRule(
   job: CoreJob,
   rule: Rule,
   mandate: MandateHandle,
   anchor: Doubles,
-  mostHoldings: number,
+  targets: number,
+  hasFactors: boolean,
 ): AllocatorHandle {
   const { kernels } = job;
   switch (rule.kind) {
@@ -63,9 +41,9 @@ function loadRule(
     case "mean-variance":
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
     case "target-mean":
-      return kernels.frontierAllocator(mandate, rule.mean, true, mostHoldings);
+      return kernels.frontierAllocator(mandate, rule.mean, true, targets, hasFactors);
     case "target-volatility":
-      return kernels.frontierAllocator(mandate, rule.volatility, false, mostHoldings);
+      return kernels.frontierAllocator(mandate, rule.volatility, false, targets, hasFactors);
     case "min-risk":
       return kernels.minRiskAllocator(mandate, loadMeasure(job, rule.risk));
     case "max-ratio":
@@ -103,10 +81,16 @@ export class Solver {
       rule,
       this.mandate.handle,
       this.#anchor,
-      mostHoldingsToSolve(problem, targets),
+      targets,
+      problem.hasFactors ?? false,
     );
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
     this.solution = this.buffer.solution;
+  }
+
+  /** Whether it will read all of the exact covariance. */
+  get readsMatrix(): boolean {
+    return Boolean(this.job.kernels.readsMatrix(this.allocator));
   }
 
   /** @throws CrossfolioError `infeasible` if no weights meet the limits. */
@@ -178,17 +162,9 @@ export class Solver {
 
 /** The efficient frontier of one model. `solve` finds its lowest point, and must come first. */
 export class Frontier extends Solver {
-  readonly #keepsColumns: boolean;
-
   /** @param targets - How many points will be asked for: infinite for the corners. */
   constructor(job: CoreJob, problem: Problem, targets: number) {
     super(job, { kind: "target-mean", mean: -Infinity }, problem, targets);
-    this.#keepsColumns = keptPassesCost(targets) < PASSES_COST;
-  }
-
-  override solve(model: Model, riskFree: number): Solution {
-    if (this.#keepsColumns) this.job.kernels.expectManySolves(model.handle);
-    return super.solve(model, riskFree);
   }
 
   /** The means of the corner portfolios, lowest first. Where there are none, of the two ends alone. */
