@@ -11,10 +11,16 @@ import { shrinkEigenvalues } from "./quadratic-inverse";
 /** An eigenvalue under this share of the largest is a rounded 0, even after rows have slid out of the sums. */
 export const NULL_EIGENVALUE: f64 = 1e-12;
 
-function harmonicMean(values: Doubles, count: i32): f64 {
-  let total = 0.0;
-  for (let k = 0; k < count; k++) total += 1.0 / values[k];
-  return f64(count) / total;
+/**
+ * Returns the variance of the directions that were cut off, and raises any shrunk one that is less. The formulas expect
+ * the spectrum to end at the cut: they put the eigenvalues beside it too low, and `floor` far too high if few were cut.
+ */
+function levelAtCut(shrunk: Doubles, count: i32, floor: f64): f64 {
+  let inverses = 0.0;
+  for (let k = 0; k < count; k++) inverses += 1.0 / shrunk[k];
+  const level = smaller(floor, f64(count) / inverses);
+  for (let k = 0; k < count; k++) shrunk[k] = larger(shrunk[k], level);
+  return level;
 }
 
 /** The room for windows of up to `most` rows or assets, whichever are fewer. Variances are shares of the trace. */
@@ -109,8 +115,7 @@ class Spectrum {
     const assets = lacksRows ? varying : rank;
     const freedom = lacksRows ? rank : most;
     let floor = shrinkEigenvalues(this.shrunk, this.inverses, assets, freedom);
-    // With few null directions the formula is a quotient of two small numbers, but only if the least eigenvalue is near 0.
-    if (least > positive) floor = smaller(floor, harmonicMean(this.shrunk, rank));
+    if (least > positive) floor = levelAtCut(this.shrunk, rank, floor);
     const unit = 1.0 / (sum(this.shrunk, rank) + floor * f64(assets - rank));
     this.floor = unit * floor;
     for (let k = 0, next = 0; k < size; k++) {

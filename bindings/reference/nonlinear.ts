@@ -103,7 +103,9 @@ export function shrinkNonlinearly(
   const floor = isCut
     ? Math.min(nullValue, rank / sum(positive.map((value) => 1 / shrunk(value))))
     : nullValue;
-  const variances = values.map((value) => (value > least ? shrunk(value) : floor));
+  const variances = values.map((value) =>
+    value > least ? Math.max(shrunk(value), isCut ? floor : 0) : floor,
+  );
   const factor = trace / sum(variances);
 
   const result = new Float64Array(n * n);
