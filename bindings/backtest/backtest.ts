@@ -1,5 +1,6 @@
 import { checkBoolean, checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { takeCensus } from "../data/liveness.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
 import type { Run } from "../decisions/protocol.ts";
@@ -83,7 +84,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   });
   const [track, equal] = [trackOf(simulation, run), trackOf(simulateEqual(trading), run)];
   const dated = dates && { dates: dates.slice(run.rows[0]) };
-  return {
+  return withJson({
     strategy: policy.name,
     ...dated,
     ...track,
@@ -98,7 +99,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
     ...record,
     pairing: datasets.sources.map((source) => source.assets),
     warnings: [...preparation.warnings, ...absences, ...warnings, ...ruinWarnings(simulation, dates)],
-  };
+  });
 }
 
 /** The backtest and its strategy share the benchmark that only one of them names. */

@@ -8,6 +8,7 @@ import { datasetName } from "../transfer/datasets.ts";
 import { recordMixes } from "../transfer/history.ts";
 import type { Source } from "../transfer/sources.ts";
 import { type Engine, stepOf } from "./engine.ts";
+import { holdableBy } from "./holdable.ts";
 import { SUM_TOLERANCE } from "./naive.ts";
 import { sharesAround, stepAround } from "./risk-based.ts";
 import { candidatesOf, checkStrategy, optionsOf, withDefaults } from "./table.ts";
@@ -45,7 +46,11 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
             ? stepAround(spec, spell, solversFor)
             : stepOf(spec, spell, sources, solversFor(spell)),
         );
-        const decide = knowsLimits ? choose : decideAround(run.target, choose, { current: spec.current });
+        const holdable = holdableBy(spec, run.target);
+        const weigh: Decide = holdable
+          ? (decision) => choose({ ...decision, eligible: holdable(decision.window, decision.eligible) })
+          : choose;
+        const decide = knowsLimits ? weigh : decideAround(run.target, choose, { current: spec.current });
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
         ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: warnings(), ...history?.summary() };

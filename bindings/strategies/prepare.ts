@@ -8,6 +8,7 @@ import type { Policy, Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
 import type { Engine } from "./engine.ts";
+import { holdableBy } from "./holdable.ts";
 import { builtInPolicy, checkSourceCount, foreignPolicy, functionPolicy } from "./policies.ts";
 import { fitsNothing, usesSources } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
@@ -27,6 +28,8 @@ export interface Preparation {
   sources: Source[];
   /** For each decision, as in `Decision`. */
   eligible: (readonly number[])[];
+  /** The same, with any money fund that the strategy's terms hold. */
+  holdable: (readonly number[])[];
   warnings: Warning[];
 }
 
@@ -69,9 +72,11 @@ export function prepareRun(
   });
   const target = needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own;
   const eligible = windows.map((span) => target.eligible(span));
+  const widen = holdableBy(spec, target);
+  const holdable = widen ? windows.map((span, k) => widen(span, eligible[k])) : eligible;
   // Spelled out: to spread an object and add to it takes over a microsecond, and slows those who read it.
   const run = { target, rows, windows, riskFree, interval, periodsPerYear };
-  return { run, sources, eligible, unfitted, warnings };
+  return { run, sources, eligible, holdable, unfitted, warnings };
 }
 
 type Origin = ReturnType<Liveness["commonStart"]>;
@@ -118,11 +123,11 @@ export function policyOf(
 }
 
 /** The names of the assets that some decision may not hold, by the reason. */
-export function leftOut({ run, sources, eligible }: Preparation): Record<"absent" | "stale", string[]> {
+export function leftOut({ run, sources, holdable }: Preparation): Record<"absent" | "stale", string[]> {
   const { assets } = run.target.table;
   const [isAbsent, isStale] = [new Uint8Array(assets.length), new Uint8Array(assets.length)];
-  eligible.forEach((columns, k) => {
-    if (columns.length === assets.length || columns === eligible[k - 1]) return;
+  holdable.forEach((columns, k) => {
+    if (columns.length === assets.length || columns === holdable[k - 1]) return;
     const window = run.windows[k];
     const isListed = (column: number): boolean =>
       run.target.covers(column, window) &&

@@ -8,6 +8,7 @@ import {
   checkOptions,
   checkPositive,
   invalidOption,
+  isName,
   listOf,
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
@@ -127,7 +128,8 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
 
 export const STRATEGY_NAMES = Object.keys(STRATEGIES) as readonly StrategyKind[];
 
-export const isBuiltIn = (kind: string): kind is StrategyKind => Object.hasOwn(STRATEGIES, kind);
+export const isBuiltIn = (kind: string): kind is StrategyKind =>
+  typeof kind === "string" && Object.hasOwn(STRATEGIES, kind);
 
 export function definitionOf(kind: string): Definition {
   if (isBuiltIn(kind)) return STRATEGIES[kind];
@@ -155,6 +157,7 @@ export const hasGivenForecasts = ({ expectedReturns }: AnySpec): boolean => expe
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
   const spec = typeof strategy === "string" ? { kind: strategy } : strategy;
   const { options } = definitionOf(spec?.kind);
+  if (!isName(spec.name ?? "")) throw invalidOption(`the name of ${spec.kind}`, "text", spec.name);
   checkOptions(`the strategy ${spec.kind}`, spec, ["kind", "name", ...options]);
   const filled = withDefaults(spec);
   for (const option of options) CHECKS[option]?.(filled);

@@ -68,12 +68,12 @@ export function prepareToday(target: Returns, options: AllocateOptions): Today {
   if (typeof options.strategy !== "function") preparation.warnings.push(...judgeEligibility(preparation));
   const decision = {
     window: preparation.run.windows[0],
-    eligible: preparation.eligible[0],
+    eligible: preparation.holdable[0],
     holdings: undefined,
   };
   const pairing = datasets.sources.map(({ assets }) => assets);
-  const { run, sources, eligible, warnings } = preparation;
-  return { run, sources, eligible, warnings, spec, decision, riskFree, periodsPerYear, pairing };
+  const { run, sources, eligible, holdable, warnings } = preparation;
+  return { run, sources, eligible, holdable, warnings, spec, decision, riskFree, periodsPerYear, pairing };
 }
 
 function judgeEligibility(preparation: Preparation): Warning[] {

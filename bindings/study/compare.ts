@@ -3,6 +3,7 @@ import { BACKTEST_OPTIONS } from "../backtest/backtest.ts";
 import type { BacktestOptions } from "../backtest/types.ts";
 import { checkBoolean, checkInteger, checkOptions, checkSize, listOf } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { asTable, type Returns } from "../data/table.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { backtestsOf, sharedCopy } from "./backtests.ts";
@@ -76,7 +77,7 @@ export async function compare(returns: Returns, options: CompareOptions): Promis
   };
   const results: ComparedBacktest[] = [];
   for await (const result of backtestsOf(ground, settings, { workers, signal, onProgress }))
-    results.push(result);
+    results.push(withJson(result));
   const verdict = judge(results, shared.cost ?? 0);
   return { results: results.sort((a, b) => b.metrics.sharpe - a.metrics.sharpe), ...verdict };
 }

@@ -2,7 +2,9 @@ import assert from "node:assert";
 import { expect, test } from "vitest";
 import * as library from "../../bindings/index.ts";
 import * as reference from "../../bindings/reference/index.ts";
+import { compare, rasCscv } from "../../bindings/study/index.ts";
 import { factorRows } from "../models/support.ts";
+import { market as datedMarket } from "../study/market.ts";
 import { expectError } from "../support/expect.ts";
 import { tableOf } from "../support/problems.ts";
 
@@ -37,6 +39,12 @@ const RESULTS = {
     ),
   "an allocation on moments": () => allocate(moments(table), { strategy: "equal" }),
   transfer: () => library.transfer(table, [source]),
+  "a backtest": () =>
+    backtest(table, { strategy: "transfer", sources: [source], periods: 9, benchmark: [1, 0, 0] }),
+  "a comparison on threads": () =>
+    compare(table, { strategies: ["hrp", "min-variance"], periods: 20, keepWeights: true, workers: 1 }),
+  "a study": () =>
+    rasCscv(datedMarket(6, 900), { sizes: [3], portfolios: 2, strategies: ["hrp"], workers: 0 }),
   "transfer's score": () => library.forwardValidation(table, [source])([0.5, 0.5]),
 };
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import {
+  allocate,
   backtest,
   blackLitterman,
   checkMoments,
@@ -13,7 +14,9 @@ import {
   moments,
 } from "../../bindings/index.ts";
 import * as reference from "../../bindings/reference/index.ts";
+import { cscv } from "../../bindings/study/index.ts";
 import { factorRows } from "../models/support.ts";
+import { market as datedMarket } from "../study/market.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 import { tableOf } from "../support/problems.ts";
 
@@ -91,6 +94,51 @@ describe.each(Object.entries(FORMS))("as %s", (_, formOf) => {
 
 test("a risk of scenarios may hold it too", () => {
   expect(minRisk(withThird(0), { current: MODEL }).weights[2]).toBe(0.1);
+});
+
+describe("strategies", () => {
+  const fund = withThird(0);
+
+  test("today's portfolio keeps a money fund that its terms hold", () => {
+    const strategy = { kind: "min-tracking-error", benchmark: MODEL, current: MODEL };
+    const answer = allocate(fund, { strategy });
+    expectClose([...answer.weights, answer.turnover], [...MODEL, 0]);
+    expect(codesOf(answer)).toEqual([]);
+    expect(allocate(fund, { strategy: { kind: "min-variance", current: MODEL } }).weights[2]).toBe(0.1);
+    for (const kind of ["equal", "max-sharpe"])
+      expect(allocate(fund, { strategy: { kind, current: MODEL, maxTurnover: 2 } }).weights[2]).toBe(0);
+  });
+
+  test.each(["sample", "ledoit-wolf"])(
+    "a backtest with %s follows a benchmark that holds one, and 1/N leaves it out",
+    (estimator) => {
+      const options = { benchmark: MODEL, periods: 30, window: 40 };
+      const result = backtest(fund, { strategy: { kind: "min-tracking-error", estimator }, ...options });
+      expectClose(result.weights.values, Array(30).fill(MODEL).flat(), 1e-9);
+      expect(codesOf(result)).toEqual([]);
+      expectClose(
+        result.benchmark.returns,
+        stocks.slice(-30).map(([first, second]) => (first + second) / 2),
+      );
+      const limited = backtest(fund, {
+        strategy: { kind: "min-variance", estimator, maxTrackingError: 1 },
+        ...options,
+      });
+      for (let period = 0; period < 30; period++) expect(limited.weights.values[3 * period + 2]).toBe(0.1);
+    },
+  );
+
+  test("so does a study", async () => {
+    const data = datedMarket(3, 900);
+    const values = data.values.map((value, at) => (at % 3 === 2 ? 0 : value));
+    const strategies = [
+      { kind: "min-tracking-error", benchmark: MODEL },
+      { kind: "fixed", weights: MODEL },
+    ];
+    const { results } = await cscv({ ...data, values }, { strategies, workers: 0 });
+    const [tracking, fixed] = strategies.map(({ kind }) => results.find(({ strategy }) => strategy === kind));
+    expectClose([tracking.outOfSampleVolatility], [fixed.outOfSampleVolatility], 1e-9);
+  });
 });
 
 test("a backtest on a factor model gives no weight to an asset that has not listed", () => {

@@ -43,7 +43,12 @@ const CALLS = {
   checkMoments: () => [moments()],
   blackLitterman: () => [moments(), { marketWeights: { A: 1 }, views: [{ weights: { A: 1 }, mean: 0.1 }] }],
   wholeShares: () => [[0.5, 0.5], [1, 2], 100, { assets: assets(), holdings: { A: 3 }, ...limits() }],
-  allocate: () => [moments(), { strategy: "hrp", sources: [] }],
+  allocate: () => [moments(), { strategy: { kind: "hrp", name: "own" }, sources: [] }],
+  backtest: () => [
+    table(),
+    { strategy: { kind: "min-tracking-error", benchmark: { A: 1 }, ...limits() }, periods: 3 },
+  ],
+  transfer: () => [table(), [table()], { candidates: [{ kind: "equal", name: "own" }] }],
   verify: () => [
     {
       weights: [0.5, 0.5],

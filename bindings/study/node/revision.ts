@@ -12,7 +12,7 @@ export const REVISION = "revision 1";
 export const OUTDATED: Warning = {
   code: "outdated",
   message:
-    "these are the stored figures of an earlier release, which traded assets that had no price, and estimated otherwise with a half-life or a benchmark series: run the study in a new folder for today's",
+    "these are the stored figures of an earlier release, which traded assets that had no price, and estimated otherwise with a half-life or a benchmark: run the study in a new folder for today's",
 };
 
 function estimatesOtherwise({ estimator, benchmark, candidates = [] }: AnySpec): boolean {
@@ -29,6 +29,11 @@ export function revisedJobs(study: Study): (job: Job) => boolean {
     months.some(({ start }) => Number.isNaN(universe.columns[asset * rowsOf(universe) + start - 1])),
   );
   const byPortfolio = portfolios.map(({ assets }) => assets.some((asset) => lacksPrice[asset]));
-  const byStrategy = strategies.map((strategy) => !isTrained(strategy) && estimatesOtherwise(strategy));
+  // A benchmark may hold a money fund, which used to be left out as stale.
+  const mayHoldFund = ({ benchmark }: AnySpec): boolean =>
+    benchmark !== undefined && !!study.checksEligibility;
+  const byStrategy = strategies.map(
+    (own) => !isTrained(own) && (estimatesOtherwise(own) || mayHoldFund(own)),
+  );
   return ([portfolio, strategy]) => byPortfolio[portfolio] || byStrategy[strategy];
 }
