@@ -22,21 +22,15 @@ export function heldIdle(problem: Problem, isIdle: (column: number) => boolean):
 /**
  * The problem in which these assets are cash, up to the most that is held of each: otherwise the least variance
  * would be all in a suspended stock. The least tracking error has no such pull, and needs no cap.
- * @param answer - Weights that the caps must leave room for.
  */
-export function withIdleCash(
-  problem: Problem,
-  cash: readonly number[],
-  kind: string,
-  answer?: Float64Array,
-): Problem {
+export function withIdleCash(problem: Problem, cash: readonly number[], kind: string): Problem {
   if (cash.length === 0) return problem;
   if (kind === "min-tracking-error") return { ...problem, cash };
   const [low, high] = [problem.low, problem.high].map((side) =>
     new Float64Array(problem.count).map((_, i) => entryOf(side, i)),
   );
   for (const i of cash) {
-    const held = [0, answer?.[i] ?? 0, ...holdingsOf(problem).map((weights) => weights[i])];
+    const held = [0, ...holdingsOf(problem).map((weights) => weights[i])];
     const allowed = held.map((weight) => Math.min(Math.max(weight, low[i]), high[i]));
     [low[i], high[i]] = [Math.min(...allowed), Math.max(...allowed)];
   }

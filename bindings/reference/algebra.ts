@@ -91,3 +91,30 @@ export function substitute(l: Float64Array, b: Float64Array): Float64Array {
   }
   return x;
 }
+
+/** A column that those before it explain but for this share of its length is a mix of them. */
+const DEPENDENT = 1e-13;
+
+/**
+ * The shares of the columns whose mix is nearest to `target`, by modified Gram-Schmidt. A column that is a mix of
+ * those before it gets none.
+ */
+export function leastSquares(columns: readonly Float64Array[], target: Float64Array): Float64Array {
+  const basis: { rest: Float64Array; shares: Float64Array }[] = [];
+  /** What the basis leaves of x, and the shares of the columns that it takes off. */
+  const reduce = (x: Float64Array): { rest: Float64Array; shares: Float64Array } => {
+    const [rest, shares] = [x.slice(), new Float64Array(columns.length)];
+    for (const own of basis) {
+      const along = dot(own.rest, rest) / dot(own.rest, own.rest);
+      for (let i = 0; i < rest.length; i++) rest[i] -= along * own.rest[i];
+      for (let k = 0; k < shares.length; k++) shares[k] += along * own.shares[k];
+    }
+    return { rest, shares };
+  };
+  columns.forEach((column, at) => {
+    const { rest, shares } = reduce(column);
+    if (dot(rest, rest) > DEPENDENT ** 2 * dot(column, column))
+      basis.push({ rest, shares: shares.map((share, k) => Number(k === at) - share) });
+  });
+  return reduce(target).shares;
+}

@@ -1,7 +1,6 @@
 /**
- * Checks an answer without solving anything. Its shadow prices are the multipliers of a Lagrangian, whose tangent
- * at the answer is a sum of one broken line for each asset. The most that those can gain within the bounds is at
- * least what any portfolio within the limits can gain (weak duality).
+ * Checks an answer without solving for one: how far it breaks a limit, and how much better any portfolio could be
+ * by the Lagrangian whose multipliers are its shadow prices.
  */
 
 import type { Binding } from "../portfolios/types.ts";
@@ -9,6 +8,15 @@ import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem as Mandate, onChosenAssets } from "../problem/problem.ts";
 import type { Risk as ScenarioRisk } from "../risks/definition.ts";
 import { dot, largest } from "./algebra.ts";
+import {
+  type Box,
+  boundOf,
+  budgetPrice,
+  correctedBound,
+  type Part,
+  ROUNDING,
+  type Tangent,
+} from "./lagrangian.ts";
 import type { Risks } from "./moments.ts";
 import type { Support } from "./risks.ts";
 
@@ -45,16 +53,13 @@ export interface Claim {
 
 export const FEASIBLE = 1e-9;
 export const OPTIMAL = 1e-7;
-/** A slope under this share of its terms is their rounding, as between near twins. */
-const ROUNDING = 1e-12;
-const BISECTIONS = 200;
 
 /** A standard deviation, its gradient, and what it would be if nothing diversified. */
 interface Risk {
   value: number;
   gradient: Float64Array;
-  /** The size of the terms of each entry of the gradient. */
-  terms: Float64Array;
+  /** How much of each entry of the gradient may be rounding. */
+  rounding: Float64Array;
   gross: number;
 }
 
@@ -66,7 +71,7 @@ function riskOf({ times, risk }: Risks, x: Float64Array, terms = dot(x.map(Math.
   return {
     value,
     gradient: product.map((entry) => (value > 0 ? entry / value : 0)),
-    terms: risk.map((own) => (value > 0 ? (own * gross) / value : 0)),
+    rounding: risk.map((own) => (value > 0 ? (ROUNDING * own * gross) / value : 0)),
     gross,
   };
 }
@@ -105,7 +110,6 @@ function figuresOf(model: Risks, problem: Problem, riskFree: number, { weights, 
     own: support
       ? {
           ...support,
-          terms: support.gradient.map(Math.abs),
           gross: Math.abs(support.value) + (volatility.gross || largest(model.risk)),
         }
       : { ...volatility, slack: 0, least: 0 },
@@ -119,14 +123,15 @@ interface Slopes {
   tracking: number;
   size: number;
   most: number;
+  isRatio?: boolean;
 }
 
-function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figures): Slopes {
+function slopesOf(objective: Objective, { gain, grossGain, excess, own, tracking }: Figures): Slopes {
   const none = { gain: 0, own: 0, tracking: 0, most: Infinity };
   const { value, gross } = own;
   switch (objective.kind) {
     case "target-volatility":
-      return { ...none, gain: 1, size: grossGain };
+      return { ...none, gain: 1, size: grossGain, most: largest(excess) > 0 ? Infinity : grossGain };
     case "target-mean":
     case "min-variance":
       return { ...none, own: 1, size: gross, most: value };
@@ -151,6 +156,7 @@ function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figu
         gain: 1 / value,
         own: gain > 0 ? gain / value ** 2 : Number.NaN,
         size: grossGain / value,
+        isRatio: true,
       };
   }
 }
@@ -178,116 +184,90 @@ function infeasibilityOf(
   ].reduce((worst, violation) => Math.max(worst, violation), 0);
 }
 
-/** slope · x - Σ rate · |x - kink| on an interval. */
-interface Line {
-  slope: number;
-  kinks: { at: number; rate: number }[];
-  low: number;
-  high: number;
-}
-
 /** Infinite bounds end at twice the answer's size, as a convex problem with no better point nearby has none. */
-function intervalOf(
-  problem: Problem,
-  { weights, isFixed }: Claim,
-  i: number,
-  reach: number,
-): [number, number] {
-  if (isFixed[i]) return [weights[i], weights[i]];
-  return [Math.max(entryOf(problem.low, i), -reach), Math.min(entryOf(problem.high, i), reach)];
+function boxOf({ low, high }: Problem, { weights, isFixed }: Claim, reach: number): Box {
+  return {
+    weights,
+    low: weights.map((weight, i) => (isFixed[i] ? weight : Math.max(entryOf(low, i), -reach))),
+    high: weights.map((weight, i) => (isFixed[i] ? weight : Math.min(entryOf(high, i), reach))),
+  };
 }
 
-/** The most that the lines can gain from `weights` when each unit of weight costs `price`, and the weight it takes. */
-function bestMoves(
-  lines: readonly Line[],
-  weights: Float64Array,
-  price: number,
-): { gain: number; moved: number } {
-  const total = { gain: 0, moved: 0 };
-  lines.forEach(({ slope, kinks, low, high }, i) => {
-    const from = weights[i];
-    let best = { gain: 0, moved: 0 };
-    for (const to of [low, high, ...kinks.map(({ at }) => Math.min(Math.max(at, low), high))]) {
-      let gain = (slope - price) * (to - from);
-      for (const { at, rate } of kinks) gain -= rate * (Math.abs(to - at) - Math.abs(from - at));
-      if (!(gain <= best.gain)) best = { gain, moved: to - from };
-    }
-    total.gain += best.gain;
-    total.moved += best.moved;
-  });
-  return total;
+function limitPart(limit: Limit, weights: Float64Array, price: number): Part {
+  const { coefficients = new Float64Array(weights.length), kinks, min, max } = limit;
+  const level = levelOf(limit, weights);
+  return {
+    price,
+    slopes: coefficients.map((coefficient) => -coefficient),
+    kinks: kinks && { at: kinks, rates: new Float64Array(weights.length).fill(1) },
+    // Huge prices that cancel would otherwise round the objective's slope away.
+    rounding: coefficients.map((coefficient) => -Number.EPSILON * (kinks ? 1 : Math.abs(coefficient))),
+    room: { below: level - min, above: max - level },
+  };
 }
 
-/** The budget of 1 is not listed as binding, so its price is the one that gives the least bound. */
-function leastOverBudgetPrices(lines: readonly Line[], weights: Float64Array): number {
-  const steepness = ({ slope, kinks }: Line): number =>
-    kinks.reduce((total, { rate }) => total + rate, Math.abs(slope));
-  let above = lines.reduce((most, line) => Math.max(most, steepness(line)), 0);
-  let [below, least] = [-above, Infinity];
-  for (let step = 0; step < BISECTIONS; step++) {
-    const price = (below + above) / 2;
-    const { gain, moved } = bestMoves(lines, weights, price);
-    least = Math.min(least, gain);
-    if (moved === 0 || price === below || price === above) break;
-    if (moved > 0) below = price;
-    else above = price;
-  }
-  return least;
-}
-
-function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): number {
-  const { weights } = claim;
-  // Any prices that are not negative give a bound, so one that is not known can be left out.
-  const binding = claim.binding.filter(({ shadowPrice }) => !Number.isNaN(shadowPrice));
+/** The objective, and each limit that binds at its price. Any prices give a bound, so one that is not known is 0. */
+function partsOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): Part[] {
+  const { minMean, maxTrackingError, maxVolatility, current, costs } = problem;
   const { excess, volatility, tracking, own } = figures;
-  if (binding.some(({ shadowPrice }) => !(shadowPrice >= 0))) return Infinity;
-  const priceOf = (kind: Binding["kind"], isGiven: boolean): number =>
-    (isGiven && binding.find((one) => one.kind === kind)?.shadowPrice) || 0;
-  const meanPrice = priceOf("mean", problem.minMean > -Infinity);
-  const trackingPrice = priceOf("tracking-error", problem.maxTrackingError < Infinity);
-  const volatilityPrice = priceOf("volatility", problem.maxVolatility < Infinity);
-  const gainSlope = slopes.gain + meanPrice;
-  const reach = 2 * weights.reduce((total, weight) => total + Math.abs(weight), 1);
-  const lines = Array.from(weights, (_, i): Line => {
-    const [low, high] = intervalOf(problem, claim, i, reach);
-    const slope =
-      gainSlope * excess[i] -
-      slopes.own * own.gradient[i] -
-      volatilityPrice * volatility.gradient[i] -
-      (slopes.tracking + trackingPrice) * tracking.gradient[i];
-    const terms =
-      gainSlope * Math.abs(excess[i]) +
-      slopes.own * own.terms[i] +
-      volatilityPrice * volatility.terms[i] +
-      (slopes.tracking + trackingPrice) * tracking.terms[i];
-    const kinks = [{ at: weights[i], rate: ROUNDING * terms }];
-    if (problem.current && problem.costs)
-      kinks.push({ at: problem.current[i], rate: gainSlope * problem.costs[i] });
-    return { slope, kinks, low, high };
+  const gain: Tangent = {
+    slopes: excess,
+    kinks: current && costs && { at: current, rates: costs },
+    rounding: excess.map((mean) => ROUNDING * Math.abs(mean)),
+  };
+  const against = ({ gradient, rounding }: Pick<Risk, "gradient" | "rounding">): Tangent => ({
+    slopes: gradient.map((slope) => -slope),
+    rounding,
   });
-
-  // A price on a limit that is not reached adds the worth of the room that is left.
-  let unused = slopes.own * own.slack;
-  if (meanPrice > 0) unused += meanPrice * (figures.gain + riskFree - problem.minMean);
-  if (trackingPrice > 0) unused += trackingPrice * (problem.maxTrackingError - tracking.value);
-  if (volatilityPrice > 0) unused += volatilityPrice * (problem.maxVolatility - volatility.value);
+  const parts: Part[] = [
+    { ...gain, price: slopes.gain },
+    { ...against(own), price: slopes.own },
+    { ...against(tracking), price: slopes.tracking },
+  ];
   const limits = limitsOf(problem);
-  for (const { kind, index = 0, side, shadowPrice } of binding) {
+  for (const { kind, index = 0, side, shadowPrice } of claim.binding) {
+    const price = shadowPrice || 0;
     const limit: Limit | undefined = limits.filter((one) => one.kind === kind)[index];
-    if (!limit || shadowPrice === 0) continue;
-    const price = side === "max" ? shadowPrice : -shadowPrice;
-    unused += price * (limit[side] - levelOf(limit, weights));
-    lines.forEach((line, i) => {
-      if (limit.kinks) line.kinks.push({ at: limit.kinks[i], rate: price });
-      else line.slope -= price * (limit.coefficients as Float64Array)[i];
-    });
+    const add = (tangent: Tangent, above: number): void => {
+      if (above < Infinity) parts.push({ ...tangent, price, room: { below: Infinity, above } });
+    };
+    if (limit) parts.push(limitPart(limit, claim.weights, side === "max" ? price : -price));
+    else if (kind === "mean") add(gain, figures.gain + riskFree - minMean);
+    else if (kind === "tracking-error") add(against(tracking), maxTrackingError - tracking.value);
+    else if (kind === "volatility") add(against(volatility), maxVolatility - volatility.value);
   }
-  const isBudgetFree =
-    problem.budget.min === problem.budget.max && !binding.some(({ kind }) => kind === "budget");
-  return (
-    Math.max(0, unused) +
-    (isBudgetFree ? leastOverBudgetPrices(lines, weights) : bestMoves(lines, weights, 0).gain)
-  );
+  // To weigh the gain a share more or less moves a ratio by no more than that share.
+  if (slopes.isRatio) parts.push({ ...gain, price: 0, room: { below: figures.gain, above: figures.gain } });
+  return parts;
+}
+
+/** The most that the objective could gain. */
+function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): number {
+  const { weights, binding } = claim;
+  if (binding.some(({ shadowPrice }) => shadowPrice < 0)) return Infinity;
+  const reach = 2 * weights.reduce((total, weight) => total + Math.abs(weight), 1);
+  const box = boxOf(problem, claim, reach);
+  const parts = partsOf(problem, riskFree, claim, figures, slopes);
+  // A budget of 1 is not listed as binding.
+  if (problem.budget.min === problem.budget.max && !binding.some(({ kind }) => kind === "budget"))
+    parts.push({
+      ...limitPart(limitsOf(problem)[0], weights, budgetPrice(parts, box)),
+      room: { below: 0, above: 0 },
+    });
+  const slack = slopes.own && slopes.own * figures.own.slack;
+  const bound = slack + boundOf(parts, box);
+  const enough = OPTIMAL * slopes.size;
+  if (!(Math.min(bound, slopes.most) > enough && bound < Infinity)) return bound;
+  const doubt = doubtOf(parts, figures);
+  return Math.min(bound, slack + correctedBound(parts, box, doubt, enough / (reach * weights.length)));
+}
+
+/** A variance loses twice the digits that its gradient does. */
+function doubtOf(parts: readonly Part[], { own, volatility, tracking }: Figures): number {
+  return [own, volatility, tracking].reduce((total, { value, gross, rounding }) => {
+    const price = parts.reduce((sum, part) => sum + (part.rounding === rounding ? part.price : 0), 0);
+    return total + (value && (price * largest(rounding) * gross) / Math.abs(value));
+  }, 0);
 }
 
 /** @param mandate - With weights for a benchmark. */

@@ -3,9 +3,9 @@
  * Any weights of that set so give a linear bound from below, for every portfolio.
  */
 import type { CheckedRisk, RiskName } from "../risks/definition.ts";
-import { dot } from "./algebra.ts";
+import { dot, largest, sum } from "./algebra.ts";
+import { ROUNDING } from "./lagrangian.ts";
 
-const sum = (values: Float64Array): number => values.reduce((total, value) => total + value, 0);
 const positive = (value: number): number => Math.max(0, value);
 
 function meanOfWorst(losses: Float64Array, level: number): number {
@@ -17,6 +17,8 @@ function meanOfWorst(losses: Float64Array, level: number): number {
 interface Definition {
   /** Whether it is a risk of the returns less the risk-free rate. */
   isOfExcess?: boolean;
+  /** Whether its weights are the losses over the risk, which magnifies their rounding. */
+  isCurved?: boolean;
   /** No returns have less of it. */
   least: number;
   value(returns: Float64Array, level: number): number;
@@ -67,6 +69,7 @@ const DEFINITIONS: Record<RiskName, Definition> = {
   },
   semivariance: {
     isOfExcess: true,
+    isCurved: true,
     least: 0,
     value: (returns) => Math.sqrt(sum(returns.map((value) => positive(-value) ** 2)) / returns.length),
     violation: (weights) =>
@@ -79,6 +82,8 @@ const DEFINITIONS: Record<RiskName, Definition> = {
 export interface Support {
   value: number;
   gradient: Float64Array;
+  /** How much of each slope may be rounding, less what weights outside the set may hide. */
+  rounding: Float64Array;
   slack: number;
   /** No portfolio has less risk than this. */
   least: number;
@@ -93,23 +98,29 @@ export function supportOf(
   riskFree: number,
   scenarioWeights: Float64Array | undefined,
 ): Support {
-  const { isOfExcess, least, value: riskOf, violation } = DEFINITIONS[kind];
+  const { isOfExcess, isCurved, least, value: riskOf, violation } = DEFINITIONS[kind];
   const returns = new Float64Array(values.length / columns).fill(isOfExcess ? 0 : riskFree);
   const gradient = new Float64Array(weights.length);
-  let largest = 0;
+  const sizes = new Float64Array(weights.length);
   for (let t = 0; t < returns.length; t++) {
     for (let i = 0; i < columns; i++) {
       const excess = values[t * columns + i] - riskFree;
       returns[t] += weights[i] * excess;
       gradient[i] -= (scenarioWeights?.[t] ?? 0) * excess;
-      largest = Math.max(largest, Math.abs(excess));
+      sizes[i] = Math.max(sizes[i], Math.abs(excess));
     }
   }
   const value = riskOf(returns, level);
-  if (!scenarioWeights) return { value, gradient, least, slack: Infinity };
-  const outside = violation(scenarioWeights, 1 / ((1 - level) * returns.length));
+  const outside = scenarioWeights ? violation(scenarioWeights, 1 / ((1 - level) * returns.length)) : Infinity;
   // Weights that miss the set by more than rounding prove nothing.
-  const slack =
-    outside <= 1e-9 ? positive(value + dot(scenarioWeights, returns)) + outside * largest : Infinity;
-  return { value, gradient, least, slack };
+  if (!scenarioWeights || !(outside <= 1e-9))
+    return { value, gradient, rounding: sizes.fill(0), least, slack: Infinity };
+  const magnified = isCurved && value > 0 ? dot(weights.map(Math.abs), sizes) / value : 1;
+  return {
+    value,
+    gradient,
+    rounding: sizes.map((size) => (ROUNDING * magnified - outside) * size),
+    least,
+    slack: positive(value + dot(scenarioWeights, returns)) + outside * largest(returns),
+  };
 }

@@ -14,6 +14,7 @@ import { checkRule } from "../portfolios/rules.ts";
 import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { heldIdle, withIdleCash } from "../problem/idle.ts";
+import { entryOf } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { multiply } from "./algebra.ts";
@@ -95,7 +96,10 @@ export function verify(
   const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);
   const given = resolveByAsset("the weight", answer?.weights, setting.problem);
   const cash = heldIdle(setting.problem, (column) => isIdle(input, setting, column));
-  setting.problem = withIdleCash(setting.problem, cash, kind, given);
+  const capped = withIdleCash(setting.problem, cash, kind);
+  // Limits that need more of an idle asset than its cap make it a constant asset like any other.
+  if (cash.every((i) => entryOf(capped.low, i) <= given[i] && given[i] <= entryOf(capped.high, i)))
+    setting.problem = capped;
   const problem = withSeriesColumn(setting.problem);
   const weights = new Float64Array(problem.count);
   weights.set(given);

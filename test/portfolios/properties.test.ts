@@ -11,9 +11,9 @@ import { cookMandate } from "../support/terms.ts";
 const CASES = 5000;
 const seed = 1;
 
-/** Known faults, which the long run still draws: a target volatility under a tracking limit, or of near twins. */
+/** The targets have known faults, which the long run still draws: under a tracking limit, and without bounds. */
 const isKnownFault = ({ kind, terms, market }) =>
-  kind === "target-volatility" && (terms.includes("tracking") || market.trouble === "nearTwins");
+  kind?.startsWith("target-") && (terms.includes("tracking") || market.bounds === "free");
 
 test.each(PROPERTIES)("%s", (_, problems, check, share) =>
   fc.assert(

@@ -1,10 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { maxSharpe, meanVariance, minVariance } from "../../bindings/index.ts";
+import { maxRatio, maxSharpe, meanVariance, minRisk, minVariance } from "../../bindings/index.ts";
 import * as reference from "../../bindings/reference/index.ts";
 import { core } from "../../bindings/wasm/core.ts";
 import golden from "../golden/mandates.json" with { type: "json" };
 import { expectError } from "../support/expect.ts";
 import { KINDS, OPTIMIZERS } from "../support/mandates.ts";
+import { cook, dot, plainMeans, plainVariance } from "../support/problems.ts";
+import { attempt } from "../support/proofs.ts";
 
 const { verify } = reference;
 const { rows } = golden.simulated.data;
@@ -47,6 +49,73 @@ test("wrong shadow prices prove nothing", () => {
     false,
   ]);
 });
+
+test("huge prices that cancel prove nothing", () => {
+  const market = { mean: [0.1, 0.05], covariance: [0.04, 0, 0, 0.01] };
+  const options = { kind: "min-variance", groups: [{ assets: [0, 1], min: 1, max: 1 }] };
+  const binding = ["max", "min"].map((side) => ({ kind: "group", index: 0, side, shadowPrice: 1e30 }));
+  expect(verify({ weights: [0.5, 0.5], binding }, market, options).isProved).toBe(false);
+});
+
+const marketOf = (seed, trouble, bounds) =>
+  cook({ seed, assets: 6, rowsPerAsset: 4, trouble, bounds, groups: "none" });
+
+test.each(["max-sharpe", "max-ratio"])("%s of near twins is proved on a leverage of thousands", (kind) => {
+  const risk = kind === "max-ratio" ? { risk: "semivariance" } : {};
+  let levered = 0;
+  for (let seed = 0; seed < 300; seed++) {
+    const { rows, limits } = marketOf(seed, "nearTwins", "free");
+    const answer = attempt(
+      () => (kind === "max-ratio" ? maxRatio : maxSharpe)(rows, { ...limits, ...risk }),
+      "unbounded",
+    );
+    if (!answer || answer.warnings.length > 0 || Math.max(...answer.weights) < 1e3) continue;
+    expect(verify(answer, rows, { kind, ...limits, ...risk }).isProved, `seed ${seed}`).toBe(true);
+    levered++;
+  }
+  expect(levered).toBeGreaterThan(10);
+});
+
+test.each(["nearTwins", "treasuryBills", "badlyScaled"])(
+  "%s: a step away from the optimum is not proved, if it loses more than the threshold",
+  (trouble) => {
+    let spoiled = 0;
+    for (let seed = 0; seed < 100; seed++) {
+      const { rows, limits } = marketOf(seed, trouble, "short");
+      const means = plainMeans(rows);
+      const volatilityOf = (weights) => Math.sqrt(plainVariance(rows, weights));
+      const sharpeOf = (weights) => dot(means, weights) / volatilityOf(weights);
+      const best = maxSharpe(rows, limits);
+      for (const step of [1e-8, 1e-6, 1e-4, 1e-2, 1]) {
+        const weights = best.weights.map((weight) => (1 - step) * weight + step / 6);
+        const size = dot(means.map(Math.abs), weights.map(Math.abs)) / volatilityOf(weights);
+        if (sharpeOf(best.weights) - sharpeOf(weights) < 2e-7 * size) continue;
+        const { isProved } = verify({ ...best, weights }, rows, { kind: "max-sharpe", ...limits });
+        expect(isProved, `seed ${seed}, step ${step}`).toBe(false);
+        spoiled++;
+      }
+    }
+    expect(spoiled).toBeGreaterThan(100);
+  },
+);
+
+test.each(["cvar", "cdar", "mad", "semivariance"])(
+  "%s beside T-bills is proved, but not a step away",
+  (risk) => {
+    for (let seed = 0; seed < 30; seed++) {
+      const { rows } = marketOf(seed, "treasuryBills", "simplex");
+      const best = minRisk(rows, { risk });
+      const weights = best.weights.map((weight) => 0.9 * weight + 0.1 / 6);
+      const verdicts = [best, { ...best, weights }].map((own) =>
+        verify(own, rows, { kind: "min-risk", risk }),
+      );
+      expect(
+        verdicts.map(({ isProved }) => isProved),
+        `seed ${seed}`,
+      ).toEqual([true, false]);
+    }
+  },
+);
 
 test.each([
   { bounds: [0, 0.1] },

@@ -19,8 +19,6 @@ describe("under any terms, the answer is proved, or there is none", () => {
     const tried = seeds(shape.startsWith("more") ? 20 : 100);
     const proved = tried.filter((seed) => {
       const { rows, call, options } = drawProblem(seed, shape);
-      // Unbounded, their noise is worth leverage in the thousands, and rounding then outgrows the proof.
-      if (shape === "near twins" && options.bounds?.[1] === Infinity) return false;
       const { portfolio, code } = attempt(() => CALLS[call](rows, options));
       const { risk, ...terms } = options;
       // Whether limits conflict does not depend on the risk.

@@ -34,7 +34,7 @@ function solve(input, { kind, ...options }) {
 export class Unproved extends Error {}
 
 /** The result, or `undefined` after an error that the problem has earned. */
-function attempt(call, ...earned) {
+export function attempt(call, ...earned) {
   try {
     return call();
   } catch (error) {
@@ -56,19 +56,20 @@ function checkFeasible(portfolio, limits) {
   below(infeasibility(portfolio.weights, limits), 1e-11, "the infeasibility");
 }
 
+function checkWithinLimits(portfolio, input, options) {
+  checkNumbers(portfolio);
+  below(verify({ weights: portfolio.weights }, input, options).infeasibility, 1e-9, "the infeasibility");
+}
+
 /** The solver's own residual, and the reference's bound on what any other portfolio could gain. */
-function checkProved(portfolio, input, options, { trouble }) {
+function checkProved(portfolio, input, options) {
   const verdict = verify(portfolio, input, options);
-  // Where a variance is 1e-12 of its terms, the shadow prices that the bound is built on keep only a few digits.
-  const mostGap = ["nearTwins", "badlyScaled", "treasuryBills"].includes(trouble) ? 1e-4 : 1e-7;
   checkNumbers(portfolio);
   below(verdict.infeasibility, 1e-9, "the infeasibility");
   if (warns(portfolio, "local-search"))
     return ok(portfolio.residual === Infinity, "a residual without a proof");
   if (options.kind in CALLS) below(portfolio.residual, 1e-10, "the residual");
-  // Near twins on a leverage of thousands leave none, and only `bestExchange` can judge them.
-  const isLevered = trouble === "nearTwins" && portfolio.weights.some((weight) => Math.abs(weight) > 1e3);
-  if (!warns(portfolio, "no-positive-mean") && !isLevered && !(verdict.gap <= mostGap))
+  if (!warns(portfolio, "no-positive-mean") && !(verdict.gap <= 1e-7))
     throw new Unproved(`the duality gap is ${verdict.gap}`);
 }
 
@@ -80,8 +81,7 @@ function mayBeUnbounded(kind, market) {
   // In few rows, some mix may gain without a loss in its tail.
   if (kind === "max-ratio") return true;
   if (kind === "max-sharpe") return !isWellPosed(market);
-  const seeksGain = ["mean-variance", "target-volatility", "min-risk"].includes(kind);
-  return market.bounds === "free" && (seeksGain || market.trouble !== "none");
+  return market.bounds === "free" && ["mean-variance", "target-volatility", "min-risk"].includes(kind);
 }
 
 export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
@@ -92,7 +92,7 @@ export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
   const portfolio = attempt(() => solve(input, options), mayBeUnbounded(kind, market) && "unbounded");
   if (!portfolio) return;
   checkFeasible(portfolio, limits);
-  checkProved(portfolio, input, options, market);
+  checkProved(portfolio, input, options);
   if (warns(portfolio, "no-positive-mean")) return below(portfolio.mean, 1e-12, "the mean");
   const tolerances = {
     "max-sharpe": portfolio.volatility ** 2 / portfolio.mean,
@@ -107,10 +107,12 @@ export const looksStale = ({ trouble }) => trouble === "tied" || trouble === "so
 /** A price that never moves is left out, which a tracking limit may not allow. */
 const mayConflict = ({ market, terms }) => looksStale(market) && terms.includes("tracking");
 
-/** Nor may a target be within reach without it. */
-const fallsShort = (portfolio, kind) =>
-  warns(portfolio, "constant-asset") &&
-  warns(portfolio, kind === "target-mean" ? "above-frontier" : "below-frontier");
+/** Nor may a target be within reach without it, and then the answer is the frontier's nearer end. */
+function endReached(portfolio, rows, { kind }) {
+  if (!warns(portfolio, kind === "target-mean" ? "above-frontier" : "below-frontier")) return;
+  if (!rows[0].some((_, i) => rows.every((row) => row[i] === 0))) return;
+  return kind === "target-mean" ? { mean: portfolio.mean - 1e-15 } : { volatility: portfolio.volatility };
+}
 
 export function checkMandate(recipe) {
   const { rows, options } = cookMandate(recipe);
@@ -120,7 +122,10 @@ export function checkMandate(recipe) {
     mayBeUnbounded(recipe.kind, recipe.market) && "unbounded",
     mayConflict(recipe) && "infeasible",
   );
-  if (portfolio && !fallsShort(portfolio, recipe.kind)) checkProved(portfolio, input, options, recipe.market);
+  if (!portfolio) return;
+  const end = endReached(portfolio, rows, options);
+  if (end) checkWithinLimits(portfolio, input, { ...options, ...end });
+  else checkProved(portfolio, input, options);
 }
 
 /** These limits may conflict, but whether they do cannot depend on the risk. */
@@ -132,7 +137,7 @@ export function checkScenarios({ seed, shape }) {
   const portfolio = attempt(() => solve(rows, { kind, ...options }), conflicts ? "infeasible" : "unbounded");
   if (!portfolio) return;
   ok(!conflicts, "limits that can be met conflict under the variance");
-  checkProved(portfolio, rows, { kind, ...options }, { trouble: shape === "near twins" && "nearTwins" });
+  checkProved(portfolio, rows, { kind, ...options });
 }
 
 /** The frontier passes through each mean-variance optimum. */
@@ -151,8 +156,10 @@ export function checkFrontier(recipe) {
   if (!point) return;
   const utility = ({ weights, mean }) => mean - (riskAversion / 2) * plainVariance(rows, weights);
   const sizes = optimum.weights.map(Math.abs);
+  const risks = plainRisks(rows);
+  // All cash has no size of its own, so it is judged as if it held the least risky asset.
   const size =
-    riskAversion * dot(sizes, plainRisks(rows)) ** 2 +
+    riskAversion * (dot(sizes, risks) || Math.min(...risks)) ** 2 +
     dot(sizes, (terms.expectedReturns ?? plainMeans(rows)).map(Math.abs)) +
     Math.abs(optimum.mean);
   ok(
@@ -160,10 +167,7 @@ export function checkFrontier(recipe) {
     `the frontier lacks ${(utility(optimum) - utility(point)) / size}`,
   );
   const others = isFree ? [] : trace(terms.maxTrackingError === undefined ? {} : { points: 3 });
-  for (const portfolio of [point, ...others.slice(-4)]) {
-    checkNumbers(portfolio);
-    below(verify({ weights: portfolio.weights }, rows, options).infeasibility, 1e-9, "the infeasibility");
-  }
+  for (const portfolio of [point, ...others.slice(-4)]) checkWithinLimits(portfolio, rows, options);
 }
 
 export function checkProjection({ market, kind }) {
@@ -216,7 +220,7 @@ export function checkFewHoldings({ maxAssets, minPosition, ...recipe }) {
     best = Math.min(best, lossOf({ ...options, bounds }).loss);
   const { portfolio, loss } = lossOf(few);
   if (!portfolio) return ok(best === Infinity, `no answer, where one has a loss of ${best}`);
-  checkProved(portfolio, rows, few, recipe.market);
+  checkProved(portfolio, rows, few);
   if (warns(portfolio, "local-search")) return ok(best > -1e-9, `no positive ratio, where one is ${-best}`);
   ok(portfolio.optimalityGap === 0, `a gap of ${portfolio.optimalityGap}`);
   below(Math.abs(loss - best), 1e-8 * Math.abs(best) + 1e-9, "the distance from the best selection");

@@ -23,7 +23,9 @@ const plainRecipes = fc.record({
 
 const frontierRecipes = fc
   .tuple(mandateRecipes, fc.boolean())
-  .map(([recipe, isPlain]) => (isPlain ? { ...recipe, budget: "full", terms: [] } : recipe));
+  .map(([{ market, budget, terms }, isPlain]) =>
+    isPlain ? { market, budget: "full", terms: [] } : { market, budget, terms },
+  );
 
 /** The two large shapes take a hundred times as long as the rest. */
 const scenarioRecipes = fc.record({

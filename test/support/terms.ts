@@ -13,9 +13,9 @@ function someWeights(n, random) {
   return sizes.map((size) => size / sum(sizes));
 }
 
-/** A limit on the volatility that these weights meet. */
+/** A limit on the volatility that these weights meet. It is never 0, under which an answer has no prices. */
 const riskOver = (rows, weights, pick) =>
-  Math.sqrt(plainVariance(rows, weights)) + Math.max(...plainRisks(rows)) * pick([1e-3, 0.02, 0.2]);
+  Math.sqrt(plainVariance(rows, weights)) + (Math.max(...plainRisks(rows)) || 0.01) * pick([1e-3, 0.02, 0.2]);
 
 /** A net mean that the known weights reach. */
 function meanUnder({ known, rows, pick, options }) {
@@ -71,7 +71,7 @@ const OBJECTIVES = {
   "min-risk": someRisk,
   "max-ratio": someRisk,
   "target-mean": (context) => ({ mean: meanUnder(context) }),
-  "target-volatility": ({ known, rows, pick }) => ({ volatility: riskOver(rows, known, pick) || 0.01 }),
+  "target-volatility": ({ known, rows, pick }) => ({ volatility: riskOver(rows, known, pick) }),
 };
 
 export const mandateRecipes = fc.record({
