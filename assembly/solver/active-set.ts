@@ -19,6 +19,7 @@ import { isFarFromFace, Shortcuts } from "./shortcuts";
 import { Lagrangian, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
 import { ACCEPTABLE, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
+import { countFactor, countJump, countStep } from "./work";
 
 /** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
 const MOST_GROWTH: f64 = 1e3;
@@ -106,6 +107,7 @@ export class ActiveSet {
   private refactorize(mayWait: bool): void {
     this.isFactorized = !mayWait || !isFarFromFace(this.tableau);
     if (this.isFactorized) this.curvature.factorize(this.tableau);
+    if (this.isFactorized) countFactor(this.tableau, this.curvature);
     this.risk.reset();
     this.phase = Phase.Feasibility;
   }
@@ -203,6 +205,7 @@ export class ActiveSet {
     const tableau = this.tableau;
     const lagrangian = this.lagrangian;
     const gain = this.problem.gain;
+    countStep(tableau, this.curvature);
     this.gain = tableau.segments.total(GAIN, tableau.x);
     // Steps that raise a ratio keep its gain positive, so only the first needs a close look.
     const isProven = this.phase === Phase.Optimality && this.gain > 0;
@@ -336,7 +339,10 @@ export class ActiveSet {
     if (!this.shortcuts) this.shortcuts = new Shortcuts(this.tableau, this.curvature, this.capacity);
     const shortcuts = this.shortcuts as Shortcuts;
     const nonzeros = this.phase === Phase.Optimality ? this.risk.nonzeros : 0;
-    if (shortcuts.jump(this.spare, iteration, nonzeros, riskTolerance)) this.startAtSpare(shortcuts.nearness);
+    if (shortcuts.jump(this.spare, iteration, nonzeros, riskTolerance)) {
+      countJump(this.tableau, this.curvature);
+      this.startAtSpare(shortcuts.nearness);
+    }
     shortcuts.land(iteration);
   }
 }
