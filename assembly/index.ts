@@ -20,6 +20,7 @@ export {
 export { minRiskAllocator, scenarioWeights } from "./allocators/min-risk";
 export { project, projector } from "./allocators/projector";
 export { riskParityAllocator } from "./allocators/risk-parity";
+export { targetAllocator } from "./allocators/target";
 export { release, reserve } from "./arena";
 export { blendViews } from "./moments/black-litterman";
 export { returnsModel, slidingModel } from "./moments/choice";

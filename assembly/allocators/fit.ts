@@ -81,13 +81,7 @@ export function readsMatrix(allocator: Allocator): bool {
 }
 
 /** @param points - How many will be asked for: infinite for the corners. */
-export function frontierAllocator(
-  mandate: Mandate,
-  target: f64,
-  isMean: bool,
-  points: f64,
-  hasFactors: bool,
-): Allocator {
+export function frontierAllocator(mandate: Mandate, points: f64, hasFactors: bool): Allocator {
   const limits = mandate.limits;
   const mostHoldings = mostHoldingsToSolve(
     limits.n,
@@ -97,8 +91,8 @@ export function frontierAllocator(
   );
   const hasCorners = mandate.maxTrackingError === Infinity && !mandate.limitsHoldings;
   if (mostHoldings > 0 || !hasCorners || mayMissCorners(limits)) mandate.limitGain();
-  if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, target, isMean, points);
-  return new TracedFrontier(mandate, target, isMean, points, mostHoldings);
+  if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, points);
+  return new TracedFrontier(mandate, points, mostHoldings);
 }
 
 export function frontierCorners(frontier: Frontier, means: Doubles, room: i32): i32 {

@@ -10,14 +10,9 @@ import { MeanVariance } from "./mean-variance";
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
 const END_TOLERANCE: f64 = 1e-9;
 
-/** The efficient frontier. As an allocator, it takes one point of it. */
+/** The efficient frontier. As an allocator, it takes the lowest point. */
 export abstract class Frontier extends MeanVariance {
-  /** The target is a mean, or else a volatility. */
-  constructor(
-    mandate: Mandate,
-    private readonly target: f64,
-    private readonly isMean: bool,
-  ) {
+  constructor(mandate: Mandate) {
     super(mandate, 0);
   }
 
@@ -32,13 +27,18 @@ export abstract class Frontier extends MeanVariance {
 
   protected choose(solution: Solution, model: Model): Status {
     const status = this.begin(solution, model);
-    return status === Status.Solved ? this.pointAt(solution, model, this.target, this.isMean) : status;
+    return status === Status.Solved ? this.pointAt(solution, model, -Infinity, true) : status;
+  }
+
+  /** The gain of a mean, or the variance of a volatility. */
+  protected levelOf(target: f64, isMean: bool): f64 {
+    return isMean ? target - this.riskFree : target * target;
   }
 
   /** Writes the efficient portfolio with that mean or volatility. Call `allocate` first. */
   pointAt(solution: Solution, model: Model, target: f64, isMean: bool): Status {
     const gain = this.problem.gain;
-    const level = isMean ? target - this.riskFree : target * target;
+    const level = this.levelOf(target, isMean);
     const status = this.locate(solution, model, level, isMean);
     const reached = gain.total(solution.weights, model.n);
     solution.mean = reached + this.riskFree;

@@ -106,6 +106,10 @@ export class MeanVariance extends Optimizer {
     const share = tracking ? tracking.multiplier / (1.0 + this.problem.addedCurvature) : 0;
     solution.trackingWeight = this.problem.pull === NONE ? share : 1;
     this.solver.writeMultipliers(solution);
+    solution.varianceWeight = 1.0 - solution.trackingWeight;
+    if (!this.solver.isAtTop) return;
+    solution.riskTolerance = 1;
+    solution.varianceWeight = solution.trackingWeight = 0;
   }
 
   /** The loss at a value of the objective of `Problem`. A risk that is only rounding is 0. */

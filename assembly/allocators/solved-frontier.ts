@@ -43,16 +43,14 @@ class End {
 export class SolvedFrontier extends Frontier {
   private readonly bottom: End;
   private readonly top: End;
-  private readonly variance: Quadratic = new Quadratic();
+  protected readonly variance: Quadratic = new Quadratic();
 
   /** The mandate must limit its gain. */
   constructor(
     mandate: Mandate,
-    target: f64,
-    isMean: bool,
     private readonly points: f64,
   ) {
-    super(mandate, target, isMean);
+    super(mandate);
     this.bottom = new End(doubles(mandate.limits.n));
     this.top = new End(doubles(mandate.limits.n));
     this.problem.addRiskLimit(this.variance);
@@ -79,7 +77,7 @@ export class SolvedFrontier extends Frontier {
 
   protected solveTop(solution: Solution, model: Model): Status {
     this.hint = this.bottom.weights;
-    const status = this.solveWithin(solution, model, -Infinity, f64.MAX_VALUE);
+    const status = this.solveAt(solution, model, f64.MAX_VALUE, false);
     this.top.take(solution, this.problem.gain, model.n);
     return isFailure(status) ? status : Status.Solved;
   }
@@ -87,17 +85,21 @@ export class SolvedFrontier extends Frontier {
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const isBelow = level <= (isMean ? this.bottom.gain : this.bottom.variance);
     if (isBelow || level >= (isMean ? this.top.gain : this.top.variance)) {
-      this.limitTo(-Infinity, Infinity);
-      (isBelow ? this.bottom : this.top).give(solution, model.n);
+      this.giveEnd(solution, model, isBelow);
       return isBelow ? Status.BelowFrontier : Status.AboveFrontier;
     }
     // That end meets the target, so a search for few holdings is sure of an answer.
     this.hint = isMean ? this.top.weights : this.bottom.weights;
-    const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
+    const status = this.solveAt(solution, model, level, isMean);
     // Only rounding can put a variance above the least out of reach.
     if (isMean || status !== Status.Infeasible) return status;
-    this.bottom.give(solution, model.n);
+    this.giveEnd(solution, model, true);
     return Status.BelowFrontier;
+  }
+
+  protected giveEnd(solution: Solution, model: Model, isBottom: bool): void {
+    this.limitTo(-Infinity, Infinity);
+    (isBottom ? this.bottom : this.top).give(solution, model.n);
   }
 
   /** Its only corners are its ends. */
@@ -109,9 +111,9 @@ export class SolvedFrontier extends Frontier {
     return 2;
   }
 
-  /** The least variance with at least this gain or, where it is finite, the highest gain within this variance. */
-  protected solveWithin(solution: Solution, model: Model, minGain: f64, maxVariance: f64): Status {
-    this.limitTo(minGain, maxVariance);
+  /** The least variance with at least this gain, or else the highest gain within this variance. */
+  protected solveAt(solution: Solution, model: Model, level: f64, isMean: bool): Status {
+    this.limitTo(isMean ? level : -Infinity, isMean ? Infinity : level);
     return this.solve(solution, model);
   }
 

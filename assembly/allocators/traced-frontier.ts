@@ -39,12 +39,10 @@ export class TracedFrontier extends SolvedFrontier {
   /** Where it `mayMissCorners`, or `mostHoldings` is not 0, the mandate must limit its gain. */
   constructor(
     mandate: Mandate,
-    target: f64,
-    isMean: bool,
     points: f64,
     private readonly mostHoldings: f64,
   ) {
-    super(mandate, target, isMean, points);
+    super(mandate, points);
   }
 
   readsMatrix(): bool {
@@ -100,7 +98,7 @@ export class TracedFrontier extends SolvedFrontier {
     if (!this.spareSolver) this.spareSolver = new Solver(this.problem);
     this.solver = this.spareSolver as Solver;
     this.isWarm = false;
-    const status = this.solveWithin(solution, model, isMean ? level : -Infinity, isMean ? Infinity : level);
+    const status = this.solveAt(solution, model, level, isMean);
     this.limitTo(-Infinity, Infinity);
     this.solver = tracer;
     solution.riskTolerance = NaN;

@@ -15,8 +15,9 @@ export class Solution {
   primalResidual: f64;
   dualResidual: f64;
   iterations: f64;
-  /** The t and θ of `Problem`, for which the multipliers hold. */
+  /** The weights of the gain, half the variance and half the tracking variance, for which the multipliers hold. */
   riskTolerance: f64;
+  varianceWeight: f64;
   trackingWeight: f64;
   optimalityGap: f64;
   /** The number of assets that were left out because their returns do not vary. */
@@ -39,7 +40,7 @@ export class Solution {
 
   clear(): void {
     this.mean = this.variance = this.trackingVariance = this.primalResidual = this.dualResidual = NaN;
-    this.riskTolerance = this.trackingWeight = this.optimalityGap = this.risk = NaN;
+    this.riskTolerance = this.varianceWeight = this.trackingWeight = this.optimalityGap = this.risk = NaN;
     this.iterations = this.constants = 0;
   }
 }

@@ -90,7 +90,10 @@ export class Multipliers {
       const excess = risk.value - risk.limit;
       const miss = abs(excess) / this.unitOf(k);
       // Room that is left matters only as far as it is priced.
-      this.miss = max(this.miss, excess > 0 ? miss : smaller(miss, (-excess * risk.multiplier) / this.size));
+      this.miss = max(
+        this.miss,
+        excess > 0 ? miss : smaller(miss, (-excess * risk.multiplier) / this.objectiveSize),
+      );
       this.pricedExcess += 0.5 * risk.multiplier * excess;
       this.active[this.count++] = k;
     }

@@ -1,8 +1,8 @@
+import { Search } from "./search";
 import { Doubles } from "../linalg/arrays";
 import { copy } from "../linalg/vector";
 import { fallsBack, Path } from "../plan";
 import { Status } from "../problem/status";
-import { ActiveSet } from "./active-set";
 import { RoundedCurvature } from "./rounded-curvature";
 
 /** Under this share of the least risk the weights have none, and refinement would never bring the risky ones to exactly 0. */
@@ -12,12 +12,8 @@ const NO_RISK: f64 = 1e-4;
  * Runs a solver that has a `RoundedCurvature` twice on one factor: on the rounded covariance, and from there on exact
  * products. Returns whether it wrote the optimum. Any other verdict is left to the exact matrix, from the face if it found one.
  */
-export function solveRounded(
-  solver: ActiveSet,
-  curvature: RoundedCurvature,
-  weights: Doubles,
-  goal: f64,
-): bool {
+export function solveRounded(search: Search, curvature: RoundedCurvature, weights: Doubles, goal: f64): bool {
+  const solver = search.solver;
   // A quadratic limit takes many exact solves, for which the exact matrix is cheaper.
   if (solver.problem.limitsRisk) return false;
   curvature.setRounded(true);
@@ -29,6 +25,6 @@ export function solveRounded(
   solver.risk.forget();
   const isSolved = !fallsBack(Path.RoundedToExact, !hasFace || solver.resume(goal) !== Status.Solved);
   curvature.setRounded(false);
-  if (isSolved) copy(weights, solver.tableau.x, solver.tableau.n);
+  if (isSolved) search.conclude(weights, false);
   return isSolved;
 }

@@ -46,7 +46,7 @@ export class Solver {
     const isSolved =
       rounds &&
       takes(Path.Rounded, true) &&
-      solveRounded(whole.solver, this.dense as RoundedCurvature, solution.weights, goal);
+      solveRounded(whole, this.dense as RoundedCurvature, solution.weights, goal);
     status = isSolved ? Status.Solved : this.onWhole(model).solve(solution.weights, goal);
     this.report(solution, whole, whole.solver.slopes, whole.solver.dualResidual);
     return status;
@@ -136,19 +136,24 @@ export class Solver {
     return (this.search as Search).solver.inner(a, b);
   }
 
+  /** Whether the last solve ended at the highest gain that the rows allow, where no risk has a price. */
+  get isAtTop(): bool {
+    return (this.search as Search).isAtTop;
+  }
+
   /** Of the last solve. */
   writeMultipliers(solution: Solution): void {
+    if (this.isAtTop) (this.search as Search).proveTop();
     (this.slopes as Slopes).writeMultipliers(solution, (this.search as Search).solver.lagrangian);
   }
 
   private report(solution: Solution, search: Search, slopes: Slopes, dualResidual: f64): void {
     const solver = search.solver;
-    const hasRisk = solver.lagrangian.hasRisk;
     this.search = search;
     this.slopes = slopes;
-    solution.variance = hasRisk ? solver.risk.variance : NaN;
+    solution.variance = search.variance;
     solution.dualResidual = larger(dualResidual, search.residual);
-    solution.riskTolerance = hasRisk ? solver.lagrangian.riskTolerance : NaN;
+    solution.riskTolerance = search.riskTolerance;
     solution.iterations += f64(solver.iterations);
     solver.iterations = 0;
   }

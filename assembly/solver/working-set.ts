@@ -8,7 +8,7 @@ import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { DenseCurvature } from "./dense-curvature";
-import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
+import { Problem, TANGENCY } from "./problem";
 import { Search } from "./search";
 import { Segments } from "./segments";
 import { Slopes } from "./slopes";
@@ -78,7 +78,6 @@ export class WorkingSet {
     const part = this.part;
     this.isPricingCheap = model.keepColumns(weights, this.violations);
     this.begin(weights, goal === TANGENCY && this.scoreByLast(model) ? this.violations : scores);
-    let isTopProved = false;
     const firstSize = part.size;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       if (part.size > part.mostMembers || model.outgrows(persists ? firstSize : part.size)) return OUTGROWN;
@@ -89,15 +88,9 @@ export class WorkingSet {
       const status = this.search.solve(part.weights, goal);
       part.answer(weights);
       if (status === Status.Riskless || status === Status.NoConvergence) return status;
-      const mayGainMore = this.search.isAtTop && !isTopProved;
-      if (mayGainMore) {
-        // An outsider may gain more than any member, and yet not pay at the risk tolerance where the search ended.
-        this.search.solver.solve(part.weights, RISK_NEUTRAL);
-        part.answer(weights);
-      }
-      const violators = this.price(weights, model);
+      let violators = this.price(weights, model);
+      if (violators === 0 && this.search.isAtTop) violators = this.priceTop(weights, model);
       if (violators > 0) this.recruit(this.violations, this.recruitsWanted(weights, violators));
-      else if (mayGainMore) isTopProved = true;
       else if (this.dualResidual <= ACCEPTABLE) return status;
       else refinements++;
     }
@@ -176,6 +169,15 @@ export class WorkingSet {
     model.multiply(this.product, weights);
     copy(this.priced, weights, model.n);
     this.isPriced = true;
+  }
+
+  /** An outsider may gain more than any member, and yet not pay at the risk tolerance where the search ended. */
+  private priceTop(weights: Doubles, model: Model): i32 {
+    this.search.proveTop();
+    this.part.scatter(weights, this.search.solver.tableau.x);
+    const violators = this.price(weights, model);
+    this.part.scatter(weights, this.part.weights);
+    return violators;
   }
 
   /** Sets `dualResidual`, scores each weight by its violation, and counts the outsiders that matter. */

@@ -2,7 +2,7 @@
 import { assetName } from "../data/table.ts";
 import { levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
-import type { Solution } from "../wasm/solution.ts";
+import type { Multipliers, Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Binding } from "./types.ts";
@@ -13,22 +13,19 @@ const REACHED = 1e-10;
 const DEVIATION_REACHED = 1e-7;
 
 /** Whether a variance is at the limit on its root. */
-export const reaches = (variance: number, limit: number): boolean =>
+const reaches = (variance: number, limit: number): boolean =>
   Math.sqrt(variance) >= (1 - DEVIATION_REACHED) * limit;
 
 export const isTarget = ({ kind }: Rule): boolean => kind === "target-mean" || kind === "target-volatility";
 
-/**
- * How far the solver's own objective falls when the rule's objective gains one unit. That is
- * (1 - θ)·variance/2 + θ·tracking variance/2 - t·mean, for a tracking weight θ and a risk tolerance t, or
- * risk + θ·tracking variance/2 - t·mean.
- */
+/** How far the solver's own objective falls when the rule's objective gains one unit. */
 function exchangeRate(rule: Rule, solution: Solution): number {
-  const { riskTolerance, trackingWeight, variance, trackingVariance, multipliers } = solution;
+  const { riskTolerance, varianceWeight, variance, trackingVariance } = solution;
   switch (rule.kind) {
     case "max-sharpe":
       return riskTolerance * Math.sqrt(variance);
     case "mean-variance":
+    case "target-volatility":
       return riskTolerance;
     case "min-risk":
       return 1;
@@ -36,11 +33,8 @@ function exchangeRate(rule: Rule, solution: Solution): number {
       return riskTolerance * solution.risk;
     case "min-tracking-error":
       return Math.sqrt(trackingVariance);
-    case "target-volatility":
-      // Priced as the least variance with that mean, whose row is the last.
-      return multipliers?.at(-1) ?? Number.NaN;
     default:
-      return (1 - trackingWeight) * Math.sqrt(variance);
+      return varianceWeight * Math.sqrt(variance);
   }
 }
 
@@ -53,11 +47,11 @@ const priceOf = (push: number, rate: number): number => (push <= 0 ? 0 : push / 
 export function reachedLimits(
   problem: Problem,
   weights: Float64Array,
-  multipliers?: readonly number[],
+  multipliers?: Multipliers,
   rate = Number.NaN,
 ): Binding[] {
   const { count, assets, low, high, budget } = problem;
-  const multiplier = (at: number): number => multipliers?.[at] ?? Number.NaN;
+  const multiplier = (at: number): number => multipliers?.bounds[at] ?? Number.NaN;
   const binding: Binding[] = [];
 
   const isCapped = high !== 1 || low !== 0 || budget.max > 1;
@@ -83,7 +77,7 @@ export function reachedLimits(
   limits.forEach((limit, row) => {
     const { kind, name, min, max } = limit;
     if (kind === "budget" && min === 1 && max === 1) return;
-    const [level, push] = [levelOf(limit, weights), multiplier(count + row)];
+    const [level, push] = [levelOf(limit, weights), multipliers?.rows[row] ?? Number.NaN];
     const isMin = push > 0 || (!(push < 0) && level - min < max - level);
     if (!push && Math.abs(level - (isMin ? min : max)) > REACHED * unitOf(limit)) return;
     const index =
@@ -111,10 +105,11 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
   const binding = reachedLimits(problem, weights, multipliers, rate);
   const isTargeted = rule.kind === "target-mean" && rule.mean > minMean;
   const least = isTargeted ? rule.mean : minMean;
-  const isPushed = !isTarget(rule) && minMean > -Infinity && (multipliers?.at(-1) ?? 0) > 0;
+  // At the top of the frontier, the risk tolerance that reached it stands for the target.
+  const meanPush = (multipliers?.mean ?? Number.NaN) + (isTargeted ? solution.riskTolerance : 0);
+  const isPushed = least > -Infinity && (multipliers?.mean ?? 0) > 0;
   if (isPushed || Math.abs(mean - least) <= REACHED * (Math.abs(mean) + Math.sqrt(variance))) {
-    const shadowPrice =
-      rule.kind === "target-volatility" ? 0 : priceOf(multipliers?.at(-1) ?? Number.NaN, rate);
+    const shadowPrice = priceOf(meanPush, rate);
     binding.push({
       kind: "mean",
       name: isTargeted ? "mean" : "minMean",
@@ -123,8 +118,12 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
       shadowPrice,
     });
   }
-  if (rule.kind === "target-volatility" && solution.status === Status.solved) {
-    const shadowPrice = priceOf((1 - solution.trackingWeight) * rule.volatility, rate);
+  if (
+    rule.kind === "target-volatility" &&
+    solution.status !== Status.belowFrontier &&
+    reaches(variance, rule.volatility)
+  ) {
+    const shadowPrice = priceOf(solution.varianceWeight * rule.volatility, rate);
     binding.push({
       kind: "volatility",
       name: "volatility",

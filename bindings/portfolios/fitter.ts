@@ -35,11 +35,9 @@ export class Fitter {
     const weighsVariance = !("risk" in fitting.rule) || fitting.problem.maxTrackingError < Infinity;
     const keepsMatrix =
       weighsVariance && slidesMatrix(job, table.assets.length, expected, fitting.estimator.decay !== 1);
-    // Running moments make a frontier cheap to trace, as it is for many targets.
-    const targets = keepsMatrix ? Infinity : 1;
     this.#table = table;
     this.#fitting = fitting;
-    this.#makeSolver = (problem) => new Solver(job, fitting.rule, problem, targets);
+    this.#makeSolver = (problem) => new Solver(job, fitting.rule, problem);
     this.#solverFor = byHoldings(fitting.problem, this.#makeSolver);
     this.#model = Model.sliding(job, table, fitting.estimator, keepsMatrix, seriesOf(fitting.problem));
   }

@@ -97,13 +97,8 @@ interface Kernels {
   maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
   minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
-  frontierAllocator(
-    mandate: MandateHandle,
-    target: number,
-    isMean: Flag,
-    points: number,
-    hasFactors: Flag,
-  ): AllocatorHandle;
+  frontierAllocator(mandate: MandateHandle, points: number, hasFactors: Flag): AllocatorHandle;
+  targetAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle): AllocatorHandle;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;

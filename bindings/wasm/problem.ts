@@ -11,7 +11,7 @@ const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
 
 export class Mandate {
   readonly handle: MandateHandle;
-  /** The kernel's rows: those of `limitsOf`, and then one for `minMean`. */
+  /** The rows of `limitsOf`. After them the kernel may have one for the mean. */
   readonly rows: number;
   /** The kernel's assets: a benchmark series is one more. */
   readonly width: number;
@@ -31,7 +31,7 @@ export class Mandate {
     this.#job = job;
     this.#problem = problem;
     this.width = n;
-    this.rows = 1 + limits.length + Number(minMean > -Infinity);
+    this.rows = 1 + limits.length;
     const bounds = this.#putBounds();
     this.handle = kernels.newMandate(n, bounds, advance(bounds, n), budget.min, budget.max, limits.length);
     if (trades) {
@@ -82,15 +82,17 @@ export class Mandate {
     const multipliers = job.reserve(Float64Array, this.rows + 1);
     if (!job.kernels.findConflict(multipliers, this.handle)) return undefined;
     const mean = { kind: "mean", name: "minMean", min: this.#problem.minMean, max: Infinity } as const;
-    return [...limitsOf(this.#problem), mean].slice(0, this.rows).flatMap((limit, row) => {
-      const sign = Math.sign(job.read(multipliers, row));
-      if (sign === 0) return [];
-      const side = sign > 0 ? "min" : "max";
-      // The kernel's row holds the mean over the risk-free rate.
-      const needed = (): number =>
-        job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
-      return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
-    });
+    return [...limitsOf(this.#problem), mean]
+      .slice(0, this.rows + Number(mean.min > -Infinity))
+      .flatMap((limit, row) => {
+        const sign = Math.sign(job.read(multipliers, row));
+        if (sign === 0) return [];
+        const side = sign > 0 ? "min" : "max";
+        // The kernel's row holds the mean over the risk-free rate.
+        const needed = (): number =>
+          job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
+        return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
+      });
   }
 
   #put(values: Float64Array | undefined): Doubles {

@@ -3,10 +3,18 @@ import { advance, type Doubles } from "./boundary.ts";
 import type { CoreJob } from "./core.ts";
 import { Status } from "./status.ts";
 
+/** How fast a minimum rises with each limit: positive for a lower one that binds, and negative for an upper one. */
+export interface Multipliers {
+  bounds: number[];
+  /** In the order of `limitsOf`. */
+  rows: number[];
+  /** Of `minMean`, or of a target mean. */
+  mean: number;
+}
+
 /**
- * A figure that the rule does not know is NaN. With S the covariance and b the benchmark, an optimum minimises
- * wᵀSw/2 - trackingWeight·(Sb)ᵀw - riskTolerance·(net mean) within the bounds and rows. For a risk of scenarios
- * it minimises risk + trackingWeight·(tracking variance)/2 - riskTolerance·(net mean).
+ * A figure that the rule does not know is NaN. Within the bounds and rows, an optimum minimises any risk of scenarios,
+ * plus varianceWeight·variance/2 + trackingWeight·(tracking variance)/2 - riskTolerance·(net mean).
  */
 export interface Solution {
   status: Status;
@@ -21,15 +29,13 @@ export interface Solution {
   dualResidual: number;
   iterations: number;
   riskTolerance: number;
+  varianceWeight: number;
   trackingWeight: number;
   optimalityGap: number;
   /** The risk of scenarios that the rule weighs, if any. */
   risk: number;
-  /**
-   * How fast that minimum rises with each asset's bound, and then with each row's limit: positive for a lower
-   * limit that binds, and negative for an upper one. Absent where the rule has none.
-   */
-  multipliers: readonly number[] | undefined;
+  /** Of that minimum. Absent where the rule has none. */
+  multipliers: Multipliers | undefined;
   /** The columns that were left out because their returns do not vary. */
   constants: number[];
 }
@@ -42,11 +48,12 @@ const Field = {
   dualResidual: 4,
   iterations: 5,
   riskTolerance: 6,
-  trackingWeight: 7,
-  optimalityGap: 8,
-  constants: 9,
-  risk: 10,
-  weights: 11,
+  varianceWeight: 7,
+  trackingWeight: 8,
+  optimalityGap: 9,
+  constants: 10,
+  risk: 11,
+  weights: 12,
 } as const;
 
 const header = new Float64Array(Field.weights);
@@ -64,7 +71,7 @@ export class SolutionBuffer {
     this.#width = width;
     this.#job = job;
     this.#rows = rows;
-    // A frontier may add a row of its own.
+    // The row of the mean comes last.
     this.address = job.reserve(Float64Array, Field.weights + 3 * width + rows + 1);
     // Every figure starts as a double: a whole number that later became one would make this literal slow.
     this.solution = {
@@ -77,6 +84,7 @@ export class SolutionBuffer {
       dualResidual: Number.NaN,
       iterations: Number.NaN,
       riskTolerance: Number.NaN,
+      varianceWeight: Number.NaN,
       trackingWeight: Number.NaN,
       optimalityGap: Number.NaN,
       risk: Number.NaN,
@@ -111,23 +119,31 @@ export class SolutionBuffer {
     solution.dualResidual = header[Field.dualResidual];
     solution.iterations = header[Field.iterations];
     solution.riskTolerance = header[Field.riskTolerance];
+    solution.varianceWeight = header[Field.varianceWeight];
     solution.trackingWeight = header[Field.trackingWeight];
     solution.optimalityGap = header[Field.optimalityGap];
     solution.risk = header[Field.risk];
     return solution;
   }
 
-  readMultipliers(): void {
+  readMultipliers(limitsMean: boolean): void {
     const [n, width] = [this.solution.weights.length, this.#width];
     const address = advance(this.address, Field.weights + 2 * width);
     if (Number.isNaN(this.#job.read(address, 0))) {
       this.solution.multipliers = undefined;
       return;
     }
-    // A typed array would take a tenth of a small solve to allocate.
-    const multipliers: number[] = new Array(n + this.#rows);
-    for (let i = 0; i < multipliers.length; i++)
-      multipliers[i] = this.#job.read(address, i < n ? i : i + width - n);
-    this.solution.multipliers = multipliers;
+    this.solution.multipliers = {
+      bounds: this.#readList(address, n),
+      rows: this.#readList(advance(address, width), this.#rows),
+      mean: limitsMean ? this.#job.read(address, width + this.#rows) : 0,
+    };
+  }
+
+  /** A typed array would take a tenth of a small solve to allocate. */
+  #readList(address: Doubles, count: number): number[] {
+    const list: number[] = new Array(count);
+    for (let i = 0; i < count; i++) list[i] = this.#job.read(address, i);
+    return list;
   }
 }

@@ -22,12 +22,17 @@ export type Rule =
   /** The Sharpe ratio less penalty · ‖w - anchor‖². `anchor` is read anew at each solve. */
   | { kind: "transfer-penalty"; penalty: number; anchor: Float64Array };
 
+/** How many points of the frontier will be asked for: infinite for its corners. */
+interface Trace {
+  kind: "frontier";
+  points: number;
+}
+
 function loadRule(
   job: CoreJob,
-  rule: Rule,
+  rule: Rule | Trace,
   mandate: MandateHandle,
   anchor: Doubles,
-  targets: number,
   hasFactors: boolean,
 ): AllocatorHandle {
   const { kernels } = job;
@@ -41,9 +46,11 @@ function loadRule(
     case "mean-variance":
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
     case "target-mean":
-      return kernels.frontierAllocator(mandate, rule.mean, true, targets, hasFactors);
+      return kernels.targetAllocator(mandate, rule.mean, true);
     case "target-volatility":
-      return kernels.frontierAllocator(mandate, rule.volatility, false, targets, hasFactors);
+      return kernels.targetAllocator(mandate, rule.volatility, false);
+    case "frontier":
+      return kernels.frontierAllocator(mandate, rule.points, hasFactors);
     case "min-risk":
       return kernels.minRiskAllocator(mandate, loadMeasure(job, rule.risk));
     case "max-ratio":
@@ -65,12 +72,11 @@ export class Solver {
   protected readonly job: CoreJob;
   protected readonly allocator: AllocatorHandle;
   protected readonly buffer: SolutionBuffer;
-  readonly #rule: Rule;
+  readonly #rule: Rule | Trace;
   readonly #problem: Problem;
   readonly #anchor: Doubles;
 
-  /** @param targets - How many points of a frontier will be asked for. */
-  constructor(job: CoreJob, rule: Rule, problem: Problem, targets = 1) {
+  constructor(job: CoreJob, rule: Rule | Trace, problem: Problem) {
     this.job = job;
     this.mandate = new Mandate(job, problem);
     this.#rule = rule;
@@ -81,7 +87,6 @@ export class Solver {
       rule,
       this.mandate.handle,
       this.#anchor,
-      targets,
       problem.hasFactors ?? false,
     );
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
@@ -105,7 +110,8 @@ export class Solver {
     );
     if (status === Status.infeasible) throw this.#explain(model, riskFree);
     this.buffer.read(status);
-    if (needsMultipliers) this.buffer.readMultipliers();
+    if (needsMultipliers)
+      this.buffer.readMultipliers(this.#problem.minMean > -Infinity || this.#rule.kind === "target-mean");
     return this.solution;
   }
 
@@ -162,9 +168,8 @@ export class Solver {
 
 /** The efficient frontier of one model. `solve` finds its lowest point, and must come first. */
 export class Frontier extends Solver {
-  /** @param targets - How many points will be asked for: infinite for the corners. */
-  constructor(job: CoreJob, problem: Problem, targets: number) {
-    super(job, { kind: "target-mean", mean: -Infinity }, problem, targets);
+  constructor(job: CoreJob, problem: Problem, points: number) {
+    super(job, { kind: "frontier", points }, problem);
   }
 
   /** The means of the corner portfolios, lowest first. Where there are none, of the two ends alone. */
