@@ -1,9 +1,9 @@
-import { Search } from "./search";
 import { Doubles } from "../linalg/arrays";
 import { copy } from "../linalg/vector";
 import { fallsBack, Path } from "../plan";
 import { Status } from "../problem/status";
 import { RoundedCurvature } from "./rounded-curvature";
+import { Search } from "./search";
 
 /** Under this share of the least risk the weights have none, and refinement would never bring the risky ones to exactly 0. */
 const NO_RISK: f64 = 1e-4;

@@ -1,11 +1,12 @@
 /** The rows and assets behind today's portfolio, for what is shown beside it, such as its frontier. */
 import type { Warning } from "../data/errors.ts";
-import { type Returns, sliceRows, type Table } from "../data/table.ts";
+import { type Returns, rowCount, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Choice } from "../decisions/protocol.ts";
 import { excerptFor, termsCutter } from "../decisions/spell.ts";
+import { problemAround, scopeOf, termsAround } from "../decisions/unpriced.ts";
 import type { ReturnsOrModel } from "../portfolios/types.ts";
-import type { Terms } from "../problem/terms.ts";
+import { resolveProblem, type Terms } from "../problem/terms.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
 
 export interface FittedRows {
@@ -35,8 +36,22 @@ export function fittedRows(target: Returns, options: AllocateOptions): FittedRow
     eligibleRows: () => excerptOf(table, window, eligible),
     eligible,
     solve(given, optimize) {
+      const rows = excerptOf(table, window, eligible);
       const cut = termsCutter(given, table)(excerptFor(table, window, eligible));
-      return optimize(excerptOf(table, window, eligible), cut).map((result) => ({
+      const { columns, frozen } = scopeOf(decision, run.target, given);
+      const kept = new Map([...frozen].map(([i, weight]) => [eligible.indexOf(columns[i]), weight]));
+      kept.delete(-1);
+      // Exposures stay as they are, since they may name factors that only the caller knows.
+      const { bounds, groups, budget } = cut;
+      const shape = { rows: rowCount(rows), columns: eligible.length, assets: rows.assets };
+      const around = (): typeof cut => ({
+        ...termsAround(
+          { ...cut, exposures: undefined },
+          problemAround(resolveProblem({ bounds, groups, budget }, shape), kept),
+        ),
+        exposures: cut.exposures,
+      });
+      return optimize(rows, kept.size > 0 ? around() : cut).map((result) => ({
         ...result,
         weights: widen(result.weights, eligible, new Float64Array(table.assets.length)),
       }));

@@ -118,7 +118,8 @@ function tradesToday(
     { rows: 0, columns: assets.length, assets },
   );
   const held = new Float64Array(assets.length);
-  for (const column of decision.eligible) held[column] = (problem.current as Float64Array)[column];
+  for (const column of [...decision.eligible, ...run.target.unpriced(decision.window)])
+    held[column] = (problem.current as Float64Array)[column];
   return { ...tradesOf(problem, held, weights), horizon: problem.horizon };
 }
 

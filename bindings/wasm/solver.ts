@@ -82,13 +82,7 @@ export class Solver {
     this.#rule = rule;
     this.#problem = problem;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
-    this.allocator = loadRule(
-      job,
-      rule,
-      this.mandate.handle,
-      this.#anchor,
-      problem.hasFactors ?? false,
-    );
+    this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, problem.hasFactors ?? false);
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
     this.solution = this.buffer.solution;
   }

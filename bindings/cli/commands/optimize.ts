@@ -66,7 +66,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     : await (await import("../network.ts")).networkPolicy(spec as NetworkSpec | undefined, flags, log);
   const name = builtIn?.kind ?? (network?.name as string);
   const request = {
-    strategy: (builtIn ?? network) as Strategy,
+    strategy: (builtIn ?? { ...network, current: account?.current }) as Strategy,
     ...sourcesFor(builtIn?.kind, markets),
     ...terms,
   };
