@@ -126,12 +126,12 @@ interface Slopes {
   isRatio?: boolean;
 }
 
-function slopesOf(objective: Objective, { gain, grossGain, excess, own, tracking }: Figures): Slopes {
+function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figures): Slopes {
   const none = { gain: 0, own: 0, tracking: 0, most: Infinity };
   const { value, gross } = own;
   switch (objective.kind) {
     case "target-volatility":
-      return { ...none, gain: 1, size: grossGain, most: largest(excess) > 0 ? Infinity : grossGain };
+      return { ...none, gain: 1, size: grossGain || gross };
     case "target-mean":
     case "min-variance":
       return { ...none, own: 1, size: gross, most: value };

@@ -116,23 +116,41 @@ export function dot(x, y) {
   return total;
 }
 
-export const plainMeans = (rows) =>
-  rows[0].map((first, i) => first + rows.reduce((total, row) => total + (row[i] - first), 0) / rows.length);
+/** Each asset's mean, and its returns less that mean. */
+function centredColumns(rows) {
+  return rows[0].map((first, i) => {
+    const deviations = new Float64Array(rows.length);
+    let total = 0;
+    for (const row of rows) total += row[i] - first;
+    const mean = first + total / rows.length;
+    for (let t = 0; t < rows.length; t++) deviations[t] = rows[t][i] - mean;
+    return { mean, deviations };
+  });
+}
+
+/** Not `dot`, which sees so many kinds of list that it runs several times slower. */
+function covarianceOf({ deviations: x }, { deviations: y }) {
+  let total = 0;
+  for (let t = 0; t < x.length; t++) total += x[t] * y[t];
+  return total / (x.length - 1);
+}
+
+export const plainMeans = (rows) => centredColumns(rows).map(({ mean }) => mean);
+export const plainRisks = (rows) => centredColumns(rows).map((own) => Math.sqrt(covarianceOf(own, own)));
 
 /** The sample variance of a portfolio's returns. */
 export function plainVariance(rows, weights) {
-  return plainMoments(rows.map((row) => [dot(row, weights)])).covariance[0][0];
+  const [own] = centredColumns(rows.map((row) => [dot(row, weights)]));
+  return covarianceOf(own, own);
 }
 
-export const plainRisks = (rows) =>
-  plainMeans(rows).map((mean, i) =>
-    Math.sqrt(rows.reduce((total, row) => total + (row[i] - mean) ** 2, 0) / (rows.length - 1)),
-  );
-
 export function plainMoments(rows) {
-  const mean = plainMeans(rows);
-  const columns = mean.map((centre, i) => rows.map((row) => row[i] - centre));
-  return { mean, covariance: columns.map((a) => columns.map((b) => dot(a, b) / (rows.length - 1))) };
+  const columns = centredColumns(rows);
+  const lower = columns.map((a, i) => columns.slice(0, i + 1).map((b) => covarianceOf(a, b)));
+  return {
+    mean: columns.map(({ mean }) => mean),
+    covariance: lower.map((row, i) => lower.map((other, j) => (j <= i ? row[j] : other[i]))),
+  };
 }
 
 const boundAt = (bound, i) => (typeof bound === "number" ? bound : bound[i]);
