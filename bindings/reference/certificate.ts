@@ -262,11 +262,15 @@ function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figure
   return Math.min(bound, slack + correctedBound(parts, box, doubt, enough / (reach * weights.length)));
 }
 
-/** A variance loses twice the digits that its gradient does. */
+/**
+ * How far errors in the prices may move a slope. A variance loses twice the digits that its gradient does, and no
+ * price is held to more digits than the gap is.
+ */
 function doubtOf(parts: readonly Part[], { own, volatility, tracking }: Figures): number {
   return [own, volatility, tracking].reduce((total, { value, gross, rounding }) => {
     const price = parts.reduce((sum, part) => sum + (part.rounding === rounding ? part.price : 0), 0);
-    return total + (value && (price * largest(rounding) * gross) / Math.abs(value));
+    const magnified = Math.max(value && gross / Math.abs(value), OPTIMAL / ROUNDING);
+    return total + price * largest(rounding) * magnified;
   }, 0);
 }
 

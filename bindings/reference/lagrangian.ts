@@ -181,7 +181,6 @@ function corrected(
  * @param negligible - A slope too small to matter.
  */
 export function correctedBound(given: readonly Part[], box: Box, doubt: number, negligible: number): number {
-  if (doubt <= negligible) return Infinity;
   const sides = new Map<number, number>();
   let [parts, least] = [given, Infinity];
   for (let step = 0; step < CORRECTIONS; step++) {

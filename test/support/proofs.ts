@@ -24,6 +24,8 @@ const CALLS = {
   "max-ratio": product.maxRatio,
 };
 
+const LEAST_RISK = { "max-sharpe": "min-variance", "max-ratio": "min-risk" };
+
 function solve(input, { kind, ...options }) {
   if (kind in CALLS) return CALLS[kind](input, options);
   const { riskFree, ...terms } = options;
@@ -33,13 +35,15 @@ function solve(input, { kind, ...options }) {
 /** An answer that meets every limit and is not known to be beaten, but that `verify` cannot prove. */
 export class Unproved extends Error {}
 
+const isAmong = (error, codes) =>
+  error instanceof product.CrossfolioError && ["all-constant", ...codes].includes(error.code);
+
 /** The result, or `undefined` after an error that the problem has earned. */
 export function attempt(call, ...earned) {
   try {
     return call();
   } catch (error) {
-    if (!(error instanceof product.CrossfolioError && ["all-constant", ...earned].includes(error.code)))
-      throw error;
+    if (!isAmong(error, earned)) throw error;
   }
 }
 
@@ -84,12 +88,37 @@ function mayBeUnbounded(kind, market) {
   return market.bounds === "free" && ["mean-variance", "target-volatility", "min-risk"].includes(kind);
 }
 
+/** Within finite bounds, a ratio is unbounded only if some portfolio gains with next to no risk. */
+function checkUnbounded(input, rows, { kind, ...terms }) {
+  if (!(kind in LEAST_RISK) || terms.bounds?.[1] === Infinity) return;
+  const minMean = Math.max(terms.minMean ?? -Infinity, (terms.riskFree ?? 0) + 1e-10);
+  const {
+    weights,
+    volatility,
+    risk = volatility,
+  } = solve(input, { ...terms, minMean, kind: LEAST_RISK[kind] });
+  const gross = dot(weights.map(Math.abs), plainRisks(rows));
+  ok(risk <= 1e-5 * gross + 1e-12, `unbounded, though a gain takes a risk of ${risk}`);
+}
+
+/** The answer, or `undefined` after an error that the problem has earned. */
+function solveOrFail(input, rows, options, earned, hasNearTwins) {
+  try {
+    return solve(input, options);
+  } catch (error) {
+    if (!isAmong(error, earned)) throw error;
+    // What near twins gain without risk may be less than any `minMean` can ask for.
+    if (error.code === "unbounded" && !hasNearTwins) checkUnbounded(input, rows, options);
+  }
+}
+
 export function checkOptimum({ market, kind, riskAversion, fromMoments }) {
   const { rows, limits } = cook(market);
   const moments = plainMoments(rows);
   const input = fromMoments ? moments : rows;
   const options = { ...limits, kind, ...(kind === "mean-variance" && { riskAversion }) };
-  const portfolio = attempt(() => solve(input, options), mayBeUnbounded(kind, market) && "unbounded");
+  const earned = [mayBeUnbounded(kind, market) && "unbounded"];
+  const portfolio = solveOrFail(input, rows, options, earned, market.trouble === "nearTwins");
   if (!portfolio) return;
   checkFeasible(portfolio, limits);
   checkProved(portfolio, input, options);
@@ -117,11 +146,11 @@ function endReached(portfolio, rows, { kind }) {
 export function checkMandate(recipe) {
   const { rows, options } = cookMandate(recipe);
   const input = recipe.kind in CALLS || !looksStale(recipe.market) ? rows : plainMoments(rows);
-  const portfolio = attempt(
-    () => solve(input, options),
+  const earned = [
     mayBeUnbounded(recipe.kind, recipe.market) && "unbounded",
     mayConflict(recipe) && "infeasible",
-  );
+  ];
+  const portfolio = solveOrFail(input, rows, options, earned, recipe.market.trouble === "nearTwins");
   if (!portfolio) return;
   const end = endReached(portfolio, rows, options);
   if (end) checkWithinLimits(portfolio, input, { ...options, ...end });
@@ -134,7 +163,9 @@ export function checkScenarios({ seed, shape }) {
   const { risk, ...terms } = options;
   const twin = { ...terms, kind: kind === "min-risk" ? "min-variance" : "max-sharpe" };
   const conflicts = !attempt(() => attempt(() => solve(rows, twin), "unbounded") ?? true, "infeasible");
-  const portfolio = attempt(() => solve(rows, { kind, ...options }), conflicts ? "infeasible" : "unbounded");
+  const isOpen = kind === "max-ratio" || terms.bounds?.[1] === Infinity;
+  const earned = [conflicts ? "infeasible" : isOpen && "unbounded"];
+  const portfolio = solveOrFail(rows, rows, { kind, ...options }, earned, shape === "near twins");
   if (!portfolio) return;
   ok(!conflicts, "limits that can be met conflict under the variance");
   checkProved(portfolio, rows, { kind, ...options });
