@@ -12,6 +12,9 @@ import { RISK_NEUTRAL } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { Frontier } from "./frontier";
 
+/** A weight this large hedges a near twin, or a mix without variance, along which the optimum is known only roughly. */
+export const DOUBTFUL_LEVERAGE: f64 = 1e3;
+
 /** One end of a frontier. */
 @final
 class End {
@@ -41,8 +44,9 @@ class End {
 
 /** Solves for each point: a tracking limit or a limit on holdings leaves no corners, and a factor model has too many. */
 export class SolvedFrontier extends Frontier {
-  private readonly bottom: End;
+  protected readonly bottom: End;
   private readonly top: End;
+  private readonly tied: Doubles;
   protected readonly variance: Quadratic = new Quadratic();
 
   /** The mandate must limit its gain. */
@@ -53,6 +57,7 @@ export class SolvedFrontier extends Frontier {
     super(mandate);
     this.bottom = new End(doubles(mandate.limits.n));
     this.top = new End(doubles(mandate.limits.n));
+    this.tied = doubles(mandate.limits.n);
     this.problem.addRiskLimit(this.variance);
   }
 
@@ -64,15 +69,21 @@ export class SolvedFrontier extends Frontier {
   protected solveBottom(solution: Solution, model: Model): Status {
     if (frontierKeepsColumns(this.points)) model.expectManySolves(0);
     this.hint = this.mandate.current;
-    // Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one.
-    const breaksTies = !this.mandate.limitsHoldings && this.mandate.maxTrackingError === Infinity;
-    this.limitTo(-Infinity, Infinity);
-    this.goal = breaksTies ? TIE_BREAK * this.problem.typicalTolerance() : 0;
-    let status = this.solve(solution, model);
-    this.goal = 0;
-    if (status === Status.Solved && breaksTies) status = this.optimize(solution, model);
+    let status = this.solveAt(solution, model, -Infinity, true);
+    if (status === Status.Solved && !this.mandate.limitsHoldings) status = this.breakTies(solution, model);
     this.bottom.take(solution, this.problem.gain, model.n);
     return status;
+  }
+
+  /** Among portfolios of equal least variance, a trace of risk tolerance picks the efficient one, if there is one. */
+  protected breakTies(solution: Solution, model: Model): Status {
+    copy(this.tied, solution.weights, model.n);
+    this.goal = TIE_BREAK * this.problem.typicalTolerance();
+    const isSolved = this.optimize(solution, model) === Status.Solved;
+    if (!isSolved || largestMagnitude(solution.weights, model.n) > DOUBTFUL_LEVERAGE)
+      copy(solution.weights, this.tied, model.n);
+    this.goal = 0;
+    return this.optimize(solution, model);
   }
 
   protected solveTop(solution: Solution, model: Model): Status {

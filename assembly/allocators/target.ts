@@ -5,7 +5,7 @@ import { Status } from "../problem/status";
 import { Allocator } from "./allocator";
 import { SolvedFrontier } from "./solved-frontier";
 
-/** One point of the frontier, with its multipliers. The ends are solved only where the target may lie beyond them. */
+/** One point of the frontier, with its multipliers. An end is solved only where the target lies beyond it. */
 @final
 class Target extends SolvedFrontier {
   /** The target is a mean, or else a volatility. */
@@ -18,23 +18,41 @@ class Target extends SolvedFrontier {
   }
 
   protected choose(solution: Solution, model: Model): Status {
-    const level = this.levelOf(this.target, this.isMean);
-    if (!this.mandate.limitsHoldings) {
-      const status = this.solveAt(solution, model, level, this.isMean);
-      if (status === Status.Solved && this.isHeldBack(solution)) return status;
-      this.isWarm = status === Status.Solved;
-    }
-    const status = this.begin(solution, model);
+    // A search for few holdings needs an end that meets the target, as a start.
+    const status = this.mandate.limitsHoldings ? this.begin(solution, model) : Status.Solved;
     return status === Status.Solved ? this.pointAt(solution, model, this.target, this.isMean) : status;
   }
 
-  /** Leaves the solver at that end, for its multipliers. */
+  protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
+    if (this.mandate.limitsHoldings) return super.locate(solution, model, level, isMean);
+    let status = this.solveAt(solution, model, level, isMean);
+    const isReached = status !== Status.Infeasible;
+    if (isReached && (status !== Status.Solved || this.isHeldBack(solution))) return status;
+    if (isReached && isMean) status = this.breakTies(solution, model);
+    if (!isReached) {
+      this.isWarm = false;
+      status = isMean ? this.solveTop(solution, model) : this.solveBottom(solution, model);
+      if (isMean && status === Status.Solved) this.priceTop(solution, model);
+    }
+    if (status !== Status.Solved) return status;
+    return isReached === isMean ? Status.BelowFrontier : Status.AboveFrontier;
+  }
+
+  /** Leaves the solver at that end, for its multipliers. The top was solved last. */
   protected giveEnd(solution: Solution, model: Model, isBottom: bool): void {
-    if (isBottom) this.solveBottom(solution, model);
-    if (isBottom || !this.isMean) return;
-    // The least variance at the highest mean is that of the risk tolerance which reached it.
+    if (!isBottom) {
+      if (this.isMean) this.priceTop(solution, model);
+      return;
+    }
+    this.hint = this.bottom.weights;
+    this.solveAt(solution, model, this.isMean ? this.levelOf(this.target, true) : -Infinity, true);
+  }
+
+  /** The least variance at the highest mean is that of the risk tolerance which reached it. */
+  private priceTop(solution: Solution, model: Model): void {
+    const riskTolerance = solution.riskTolerance * (1.0 + this.problem.addedCurvature);
     this.limitTo(-Infinity, Infinity);
-    this.goal = solution.riskTolerance * (1.0 + this.problem.addedCurvature);
+    this.goal = riskTolerance;
     this.optimize(solution, model);
   }
 

@@ -16,10 +16,7 @@ import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Corner, Corners } from "../solver/corners";
 import { Solver } from "../solver/solver";
-import { SolvedFrontier } from "./solved-frontier";
-
-/** A weight this large hedges a near twin, along which the path is known too roughly to find every corner. */
-const DOUBTFUL_LEVERAGE: f64 = 1e3;
+import { DOUBTFUL_LEVERAGE, SolvedFrontier } from "./solved-frontier";
 
 /** Whether twins can be levered without a bound, and then be stopped by a row. */
 export function mayMissCorners(limits: Limits): bool {
