@@ -37,8 +37,9 @@ import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
 import { referenceEngine } from "./strategies.ts";
 
-export type { Objective, Verdict } from "./certificate.ts";
+export type { Verdict } from "./certificate.ts";
 export { factorModel } from "./factors.ts";
+export type { Objective } from "./figures.ts";
 export { verify } from "./verify.ts";
 
 /** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */

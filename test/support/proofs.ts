@@ -15,7 +15,7 @@ import {
 } from "./problems.ts";
 import { cookMandate } from "./terms.ts";
 
-const CALLS = {
+export const CALLS = {
   "max-sharpe": product.maxSharpe,
   "mean-variance": product.meanVariance,
   "min-variance": product.minVariance,
