@@ -18,6 +18,8 @@ import type { CsvTable, Holdings } from "./types.ts";
 export interface Orders extends Omit<Shares, "warnings"> {
   warnings?: Warning[];
   prices: ArrayLike<number>;
+  /** Of the prices and the cash, where a file states it. */
+  currency?: string;
   /** Of the last row. */
   date?: string;
   /** Of each price, since an asset may not have traded on the last row. */
@@ -27,11 +29,28 @@ export interface Orders extends Omit<Shares, "warnings"> {
 }
 
 /** What an account needs of a file of holdings. It is plain data, which can pass between threads. */
-export type Held = Pick<Holdings, "shares" | "cash" | "currency">;
+export type Held = Pick<Holdings, "shares" | "cash" | "currency" | "quotes">;
 
 /** The line on rows of cash, if the file has any. */
 export const describeCash = ({ cash, cashNames }: Holdings): string[] =>
   cashNames.length === 0 ? [] : [`${listNames(cashNames)} counted as cash, ${cash.toFixed(2)} in all`];
+
+/** A price this near to the broker's is in the broker's currency. One that is further off may have been converted. */
+const SAME_PRICE = 0.03;
+
+/** The one currency of the prices and the cash, if any is stated. */
+function currencyOf({ assets, currencies }: CsvTable, prices: Float64Array, held?: Held): string | undefined {
+  const stated = assets.flatMap((asset, i) => {
+    const quote = held?.quotes.get(asset);
+    const isSame = quote && Math.abs(prices[i] / quote.price - 1) <= SAME_PRICE;
+    const currency = currencies?.get(asset) ?? (isSame ? quote.currency : undefined);
+    return currency && !Number.isNaN(prices[i]) ? [[asset, currency] as const] : [];
+  });
+  const mix = describeMix([...stated, ["the cash", held?.cash ? held.currency : undefined]]);
+  if (!mix) return stated[0]?.[1];
+  const fix = "convert the prices to one currency, as shares and cash cannot be added up otherwise";
+  throw new CrossfolioError("currency", `the account would be in ${mix}: ${fix}`);
+}
 
 /** Cash and shares, at each asset's own last price. What has no live price is no part of it. */
 export class Account {
@@ -40,6 +59,7 @@ export class Account {
   /** Of the holdings alone. */
   readonly worth: number;
   readonly #cash: number;
+  readonly #currency: string | undefined;
   readonly #shares: Float64Array;
   readonly #target: CsvTable;
   readonly #quotes: Quotes;
@@ -47,19 +67,12 @@ export class Account {
 
   /** @param newCash - Beside that among the holdings. */
   constructor(target: CsvTable, quotes: Quotes, newCash: number, held?: Held) {
-    const { assets, currencies } = target;
+    const { assets } = target;
     const { prices } = quotes;
     const cash = newCash + (held?.cash ?? 0);
     const holdings = new Map(Object.entries(held?.shares ?? {}).filter(([, count]) => count !== 0));
     const priced = new Set(assets.filter((_, i) => !Number.isNaN(prices[i])));
-    const mix = describeMix([
-      ...[...priced].map((asset) => [asset, currencies?.get(asset)] as const),
-      ["the cash", held?.cash ? held.currency : undefined],
-    ]);
-    if (mix) {
-      const fix = "convert the prices to one currency, as shares and cash cannot be added up otherwise";
-      throw new CrossfolioError("currency", `the account would be in ${mix}: ${fix}`);
-    }
+    this.#currency = currencyOf(target, prices, held);
     this.#shares = Float64Array.from(assets, (asset) => holdings.get(asset) ?? 0);
     const total = worthOf(this.#shares, prices, cash);
     const weights = assets.map((asset, i): [string, number] => [
@@ -94,6 +107,7 @@ export class Account {
       ...orders,
       warnings: [...warnings.filter(({ code }) => code !== "unpriced"), ...this.unpriced],
       prices,
+      currency: this.#currency,
       date: dates?.at(-1),
       dates: dates && this.#quotes.dates,
       leftAlone: isAllPriced ? undefined : Object.fromEntries(this.#leftAlone),

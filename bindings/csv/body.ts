@@ -79,7 +79,8 @@ export function readBody(
   const readOther = (cell: string, index: number): number => {
     if (input !== "prices" && cell.length < 4 && isLetterCode(cell)) return Number.NaN;
     const value = readNumber(cell, decimal, currentLine, assets[index]);
-    if (isWorded(cell)) noteCurrency(currencyIn(cell), index);
+    if (isWorded(cell) && !currencies.has(currentName ?? assets[index]))
+      noteCurrency(currencyIn(cell), index);
     if (cell.includes("%")) {
       hasPercentSigns = true;
       if (value) signedValues++;
@@ -146,26 +147,26 @@ export function readBody(
   };
 }
 
-/** Most cells that come this far are long numbers, and cannot hold a currency. */
-const isWorded = (cell: string): boolean => /[^\d.,e-]/.test(cell);
+const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 
-/** Those in labels such as `Gold (USD)`, or in a row of units. */
+/** Most cells that come this far are long numbers, and cannot hold a currency. */
+const isWorded = (cell: string): boolean =>
+  !isDigit(cell.charCodeAt(cell.startsWith("-") ? 1 : 0)) ||
+  !(isDigit(cell.charCodeAt(cell.length - 1)) || cell.endsWith("%"));
+
+/** Those in labels such as `Gold (USD)`, or in a row of units. A label that is only `USD` names an asset. */
 function currenciesInHeader(
   { head }: Sheet,
   { firstLine }: Frame,
   { columns, assets, keyColumn }: Selection,
 ): Map<string, string> {
   const currencies = new Map<string, string>();
-  if (keyColumn !== undefined) return currencies;
-  for (const { cells, line } of head) {
+  for (const { cells, line } of keyColumn === undefined ? head : []) {
     if (line >= firstLine) break;
     columns.forEach((column, index) => {
       const cell = cells[column] ?? "";
-      const unit =
-        cell === assets[index] && !cell.includes(" ") && !cell.endsWith(")")
-          ? ""
-          : (/(?:^|\(| in )([^ ()]{1,3})\)?$/.exec(cell)?.[1] ?? "");
-      if (unit !== "" && isCurrency(unit)) currencies.set(assets[index], unit);
+      const [whole, unit] = /(?:^|\(| in )([^ ()]{1,3})\)?$/.exec(cell) ?? [];
+      if (unit && whole !== assets[index] && isCurrency(unit)) currencies.set(assets[index], unit);
     });
   }
   return currencies;

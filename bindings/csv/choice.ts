@@ -12,6 +12,8 @@ export interface ChosenTable extends RecordTable {
   columns: Columns;
 }
 
+const EVENT_TITLE = /^(?:closed positions|reali[sz]ed|watch ?list|(?:open )?orders|trades|transactions)\b/i;
+
 /** The table with its columns, or the reason why it does not serve. */
 function place(
   table: RecordTable,
@@ -46,8 +48,8 @@ export function chooseTables(
   names: Names,
 ): ChosenTable[] {
   const { needs } = request;
-  const eventOf = ({ labels }: RecordTable): string | undefined =>
-    needs.includes("shares") ? labels.find(isEventLabel)?.text : undefined;
+  const eventOf = ({ labels, title = "" }: RecordTable): string | undefined =>
+    needs.includes("shares") ? (labels.find(isEventLabel)?.text ?? EVENT_TITLE.exec(title)?.[0]) : undefined;
   const candidates = tables.map((table) => ({ table, placed: place(table, request, map, names) }));
   const best = bestBy(candidates, ({ table, placed }) => [
     eventOf(table) === undefined,
@@ -62,10 +64,7 @@ export function chooseTables(
   const event = eventOf(main);
   if (event !== undefined && map.shares === undefined) {
     const fix = phrase`export the positions, or if these are, name their column with ${control("map", "shares=LABEL")}`;
-    throw new CrossfolioError(
-      "header",
-      phrase`the column ${quoted(event)} belongs to a list of trades: ${fix}`,
-    );
+    throw new CrossfolioError("header", phrase`${quoted(event)} belongs to a list of trades: ${fix}`);
   }
   const header = headerOf(main);
   const listed = new Set(namesIn(main));
@@ -74,7 +73,8 @@ export function chooseTables(
     roles.map((role) => [role, main.labels[main.columns.get(role) as number].text]),
   );
   return tables.flatMap((table) => {
-    if (headerOf(table) === header) return { ...table, columns: main.columns };
+    if (headerOf(table) === header)
+      return eventOf(table) !== event ? [] : { ...table, columns: main.columns };
     const other = eventOf(table) === undefined && place(table, request, alike, names);
     return !other || other instanceof CrossfolioError || namesIn(other).some((name) => listed.has(name))
       ? []

@@ -2,11 +2,12 @@
 import { checkBoolean, checkOptions, checkText, invalidOption, listOf } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import type { Entry } from "./entry.ts";
 import { collectHoldings } from "./holdings.ts";
 import { isTicker } from "./labels.ts";
 import { isMissing } from "./numbers.ts";
 import type { Request } from "./placement.ts";
-import { type Entry, RECORD_OPTIONS, readRecords } from "./records.ts";
+import { RECORD_OPTIONS, readRecords } from "./records.ts";
 import { isKnownLabel, readLabel } from "./roles.ts";
 import { countFilled, filledWidth, holdsForMost, openSheet, type Row } from "./sheet.ts";
 import { isFigure, rowsOf } from "./tables.ts";

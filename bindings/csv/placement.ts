@@ -1,10 +1,10 @@
 /** Decides which column of a table fills each role. */
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
-import { currencyIn } from "./currencies.ts";
+import { currencyIn, isCurrency } from "./currencies.ts";
 import { findLabel } from "./labels.ts";
 import { isMissing } from "./numbers.ts";
-import { impliedUnit, type Label, rankOf, roleNamed, type Unit } from "./roles.ts";
+import { impliedUnit, type Label, type Role, rankOf, roleNamed, type Unit } from "./roles.ts";
 import { holdsForMost } from "./sheet.ts";
 import { isFigure, type RecordTable } from "./tables.ts";
 import { quoted } from "./wording.ts";
@@ -26,7 +26,7 @@ export type RoleMap = Readonly<Record<string, string>>;
 /** The column of each role that is filled. */
 export type Columns = Map<string, number>;
 
-const UNIT_NAMES = { count: "a count of shares", money: "money", fraction: "a share of a whole" };
+const UNIT_NAMES = { count: "a count", money: "money", fraction: "a fraction or a percentage" };
 const SIDES = /^(?:long|short)$/i;
 /** A gain is long or short too. */
 const TERM = /term|period|gain|duration|horizon|maturity/i;
@@ -83,9 +83,13 @@ class Placer {
     return listNames(columns.map((at) => this.#labels[at].text || `column ${at + 1}`));
   }
 
+  #unitOf(role: string): Role["holds"] {
+    return this.#request.units?.[role] ?? roleNamed(role).holds;
+  }
+
   /** The unit that a column's label or cells state, if it is not the role's. */
   #otherUnit(at: number, role: string, implied?: Unit): Unit | undefined {
-    const holds = this.#request.units?.[role] ?? roleNamed(role).holds;
+    const holds = this.#unitOf(role);
     if (holds === "text" || holds === "number") return undefined;
     const figures = this.#cells[at].filter(isFigure);
     const isMoney = holdsForMost(figures, (cell) => currencyIn(cell) !== undefined);
@@ -97,11 +101,11 @@ class Placer {
   #take(role: string, at: number, implied?: Unit): void {
     const unit = this.#otherUnit(at, role, implied);
     if (unit) {
-      const fix =
-        unit === this.#otherUnit(at, role) ? "" : phrase`, or say that it is one with ${askFor(role)}`;
+      const wanted = UNIT_NAMES[this.#unitOf(role) as Unit];
+      const fix = this.#otherUnit(at, role) ? "" : phrase`, or say that this is one with ${askFor(role)}`;
       throw new CrossfolioError(
         "unit",
-        phrase`${quoted(this.#list([at]))} holds ${UNIT_NAMES[unit]}, so it cannot give the ${role}: add a column named ${role}${fix}`,
+        phrase`${quoted(this.#list([at]))} holds ${UNIT_NAMES[unit]}, but the ${role} must be ${wanted}: give a column of that${fix}`,
       );
     }
     this.columns.set(role, at);
@@ -148,6 +152,14 @@ class Placer {
       (this.#holdsSides(at) || /type/i.test(this.#labels[at].text));
     const at = this.#free.find(hasShorts);
     if (at !== undefined) this.columns.set("side", at);
+  }
+
+  /** Codes such as `EUR`, alone or before a sum, tell a row's currency under any label. */
+  byCurrencies(): void {
+    const isCoded = (cell: string): boolean =>
+      /^[A-Z]{2}\w(?: |$)/.test(cell) && isCurrency(cell.slice(0, 3));
+    const at = this.#free.find((own) => holdsForMost(this.#cells[own], isCoded));
+    if (at !== undefined) this.columns.set("currency", at);
   }
 
   /** The column that has most of the data's names, or else the one whose label says so, or else the first of text. */
@@ -221,6 +233,7 @@ export function placeRoles(
   if (isOpen("name")) placer.byNames(isAsset);
   for (const role of takes.filter(isOpen)) placer.byLabel(role, false);
   if (takes.includes("side") && isOpen("side")) placer.bySides();
+  if (takes.includes("currency") && isOpen("currency")) placer.byCurrencies();
   if (needs.includes("shares") && isOpen("shares")) placer.byAmount();
   if (needs.length > 0) placer.byElimination();
   if (columns.has("name")) return columns;

@@ -38,7 +38,7 @@ export function readLabel(text: string): Label {
     .normalize("NFKC")
     .replace(/basis ?points?/i, "bp")
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")
-    .replace(/(?:\bin )?((?<!\d,?)000s?|\p{L}+|[%‱\p{Sc}])/giu, (whole, word: string) => {
+    .replace(/(?:\b(?:in|e[nm]) )?((?<!\d,?)000s?|\p{L}+|[%‱\p{Sc}])/giu, (whole, word: string) => {
       const currency = [word, word.toUpperCase()].find(isCurrency);
       const [, power, unit] = currency
         ? [word, 0, "money" as const]

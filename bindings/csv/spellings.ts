@@ -4,7 +4,12 @@ import { CrossfolioError, listNames } from "../data/errors.ts";
 /** Each vendor marks a class of shares in its own way: BRK-B, BRK.B, BRK/B, BRK B, BRKB. */
 const withoutClassMark = (name: string): string => name.replace(/(?<=^[A-Z]{2,5})[-./ ](?=[A-C]$)/, "");
 
-const spellingOf = (name: string): string => name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, "");
+/** A spreadsheet takes the zeros off a code such as 0700. */
+const spellingOf = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toUpperCase()
+    .replace(/^0+|[^\p{L}\p{N}]/gu, "");
 
 /** An exchange's code may stand before or after the ticker: NYSE:IBM, IBM.N, IBM US Equity. An option's date is none. */
 const withoutExchange = (name: string): string =>
@@ -27,14 +32,15 @@ export class Names {
     return this.#exact.has(cell) ? cell : this.#byClass.get(withoutClassMark(cell));
   }
 
-  /** Refuses a name that the data lacks if it looks like an asset that `listed` lacks, which would then count as not held. */
+  /** Refuses a name that looks like one of the data's, whose holding would be missed. Beside that one, it may be another listing. */
   checkSpellings(listed: readonly string[]): void {
     const own = new Set(listed);
     for (const name of listed.filter((one) => !this.#exact.has(one))) {
       this.#bySpelling ??= new Map(this.assets.map((asset) => [spellingOf(asset), asset]));
+      const listing = this.#bySpelling.get(spellingOf(withoutExchange(name)));
       const twin =
-        this.#bySpelling.get(spellingOf(name)) ?? this.#bySpelling.get(spellingOf(withoutExchange(name)));
-      if (twin === undefined || own.has(twin)) continue;
+        this.#bySpelling.get(spellingOf(name)) ?? (listing && !own.has(listing) ? listing : undefined);
+      if (twin === undefined) continue;
       throw new CrossfolioError(
         "unknown-asset",
         `the data has no ${name}, but has ${twin}: spell them alike, or take the row out`,

@@ -108,8 +108,8 @@ export interface Holdings {
   cash: number;
   cashNames: string[];
   currency?: string;
-  /** The label of the shares. */
-  column: string;
+  /** By asset, the prices that the file states with a currency. */
+  quotes: Map<string, { price: number; currency: string }>;
   /**
    * Costs and dates are read only here, so that a doubt about them stops nothing else.
    * @throws CrossfolioError `ambiguous-dates`, `date` or `number`.

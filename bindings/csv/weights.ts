@@ -1,10 +1,11 @@
 /** Weights by asset: a portfolio's, or a fund's holdings as a benchmark. */
 import { checkOptions } from "../data/checks.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import type { Entry } from "./entry.ts";
 import { isCalledCash } from "./holdings.ts";
 import { isMissing } from "./numbers.ts";
 import type { Request } from "./placement.ts";
-import { type Entry, RECORD_OPTIONS, readRecords } from "./records.ts";
+import { RECORD_OPTIONS, readRecords } from "./records.ts";
 import type { Names } from "./spellings.ts";
 import type { RecordOptions, Weights } from "./types.ts";
 

@@ -105,7 +105,7 @@ type StudyWarning = "incomplete-assets" | "leaking" | "outdated" | "redrawn";
 /** A queue's worker also passes on, as a warning, the error that stopped a job. */
 type QueueWarning = "job-refused" | "no-workers" | "queue-disconnected" | ErrorCode;
 
-type CommandWarning = "missing-as-zero" | "ungrouped" | "unused-column" | "unused-sources";
+type CommandWarning = "early-end" | "missing-as-zero" | "ungrouped" | "unused-column" | "unused-sources";
 
 export type WarningCode =
   SolverWarning | StrategyWarning | FileWarning | StudyWarning | QueueWarning | CommandWarning;

@@ -32,14 +32,15 @@ function orderColumns(orders: Orders, shown: readonly number[]): Columns<number>
   };
 }
 
-function describeOrders({ trades, prices, cash, date }: Orders): string {
+function describeOrders({ trades, prices, cash, date, currency }: Orders): string {
   const values = Array.from(trades, (count, i) => count && count * prices[i]);
   const side = (noun: string, sign: number): string => {
     const own = values.filter((value) => Math.sign(value) === sign);
     return own.length > 0 ? `${counted(own.length, noun)} for ${money(sign * sum(own))}` : "";
   };
   const sides = present([side("purchase", 1), side("sale", -1)]).join(" and ") || "no trades";
-  return `At the prices of ${date ?? "the last row"}: ${sides}, and ${money(cash)} is left in cash.`;
+  const unit = currency === undefined ? "" : `, in ${currency}`;
+  return `At the prices of ${date ?? "the last row"}${unit}: ${sides}, and ${money(cash)} is left in cash.`;
 }
 
 function describeOlderPrices({ trades, date, dates }: Orders, assets: readonly string[]): string | undefined {

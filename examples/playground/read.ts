@@ -106,7 +106,8 @@ async function readAccount(reader: Reader, upload: Upload, { listed, quotes }: M
   const holdings = readHoldings(decoded.text, { assets: listed, decimal, map });
   reader.notes.push(...describeCash(holdings).map((line) => `Holdings ${name}: ${line}`));
   reader.warnings.push(...reworded([...decoded.warnings, ...holdings.warnings], name));
-  return { shares: holdings.shares, cash: holdings.cash, currency: holdings.currency };
+  const { lots: _, ...held } = holdings;
+  return held;
 }
 
 async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefined> {

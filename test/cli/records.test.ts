@@ -125,6 +125,14 @@ describe("prices for orders", () => {
     fails("optimize dollars.csv --holdings dutch.csv --map shares=Aantal", 1, /EUR \(the cash\)/);
   });
 
+  test("and holdings in two, unless the prices have been converted", () => {
+    const held = (price) => `Symbol,Currency,Quantity,Price\nOAK,USD,1,50\nELM,EUR,1,${price}`;
+    write("two.csv", held(20));
+    fails(`${equal} --holdings two.csv`, 1, /USD \(OAK\) and EUR \(ELM\)/);
+    write("two.csv", held(18.5));
+    expect(succeeds(`${equal} --holdings two.csv`).stdout).toMatch("2024-06-28, in USD:");
+  });
+
   test.each(["", "--column adj_close"])(
     "shares are bought at the close, not the adjusted one %s",
     (flags) => {
@@ -181,4 +189,18 @@ test.each([
   const line = "backtest prices.csv --periods 10 --risk-free-file rates.csv --risk-free-unit";
   expect(succeeds(`${line} ${unit}`).stderr).toMatch("4.50% a year");
   if (!cell.includes("%")) fails(`${line} yearly`, 1, /is in percent/);
+});
+
+test("analyze ends its rows where a held asset does", () => {
+  const lines = FILES["prices.csv"].trim().split("\n");
+  write("ended.csv", lines.map((line, at) => (at > 25 ? line.replace(/[^,]*$/, "") : line)).join("\n"));
+  write("shorter.csv", lines.slice(0, 26).join("\n"));
+  write("index.csv", lines.map((line) => line.split(",", 2)).join("\n"));
+  const [ended, shorter] = ["ended.csv", "shorter.csv"].map((file) =>
+    json(`analyze ${file} --weights fund-cash-line.csv --benchmark index.csv`),
+  );
+  expect(ended).toEqual({
+    ...shorter,
+    warnings: [...shorter.warnings, expect.objectContaining({ code: "early-end" })],
+  });
 });

@@ -76,6 +76,10 @@ test.each([
   ["Symbol,L/S,Qty / OAK,L,200 / ELM,S,-100", { OAK: 200, ELM: -100 }],
   ["Symbol,Position,Quantity / OAK,long,200 / ELM,short,100", { OAK: 200, ELM: -100 }],
   ["Symbol,Quantity,Type / OAK,200,Margin / ELM,100,Short", { OAK: 200, ELM: -100 }],
+  ["Symbol,Qty / Long positions / OAK,200 / Short positions / ELM,100", { OAK: 200, ELM: -100 }],
+  ["Open / Symbol,Qty / OAK,2 / Closed positions / Symbol,Qty / ELM,1", { OAK: 2 }],
+  ["Symbol,Bought,Qty,Cost / OAK,,50,40 / OAK,2022-03-01,50,45", { OAK: 100 }],
+  ["Symbol,Bought,Qty,Cost / OAK,,50,45 / OAK,2022-03-01,50,45", { OAK: 50 }],
   ["Symbol,Shares (000s) / OAK,1.5", { OAK: 1500 }],
   ["Symbol,Qty / OAK,0.1 / ELM,1 / OAK,0.2", { OAK: 0.3, ELM: 1 }],
   ["Symbol,Qty / OAK,50 / OAK,50", { OAK: 100 }],
@@ -100,6 +104,8 @@ test.each([
   ["Symbol,Mine / OAK,60%", "unit", /"Mine"/],
   ["OAK,$5000 / ELM,$2000", "unit", /column 2/],
   ["Symbol,Qty / OAK,5 / ELM,$2000 / FIR,1", "unit", /line 3/],
+  ["Symbol,Bought,Qty / OAK,,50 / OAK,2022-03-01,50", "number", /line 2 may be those on line 3/],
+  ["Symbol,Qty / OAK,5 / oak,6", "unknown-asset", /no oak, but has OAK/],
   ["Symbol,Side,Qty / OAK,Flat,5", "number", /side on line 2/],
   ["Symbol,Qty / OAK,100 / 03/01/2022,60", "number", /lots under it/],
   ["Symbol,Qty / OAK,100 / ,60 / ELM,5", "header", /line 3 has no name/],
@@ -116,7 +122,7 @@ test.each([
 test("a value without shares that is not called cash is named", () => {
   const { cash, warnings } = read("Symbol,Qty,Value / OAK,1,50 / House,,90000");
   expect(cash).toBe(0);
-  expect(warnings).toEqual([{ code: "left-out", message: expect.stringContaining("House") }]);
+  expect(warnings).toMatchObject([{ code: "left-out", message: expect.stringContaining("House") }]);
 });
 
 test("map settles a role, but overrules no unit", () => {

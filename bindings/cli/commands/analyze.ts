@@ -1,5 +1,6 @@
 /** `crossfolio analyze`: the risk of a portfolio that is held already. */
 import { CrossfolioError, listNames } from "../../data/errors.ts";
+import { Liveness } from "../../data/liveness.ts";
 import { rowCount, rowName, sliceRows, type Table } from "../../data/table.ts";
 import { isSeries } from "../../problem/terms/tracking.ts";
 import { type AnalyzeOptions, analyze } from "../../risks/analyze.ts";
@@ -27,10 +28,12 @@ async function readWeights(reading: Reading): Promise<ByName> {
   return account?.current as ByName;
 }
 
-/** The rows from the last of the held assets' first returns on. A return that is missing after that counts as 0. */
-function rowsFor(held: readonly string[], table: Table, log: Log): Table {
+/**
+ * The rows from the last of the held assets' first returns to the first of their ends. A return that is missing
+ * in between is 0, as the next one spans the gap.
+ */
+function rowsFor(held: readonly string[], table: Table, log: Log): Table & { end: number } {
   const { values, assets, dates } = table;
-  const rows = [...Array(rowCount(table)).keys()];
   const columns = held.map((asset) => assets.indexOf(asset));
   const dropped = held.filter((_, at) => columns[at] < 0);
   if (dropped.length > 0)
@@ -40,6 +43,25 @@ function rowsFor(held: readonly string[], table: Table, log: Log): Table {
     );
   const isThere = (row: number, column: number): boolean =>
     !Number.isNaN(values[row * assets.length + column]);
+  const liveness = new Liveness(table);
+  const all = [...Array(rowCount(table)).keys()];
+  // Zeros after a delisting would pass for calm.
+  const ends = columns.map((column) =>
+    liveness.isLive(column, all.length - 1)
+      ? all.length
+      : all.findLastIndex((row) => isThere(row, column)) + 1 || all.length,
+  );
+  const end = ends.reduce((first, own) => Math.min(first, own), all.length);
+  const rows = all.slice(0, end);
+  if (end < all.length) {
+    const ended = listNames(held.filter((_, at) => ends[at] === end));
+    log.warn([
+      {
+        code: "early-end",
+        message: `the rows end at ${rowName(dates, end - 1)}, with the last return of ${ended}`,
+      },
+    ]);
+  }
   const firsts = columns.map((column) => rows.find((row) => isThere(row, column)) ?? rows.length);
   const start = firsts.reduce((last, first) => Math.max(last, first), 0);
   const youngest = listNames(held.filter((_, at) => firsts[at] === start));
@@ -61,7 +83,7 @@ function rowsFor(held: readonly string[], table: Table, log: Log): Table {
       { code: "missing-as-zero", message: `${listNames(gapped)} lacks some returns, which count as 0` },
     ]);
   const kept = sliceRows(table, start, rows.length);
-  return { assets, dates: kept.dates, values: kept.values.map((value) => value || 0) };
+  return { assets, dates: kept.dates, values: kept.values.map((value) => value || 0), end };
 }
 
 export async function run(flags: Flags, files: string[]): Promise<void> {
@@ -78,11 +100,14 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     flags.benchmark === undefined ? undefined : await readBenchmark(flags.benchmark as string, reading);
   const series = benchmark && isSeries(benchmark) ? Float64Array.from(benchmark.returns) : undefined;
   const held = Object.keys({ ...weights, ...(series ? {} : benchmark) });
-  const returns = rowsFor(held, lastRows(markets.target, flags.window), log);
+  const used = lastRows(markets.target, flags.window);
+  const { end, ...returns } = rowsFor(held, used, log);
   const { decimal, encoding, byFile, expectedReturns } = flags;
   const options: AnalyzeOptions = {
     ...(await readTerms({ ...reading, flags: { decimal, encoding, byFile, expectedReturns } }))({}),
-    benchmark: series ? { returns: series.slice(-rowCount(returns)) } : benchmark,
+    benchmark: series
+      ? { returns: series.slice(-rowCount(used)).slice(end - rowCount(returns), end) }
+      : benchmark,
     groups: flags.groups ? await readAllGroups(flags.groups as string[], reading) : undefined,
     exposures: flags.exposures ? await readAllExposures(flags.exposures as string[], reading) : undefined,
     estimator: estimatorOf(flags),
