@@ -38,11 +38,17 @@ export interface Body {
 const SENTINELS = [-99.99, -999];
 const CRSP_SENTINELS = [-44, -55, -66, -77, -88, -99];
 
+const MAY_HAVE_CURRENCY = /[^\d.,%eE+ -]/;
+
 const keysFor = (rows: number): Keys => ({ distinct: new Map(), ofRow: new Int32Array(rows), lines: [] });
 
 function record({ distinct, ofRow, lines }: Keys, row: number, cell: string, line: number): void {
-  if (!distinct.has(cell)) distinct.set(cell, lines.push(line) - 1);
-  ofRow[row] = distinct.get(cell) as number;
+  let index = distinct.get(cell);
+  if (index === undefined) {
+    index = lines.push(line) - 1;
+    distinct.set(cell, index);
+  }
+  ofRow[row] = index;
 }
 
 export function readBody(
@@ -79,7 +85,7 @@ export function readBody(
   const readOther = (cell: string, index: number): number => {
     if (input !== "prices" && cell.length < 4 && isLetterCode(cell)) return Number.NaN;
     const value = readNumber(cell, decimal, currentLine, assets[index]);
-    if (isWorded(cell) && !currencies.has(currentName ?? assets[index]))
+    if (!currencies.has(currentName ?? assets[index]) && MAY_HAVE_CURRENCY.test(cell))
       noteCurrency(currencyIn(cell), index);
     if (cell.includes("%")) {
       hasPercentSigns = true;
@@ -118,7 +124,8 @@ export function readBody(
       interlude.length = 0;
       return "stop";
     }
-    for (const stray of interlude.splice(0)) checkStray(stray, frame, selection, decimal);
+    if (interlude.length > 0)
+      for (const stray of interlude.splice(0)) checkStray(stray, frame, selection, decimal);
     if (cells.length < labels.length && cells.some(isEvent) && !cells.some(isValue)) return;
     checkWidth(cells, line, labels.length);
     for (const column of otherDates) checkSameDate(date, cells[column].trim(), line);
@@ -146,13 +153,6 @@ export function readBody(
     warnings,
   };
 }
-
-const isDigit = (code: number): boolean => code >= 48 && code <= 57;
-
-/** Most cells that come this far are long numbers, and cannot hold a currency. */
-const isWorded = (cell: string): boolean =>
-  !isDigit(cell.charCodeAt(cell.startsWith("-") ? 1 : 0)) ||
-  !(isDigit(cell.charCodeAt(cell.length - 1)) || cell.endsWith("%"));
 
 /** Those in labels such as `Gold (USD)`, or in a row of units. A label that is only `USD` names an asset. */
 function currenciesInHeader(

@@ -18,6 +18,7 @@ export function readCells(
   // Bundling turns a module's constants into variables, which the loop would load again and again.
   const zero = 48;
   const minus = 45;
+  const point = 46;
   const powers = POWERS_OF_TEN;
   const mark = decimal.charCodeAt(0);
   for (let index = 0; index < columns.length; index++) {
@@ -40,6 +41,9 @@ export function readCells(
       values[offset + index] = first === 0 ? size : -size;
       // Anything from -44 down may be a code for a missing value.
       if (first === 0 || size < 44) continue;
+    } else if (at === length && count > 9 && count < 30 && mark === point) {
+      values[offset + index] = Number(cell);
+      if (values[offset + index] > -44) continue;
     }
     values[offset + index] = length === 0 ? Number.NaN : readOther(cell, index);
   }

@@ -2,9 +2,9 @@
 import { CrossfolioError } from "../data/errors.ts";
 import type { ChosenTable } from "./choice.ts";
 import { currencyIn } from "./currencies.ts";
-import { isNoName } from "./labels.ts";
+import { isNoName, isTypeLabel } from "./labels.ts";
 import { isMissing, readNumber } from "./numbers.ts";
-import { type Label, roleNamed } from "./roles.ts";
+import { type Label, type Role, roleNamed } from "./roles.ts";
 import type { Row } from "./sheet.ts";
 import type { Names } from "./spellings.ts";
 import type { Decimal } from "./types.ts";
@@ -16,7 +16,7 @@ export interface Placed extends ChosenTable {
 
 /** Parts are rounded, and their total need not be. */
 const TOTAL_ROUNDING = 1e-3;
-const SHORT = /^(?:short|sell|sold|s)$/i;
+const SHORT = /^(?:short(?: sell| sale)?|sell(?: short)?|sold|s)$/i;
 const LONG = /^(?:long|buy|bought|l|b)$/i;
 const SHORT_HEADING = /^short(?: open)?(?: (?:positions?|stocks?|equities|sales|securities))?:?$/i;
 
@@ -82,11 +82,11 @@ export class Entry {
   }
 
   /** In the unit that the cell or else its label states, and negative on a short side. NaN for a gap. */
-  number(role: string): number {
+  number(role: string, holds: Role["holds"] = roleNamed(role).holds): number {
     const column = this.table.columns.get(role);
     const cell = this.text(role);
     if (column === undefined || isMissing(cell)) return Number.NaN;
-    const { holds, isSigned } = roleNamed(role);
+    const { isSigned } = roleNamed(role);
     if (role === "weight" && /^< ?0[.,]0/.test(cell)) return 0;
     if (holds === "count" && (cell.includes("%") || currencyIn(cell)))
       throw new CrossfolioError("unit", `${role} on line ${this.line} is ${quoted(cell)}: give a count`);
@@ -115,7 +115,7 @@ export class Entry {
   get #isShort(): boolean {
     const cell = this.text("side");
     if (isMissing(cell)) return SHORT_HEADING.test(this.#heading);
-    if (SHORT.test(cell) || LONG.test(cell) || /type/i.test(this.label("side"))) return SHORT.test(cell);
+    if (SHORT.test(cell) || LONG.test(cell) || isTypeLabel(this.label("side"))) return SHORT.test(cell);
     throw new CrossfolioError(
       "number",
       `the side on line ${this.line} is ${quoted(cell)}: write Long or Short`,

@@ -20,7 +20,8 @@ export const HOLDINGS: Request = {
 };
 
 const CASH_WORDS =
-  /\bcash\b|money market|\bsweep\b|pending activity|settlement fund|margin (?:balance|debit|loan)|\bdollars?$|\*\*$|liquidit|barbestand|[现現]金/i;
+  /cash\b|money market|\bsweep\b|insured deposit|pending activity|settlement fund|margin (?:balance|debit|loan)|\bdollars?$|\*\*$|liquidit|barbestand|[现現]金/i;
+const SHORT_SHARES = /^(?:shares|qty|quantity)short$|^short(?:shares|qty|quantity|position)?$/;
 
 /** Whether a row is named or described as cash. A column of types does not count, as it may say how a stock was paid for. */
 export const isCalledCash = (entry: Entry): boolean =>
@@ -30,12 +31,24 @@ export const isCalledCash = (entry: Entry): boolean =>
 /** The sum of money that a row stands for, or NaN if it is a position. A fund with Cash in its name has a price other than 1. */
 function cashOf(entry: Entry): number {
   if (!isCalledCash(entry)) return Number.NaN;
-  const shares = entry.number("shares");
+  const shares = entry.number("shares", "money");
   if (Number.isNaN(shares)) return entry.number("value");
   if (entry.isInData) return Number.NaN;
   const price = entry.has("value") ? entry.number("value") / shares : entry.number("price");
   const isPlainly = Number.isNaN(price) && /^cash$/i.test(entry.name);
   return addsUp([price], 1) || isPlainly ? shares : Number.NaN;
+}
+
+/** Shares that are short in a column of their own would be lost, or taken for long. */
+function checkOneColumn(entries: readonly Entry[]): void {
+  const { labels, rows } = entries[0].table;
+  const short = labels.find(
+    ({ forms: [words] }, at) =>
+      SHORT_SHARES.test(words) && rows.some(({ cells }) => /[1-9]/.test(cells[at] ?? "")),
+  );
+  if (!short) return;
+  const fix = "give all shares in one column, and those that are short as negative";
+  throw new CrossfolioError("ambiguous-column", `${quoted(short.text)} lists short sales apart: ${fix}`);
 }
 
 /** The same holdings on several days would add up to a multiple of them. */
@@ -92,6 +105,7 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
   const { dateOrder, ...reading } = options;
   const { entries, names } = readRecords(text, HOLDINGS, reading);
   if (reading.map?.date === undefined) checkOneDay(entries);
+  checkOneColumn(entries);
   const isCash = (entry: Entry): boolean => !Number.isNaN(cashOf(entry));
   const cashRows = entries.filter(isCash);
   // What the data lacks gets no order, so its count can be done without.

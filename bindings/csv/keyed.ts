@@ -90,8 +90,11 @@ export function readKeyed<Column extends string>(
     throw invalidOption("columns", "a list of one or more labels", columns);
   }
   const takes = columns.some((role) => role === "shares" || role === "weight") ? ["side"] : [];
+  // These have a unit only as the roles of holdings or of a trade's cost.
+  const free = ["value", "price", ...(columns.length > 1 ? ["cost"] : [])];
+  const units = Object.fromEntries(free.map((role) => [role, "number" as const]));
   const isHoldings = columns.join() === "shares";
-  const entries = isHoldings ? [] : readRecords(text, { needs: columns, takes }, reading).entries;
+  const entries = isHoldings ? [] : readRecords(text, { needs: columns, takes, units }, reading).entries;
   const records = columns.map((role) => {
     if (isHoldings) return [role, collectHoldings(text, reading, required).shares];
     // Without a prototype, an asset named `__proto__` or `constructor` is a key like any other.

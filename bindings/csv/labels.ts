@@ -115,6 +115,9 @@ export const readName = (cell: string): string =>
     .normalize()
     .replace(/^'(?=[=+\-@])/, "");
 
+/** A column that says how shares are held, as `Cash`, `Margin` or `Short`. */
+export const isTypeLabel = matcher(/^(?:account|position|holding)?type$/);
+
 export const isNoName = (cell: string): boolean => /^(?:[-–—]*|n\/a)$/i.test(cell);
 
 export const isTotalName = (cell: string): boolean =>

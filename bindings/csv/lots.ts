@@ -16,7 +16,9 @@ const isNamedByDate = ({ name, isInData }: Entry): boolean => !isInData && !isNu
 
 function dateOf(entry: Entry): string | undefined {
   const cell = isNamedByDate(entry) ? entry.name : entry.text("date");
-  return isMissing(cell) || MANY_DATES.test(cell) ? undefined : cell;
+  // Open is also a price.
+  const isPrice = /^open$/i.test(entry.label("date")) && isNumber(cell);
+  return isMissing(cell) || MANY_DATES.test(cell) || isPrice ? undefined : cell.replace(/;\d{6}$/, "");
 }
 
 const isMarkedLot = (entry: Entry): boolean =>

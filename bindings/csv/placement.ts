@@ -2,7 +2,7 @@
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
 import { currencyIn, isCurrency } from "./currencies.ts";
-import { findLabel } from "./labels.ts";
+import { findLabel, isTypeLabel } from "./labels.ts";
 import { isMissing } from "./numbers.ts";
 import { impliedUnit, type Label, type Role, rankOf, roleNamed, type Unit } from "./roles.ts";
 import { holdsForMost } from "./sheet.ts";
@@ -17,7 +17,7 @@ export interface Request {
   /** One of `needs` is as good as another, so numbers under other labels are no misspelt ones. */
   isEither?: boolean;
   /** For a role that has another unit than usual here. */
-  units?: Record<string, Unit>;
+  units?: Record<string, Role["holds"]>;
 }
 
 /** The label of the column for each role that the user has named. */
@@ -27,7 +27,7 @@ export type RoleMap = Readonly<Record<string, string>>;
 export type Columns = Map<string, number>;
 
 const UNIT_NAMES = { count: "a count", money: "money", fraction: "a fraction or a percentage" };
-const SIDES = /^(?:long|short)$/i;
+const SIDES = /^(?:long|short)(?: sell| sale)?$/i;
 /** A gain is long or short too. */
 const TERM = /term|period|gain|duration|horizon|maturity/i;
 
@@ -129,7 +129,9 @@ class Placer {
     const ranked = this.#free
       .map((at) => ({ at, rank: rankFor(this.#labels[at], role) }))
       .filter(({ at, rank }) => rank < Infinity && !this.#otherUnit(at, role))
-      .filter(({ at }) => isText || !this.#holdsSides(at));
+      .filter(({ at }) =>
+        isText ? role !== "description" || !this.#holdsNumbers(at) : !this.#holdsSides(at),
+      );
     const best = ranked.filter(({ rank }) => ranked.every((other) => rank <= other.rank)).map(({ at }) => at);
     if (best.length > 1 && isNeeded) {
       throw new CrossfolioError(
@@ -148,8 +150,8 @@ class Placer {
   bySides(): void {
     const hasShorts = (at: number): boolean =>
       !TERM.test(this.#labels[at].text) &&
-      this.#cells[at].some((cell) => /^short$/i.test(cell)) &&
-      (this.#holdsSides(at) || /type/i.test(this.#labels[at].text));
+      this.#cells[at].some((cell) => /^short(?: sell| sale)?$/i.test(cell)) &&
+      (this.#holdsSides(at) || isTypeLabel(this.#labels[at].text));
     const at = this.#free.find(hasShorts);
     if (at !== undefined) this.columns.set("side", at);
   }

@@ -60,6 +60,9 @@ function isNote(entry: Entry, { needs }: Request, names: Names): boolean {
   return /^[#`]|\s/.test(name) && cells.every((cell) => cell === "");
 }
 
+const sumsAccounts = (entry: Entry): boolean =>
+  /^(?:(?:grand )?total|all(?: accounts)?)$/i.test(entry.text("account"));
+
 /** Total is also a company, so without the data's names such a row goes only if it adds up. */
 function withoutTotals(entries: readonly Entry[], { needs }: Request, names: Names): Entry[] {
   const roles = needs.filter((role) => roleNamed(role).holds !== "text");
@@ -82,7 +85,7 @@ function withoutTotals(entries: readonly Entry[], { needs }: Request, names: Nam
     const isTotal = isWorded
       ? names.assets.length > 0 || isEmpty || sumsAll()
       : entry.name === "" && !isEmpty && !entry.text("description") && !entry.text("date") && sumsAll();
-    if (entry.isInData || !isTotal) kept.push(entry);
+    if ((entry.isInData || !isTotal) && !(sumsAccounts(entry) && !sumsAccounts(entries[0]))) kept.push(entry);
   }
   return kept;
 }
@@ -112,9 +115,12 @@ export function readRecords(
       const entry = new Entry(row, placed, names, heading);
       return isNote(entry, request, names) ? [] : entry;
     });
-    // A short row may leave out its last cells, as there is nothing after them to slip.
-    for (const { cells, line } of own)
-      if (cells.length > table.labels.length) checkWidth(cells, line, table.labels.length);
+    // A short row may leave out its last cells, as there is nothing after them to slip. A note may stand under a blank label.
+    const { length } = table.labels;
+    for (const { cells, line } of own) {
+      const hasNote = cells.length === table.width && !cells.slice(length).some(isFigure);
+      if (cells.length > length && !hasNote) checkWidth(cells, line, length);
+    }
     return withoutTotals(own, request, names);
   });
   if (entries.length > 0) return { entries, names };

@@ -81,7 +81,10 @@ const ROLES: Record<string, Role> = {
     isSigned: true,
     labels: [new RegExp(`${SHARES.source}|^(?:position|pos)$`)],
   },
-  side: { holds: "text", labels: [/^(?:position)?side$|^(?:longshort|ls|direction)$/] },
+  side: {
+    holds: "text",
+    labels: [/^(?:position)?side$|^(?:longshort|ls|buysell|bs|direction)$/, /^(?:action|transactiontype)$/],
+  },
   weight: {
     holds: "fraction",
     isSigned: true,
@@ -143,17 +146,16 @@ export const isKnownLabel = (label: Label): boolean =>
   OTHER_LABELS.test(label.forms[0]) || Object.values(ROLES).some((role) => rankOf(label, role) < Infinity);
 
 const MONEY_WORDS =
-  /val(?:ue|eur|or)|amount|price|cost|basis|balance|worth|exposure|notional|invested|gain|marketcap|waarde|wert|be[dt]rag|montant|import[eo]|koers|kurs|市值|金[额額]|評価額/;
-const FRACTION_WORDS = /weight|allocation|gewicht|weging|poids|peso|[权比]重|比率/;
-/** These say no more than "number", except of a position, where they mean money. */
-const VAGUE_WORDS = /^(?:value|amount|exposure)$/;
+  /^(?:mv|total|sum|nav)$|val(?:ue|eur|or)|amount|price|cost|basis|balance|worth|exposure|notional|invested|gain|marketcap|waarde|wert|be[dt]rag|montant|import[eo]|koers|kurs|市值|金[额額]|評価額/;
+const FRACTION_WORDS = /^share$|weight|allocation|gewicht|weging|poids|peso|[权比]重|比率/;
+/** Over fractions, a plain `Value` or `Amount` says no more than "number". */
+const SURE_MONEY_WORDS = /^(?:market|mkt|current|total)(?:val|cap)|price$/;
 
 /** The unit that a label's words suggest, where it is taken for a role that they do not name. */
 export function impliedUnit({ forms: [words = ""] }: Label, { holds }: Role): Unit | undefined {
   if (FRACTION_WORDS.test(words)) return "fraction";
   if (SHARES.test(words)) return "count";
-  if (holds === "fraction" && (VAGUE_WORDS.test(words) || words.includes("cost"))) return undefined;
-  return MONEY_WORDS.test(words) ? "money" : undefined;
+  return (holds === "fraction" ? SURE_MONEY_WORDS : MONEY_WORDS).test(words) ? "money" : undefined;
 }
 
 const EVENT_LABELS =

@@ -47,7 +47,7 @@ export function openSheet(source: string): Sheet {
   if (JSON_START.test(start)) {
     throw new CrossfolioError("format", "JSON files are not read: save the table as CSV or as .xlsx");
   }
-  const separator = findSeparator(start.replace(/\n{2,}/g, "\n"));
+  const separator = findSeparator(start);
   const head: Row[] = [];
   splitRows(start, separator, ({ data: cells }, line) => {
     if (cells.length > MOST_COLUMNS) checkSize(cells.length, cells.length);
@@ -78,7 +78,7 @@ const isSplit = (cells: readonly string[]): boolean =>
 function findSeparator(start: string): string {
   const present = SEPARATORS.filter((separator) => start.includes(separator));
   const rowsSplit = present.map((separator) =>
-    present.length === 1 ? 1 : split(start, separator).filter(isSplit).length,
+    present.length === 1 ? 1 : split(start.replace(/\n+/g, "\n"), separator).filter(isSplit).length,
   );
   const separator = present[rowsSplit.findIndex((rows) => 2 * rows > Math.max(...rowsSplit))] ?? ",";
   // A quote opens a cell only if nothing precedes it, so padding before it must count as separator.

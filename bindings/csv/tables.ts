@@ -8,6 +8,8 @@ export interface RecordTable {
   /** Blank where there is no header. */
   labels: Label[];
   rows: Row[];
+  /** The cells of the header, with the blank ones at its end. */
+  width?: number;
   /** The lone cell above the header, which may name an account. */
   title?: string;
 }
@@ -37,17 +39,21 @@ const hasFigures = ({ cells }: Row): boolean => cells.some((cell, at) => at > 0 
 
 const wordsOf = ({ cells }: Row): string[] => cells.filter((cell) => !isMissing(cell));
 
-function isHeader(row: Row, before: Row | undefined, isFirst: boolean, clues: Clues): boolean {
+function isHeader(row: Row, before: Row | undefined, above: RecordTable | undefined, clues: Clues): boolean {
   if (countFilled(row.cells) < 2 || hasFigures(row)) return false;
   const words = wordsOf(row);
   const labels = words.map(readLabel);
   const known = labels.filter((label) => clues.isWanted(label) || isKnownLabel(label));
-  // COST and MAX are tickers, and Stock and Sector are groups.
-  if (known.filter(({ text }) => !clues.isAsset(text)).length >= 2 && !clues.isAsset(row.cells[0]))
-    return isFirst || !clues.isAllText || labels.some(clues.isWanted);
-  if (isFirst) return labels.some(clues.isWanted) && !clues.isAsset(row.cells[0]);
   const followsBlank = before !== undefined && row.line > before.line + 1;
-  return followsBlank && words.length > 2 && !clues.isAllText && !words.some(clues.isAsset);
+  // COST and MAX are tickers.
+  const isLabelled = known.filter(({ text }) => !clues.isAsset(text)).length >= 2;
+  if (clues.isAsset(row.cells[0])) return false;
+  if (!above) return isLabelled || labels.some(clues.isWanted);
+  if (!clues.isAllText) return isLabelled || (followsBlank && words.length > 2 && !words.some(clues.isAsset));
+  // Stock, Fund and Sector are groups too, so a row that fits its table is one of it.
+  const isAgain = above.labels.every(({ text }, at) => text === row.cells[at]);
+  const fits = !followsBlank && above.rows.length > 0 && filledWidth(row.cells) === above.labels.length;
+  return isAgain || (isLabelled && labels.some(clues.isWanted) && !fits);
 }
 
 /** Without a word that is known, the header is the fullest row of words at the top: the last of them, above numbers. */
@@ -60,7 +66,7 @@ function withPlainHeader(rows: readonly Row[], { isAllText, isAsset }: Clues): R
   const at = start < 0 ? top.findIndex(isFullest) : top.findLastIndex(isFullest);
   return at < 0
     ? { labels: Array(width).fill(readLabel("")), rows: rows.slice(top.length) }
-    : { labels: labelsOf(top[at]), rows: rows.slice(at + 1) };
+    : { labels: labelsOf(top[at]), width: top[at].cells.length, rows: rows.slice(at + 1) };
 }
 
 const labelsOf = ({ cells }: Row): Label[] => cells.slice(0, filledWidth(cells)).map(readLabel);
@@ -94,10 +100,10 @@ export function findTables(sheet: Sheet, clues: Clues): RecordTable[] {
   const tables: RecordTable[] = [];
   rows.forEach((row, at) => {
     const before = rows[at - 1];
-    if (!isHeader(row, before, tables.length === 0, clues)) (tables.at(-1)?.rows ?? top).push(row);
+    if (!isHeader(row, before, tables.at(-1), clues)) (tables.at(-1)?.rows ?? top).push(row);
     else {
       const title = before && countFilled(before.cells) === 1 ? before.cells[0] : undefined;
-      tables.push({ labels: labelsOf(row), rows: [], title });
+      tables.push({ labels: labelsOf(row), width: row.cells.length, rows: [], title });
     }
   });
   return [withPlainHeader(top, clues), ...tables]

@@ -69,3 +69,12 @@ test("costs may be in basis points, as on the command line", () => {
   const { cost } = readKeyed("A,10bp\nB,2.5 bps\nC,0.1%", ["cost"]);
   expect({ ...cost }).toEqual({ A: 0.001, B: 0.00025, C: 0.001 });
 });
+
+test("a row of groups that reads like a header is a row", () =>
+  expect(readGroups("Name,Group\nApple,Tech\nFund,Sector\nName,Group\nX,Y").groups).toHaveLength(3));
+
+test("a value or a cost among other columns is a number in any unit", () =>
+  expect(readKeyed("asset,value,cost\nA,1%,$41", ["value", "cost"])).toEqual({
+    value: { A: 0.01 },
+    cost: { A: 41 },
+  }));

@@ -288,6 +288,17 @@ describe("files", () => {
     await expectAgreement(page, succeeds("optimize encoding.csv --encoding gbk").stdout);
   });
 
+  test("may be a broker's export, with a column that the user names", async () => {
+    write("dutch.csv", 'Product,Symbool,Aantal,Waarde\nCASH,,,"900,00"\nA Inc,A,10,"1000,00"');
+    await drop("target", "target.csv");
+    await drop("holdings", "dutch.csv");
+    expect(await faultAtControl()).toEqual(["map", expect.stringContaining("Map: shares=LABEL")]);
+    await change("map", "shares=Aantal", "#holdings-files");
+    const { stdout } = succeeds("optimize target.csv --holdings dutch.csv --map shares=Aantal");
+    await expectAgreement(page, stdout);
+    expect(await page.innerText("#read")).toContain("CASH counted as cash");
+  });
+
   test("that are cut short say so, and the focus stays near when one is removed", async () => {
     await drop("target", "cut.csv.gz");
     expect(await page.innerText("#target-files .fault")).toMatch(/cut short/);
