@@ -49,7 +49,14 @@ function isHeader(row: Row, before: Row | undefined, above: RecordTable | undefi
   const isLabelled = known.filter(({ text }) => !clues.isAsset(text)).length >= 2;
   if (clues.isAsset(row.cells[0])) return false;
   if (!above) return isLabelled || labels.some(clues.isWanted);
-  if (!clues.isAllText) return isLabelled || (followsBlank && words.length > 2 && !words.some(clues.isAsset));
+  if (!clues.isAllText) {
+    // A row whose numbers are only missing has no words in their place.
+    const figures = above.rows.at(-1)?.cells.flatMap((cell, at) => (isFigure(cell) ? at : [])) ?? [];
+    const lacksFigures =
+      figures.length > 0 && figures.every((at) => at < row.cells.length && isMissing(row.cells[at]));
+    if (!followsBlank) return isLabelled && !lacksFigures;
+    return isLabelled || (words.length > 2 && !words.some(clues.isAsset));
+  }
   // Stock, Fund and Sector are groups too, so a row that fits its table is one of it.
   const isAgain = above.labels.every(({ text }, at) => text === row.cells[at]);
   const fits = !followsBlank && above.rows.length > 0 && filledWidth(row.cells) === above.labels.length;
@@ -58,7 +65,9 @@ function isHeader(row: Row, before: Row | undefined, above: RecordTable | undefi
 
 /** Without a word that is known, the header is the fullest row of words at the top: the last of them, above numbers. */
 function withPlainHeader(rows: readonly Row[], { isAllText, isAsset }: Clues): RecordTable {
-  const start = rows.findIndex((row) => (!isAllText && hasFigures(row)) || row.cells.some(isAsset));
+  const start = rows.findIndex((row) =>
+    isAllText ? row.cells.some(isAsset) : hasFigures(row) || isAsset(row.cells[0]),
+  );
   const top = start < 0 ? rows : rows.slice(0, start);
   const width = (isAllText ? top : rows).reduce((most, { cells }) => Math.max(most, filledWidth(cells)), 0);
   const most = top.reduce((fullest, { cells }) => Math.max(fullest, countFilled(cells)), 2);

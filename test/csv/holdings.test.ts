@@ -83,6 +83,7 @@ test.each([
   ["Symbol,Holding / OAK,5", { OAK: 5 }],
   ["Symbol,Qty,, / OAK,5,,my note / Cash,$9,,", { OAK: 5 }],
   ["Account,Symbol,Qty / 1,OAK,5 / 2,OAK,6 / All accounts,OAK,11", { OAK: 11 }],
+  ["Symbol,Kind,Class,Qty / OAK,Stock,A,5 / ZZZ,Stock,Units,-- / ELM,Stock,B,6", { OAK: 5, ELM: 6 }],
   ["Symbol,Shares (000s) / OAK,1.5", { OAK: 1500 }],
   ["Symbol,Qty / OAK,0.1 / ELM,1 / OAK,0.2", { OAK: 0.3, ELM: 1 }],
   ["Symbol,Qty / OAK,50 / OAK,50", { OAK: 100 }],

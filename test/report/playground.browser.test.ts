@@ -34,7 +34,7 @@ const FILES = {
     ),
   ),
 };
-const { succeeds, fails, cwd } = scratch(FILES);
+const { succeeds, fails, cwd, write } = scratch(FILES);
 
 const config = { root: join(ROOT, "examples/playground"), logLevel: "error" };
 const outDir = join(cwd, "site");
