@@ -40,10 +40,11 @@ const SAME_PRICE = 0.03;
 
 /** The one currency of the prices and the cash, if any is stated. */
 function currencyOf({ assets, currencies }: CsvTable, prices: Float64Array, held?: Held): string | undefined {
+  const byAsset = new Map(currencies);
   const stated = assets.flatMap((asset, i) => {
     const quote = held?.quotes.get(asset);
     const isSame = quote && Math.abs(prices[i] / quote.price - 1) <= SAME_PRICE;
-    const currency = currencies?.get(asset) ?? (isSame ? quote.currency : undefined);
+    const currency = byAsset.get(asset) ?? (isSame ? quote.currency : undefined);
     return currency && !Number.isNaN(prices[i]) ? [[asset, currency] as const] : [];
   });
   const mix = describeMix([...stated, ["the cash", held?.cash ? held.currency : undefined]]);

@@ -2,32 +2,34 @@ import { calendarOf, frequencyOf } from "../data/calendar.ts";
 import { checkChoice, checkOptions, checkSize, invalidOption } from "../data/checks.ts";
 import { weekOfDay } from "../data/dates.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { listed } from "../data/json.ts";
 import { control, type Message, phrase } from "../data/message.ts";
-import { columnsByName, layoutOf, rowCount, type Table } from "../data/table.ts";
+import { columnsByName, layoutOf, rowCount, type Table, typedTable } from "../data/table.ts";
 import { filledRows } from "./survey.ts";
 import { type CsvTable, PERIODS, type Period } from "./types.ts";
 
-/** Checks a table that may have gaps. */
-export function checkTable(table: Table, name: string): void {
+/** Checks a table that may have gaps, or have come back from JSON. */
+export function checkTable<Own extends Table>(table: Own, name: string): Own {
   if (Array.isArray(table)) throw invalidOption(name, "a table { values, assets, dates }", table);
   layoutOf(table, name, 1);
+  return typedTable(table, name);
 }
 
 /**
  * Puts tables side by side, on every date that any of them has. Join prices first and call
  * `toReturns` after, so that each return spans the same days for all assets.
- * @param tables - Of one frequency. Undated tables must have the same number of rows.
+ * @param given - Of one frequency. Undated tables must have the same number of rows.
  * @param options.frequency - The one that `toReturns` will be given. With it, the tables may differ in frequency.
  * @returns NaN where an asset has no value for a date.
  * @example join([readTable("Date,A\n2024-01-02,10"), readTable("Date,B\n2024-01-03,20")]).values; // [10, NaN, NaN, 20]
  */
 export function join(
-  tables: readonly (Table & Partial<CsvTable>)[],
+  given: readonly (Table & Partial<CsvTable>)[],
   options: { frequency?: Period } = {},
 ): CsvTable {
-  if (!Array.isArray(tables) || tables.length === 0)
-    throw invalidOption("tables", "a list of one or more", tables);
-  for (const [index, table] of tables.entries()) checkTable(table, `table ${index}`);
+  if (!Array.isArray(given) || given.length === 0)
+    throw invalidOption("tables", "a list of one or more", given);
+  const tables: typeof given = Array.from(given, (table, index) => checkTable(table, `table ${index}`));
   checkOptions("join", options, ["frequency"]);
   if (options.frequency === undefined) checkFrequencies(tables);
   else if (checkChoice("frequency", options.frequency, PERIODS) === "weekly") checkWeeks(tables);
@@ -62,16 +64,16 @@ export function join(
     }
     firstColumn += width;
   }
-  const currencies = new Map(tables.flatMap((table) => [...(table.currencies ?? [])]));
+  const currencies = tables.flatMap((table) => table.currencies ?? []);
   return {
-    values,
+    values: listed(values),
     assets,
     ...(dates && { dates }),
     warnings: tables.flatMap((table) => table.warnings ?? []),
     column: [...new Set(tables.flatMap((table) => table.column ?? []))].join(", ") || undefined,
     hasPercentSigns: tables[0].hasPercentSigns,
     ...(tables[0].holdsReturns && { holdsReturns: true }),
-    ...(currencies.size > 0 && { currencies }),
+    ...(currencies.length > 0 && { currencies }),
     isAsRead: tables.some((table) => table.isAsRead),
   };
 }

@@ -108,7 +108,7 @@ function nameByFile(files: readonly MarketFile[]): CsvTable[] {
   return files.map(({ name = "-", table }, at) => {
     const isField = words[at] !== "" && words.indexOf(words[at]) !== words.lastIndexOf(words[at]);
     if (!isField) return table;
-    const currencies = new Map([...(table.currencies ?? [])].map(([, currency]) => [stemOf(name), currency]));
+    const currencies = table.currencies?.map(([, currency]): [string, string] => [stemOf(name), currency]);
     return { ...table, assets: [stemOf(name)], column: table.column ?? words[at], currencies };
   });
 }

@@ -1,5 +1,6 @@
 import { checkChoice, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { control, phrase } from "../data/message.ts";
 import { columnsByName } from "../data/table.ts";
 import { checkAgainstReturns, findAdjustment, prefersReturns } from "./adjustments.ts";
@@ -32,7 +33,7 @@ export function readTable(text: string, options: ReadOptions = {}): CsvTable {
   if (options.dateOrder !== undefined) checkChoice("dateOrder", options.dateOrder, DATE_ORDERS);
   if (options.input !== undefined) checkChoice("input", options.input, INPUTS);
 
-  return readQuantity(openSheet(text), options);
+  return withJson(readQuantity(openSheet(text), options));
 }
 
 /** The prices at which shares trade, of a file that has adjusted ones or returns too. */
@@ -63,7 +64,7 @@ function readQuantity(sheet: Sheet, options: ReadOptions, wanted?: Quantity): Cs
     isAsRead: true,
   };
   if (holdsReturns) table.holdsReturns = true;
-  if (body.currencies.size > 0) table.currencies = body.currencies;
+  if (body.currencies.size > 0) table.currencies = [...body.currencies];
   const cut = cutDates(table, options);
   if (isOpen && !holdsReturns) checkAgainstReturns(cut, frame, () => readQuantity(sheet, options, "returns"));
   return cut;

@@ -1,5 +1,6 @@
 import { checkChoice, checkOptions } from "../data/checks.ts";
 import type { Warning } from "../data/errors.ts";
+import { withJson } from "../data/json.ts";
 import { checkValues, layoutOf, rowCount, type Table } from "../data/table.ts";
 import { describeMix } from "./currencies.ts";
 import { chooseKept, type Kept } from "./gaps.ts";
@@ -31,8 +32,9 @@ import { checkPrices, checkReturns } from "./units.ts";
  */
 export function toReturns(table: Table & Partial<CsvTable>, options: ReturnsOptions = {}): CsvTable {
   checkOptions("toReturns", options, ["input", "missing", "frequency", "from", "to"]);
-  checkTable(table, "table");
-  return convert(cutDates(table, options), options, (length) => new Float64Array(length));
+  const source = cutDates(checkTable(table, "table"), options);
+  const returns = convert(source, options, (length) => new Float64Array(length));
+  return returns.values === table.values ? returns : withJson(returns);
 }
 
 /**
@@ -44,8 +46,10 @@ export function readReturns(text: string, options: ReadOptions & ReturnsOptions 
   const { missing, frequency, ...readOptions } = options;
   const table = readTable(text, readOptions);
   // Nobody else holds these prices, so the returns can take their place.
-  return convert(table, { input: options.input, missing, frequency }, (length) =>
-    table.values.subarray(0, length),
+  return withJson(
+    convert(table, { input: options.input, missing, frequency }, (length) =>
+      table.values.subarray(0, length),
+    ),
   );
 }
 
@@ -101,7 +105,8 @@ function convert(
 }
 
 function warnOfCurrencies({ assets }: Table, { currencies }: Partial<CsvTable>): Warning[] {
-  const mix = currencies && describeMix(assets.map((asset) => [asset, currencies.get(asset)]));
+  const byAsset = new Map(currencies);
+  const mix = currencies && describeMix(assets.map((asset) => [asset, byAsset.get(asset)]));
   const message = `the assets are quoted in ${mix}, so their returns leave out the exchange rates`;
   return mix ? [{ code: "mixed-currencies", message }] : [];
 }

@@ -64,7 +64,7 @@ export interface CsvTable extends Table {
   /** The file's column of returns was read in place of its prices, which are not adjusted. */
   holdsReturns?: boolean;
   /** The sign or code of each asset's currency, where the file states it. */
-  currencies?: Map<string, string>;
+  currencies?: [asset: string, currency: string][];
   /** The numbers are still the file's own. Functions that take returns refuse them if they can only be prices. */
   isAsRead?: boolean;
   /** What the numbers were before `toReturns`. */

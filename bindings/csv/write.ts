@@ -29,8 +29,7 @@ export function writeCsv(content: Table | readonly (readonly Cell[])[]): string 
 }
 
 function rowsOf(table: Table): Cell[][] {
-  checkTable(table, "table");
-  const { values, assets, dates } = table;
+  const { values, assets, dates } = checkTable(table, "table");
   const body = Array.from({ length: rowCount(table) }, (_, row) => {
     const numbers = values.subarray(row * assets.length, (row + 1) * assets.length);
     return dates ? [dates[row], ...numbers] : [...numbers];

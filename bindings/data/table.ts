@@ -87,7 +87,7 @@ function gather(from: Float64Array, width: number, columns: Int32Array, to: Floa
 
 /** Checks everything about `returns` that needs no pass over its values. */
 export function shapeOf(returns: Returns, name = "returns", leastRows = 2): Shape {
-  const shape = layoutOf(returns, name, leastRows, true);
+  const shape = layoutOf(returns, name, leastRows);
   if ("isAsRead" in returns && returns.isAsRead) checkNotPrices(typedTable(returns as Table, name), name);
   return shape;
 }
@@ -103,11 +103,9 @@ function checkNotPrices(table: Table, name: string): void {
   );
 }
 
-/** Checks the size, the labels and the dates of a table of any numbers. Only if it `takesList` may its values be a plain one. */
-export function layoutOf(returns: Returns, name: string, leastRows: number, takesList = false): Shape {
-  const shape = Array.isArray(returns)
-    ? shapeOfRows(returns, name)
-    : shapeOfTable(returns as Table, name, takesList);
+/** Checks the size, the labels and the dates of a table of any numbers. */
+export function layoutOf(returns: Returns, name: string, leastRows: number): Shape {
+  const shape = Array.isArray(returns) ? shapeOfRows(returns, name) : shapeOfTable(returns as Table, name);
   if (shape.columns === 0) throw new CrossfolioError("empty", `${name} has no assets: pass at least one`);
   if (shape.rows < leastRows) {
     throw new CrossfolioError(
@@ -131,8 +129,8 @@ function shapeOfRows(rows: readonly ArrayLike<number>[], name: string): Shape {
   return { rows: rows.length, columns: rows[0].length };
 }
 
-function shapeOfTable(table: Table, name: string, takesList: boolean): Shape {
-  const hasValues = table?.values instanceof Float64Array || (takesList && Array.isArray(table?.values));
+function shapeOfTable(table: Table, name: string): Shape {
+  const hasValues = table?.values instanceof Float64Array || Array.isArray(table?.values);
   if (!hasValues || !Array.isArray(table.assets)) {
     const wanted = "an array of rows, or a table { values: Float64Array, assets }";
     const got = Array.isArray(table?.assets)
