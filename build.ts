@@ -78,6 +78,9 @@ function keepTogether(common: readonly string[], { outputs }: Metafile): Plugin 
   };
 }
 
+const digestOf = (content: string | Uint8Array): string =>
+  createHash("sha256").update(content).digest("hex").slice(0, 8);
+
 function writeStringModule(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, `export default ${JSON.stringify(text)} as string;\n`);
@@ -131,10 +134,15 @@ async function compileKernels(name: string, entry: string): Promise<void> {
     transforms: [keepLoopsApart],
   });
   if (error) throw error;
+  const code = readFileSync(binary);
+  const stamp = `${name} ${digestOf(code)}`;
+  // An empty custom section, by whose name `init` knows the module: id 0, its size, and the name with its length.
   writeFileSync(
-    `bindings/wasm/generated/${name}.ts`,
-    `export default ${JSON.stringify(pack(readFileSync(binary)))};\n`,
+    binary,
+    Buffer.concat([code, Buffer.of(0, stamp.length + 1, stamp.length), Buffer.from(stamp)]),
   );
+  const embedded = { ...pack(readFileSync(binary)), stamp };
+  writeFileSync(`bindings/wasm/generated/${name}.ts`, `export default ${JSON.stringify(embedded)};\n`);
 }
 
 /** workerpool's own build names a source map in a string. Vite would look for that file, and print an error. */
@@ -153,8 +161,7 @@ async function bundleWorker(): Promise<void> {
   const source = withoutMapName(worker.outputFiles[0].text);
   writeStringModule("bindings/study/generated/worker.ts", source);
   // Machines that share a study must compute alike, which the version number alone does not ensure.
-  const digest = createHash("sha256").update(source).digest("hex").slice(0, 8);
-  writeStringModule("bindings/study/generated/release.ts", `${manifest.version}+${digest}`);
+  writeStringModule("bindings/study/generated/release.ts", `${manifest.version}+${digestOf(source)}`);
 
   // What "#workerpool" means outside Node: a copy whose calls for Node's modules no bundler will follow.
   const pool = await build({

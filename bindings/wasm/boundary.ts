@@ -136,19 +136,25 @@ export class Job<Exports> {
   }
 }
 
+interface Embedded extends Packed {
+  /** The name of a custom section that only this build of the module has. */
+  stamp: string;
+}
+
 /** A WebAssembly module that is compiled on first use and runs one job at a time on each instance. */
 export class KernelModule<Exports> {
-  readonly #packed: Packed;
+  readonly #packed: Embedded;
   #module: WebAssembly.Module | undefined;
   /** As many as jobs have been nested. */
   #idle: Job<Exports>[] = [];
 
-  constructor(packed: Packed) {
+  constructor(packed: Embedded) {
     this.#packed = packed;
   }
 
   /** Gets ready now rather than on first use, from a precompiled module if one is given. */
   init(module?: WebAssembly.Module): void {
+    if (module) checkStamp(module, this.#packed.stamp);
     const compiled = module ?? this.#compile();
     this.#idle = [instantiate(compiled)];
     this.#module = compiled;
@@ -181,6 +187,17 @@ export class KernelModule<Exports> {
     this.#module ??= compile(this.#packed);
     return this.#module;
   }
+}
+
+/** Another build would take the same calls, and read other meanings into their arguments. */
+function checkStamp(module: WebAssembly.Module, stamp: string): void {
+  if (module instanceof WebAssembly.Module && WebAssembly.Module.customSections(module, stamp).length > 0)
+    return;
+  const file = `crossfolio/${stamp.split(" ")[0]}.wasm`;
+  throw new CrossfolioError(
+    "option",
+    `init needs the module of ${file} from this release: copy or compile it again`,
+  );
 }
 
 function compile(packed: Packed): WebAssembly.Module {
