@@ -6,7 +6,7 @@ import { seriesOf } from "../problem/series.ts";
 import { byHoldings } from "../problem/trades.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import type { CheckedEstimator } from "../wasm/estimators.ts";
-import { Model } from "../wasm/model.ts";
+import { Model, slidesMatrix } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
 
@@ -62,19 +62,4 @@ export class Fitter {
     this.#model.nameCash(cash);
     this.#solverFor = byHoldings(withIdleCash(problem, cash, rule.kind), this.#makeSolver);
   }
-}
-
-/** Counts the rows that these windows hold, and those that running moments would take in or out. */
-function slidesMatrix(job: CoreJob, n: number, windows: readonly Span[], decays: boolean): boolean {
-  let [allRows, movedRows] = [0, 0];
-  let last = { start: 0, end: 0 };
-  for (const window of windows) {
-    const rows = window.end - window.start;
-    // Rows that decay cannot be taken out again.
-    const startsAfresh = window.end < last.end || (decays && window.start > last.start);
-    allRows += rows;
-    movedRows += startsAfresh ? rows : Math.min(rows, window.end - last.end + window.start - last.start);
-    last = window;
-  }
-  return Boolean(job.kernels.slidesMatrix(n, windows.length, allRows, movedRows, decays));
 }

@@ -1,5 +1,5 @@
 /** Means and covariances inside a job. */
-import { copyValues, type Returns, type Shape, type Table } from "../data/table.ts";
+import { copyValues, type Returns, type Shape, type Span, type Table } from "../data/table.ts";
 import { appendSeries } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import { type CoreJob, core, type ModelHandle } from "./core.ts";
@@ -187,6 +187,21 @@ export class Model {
     const covariance = job.kernels.extractMoments(mean, this.handle);
     return { mean: job.take(mean, n), covariance: job.take(covariance, n * n), shrinkage: this.shrinkage };
   }
+}
+
+/** Whether running moments pay, by the rows that these windows hold and those that would move in or out. */
+export function slidesMatrix(job: CoreJob, n: number, windows: readonly Span[], decays: boolean): boolean {
+  let [allRows, movedRows] = [0, 0];
+  let last = { start: 0, end: 0 };
+  for (const window of windows) {
+    const rows = window.end - window.start;
+    // Rows that decay cannot be taken out again.
+    const startsAfresh = window.end < last.end || (decays && window.start > last.start);
+    allRows += rows;
+    movedRows += startsAfresh ? rows : Math.min(rows, window.end - last.end + window.start - last.start);
+    last = window;
+  }
+  return Boolean(job.kernels.slidesMatrix(n, windows.length, allRows, movedRows, decays));
 }
 
 /** The least-squares fit, in the order of `Model.ofFactors`, or else the first factor that is collinear. */
