@@ -16,7 +16,7 @@ const ENTRIES = [
   "csv/index",
   "study/index",
   "study/node/index",
-  "study/hosts/node",
+  "pool/hosts/node",
   "study/generated/workerpool",
   "network/index",
   "report/index",
@@ -159,14 +159,14 @@ async function bundleWorker(): Promise<void> {
     format: "iife",
   });
   const source = withoutMapName(worker.outputFiles[0].text);
-  writeStringModule("bindings/study/generated/worker.ts", source);
+  writeStringModule("bindings/pool/generated/worker.ts", source);
   // Machines that share a study must compute alike, which the version number alone does not ensure.
   writeStringModule("bindings/study/generated/release.ts", `${manifest.version}+${digestOf(source)}`);
 
   // What "#workerpool" means outside Node: a copy whose calls for Node's modules no bundler will follow.
   const pool = await build({
     ...options,
-    entryPoints: ["bindings/study/hosts/web.ts"],
+    entryPoints: ["bindings/pool/hosts/web.ts"],
     format: "esm",
     define: { require: "undefined", process: "undefined" },
   });

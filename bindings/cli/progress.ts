@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { Progress } from "../study/types.ts";
+import type { Progress } from "../pool/progress.ts";
 
 /** How often a line is added where standard error is a file or a pipe. */
 const LOG_EVERY_MS = 10_000;

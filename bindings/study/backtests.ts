@@ -1,10 +1,10 @@
 /** Runs the backtests of a comparison. The pool loads only if it is needed. */
 import type { Table } from "../data/table.ts";
+import { pauser, untilAborted } from "../pool/pause.ts";
+import { type Controls, progressMeter } from "../pool/progress.ts";
 import { kindOf, type Setting } from "./grid.ts";
-import { pauser, untilAborted } from "./pause.ts";
-import { progressMeter } from "./progress.ts";
+import { BACKTEST } from "./routines.ts";
 import { backtestSetting, type ComparedBacktest, type Ground } from "./setting.ts";
-import type { Controls } from "./types.ts";
 import { sharedDoubles } from "./universe.ts";
 
 /** Backtests that may wait with their weights for an earlier one, for each thread. */
@@ -27,7 +27,7 @@ export async function* backtestsOf(
   settings: readonly Setting[],
   { workers, signal, onProgress }: Controls & { workers?: number },
 ): AsyncGenerator<ComparedBacktest> {
-  const pool = workers === 0 ? undefined : await import("./pool.ts");
+  const pool = workers === 0 ? undefined : await import("../pool/threads.ts");
   const count = Math.min(workers ?? pool?.coreCount() ?? 0, settings.length);
   const threads = pool && count > 0 ? new pool.Threads(count) : undefined;
   const advance = progressMeter(settings.length, { onProgress });
@@ -39,7 +39,7 @@ export async function* backtestsOf(
     for (const [at, setting] of settings.entries()) {
       for (; threads && sent < Math.min(at + ahead, settings.length); sent++) {
         if (kindOf(settings[sent].strategy) === undefined) continue;
-        const result = threads.backtest(ground, settings[sent]);
+        const result = threads.run(BACKTEST, ground, settings[sent]);
         // A failure is thrown in its turn, so that it is the same one for any number of workers.
         result.catch(() => {});
         running.set(sent, result);

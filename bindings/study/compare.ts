@@ -5,13 +5,12 @@ import { checkBoolean, checkInteger, checkOptions, checkSize, listOf } from "../
 import { CrossfolioError } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { asTable, type Returns } from "../data/table.ts";
+import { CONTROLS, type Controls, checkControls } from "../pool/progress.ts";
+import { MAX_WORKERS } from "../pool/threads.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { backtestsOf, sharedCopy } from "./backtests.ts";
 import { type ComparedStrategy, type Grid, settingsOf } from "./grid.ts";
-import { MAX_WORKERS } from "./pool.ts";
-import { CONTROLS, checkControls } from "./progress.ts";
 import { borrows, type ComparedBacktest } from "./setting.ts";
-import type { Controls } from "./types.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
 export interface CompareOptions extends Omit<BacktestOptions, "strategy">, Controls {

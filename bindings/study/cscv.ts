@@ -6,6 +6,8 @@ import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { monthsOf } from "../data/months.ts";
 import { deriveSeed } from "../data/random.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
+import { CONTROLS, checkCallback, checkControls } from "../pool/progress.ts";
+import { coreCount, MAX_WORKERS } from "../pool/threads.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf, costConclusion } from "./conclusions.ts";
@@ -14,8 +16,6 @@ import { censusOf, leftOutWarnings, survivorConclusions, withEligibility } from 
 import { isTrained, type Job, needsSources, type Outcome, type Study } from "./jobs.ts";
 import { type Lineup, lineUp } from "./lineup.ts";
 import { paceOf } from "./pace.ts";
-import { coreCount, MAX_WORKERS } from "./pool.ts";
-import { CONTROLS, checkCallback, checkControls } from "./progress.ts";
 import { runStudy } from "./run.ts";
 import { checkBlocks, splitCount, splitName, splitOf } from "./splits.ts";
 import { summariseStudy } from "./summary.ts";

@@ -3,11 +3,11 @@ import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
 import { deriveSeed, Random } from "../data/random.ts";
 import { asIfPriced } from "../decisions/unpriced.ts";
+import { pauser } from "../pool/pause.ts";
 import { speaksOfAssets } from "../problem/restrict.ts";
 import { rollingWeights, type Setting, scoredMonths } from "./compute.ts";
 import { type Draw, isTrained, needsSources, type StudiedStrategy } from "./jobs.ts";
 import { drawnMarket } from "./markets.ts";
-import { pauser } from "./pause.ts";
 
 interface Sampling {
   sizes: readonly number[];

@@ -1,5 +1,6 @@
 /** `crossfolio/study`: does a strategy really beat 1/N? Runs in Node and in browsers. */
 
+export type { Progress } from "../pool/progress.ts";
 export { type CompareOptions, type Comparison, compare } from "./compare.ts";
 export { cscv, rasCscv } from "./cscv.ts";
 export { type DeflatedSharpe, deflatedSharpe, type TrialFigures } from "./deflated.ts";
@@ -15,7 +16,6 @@ export type {
   Line,
   Overfitting,
   Point,
-  Progress,
   RasCscvOptions,
   StrategyResult,
   StudyMetrics,

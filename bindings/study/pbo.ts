@@ -2,12 +2,12 @@
 import { checkOptions } from "../data/checks.ts";
 import { isConstant } from "../data/rates.ts";
 import { rowCount, type Table } from "../data/table.ts";
+import { pauser } from "../pool/pause.ts";
+import { CONTROLS, type Controls, checkControls, progressMeter } from "../pool/progress.ts";
 import { overfittingOf, type Selection, select } from "./overfitting.ts";
-import { pauser } from "./pause.ts";
-import { CONTROLS, checkControls, progressMeter } from "./progress.ts";
 import { checkBlocks, splitCount, splitOf } from "./splits.ts";
 import { type Trials, trialsTable } from "./trials.ts";
-import type { Controls, Overfitting } from "./types.ts";
+import type { Overfitting } from "./types.ts";
 
 export interface PboOptions extends Controls {
   /** An even number of blocks of rows, at most 20. Default 16, which gives 12,870 splits. */

@@ -1,10 +1,10 @@
 /** Lists the jobs of a study, has them run, and gathers their outcomes. */
 import type { Warning } from "../data/errors.ts";
+import { pauser, untilAborted } from "../pool/pause.ts";
+import { progressMeter } from "../pool/progress.ts";
 import { type Assignment, isTrained, type Job, jobKey, type Outcome, type Study } from "./jobs.ts";
 import { computeOwn } from "./own.ts";
-import { pauser, untilAborted } from "./pause.ts";
 import { runLocally } from "./pool.ts";
-import { progressMeter } from "./progress.ts";
 import { splitCount } from "./splits.ts";
 import type { FitFunction, StudyOptions } from "./types.ts";
 

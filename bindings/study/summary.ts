@@ -1,11 +1,11 @@
 /** From the outcomes of a study's jobs to the statistics of the paper's Table 2. */
 
 import type { NetworkSpec } from "../network/configurations.ts";
+import { pauser } from "../pool/pause.ts";
 import { hasGivenForecasts } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { isTrained, type Job, type Outcome, type Study } from "./jobs.ts";
 import { overfittingOf, select } from "./overfitting.ts";
-import { pauser } from "./pause.ts";
 import { metricsOf } from "./score.ts";
 import type { Split } from "./splits.ts";
 import { type Figure, fitLine, meanOf, medianOf, TIE } from "./statistics.ts";

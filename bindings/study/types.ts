@@ -1,8 +1,10 @@
 /** What users pass to a study, and what they get back. Results are plain data; `null` is a missing figure. */
+
 import type { Warning } from "../data/errors.ts";
 import type { Census } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import type { NetworkName, NetworkSpec } from "../network/configurations.ts";
+import type { Controls } from "../pool/progress.ts";
 import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
 import type { PairingOptions } from "../transfer/types.ts";
 import type { Runner } from "./jobs.ts";
@@ -23,22 +25,6 @@ export type FitFunction = (
 
 export type StudyStrategy =
   StrategyName | StrategySpec | NetworkName | NetworkSpec | FitFunction | { name: string; fit: FitFunction };
-
-export interface Progress {
-  /** Jobs finished, those of an earlier run included. */
-  done: number;
-  total: number;
-  /** Jobs that an earlier run had finished. */
-  resumed: number;
-  /** From the pace so far; `null` until there is one. */
-  secondsLeft: number | null;
-}
-
-export interface Controls {
-  onProgress?: (progress: Progress) => void;
-  /** Stops the work, which then rejects with the signal's reason. */
-  signal?: AbortSignal;
-}
 
 export interface StudyOptions extends Controls {
   /** Default: the six classical ones. `equal` (1/N) is always studied, and comes first. */

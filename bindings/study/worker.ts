@@ -1,16 +1,19 @@
-/** The program of a worker thread. The build bundles it into a string, which `pool.ts` starts. */
+/** The program of a worker thread. The build bundles it into a string, which `pool/threads.ts` starts. */
 import workerpool from "workerpool";
-import { computeBatch } from "./compute.ts";
-import { backtestSetting } from "./setting.ts";
+import type { Routine } from "../pool/routine.ts";
+import { BACKTEST, COMPUTE } from "./routines.ts";
+
+const ROUTINES: readonly Routine<unknown, unknown, unknown>[] = [COMPUTE, BACKTEST];
 
 let current: unknown;
 
 /** The data comes with its first task only. */
-const keepingData =
-  <Data, Task, Result>(work: (data: Data, task: Task) => Result) =>
-  (task: Task, data?: Data): Result => {
+const methods = ROUTINES.map(({ name, perform }) => [
+  name,
+  (task: unknown, data?: unknown): unknown => {
     current = data ?? current;
-    return work(current as Data, task);
-  };
+    return perform(current, task);
+  },
+]);
 
-workerpool.worker({ compute: keepingData(computeBatch), backtest: keepingData(backtestSetting) });
+workerpool.worker(Object.fromEntries(methods));

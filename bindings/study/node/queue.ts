@@ -4,9 +4,9 @@ import type { Redis } from "ioredis";
 import { checkText, fieldsOf } from "../../data/checks.ts";
 import type { ErrorCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
+import { untilAborted } from "../../pool/pause.ts";
 import release from "../generated/release.ts";
 import { type Assignment, batchesOf, type Job, jobKey, type Runner } from "../jobs.ts";
-import { untilAborted } from "../pause.ts";
 import { clearOrphans, isQueued } from "./losses.ts";
 import type { QueueOptions } from "./options.ts";
 import {

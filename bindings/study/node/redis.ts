@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import { checkOptions } from "../../data/checks.ts";
 import type { WarningCode } from "../../data/codes.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import { checkCallback } from "../progress.ts";
+import { checkCallback } from "../../pool/progress.ts";
 import type { QueueOptions } from "./options.ts";
 import { serverSeconds } from "./protocol.ts";
 import { type Server, serverOf } from "./url.ts";

@@ -3,11 +3,12 @@ import { once } from "node:events";
 import type { Worker } from "bullmq";
 import { checkInteger } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
+import { untilAborted } from "../../pool/pause.ts";
+import { checkCallback, checkControls } from "../../pool/progress.ts";
+import { coreCount, MAX_WORKERS, Threads } from "../../pool/threads.ts";
 import release from "../generated/release.ts";
 import type { Job, Study } from "../jobs.ts";
-import { untilAborted } from "../pause.ts";
-import { coreCount, MAX_WORKERS, Threads } from "../pool.ts";
-import { checkCallback, checkControls } from "../progress.ts";
+import { COMPUTE } from "../routines.ts";
 import { splitCount } from "../splits.ts";
 import type { QueueOptions } from "./options.ts";
 import {
@@ -109,7 +110,7 @@ function handlerOf(
       const study = await studyOf(fingerprint);
       if (!study) return undefined;
       checkJobs(study, jobs);
-      return ["outcomes", await threads.compute(study, jobs)];
+      return ["outcomes", await threads.run(COMPUTE, study, jobs)];
     } catch (error) {
       // Neither is a fault of the study, so the job goes back to the queue.
       if (signal?.aborted || isRefusal(error)) throw error;

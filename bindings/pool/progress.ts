@@ -1,5 +1,21 @@
+/** How a caller follows long work, and stops it. */
 import { invalidOption } from "../data/checks.ts";
-import type { Controls } from "./types.ts";
+
+export interface Progress {
+  /** Jobs finished, those of an earlier run included. */
+  done: number;
+  total: number;
+  /** Jobs that an earlier run had finished. */
+  resumed: number;
+  /** From the pace so far; `null` until there is one. */
+  secondsLeft: number | null;
+}
+
+export interface Controls {
+  onProgress?: (progress: Progress) => void;
+  /** Stops the work, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
 
 export const CONTROLS = ["onProgress", "signal"];
 
