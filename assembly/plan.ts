@@ -26,6 +26,9 @@ export enum Path {
   FollowedProduct,
   // Few holdings, and many scenarios.
   PerspectiveBound,
+  FewSpans,
+  ManySpans,
+  ShortfallDescent,
   // What is done where a method stalls. One that is forced is taken once.
   FactorsToMatrix,
   RoundedToExact,
@@ -228,4 +231,24 @@ export function searchFormsMatrix(n: i32, hasCheapProducts: bool): bool {
 
 export function boundsByPerspective(n: i32): bool {
   return takes(Path.PerspectiveBound, n <= MOST_SPLIT_ASSETS);
+}
+
+const FEW_SPANS: i32 = 32;
+export const MOST_SPANS: i32 = 192;
+
+/**
+ * The spans of scenarios that get cuts of their own under CDaR, after those in use. None are cheapest while few weights
+ * are free, and then about one for each. Every span is a column of every cut, so they come in two sizes.
+ */
+export function spansOfDrawdowns(spans: i32, freeWeights: i32): i32 {
+  if (spans === 0) return takes(Path.FewSpans, freeWeights > 16) ? FEW_SPANS : 0;
+  return takes(Path.ManySpans, freeWeights > 64) ? MOST_SPANS : spans;
+}
+
+/**
+ * About half the rows fall short. With as many weights that are held or may be sold short, the semivariance's matrix is
+ * singular or nearly, and Newton's method needs a start from gradient steps. On few weights its own steps are cheap.
+ */
+export function descendsOnShortfalls(positions: i32, rows: i32): bool {
+  return takes(Path.ShortfallDescent, positions >= 100 && 2 * positions >= rows);
 }

@@ -26,6 +26,7 @@ class MaxRatio extends MinRisk {
     super(mandate, measure, false);
     this.kept = doubles(mandate.limits.n);
     this.linear = new LinearProgram(mandate.limits);
+    this.objective.seeksRatio = true;
   }
 
   protected score(model: Model): void {

@@ -18,8 +18,6 @@ import { Optimizer } from "./optimizer";
 const NO_RISK: f64 = 1e-11;
 /** A program that minimises a square finds its root less closely. */
 const NO_ROOT: f64 = 1e-9;
-/** About how often a node of a search for few holdings goes over the scenarios, and twice as often over the assets. */
-const PASSES_A_NODE: f64 = 10;
 
 /** The least of a risk of scenarios. Its model must be a `ReturnsModel`. */
 export class MinRisk extends Optimizer {
@@ -58,10 +56,6 @@ export class MinRisk extends Optimizer {
 
   loss(solution: Solution): f64 {
     return this.riskOf(solution.weights);
-  }
-
-  passWork(): f64 {
-    return PASSES_A_NODE * f64(this.objective.scenarios.count + 2 * this.objective.scenarios.n);
   }
 
   /** For the risk itself, where the program minimised half its square. Leaves the scenarios their weights. */

@@ -2,13 +2,14 @@ import { BranchAndBound } from "../branch/branch-and-bound";
 import { Relaxation } from "../branch/relaxation";
 import { Selection } from "../branch/selection";
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { copy, fill, larger } from "../linalg/vector";
+import { copy, countNonzero, fill, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Greedy } from "../solver/greedy";
+import { countSolve } from "../solver/work";
 import { Allocator } from "./allocator";
 
 /** A rule that solves a convex problem, and so can take every term of a mandate. */
@@ -40,11 +41,8 @@ export abstract class Optimizer extends Allocator implements Relaxation {
   optimizeWithin(limits: Limits, solution: Solution, model: Model): Status {
     this.problem.limits = limits;
     limits.clamp(solution.weights, solution.weights);
+    countSolve(model.n, countNonzero(solution.weights, model.n));
     return this.optimize(solution, model);
-  }
-
-  passWork(): f64 {
-    return 0;
   }
 
   beginSearch(_model: Model, _holdings: i32): void {}

@@ -6,16 +6,13 @@ import { Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
+import { Effort } from "./effort";
 import { Incumbent } from "./incumbent";
 import { Relaxation } from "./relaxation";
 import { OPEN, OUT, Selection } from "./selection";
 
-/** A search that takes more nodes than this starts over with the stronger bounds. */
-const EASY_NODES: f64 = 400;
 const OUT_BIT: i32 = 30;
 const ROOT_ROUNDS: i32 = 12;
-/** By default a search may take this many multiply-adds, as far as the root's size foretells them: about a second. */
-const DEFAULT_WORK: f64 = 1.5e9;
 
 /** An asset whose other choices wait their turn, and the node at which it was branched on. */
 @final
@@ -42,6 +39,7 @@ class Branch {
 export class BranchAndBound {
   private readonly selection: Selection;
   private readonly incumbent: Incumbent;
+  private readonly effort: Effort;
   private readonly ranking: Ranking;
   /** The assets that have been decided, in order. */
   private readonly trail: Ints;
@@ -49,7 +47,6 @@ export class BranchAndBound {
   /** The first stands under the stack, and holds the root. */
   private readonly root: Branch;
   private top: Branch;
-  private nodes: f64 = 0;
   /** The least bound of the nodes that were neither solved nor pruned. */
   private openBound: f64 = Infinity;
   private hasBounds: bool = false;
@@ -61,8 +58,10 @@ export class BranchAndBound {
   ) {
     const selection = new Selection(mandate.limits, mandate.maxAssets, mandate.minPosition);
     const root = new Branch(doubles(mandate.limits.n), null);
+    const effort = new Effort();
     this.selection = selection;
-    this.incumbent = new Incumbent(relaxation, selection);
+    this.effort = effort;
+    this.incumbent = new Incumbent(relaxation, effort, selection);
     this.ranking = new Ranking(mandate.limits.n);
     this.trail = ints(mandate.limits.n);
     this.root = root;
@@ -76,6 +75,7 @@ export class BranchAndBound {
   solve(solution: Solution, model: Model, given: Limits, hint: Doubles): Status {
     const selection = this.selection;
     const incumbent = this.incumbent;
+    const effort = this.effort;
     if (!selection.begin(given) || !selection.canInvest(this.ranking)) return Status.Infeasible;
     const status = this.relaxation.optimizeWithin(selection.limits, solution, model);
     solution.optimalityGap = status === Status.NoPositiveMeanSearched ? Infinity : 0;
@@ -83,23 +83,17 @@ export class BranchAndBound {
     const holdings = countNonzero(solution.weights, model.n);
     this.root.bound = this.boundOf(status, solution);
     copy(this.root.weights, solution.weights, model.n);
-    this.nodes = 1;
     this.hasBounds = this.isUnbounded = false;
 
     this.relaxation.beginSearch(model, holdings);
+    effort.begin(this.mandate.maxNodes, holdings, model.n);
     incumbent.seek(solution, model, given, hint);
-    // However dear its nodes, a default search does not give up early without any portfolio.
-    const leastNodes = incumbent.loss < Infinity ? 2 : 2.0 * EASY_NODES;
-    const isDefault = this.mandate.maxNodes === 0;
-    const maxNodes = isDefault
-      ? larger(leastNodes, defaultNodes(holdings, model.n, this.relaxation.passWork()))
-      : this.mandate.maxNodes;
-    const easyNodes = smaller(isDefault ? 0.5 * maxNodes : maxNodes, EASY_NODES);
-    let bound = this.search(solution, model, easyNodes);
-    if (bound < incumbent.cutoff && this.nodes < maxNodes && !this.isUnbounded) {
+    if (incumbent.loss === Infinity) effort.persist();
+    let bound = this.search(solution, model, true);
+    if (bound < incumbent.cutoff && effort.allowsNode(false) && !this.isUnbounded) {
       this.hasBounds = this.relaxation.beginBounds(model, this.root.weights);
       if (this.hasBounds) this.tightenRoot(solution, model);
-      bound = larger(bound, this.search(solution, model, maxNodes));
+      bound = larger(bound, this.search(solution, model, false));
     }
     if (this.isUnbounded) return Status.Riskless;
     if (incumbent.loss === Infinity) return bound < Infinity ? Status.NoneFound : Status.Infeasible;
@@ -115,8 +109,8 @@ export class BranchAndBound {
       this.root.bound = larger(this.root.bound, this.relaxation.bound(solution, this.selection));
   }
 
-  /** Searches from the root until `nodes` reaches `maxNodes`. Returns the least bound of what it left open. */
-  private search(solution: Solution, model: Model, maxNodes: f64): f64 {
+  /** Searches from the root for as long as the effort allows. Returns the least bound of what it left open. */
+  private search(solution: Solution, model: Model, isTrial: bool): f64 {
     const weights = solution.weights;
     this.selection.reset();
     this.decided = 0;
@@ -125,7 +119,7 @@ export class BranchAndBound {
     copy(weights, this.root.weights, model.n);
     let bound = this.root.bound;
     let isSolved = !this.hasBounds && this.selection.slots > 0;
-    while (isSolved || (this.nodes < maxNodes && !this.isUnbounded)) {
+    while (isSolved || (this.effort.allowsNode(isTrial) && !this.isUnbounded)) {
       if (!isSolved) bound = this.solveNode(solution, model, bound);
       if (bound < this.incumbent.cutoff) isSolved = this.branch(weights, bound) && !this.hasBounds;
       else if (this.backtrack(weights)) {
@@ -145,7 +139,7 @@ export class BranchAndBound {
     const selection = this.selection;
     const incumbent = this.incumbent;
     let bound = inherited;
-    this.nodes++;
+    this.effort.nodes++;
     if (selection.slots === 0) this.closeSelection();
     else if (this.hasBounds) {
       bound = larger(bound, this.relaxation.bound(solution, selection));
@@ -215,8 +209,4 @@ export class BranchAndBound {
     this.trail[this.decided++] = asset;
     this.selection.choose(asset, choice);
   }
-}
-
-function defaultNodes(holdings: f64, n: i32, passWork: f64): f64 {
-  return floor(DEFAULT_WORK / (holdings * (f64(n) + passWork + (holdings * holdings) / 16.0) + 2e3));
 }

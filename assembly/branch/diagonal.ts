@@ -2,6 +2,7 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { Cholesky } from "../linalg/cholesky";
 import { Matrix } from "../linalg/matrix";
 import { addScaled, copy, fill, larger } from "../linalg/vector";
+import { countWork } from "../solver/work";
 
 /** Each sweep lets the diagonal come this much nearer to making S - D singular. */
 const SHRINK: f64 = 0.7;
@@ -35,6 +36,7 @@ export class DiagonalSplit {
     const column = this.column;
     if (!this.invert(covariance)) return false;
     fill(this.diagonal, 0, n);
+    countWork(f64(SWEEPS) * f64(n) * f64(n) * f64(n));
     let barrier = 0.0;
     for (let i = 0; i < n; i++) barrier = larger(barrier, importance[i] / this.inverse[i * n + i]);
     for (let sweep = 0; sweep < SWEEPS; sweep++) {

@@ -5,6 +5,7 @@ import { Model } from "../moments/model";
 import { Limits } from "../problem/limits";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
+import { Effort } from "./effort";
 import { Relaxation } from "./relaxation";
 import { OPEN, OUT, Selection } from "./selection";
 
@@ -33,6 +34,7 @@ export class Incumbent {
 
   constructor(
     private readonly relaxation: Relaxation,
+    private readonly effort: Effort,
     like: Selection,
   ) {
     const n = like.limits.n;
@@ -70,12 +72,13 @@ export class Incumbent {
       for (let i = 0; i < given.n; i++) if (hint[i] === 0) this.dropIfOpen(i);
       if (this.solve(solution, model) < Infinity) this.thin(solution, model);
     }
+    this.effort.reserveSwaps();
     this.improve(solution, model);
   }
 
-  /** Swaps one asset for another, or adds or drops one, for as long as that helps. */
+  /** Swaps one asset for another, or adds or drops one, for as long as that helps and the effort lasts. */
   improve(solution: Solution, model: Model): void {
-    while (this.loss < Infinity && this.swap(solution, model));
+    while (this.loss < Infinity && !this.effort.isSpent && this.swap(solution, model));
   }
 
   /** Solves on the best portfolio's assets, which leaves the proof for those in `solution`. */
@@ -85,7 +88,10 @@ export class Incumbent {
     return this.relaxation.optimizeWithin(this.selection.limits, solution, model);
   }
 
-  /** Drops the smallest holdings a few at a time, and then rounds those under the least position up or down. */
+  /**
+   * Drops the smallest holdings a few at a time, and then rounds those under the least position up or down.
+   * It always goes on to a portfolio, in longer strides once the effort is spent.
+   */
   private thin(solution: Solution, model: Model): void {
     const selection = this.selection;
     const weights = solution.weights;
@@ -94,11 +100,14 @@ export class Incumbent {
       if (surplus > 0) {
         // Others would only take the place of those that leave.
         for (let i = 0; i < model.n; i++) if (weights[i] === 0) this.dropIfOpen(i);
-        this.dropSmallest(weights, max((surplus + 3) >> 2, surplus - MOST_SURPLUS));
+        this.dropSmallest(
+          weights,
+          this.effort.isSpent ? surplus : max((surplus + 3) >> 2, surplus - MOST_SURPLUS),
+        );
       } else {
         let small = 0;
         for (let i = 0; i < model.n; i++) small += i32(weights[i] !== 0 && selection.isInGap(i, weights[i]));
-        for (let left = small / ROUNDED_ALONE; left >= 0 && next >= 0; left--) {
+        for (let left = small / (this.effort.isSpent ? 2 : ROUNDED_ALONE); left >= 0 && next >= 0; left--) {
           const isKept = abs(weights[next]) >= 0.5 * selection.minPosition;
           selection.choose(next, isKept ? selection.sideOf(next, weights[next]) : OUT);
           next = selection.nextAsset(weights);
@@ -115,6 +124,7 @@ export class Incumbent {
     const weights = solution.weights;
     const entering = this.rankOutsiders(solution, model);
     for (let tried = 0; tried < ENTERING && entering.remaining > 0; tried++) {
+      if (this.effort.isSpent) return false;
       const i = entering.next();
       selection.adopt(this.weights);
       selection.choose(i, selection.sideOf(i, -solution.multipliers(model.n)[i]));

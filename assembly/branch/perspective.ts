@@ -1,12 +1,13 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
-import { absoluteSum, copy, dot, scale, smaller } from "../linalg/vector";
+import { absoluteSum, copy, countNonzero, dot, scale, smaller } from "../linalg/vector";
 import { FactorModel } from "../moments/factor-model";
 import { Model } from "../moments/model";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Problem } from "../solver/problem";
 import { Solver } from "../solver/solver";
+import { countSolve } from "../solver/work";
 import { DiagonalSplit } from "./diagonal";
 import { OPEN, Selection } from "./selection";
 
@@ -81,6 +82,7 @@ export class Perspective {
       model.matrix().row(i)[i] = this.variances[i] - root * root;
       relaxed.pull[i] = pull - sign * root * rootPrice;
     }
+    countSolve(n, countNonzero(weights, n));
     const status = this.solver.solve(solution, model, riskTolerance, scores);
     if (status !== Status.Solved) return status === Status.Infeasible ? Infinity : -Infinity;
     const linear = dot(weights, relaxed.pull, n) + riskTolerance * relaxed.gain.total(weights, n);

@@ -15,9 +15,6 @@ export interface Relaxation {
 
   writeMultipliers(solution: Solution): void;
 
-  /** The multiply-adds that a solve takes for each asset held, beyond those on the covariance. */
-  passWork(): f64;
-
   /** Readies the model for many solves, of about this many holdings. */
   beginSearch(model: Model, holdings: i32): void;
 

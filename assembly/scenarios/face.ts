@@ -19,7 +19,7 @@ const SOUND_PIVOT: f64 = 1e-5;
 /**
  * A point, the variables that are free at it, and the rows and hinges that it holds on their limits. With A the
  * held ones' coefficients, and S counted where a quadratic risk is limited, `system` inverts [S Aᵀ; A 0].
- * Its members are numbered: the n weights, the threshold, the rows, and then the hinges.
+ * Its members are numbered: the n weights, the slacks, the threshold, the rows, and then the hinges.
  */
 @final
 export class Face {
@@ -34,6 +34,8 @@ export class Face {
   blocker: i32 = -1;
   /** The limit on which each row is held, or NaN. */
   readonly heldAt: Doubles;
+  readonly threshold: i32;
+  readonly firstRow: i32;
   readonly firstHinge: i32;
   private readonly n: i32;
   private blockingLimit: f64 = 0;
@@ -46,16 +48,19 @@ export class Face {
   ) {
     const n = objective.scenarios.n;
     const rows = objective.problem.limits.rows;
-    const most = 2 * n + 4;
-    const segments = new Segments(objective.problem, n + 1);
+    const variables = hinges.n + 1;
+    const most = 2 * variables + 2;
+    const segments = new Segments(objective.problem, variables);
     this.n = n;
-    this.firstHinge = n + 1 + rows;
-    this.x = doubles(n + 1);
+    this.threshold = hinges.n;
+    this.firstRow = variables;
+    this.firstHinge = variables + rows;
+    this.x = doubles(variables);
     this.segments = segments;
     this.low = segments.low;
     this.high = segments.high;
     this.system = new Sweep(most);
-    this.step = new Sparse(n + 1);
+    this.step = new Sparse(variables);
     this.heldAt = doubles(rows);
     this.column = doubles(most);
     this.changes = doubles(most);
@@ -63,17 +68,30 @@ export class Face {
 
   /** How near the edge a loss must be to count as on it. */
   get edgeTolerance(): f64 {
-    return FEASIBILITY * this.hinges.unit * larger(1, absoluteSum(this.x, this.n + 1));
+    return (
+      FEASIBILITY * this.hinges.unit * larger(1, absoluteSum(this.x, this.n) + abs(this.x[this.threshold]))
+    );
+  }
+
+  /** The least that variable j may be. A slack has no upper bound, and the threshold none at all. */
+  lowerBound(j: i32): f64 {
+    return j < this.n ? this.objective.problem.limits.low[j] : j < this.threshold ? 0 : -Infinity;
   }
 
   rowOf(id: i32): Row {
-    return this.objective.problem.limits.row(id - this.n - 1);
+    return this.objective.problem.limits.row(id - this.firstRow);
+  }
+
+  countFreeWeights(): i32 {
+    let count = 0;
+    for (let p = 0; p < this.system.size; p++) count += i32(this.system.ids[p] < this.n);
+    return count;
   }
 
   /** Whether the free variables outnumber what is held, so that they can move without a release. */
   hasFreedom(): bool {
     let variables = 0;
-    for (let p = 0; p < this.system.size; p++) variables += i32(this.system.ids[p] <= this.n);
+    for (let p = 0; p < this.system.size; p++) variables += i32(this.system.ids[p] < this.firstRow);
     return 2 * variables > this.system.size;
   }
 
@@ -89,9 +107,10 @@ export class Face {
     for (let t = 0; t < this.hinges.count; t++) tight += i32(this.hinges.isTight(t, tolerance));
     system.size = 0;
     this.segments.fixAll(x);
-    this.fix(n, x[n]);
+    for (let j = n; j < this.firstRow; j++) this.fix(j, x[j]);
     fill(this.heldAt, NaN, limits.rows);
-    if (hasThreshold) this.free(n, -Infinity, Infinity);
+    if (hasThreshold) this.free(this.threshold, -Infinity, Infinity);
+    for (let j = n; j < this.threshold; j++) if (x[j] > 0) this.free(j, 0, Infinity);
     for (let i = 0; i < n && system.size <= 2 * tight; i++)
       if (x[i] !== 0 && problem.isInterior(i, x[i])) this.free(i, limits.low[i], limits.high[i]);
     // Repeated scenarios add nothing, and there may be any number of them.
@@ -100,7 +119,7 @@ export class Face {
       const row = limits.row(r);
       const total = row.total(x, n);
       const limit = total - row.min < row.max - total ? row.min : row.max;
-      if (row.scale * abs(total - limit) <= SHORTFALL && this.pair(n + 1 + r, 1.0 / row.scale))
+      if (row.scale * abs(total - limit) <= SHORTFALL && this.pair(this.firstRow + r, 1.0 / row.scale))
         this.heldAt[r] = limit;
     }
     for (let t = 0; t < this.hinges.count && attempts > 0; t++) {
@@ -129,7 +148,7 @@ export class Face {
   setStep(values: Doubles, factor: f64): void {
     this.step.count = 0;
     for (let p = 0; p < this.system.size; p++) {
-      if (this.system.ids[p] <= this.n && values[p] !== 0)
+      if (this.system.ids[p] < this.firstRow && values[p] !== 0)
         this.step.push(this.system.ids[p], factor * values[p]);
     }
   }
@@ -137,14 +156,13 @@ export class Face {
   /** The multiple of `step` that stays within the segments and rows. Sets `blocker`. `size` is Σ|step|. */
   ratioTest(size: f64): f64 {
     const step = this.step;
-    const n = this.n;
     let length = Infinity;
     let nearest = Infinity;
     this.blocker = -1;
-    for (let k = 0; k < step.count + this.firstHinge - n - 1; k++) {
+    for (let k = 0; k < step.count + this.firstHinge - this.firstRow; k++) {
       const isRow = k >= step.count;
-      const id = isRow ? n + 1 + k - step.count : step.indices[k];
-      if (isRow && !Number.isNaN(this.heldAt[id - n - 1])) continue;
+      const id = isRow ? this.firstRow + k - step.count : step.indices[k];
+      if (isRow && !Number.isNaN(this.heldAt[id - this.firstRow])) continue;
       const scale = isRow ? this.rowOf(id).scale : 1;
       const rate = isRow ? scale * this.rateOf(id) : step.values[k];
       if (abs(rate) <= CANCELLED * size) continue;
@@ -176,13 +194,14 @@ export class Face {
     const system = this.system;
     const isSame = released >= 0 && system.ids[released] === blocker;
     if (blocker >= this.firstHinge) this.hinges.turn(blocker - this.firstHinge, 0);
-    else if (blocker > this.n) this.heldAt[blocker - this.n - 1] = this.blockingLimit;
+    else if (blocker >= this.firstRow) this.heldAt[blocker - this.firstRow] = this.blockingLimit;
     else if (blocker >= 0) this.fix(blocker, this.blockingLimit);
     if (isSame) {
-      if (blocker <= this.n) system.drop(released);
+      if (blocker < this.firstRow) system.drop(released);
       return;
     }
-    const held = blocker < 0 ? released : blocker <= this.n ? system.placeOf(blocker) : this.append(blocker);
+    const held =
+      blocker < 0 ? released : blocker < this.firstRow ? system.placeOf(blocker) : this.append(blocker);
     if (held >= 0) system.pivot(released < 0 ? held : released, held);
   }
 
@@ -213,7 +232,7 @@ export class Face {
       if (id >= this.firstHinge) {
         this.column[p] = this.hinges.values[id - this.firstHinge];
         largest = larger(largest, abs(this.column[p]));
-      } else this.column[p] = id > this.n ? this.totalOf(id) - this.heldAt[id - this.n - 1] : 0;
+      } else this.column[p] = id >= this.firstRow ? this.totalOf(id) - this.heldAt[id - this.firstRow] : 0;
     }
     return largest;
   }
@@ -224,7 +243,7 @@ export class Face {
   }
 
   private totalOf(id: i32): f64 {
-    return this.segments.total(id - this.n - 1, this.x);
+    return this.segments.total(id - this.firstRow, this.x);
   }
 
   /** Takes in a row or hinge together with the waiting variable that moves it most, if any does. */
@@ -253,11 +272,11 @@ export class Face {
 
   /** The matrix's entry for two members, j ≤ id. */
   private entry(j: i32, id: i32): f64 {
-    if (j > this.n) return 0;
+    if (j >= this.firstRow) return 0;
     if (id >= this.firstHinge) return this.hinges.coefficient(id - this.firstHinge, j);
-    if (j === this.n || id === this.n) return 0;
-    if (id > this.n) return this.segments.slopes(id - this.n - 1)[j];
-    return this.objective.problem.limitsRisk ? this.objective.model.matrix().row(j)[id] : 0;
+    if (j >= this.n) return 0;
+    if (id >= this.firstRow) return this.segments.slopes(id - this.firstRow)[j];
+    return id < this.n && this.objective.problem.limitsRisk ? this.objective.model.matrix().row(j)[id] : 0;
   }
 
   private rateOf(id: i32): f64 {

@@ -7,6 +7,7 @@ import { Status } from "../problem/status";
 import { GAIN, Problem } from "../solver/problem";
 import { Lagrangian, Slopes } from "../solver/slopes";
 import { ACCEPTABLE, OPTIMALITY } from "../solver/tolerances";
+import { ASSET_WORK, countWork, STEP_WORK } from "../solver/work";
 import { CANCELLED, Face } from "./face";
 import { Hinges } from "./hinges";
 import { Objective } from "./objective";
@@ -44,26 +45,28 @@ export class HingeSolver {
   private degenerateSteps: i32 = 0;
   private steps: i32 = 0;
 
-  /** Without a threshold, α stays 0. */
+  /** Without a threshold, α stays 0. Slacks are variables of at least 0 that only the hinges know. */
   constructor(
     private readonly objective: Objective,
     private readonly hasThreshold: bool,
+    slacks: i32,
   ) {
     const limits = objective.problem.limits;
     const n = limits.n;
-    const hinges = new Hinges(n);
+    const hinges = new Hinges(n + slacks);
+    const most = 2 * hinges.n + 4;
     const problem = new Problem(limits, objective.problem.gain, doubles(n));
     this.n = n;
     this.hinges = hinges;
     this.face = new Face(objective, hinges);
     this.problem = problem;
     this.lagrangian = new Lagrangian(limits.rows);
-    this.slopes = new Slopes(problem, n, limits.rows);
-    this.duals = doubles(2 * n + 4);
-    this.residuals = doubles(2 * n + 4);
-    this.changes = doubles(2 * n + 4);
-    this.gradient = doubles(n);
-    this.edge = new Sparse(n + 2);
+    this.slopes = new Slopes(problem, hinges.n + 1, limits.rows);
+    this.duals = doubles(most);
+    this.residuals = doubles(most);
+    this.changes = doubles(most);
+    this.gradient = doubles(hinges.n);
+    this.edge = new Sparse(hinges.n + 2);
   }
 
   /** Takes new data, whose losses are about `spread` times the size of one row's returns. */
@@ -78,10 +81,10 @@ export class HingeSolver {
     this.problem.limits = this.objective.problem.limits;
   }
 
-  /** Starts at the point for which the hinges were added. */
+  /** Starts at the point for which the hinges were added. Its slacks follow its weights. */
   start(weights: Doubles, threshold: f64): void {
-    copy(this.face.x, weights, this.n);
-    this.face.x[this.n] = threshold / this.hinges.unit;
+    copy(this.face.x, weights, this.hinges.n);
+    this.face.x[this.face.threshold] = threshold / this.hinges.unit;
     this.face.rebuild(this.hasThreshold);
   }
 
@@ -92,7 +95,7 @@ export class HingeSolver {
     const before = this.steps;
     let rebuilds = 0;
     while (!this.descend(rebuilds < 2 ? 5.0 * OPTIMALITY : ACCEPTABLE)) {
-      if (++rebuilds > MOST_REBUILDS || !Number.isFinite(sum(face.x, this.n + 1)))
+      if (++rebuilds > MOST_REBUILDS || !Number.isFinite(sum(face.x, face.firstRow)))
         return Status.NoConvergence;
       if (this.objective.meetLimits(face.x) !== Status.Solved) return Status.NoConvergence;
       for (let t = 0; t < hinges.count; t++) if (hinges.sides[t] === 0) hinges.turn(t, -1);
@@ -162,27 +165,36 @@ export class HingeSolver {
   /** Finds the multipliers, and with them the slopes. Returns whether that leaves no free variable a slope. */
   private balance(tolerance: f64): bool {
     const system = this.face.system;
+    this.countStep();
     if (this.objective.curvature > 0) this.objective.measure(this.face.x);
     for (let p = 0; p < system.size; p++) {
       this.duals[p] = 0;
-      this.residuals[p] = system.ids[p] <= this.n ? this.slopeOf(system.ids[p]) : 0;
+      this.residuals[p] = system.ids[p] < this.face.firstRow ? this.slopeOf(system.ids[p]) : 0;
     }
     // The second pass is iterative refinement, which makes up for the wear of many pivots.
     for (let pass = 0; pass < 2; pass++) {
       system.solve(this.changes, this.residuals);
       for (let p = 0; p < system.size; p++)
-        this.duals[p] = this.changes[p] + (system.ids[p] > this.n ? this.duals[p] : 0);
+        this.duals[p] = this.changes[p] + (system.ids[p] >= this.face.firstRow ? this.duals[p] : 0);
       this.measure();
       if (this.dualResidual <= tolerance) return true;
     }
     return false;
   }
 
+  /** A step passes over the inverse a few times, and over a line of losses for each free variable. */
+  private countStep(): void {
+    const size = f64(this.face.system.size);
+    const lines = f64(this.hinges.n + this.hinges.count) * (0.5 * ASSET_WORK + 0.5 * size);
+    countWork(STEP_WORK + lines + size * (200.0 + 3.0 * size));
+  }
+
   /** The objective's own slope along a free variable. */
   private slopeOf(j: i32): f64 {
     const objective = this.objective;
     const hinges = this.hinges;
-    if (j === this.n) return hinges.unit * (1.0 - hinges.mass);
+    if (j === this.face.threshold) return hinges.unit * (1.0 - hinges.mass);
+    if (j >= this.n) return -hinges.tail[j];
     const quadratic = objective.curvature > 0 ? objective.gradient[j] : 0;
     const gain = this.face.segments.slopes(GAIN)[j];
     return hinges.mass * hinges.centre[j] - hinges.tail[j] + quadratic - objective.riskTolerance * gain;
@@ -202,16 +214,16 @@ export class HingeSolver {
     this.edge.count = 0;
     fill(lagrangian.multipliers, 0, this.problem.limits.rows);
     for (let p = 0; p < face.system.size; p++) {
-      if (ids[p] <= n || this.duals[p] === 0) continue;
-      if (ids[p] < face.firstHinge) lagrangian.multipliers[ids[p] - n - 1] = -this.duals[p];
+      if (ids[p] < face.firstRow || this.duals[p] === 0) continue;
+      if (ids[p] < face.firstHinge) lagrangian.multipliers[ids[p] - face.firstRow] = -this.duals[p];
       else {
         this.edge.push(hinges.indices[ids[p] - face.firstHinge], -this.duals[p]);
         mass += this.duals[p];
       }
     }
-    scale(gradient, mass, hinges.centre, n);
-    addScaled(gradient, gradient, -1.0, hinges.tail, n);
-    hinges.rows.addRows(gradient, this.edge, n);
+    scale(gradient, mass, hinges.centre, hinges.n);
+    addScaled(gradient, gradient, -1.0, hinges.tail, hinges.n);
+    hinges.rows.addRows(gradient, this.edge, hinges.n);
     lagrangian.hasRisk = true;
     lagrangian.grossRisk = 1;
     lagrangian.riskTolerance = objective.riskTolerance;
@@ -224,11 +236,12 @@ export class HingeSolver {
       lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]) + floor;
     }
     slopes.measure(lagrangian, gradient, face.segments);
-    slopes.values[n] = this.hasThreshold ? hinges.unit * (1.0 - mass) : 0;
-    slopes.sizes[n] = hinges.unit * lagrangian.grossRisk;
+    copy(slopes.values.from(n), gradient.from(n), hinges.n - n);
+    slopes.values[face.threshold] = this.hasThreshold ? hinges.unit * (1.0 - mass) : 0;
+    for (let j = n; j < face.firstRow; j++) slopes.sizes[j] = hinges.unit * lagrangian.grossRisk;
     this.dualResidual = 0;
     for (let p = 0; p < face.system.size; p++) {
-      const slope = ids[p] <= n ? slopes.values[ids[p]] : 0;
+      const slope = ids[p] < face.firstRow ? slopes.values[ids[p]] : 0;
       this.residuals[p] = slope;
       if (slope !== 0) this.dualResidual = max(this.dualResidual, abs(slope) / slopes.sizes[ids[p]]);
     }
@@ -240,29 +253,31 @@ export class HingeSolver {
     const system = face.system;
     const limits = this.problem.limits;
     const n = this.n;
+    const firstRow = face.firstRow;
     const typicalEdge = TYPICAL_EDGE * sqrt(f64(system.size + 8));
     let entering = -1;
     let steepest = 0.0;
-    for (let k = 0; k <= n + system.size; k++) {
-      const p = k - n - 1;
-      const id = k <= n ? k : system.ids[p];
-      if (k <= n ? face.low[k] < face.high[k] : id <= n) continue;
+    for (let k = 0; k < firstRow + system.size; k++) {
+      const p = k - firstRow;
+      const id = p < 0 ? k : system.ids[p];
+      if (p < 0 ? face.low[k] < face.high[k] : id < firstRow) continue;
       let rate = 0.0;
       let size = this.lagrangian.grossRisk;
       if (id >= face.firstHinge) rate = larger(-this.duals[p], this.duals[p] - this.hinges.weight);
-      else if (id > n) {
+      else if (id >= firstRow) {
         const row = face.rowOf(id);
-        if (row.min < row.max) rate = face.heldAt[id - n - 1] === row.min ? this.duals[p] : -this.duals[p];
-        size *= this.lagrangian.multiplierSizes[id - n - 1];
+        if (row.min < row.max)
+          rate = face.heldAt[id - face.firstRow] === row.min ? this.duals[p] : -this.duals[p];
+        size *= this.lagrangian.multiplierSizes[id - face.firstRow];
       } else {
-        if (id === n) rate = abs(this.slopes.values[n]);
-        else rate = this.slopes.descentRate(id, face.x[id], limits.low[id], limits.high[id]);
+        if (id < n) rate = this.slopes.descentRate(id, face.x[id], limits.low[id], limits.high[id]);
+        else rate = face.x[id] > face.lowerBound(id) ? abs(this.slopes.values[id]) : -this.slopes.values[id];
         size = this.slopes.sizes[id];
       }
       if (!(rate > 0)) continue;
       this.dualResidual = larger(this.dualResidual, rate / size);
       if (rate <= tolerance * size) continue;
-      let steepness = rate / (id > n ? this.edgeLength(p) : typicalEdge);
+      let steepness = rate / (id >= firstRow ? this.edgeLength(p) : typicalEdge);
       if (this.degenerateSteps > DEGENERATE_STEPS) steepness = 1.0 + scramble(this.steps * 7919 + id);
       if (!(steepness > steepest)) continue;
       steepest = steepness;
@@ -285,20 +300,20 @@ export class HingeSolver {
     let p = 0;
     let slope = 0.0;
     let sign = 1.0;
-    if (id <= n) {
+    if (id < face.firstRow) {
       const x = face.x[id];
-      const low = id < n ? limits.low[id] : -Infinity;
+      const low = face.lowerBound(id);
       const high = id < n ? limits.high[id] : Infinity;
       if (!(x === low || (this.slopes.values[id] <= 0 && x < high))) sign = -1;
-      slope = sign * this.slopes.values[id] + this.slopes.resistance(id);
+      slope = sign * this.slopes.values[id] + (id < n ? this.slopes.resistance(id) : 0);
       // A weight that was not on a kink is free to come back past its start.
-      const isSmooth = id === n || this.problem.isInterior(id, x);
+      const isSmooth = id >= n || this.problem.isInterior(id, x);
       p = face.free(id, sign > 0 && !isSmooth ? x : low, sign < 0 && !isSmooth ? x : high);
     } else {
       p = face.system.placeOf(id);
       if (this.duals[p] < 0) sign = -1;
       slope = -abs(this.duals[p]);
-      if (id < face.firstHinge) face.heldAt[id - n - 1] = NaN;
+      if (id < face.firstHinge) face.heldAt[id - face.firstRow] = NaN;
       else {
         this.hinges.turn(id - face.firstHinge, sign);
         if (sign > 0) slope += this.hinges.weight;
@@ -306,7 +321,7 @@ export class HingeSolver {
     }
     const row = face.system.row(p);
     const curvature = larger(0, row[p]);
-    if (id <= n) row[p] = -1;
+    if (id < face.firstRow) row[p] = -1;
     face.setStep(row, -sign);
     row[p] = curvature;
     return this.advance(p, slope, curvature);

@@ -48,7 +48,8 @@ export class Hinges {
   private readonly columns: LossColumns;
   private readonly held: Sparse;
 
-  constructor(private readonly n: i32) {
+  /** @param n - The length of a row: the weights, and any slacks after them. */
+  constructor(readonly n: i32) {
     this.tail = doubles(n);
     this.columns = new LossColumns(n);
     this.held = new Sparse(n);
@@ -73,6 +74,11 @@ export class Hinges {
     this.floors[t] = LEAST_GAP * this.unit * (1.0 + scramble(t));
     this.gaps[t] = larger(abs(value), this.floors[t]);
     if (value > 0) this.turn(t, 1);
+  }
+
+  /** Adds cost·x[j] to the function, until the next `clear`. */
+  charge(j: i32, cost: f64): void {
+    this.tail[j] -= cost;
   }
 
   /** Counts a row into the tail, or for a `sign` of -1 out of it. */

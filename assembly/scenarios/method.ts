@@ -6,11 +6,16 @@ import { Status } from "../problem/status";
 export abstract class Method {
   /** Whether the objective holds half the square of the risk, in place of the risk. */
   isSquared: bool = false;
+  /** The most variables that it adds to the weights. */
+  mostSlacks: i32 = 0;
 
   /** Takes new scenarios or bounds, and weights that meet the limits. */
   abstract begin(weights: Doubles): void;
 
-  /** Improves the weights that `begin` or the last call left, until they are optimal. Sets their dual residual. */
+  /**
+   * Improves the weights that `begin` or the last call left, until they are optimal, and sets their dual residual.
+   * Where the objective `seeksRatio`, it may stop at any with a clearly higher ratio.
+   */
   abstract minimize(solution: Solution): Status;
 
   /** Writes the multipliers of the last optimum: of the bounds and rows, and of the scenarios as their weights. */

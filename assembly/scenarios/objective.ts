@@ -6,12 +6,15 @@ import { Status } from "../problem/status";
 import { LinearProgram } from "../solver/linear-program";
 import { Problem } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
+import { countWork } from "../solver/work";
 import { Scenarios } from "./scenarios";
 
 /** risk(x) - t·gain(x) + Σ multiplier·quadratic(x)/2 within a problem's limits, for a risk of scenarios and a risk tolerance t. */
 @final
 export class Objective {
   riskTolerance: f64 = 0;
+  /** Whether t is the inverse of the best ratio so far, which any value under 0 beats. */
+  seeksRatio: bool = false;
   /** How often it holds S. */
   curvature: f64 = 0;
   model: Model = changetype<Model>(0);
@@ -44,6 +47,7 @@ export class Objective {
     const isSparse =
       moved !== x && 3 * countNonzero(x, n) < n && 2.0 * absoluteSum(moved, n) > absoluteSum(x, n);
     this.model.multiply(this.product, isSparse ? x : moved);
+    countWork(f64(n) * f64(countNonzero(isSparse ? x : moved, n)));
     if (isSparse) addScaled(this.product, this.product, -1.0, risk.pull, n);
     risk.value = dot(moved, this.product, n);
     return this.product;

@@ -44,6 +44,10 @@ export class ScenarioProgram extends Program {
     return this.isSquared ? risk * risk : risk;
   }
 
+  get responseLength(): i32 {
+    return 4 * (this.capacity + this.method.mostSlacks) + 8;
+  }
+
   writeResponse(out: Doubles, risk: Quadratic | null): void {
     this.method.writeResponse(out, risk ? this.objective.evaluate(risk, this.weights()) : NONE);
   }

@@ -4,6 +4,7 @@ import { Sparse } from "../linalg/sparse";
 import { fill, scale } from "../linalg/vector";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
+import { ASSET_WORK, countWork } from "../solver/work";
 import { LossColumns } from "./loss-columns";
 
 /** Rows that are added up in one go. */
@@ -65,6 +66,7 @@ export class Scenarios {
     const mix = this.mix.gather(x, this.n);
     scale(mix.values, -1.0, mix.values, mix.count);
     fill(this.excess, 0, this.count);
+    countWork(f64(this.count) * (ASSET_WORK + f64(mix.count)));
     this.columns.add(this.excess, mix, this.rows, this.cash, this.order, this.count);
     return this;
   }
@@ -73,21 +75,23 @@ export class Scenarios {
   writeReturns(out: Doubles, x: Doubles, centre: Doubles, step: i32): i32 {
     const count = this.count / step;
     portfolioReturns(out, 1, this.mix.gather(x, this.n), this.rows.values, count, step * this.n, centre);
+    countWork(f64(count) * (ASSET_WORK + 3.0 * f64(this.mix.count)));
     return count;
   }
 
-  /** Writes Σₜ weightₜ·rowₜ, and returns Σₜ weightₜ. */
-  combine(out: Doubles): f64 {
+  /** Writes Σₜ weightₜ·rowₜ over the scenarios from `first` up to `end`, and returns Σₜ weightₜ. */
+  combine(out: Doubles, first: i32 = 0, end: i32 = this.count): f64 {
     const mix = this.mix;
     let total = 0.0;
     fill(out, 0, this.n);
-    for (let top = 0; top < this.count; top += BATCH) {
-      mix.gather(this.weights.from(top), min(BATCH, this.count - top));
+    for (let top = first; top < end; top += BATCH) {
+      mix.gather(this.weights.from(top), min(BATCH, end - top));
       for (let k = 0; k < mix.count; k++) {
         mix.indices[k] += top;
         total += mix.values[k];
       }
       this.rows.addRows(out, mix, this.n);
+      countWork(f64(mix.count) * f64(this.n));
     }
     return total;
   }

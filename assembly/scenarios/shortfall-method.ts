@@ -1,5 +1,6 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, addScaled, copy, dot, fill, smaller } from "../linalg/vector";
+import { descendsOnShortfalls } from "../plan";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Problem } from "../solver/problem";
@@ -7,6 +8,7 @@ import { Root } from "../solver/root";
 import { Solver } from "../solver/solver";
 import { Method } from "./method";
 import { Objective } from "./objective";
+import { ShortfallDescent } from "./shortfall-descent";
 import { ShortfallModel } from "./shortfall-model";
 
 const MOST_STEPS: i32 = 200;
@@ -25,6 +27,8 @@ export class ShortfallMethod extends Method {
   private readonly problem: Problem;
   private readonly solver: Solver;
   private readonly root: Root = new Root();
+  private descent: ShortfallDescent | null = null;
+  private isFirstSolve: bool = false;
   private readonly from: Doubles;
   private readonly move: Doubles;
   private readonly scores: Doubles;
@@ -48,11 +52,13 @@ export class ShortfallMethod extends Method {
   begin(_weights: Doubles): void {
     this.problem.limits = this.objective.problem.limits;
     this.model.forget();
+    this.isFirstSolve = true;
   }
 
   minimize(solution: Solution): Status {
     const scenarios = this.objective.scenarios;
     const x = solution.weights;
+    if (this.isWide(x) && this.descend(x)) return Status.Solved;
     scenarios.hold(x);
     for (let step = 0; step < MOST_STEPS; step++) {
       this.model.selectShort(this.edgeAt(x));
@@ -83,6 +89,27 @@ export class ShortfallMethod extends Method {
 
   inner(a: Doubles, b: Doubles): f64 {
     return this.solver.inner(a, b);
+  }
+
+  private isWide(x: Doubles): bool {
+    const problem = this.objective.problem;
+    const limits = problem.limits;
+    if (problem.hasKinks || problem.limitsRisk) return false;
+    let positions = 0;
+    for (let i = 0; i < this.n; i++) positions += i32(x[i] !== 0 || limits.low[i] < 0);
+    return descendsOnShortfalls(positions, this.objective.scenarios.count);
+  }
+
+  /** Moves x towards the optimum. Returns whether it has a gain without any risk, which ends the search for a ratio. */
+  private descend(x: Doubles): bool {
+    const objective = this.objective;
+    if (!this.descent) this.descent = new ShortfallDescent(objective);
+    const descent = this.descent as ShortfallDescent;
+    const isHedged = this.isFirstSolve && descent.hedge(x);
+    this.isFirstSolve = false;
+    if (isHedged && objective.seeksRatio && objective.gain(x) > 0) return true;
+    if (!isHedged || objective.riskTolerance > 0) descent.approach(x, objective.riskTolerance);
+    return false;
   }
 
   private edgeAt(x: Doubles): f64 {

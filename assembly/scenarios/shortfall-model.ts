@@ -5,6 +5,7 @@ import { addScaled, copy, fill } from "../linalg/vector";
 import { weightedEstimator } from "../moments/estimator";
 import { ReturnsModel } from "../moments/returns-model";
 import { sumSquares } from "../moments/rows";
+import { countWork } from "../solver/work";
 import { Objective } from "./objective";
 
 /** With fewer assets, or more rows for each, keeping the matrix costs less than a working set's passes and their copy of the rows. */
@@ -67,6 +68,7 @@ export class ShortfallModel extends ReturnsModel {
       if (this.isShort(t))
         addScaled(this.data.from(n * count++), scenarios.rows.row(t), -1.0, scenarios.cash, n);
     }
+    countWork(12.0 * f64(count) * f64(n));
     // A window needs a row, and one of zeros adds nothing.
     if (count === 0) fill(this.data, 0, n);
     this.select(0, max(count, 1));
@@ -100,6 +102,7 @@ export class ShortfallModel extends ReturnsModel {
       this.isKnown = true;
     }
     const covariance = this.covariance.grow(n, 0, n);
+    countWork(4.0 * f64(n) * f64(n));
     covariance.writeSymmetric(products, 1, 0, n);
     for (let i = 0; i < n; i++) {
       const row = covariance.row(i);
@@ -139,6 +142,7 @@ export class ShortfallModel extends ReturnsModel {
         0,
         n,
       );
+      countWork(0.25 * f64(size + 8) * f64(n) * f64(n));
       size = 0;
     }
   }

@@ -38,7 +38,7 @@ export class TailMethod extends Method {
     private readonly share: f64,
   ) {
     super();
-    this.solver = new HingeSolver(objective, share > 0);
+    this.solver = new HingeSolver(objective, share > 0, 0);
     this.mean = doubles(objective.scenarios.n);
   }
 
