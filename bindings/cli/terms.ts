@@ -27,7 +27,14 @@ const asGiven = (given: number): number => given;
 const READERS: Record<FlagKind, Reader> = {
   count: asGiven,
   number: asGiven,
+  share: asGiven,
   weight: asGiven,
+  "yearly-costs": asGiven,
+  "yearly-uncertainties": asGiven,
+  sides: asGiven,
+  "risk-limits": asGiven,
+  prices: asGiven,
+  "term-names": asGiven,
   range: ({ low, high }: Range) => (low === high ? low : [low, high]),
   "yearly-mean": (rate: number, { markets }, name) => rate && rate / yearLength(markets, name),
   "yearly-volatility": (rate: number, { markets }, name) =>

@@ -1,5 +1,5 @@
 /** Values and lists that speak of assets by name or by position, turned into columns. */
-import { checkFinite, invalidOption } from "../data/checks.ts";
+import { checkFinite, checkNonNegative, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe, listNames } from "../data/errors.ts";
 import { assetName, columnsByName } from "../data/table.ts";
 import type { Problem } from "./problem.ts";
@@ -88,3 +88,9 @@ export function resolveByAsset(
       values[columnOf(asset)] = checked(asset, Reflect.get(given, asset));
   return values;
 }
+
+/** A rate for each column, from one for all or from rates by asset. Those that a record leaves out are 0. */
+export const resolveRates = (name: string, given: number | ByAsset, universe: Assets): Float64Array =>
+  isByAsset(given)
+    ? resolveByAsset(name, given, universe, 0, checkNonNegative)
+    : new Float64Array(universe.count).fill(checkNonNegative(name, given));

@@ -1,4 +1,5 @@
 /** What it takes to define a term of a mandate. The definitions are in `terms/`. */
+import { checkNonNegative } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { type Control, control, type Message, phrase } from "../data/message.ts";
 import type { Shape } from "../data/table.ts";
@@ -25,12 +26,19 @@ export interface AssetMapper {
 export type FlagKind =
   | "count"
   | "number"
+  | "share"
   | "weight"
   | "range"
   | "yearly-mean"
   | "yearly-volatility"
   | "weights"
   | "costs"
+  | "yearly-costs"
+  | "yearly-uncertainties"
+  | "sides"
+  | "risk-limits"
+  | "prices"
+  | "term-names"
   | "yearly-means"
   | "bounds"
   | "groups"
@@ -59,7 +67,17 @@ export const ROUNDING = 1e-12;
 /** A total as a message shows it, without the noise of its last digits. */
 export const rounded = (total: number): number => Number(total.toPrecision(10));
 
-export const infeasible = (message: string): CrossfolioError => new CrossfolioError("infeasible", message);
+export const infeasible = (message: string | Message): CrossfolioError =>
+  new CrossfolioError("infeasible", message);
 
 export const lacks = (term: string, needed: Control | Message): CrossfolioError =>
   new CrossfolioError("option", phrase`${control(term)} has no meaning without ${needed}`);
+
+/** A limit without a price is hard. */
+export const checkPrice = (name: string, price: unknown = Infinity): number =>
+  price === Infinity ? price : checkNonNegative(name, price);
+
+export function checkHoldings(term: string, { terms, interval }: Context): void {
+  if (Reflect.get(terms, "current") === undefined && interval === undefined)
+    throw lacks(term, phrase`${control("current")}, the weights held now`);
+}

@@ -1,4 +1,6 @@
 /** What a mandate comes to once it is checked: plain numbers by column, which all other code passes along whole. */
+import type { CheckedRisk } from "../risks/definition.ts";
+import type { Costs } from "./costs.ts";
 
 /** Infinite where there is no limit. */
 export interface Range {
@@ -6,15 +8,51 @@ export interface Range {
   max: number;
 }
 
-/** Limits coefficientsᵀw. A group's coefficients are 0 or 1. */
+/** Limits coefficientsᵀw, or if it is active coefficientsᵀ(w - benchmark). A group's coefficients are 0 or 1. */
 export interface Row extends Range {
   kind: "group" | "exposure";
   name: string;
+  /** Its place in `groups` or `exposures`. */
+  index: number;
   coefficients: Float64Array;
+  isActive: boolean;
+  /** What the objective's mean loses for each unit of excess. Infinite for a hard limit. */
+  price: number;
 }
+
+/** An entry of `maxRisk`. */
+export interface RiskCap extends Pick<Row, "name" | "index" | "max" | "price"> {
+  risk: CheckedRisk;
+}
+
+/** The price of each limit that one number sets. */
+export type Prices = Record<"maxTurnover" | "maxLeverage" | "maxVolatility" | "maxTrackingError", number>;
+
+/** The terms that are convex limits, and so can be missed by a least amount. */
+export const LIMIT_TERMS = [
+  "bounds",
+  "activeBounds",
+  "tradeBounds",
+  "groups",
+  "exposures",
+  "budget",
+  "maxLeverage",
+  "maxTurnover",
+  "minMean",
+  "maxVolatility",
+  "maxTrackingError",
+  "maxRisk",
+] as const;
+
+export type LimitTerm = (typeof LIMIT_TERMS)[number];
 
 /** One number for all assets, or one for each. */
 export type Column = number | Float64Array;
+
+export interface Sides {
+  low: Column;
+  high: Column;
+}
 
 export const entryOf = (values: Column, column: number): number =>
   typeof values === "number" ? values : values[column];
@@ -38,8 +76,13 @@ export interface Problem {
   hasFactors?: boolean;
   /** The columns that count as cash although their returns are 0. */
   cash?: readonly number[];
+  /** Of `bounds` alone. `boundsOf` joins them with the next two. */
   low: Column;
   high: Column;
+  /** On w - benchmark. */
+  activeBounds: Sides | undefined;
+  /** On w - current. */
+  tradeBounds: Sides | undefined;
   /** On Σw. */
   budget: Range;
   /** The groups, then the exposures. */
@@ -48,8 +91,8 @@ export interface Problem {
   maxLeverage: number;
   /** Absent in a backtest, where each decision brings its own. */
   current: Float64Array | undefined;
-  /** What trading each asset takes from the mean: its rate, spread over `horizon`. */
-  costs: Float64Array | undefined;
+  costs: Costs | undefined;
+  /** The periods over which the mean bears the cost of trades. */
   horizon: number;
   /** On Σ|w - current|. */
   maxTurnover: number;
@@ -59,6 +102,18 @@ export interface Problem {
   /** Weights by column, or a return for each row. */
   benchmark: { weights: Float64Array } | { returns: Float64Array } | undefined;
   maxTrackingError: number;
+  /** On the volatility, with what `varianceUncertainty` adds. */
+  maxVolatility: number;
+  maxRisk: readonly RiskCap[];
+  /** The objective's mean loses Σ thisᵢ·|wᵢ|. */
+  meanUncertainty: Float64Array | undefined;
+  /** The objective's variance of x, and that of `maxVolatility`, gain this · (Σ σᵢ·|xᵢ|)². */
+  varianceUncertainty: number;
+  /** The objective's variance of x gains this · Σ xᵢ². */
+  ridge: number;
+  soft: Prices;
+  /** The terms that may be missed, the most willing first. It may name some that set no limit. */
+  relax: readonly LimitTerm[];
   maxAssets: number;
   /** 0 if any size will do. */
   minPosition: number;
@@ -66,20 +121,28 @@ export interface Problem {
 }
 
 const FULLY_INVESTED: Range = { min: 1, max: 1 };
-const NO_TERMS: readonly string[] = [];
-const NO_ROWS: readonly Row[] = [];
+const NONE: readonly never[] = [];
+
+export const ALL_HARD: Readonly<Prices> = {
+  maxTurnover: Infinity,
+  maxLeverage: Infinity,
+  maxVolatility: Infinity,
+  maxTrackingError: Infinity,
+};
 
 /** Long only and fully invested, and nothing more. */
 export function plainProblem(count: number, assets?: readonly string[]): Problem {
   return {
     count,
     assets,
-    terms: NO_TERMS,
+    terms: NONE,
     periodsPerYear: undefined,
     low: 0,
     high: 1,
+    activeBounds: undefined,
+    tradeBounds: undefined,
     budget: FULLY_INVESTED,
-    rows: NO_ROWS,
+    rows: NONE,
     maxLeverage: Infinity,
     current: undefined,
     costs: undefined,
@@ -89,11 +152,21 @@ export function plainProblem(count: number, assets?: readonly string[]): Problem
     minMean: -Infinity,
     benchmark: undefined,
     maxTrackingError: Infinity,
+    maxVolatility: Infinity,
+    maxRisk: NONE,
+    meanUncertainty: undefined,
+    varianceUncertainty: 0,
+    ridge: 0,
+    soft: ALL_HARD,
+    relax: NONE,
     maxAssets: Infinity,
     minPosition: 0,
     maxNodes: undefined,
   };
 }
+
+export const benchmarkWeights = ({ benchmark }: Problem): Float64Array | undefined =>
+  benchmark && "weights" in benchmark ? benchmark.weights : undefined;
 
 /** Whether no term has changed anything, so that any long-only weights that sum to 1 will do. */
 export function isPlain(problem: Problem): boolean {

@@ -1,5 +1,5 @@
 /** A benchmark series is solved as one more asset, which cannot be held and has all of the benchmark's weight. */
-import { entryOf, type Problem } from "./problem.ts";
+import { type Column, entryOf, type Problem, type Sides } from "./problem.ts";
 
 export const seriesOf = ({ benchmark }: Problem): Float64Array | undefined =>
   benchmark && "returns" in benchmark ? benchmark.returns : undefined;
@@ -7,25 +7,29 @@ export const seriesOf = ({ benchmark }: Problem): Float64Array | undefined =>
 /** The problem with that further column, if its benchmark is a series. */
 export function withSeriesColumn(problem: Problem): Problem {
   if (!seriesOf(problem)) return problem;
-  const { count, low, high } = problem;
-  const widen = (entry: (column: number) => number, last = 0): Float64Array =>
-    new Float64Array(count + 1).map((_, column) => (column < count ? entry(column) : last));
-  // Whatever holds a number for each asset gets a 0 for the series.
-  const widenColumns = <Fields extends object>(fields: Fields): Fields =>
-    Object.fromEntries(
-      Object.entries(fields).map(([key, value]) => [
-        key,
-        value instanceof Float64Array ? widen((i) => value[i]) : value,
-      ]),
-    ) as Fields;
+  const { count, assets, rows, costs } = problem;
+  const widen = (values: Column, last = 0): Float64Array =>
+    new Float64Array(count + 1).map((_, column) => (column < count ? entryOf(values, column) : last));
+  const widenAny = (values: Float64Array | undefined): Float64Array | undefined => values && widen(values);
+  const widenSides = ({ low, high }: Sides): Sides => ({ low: widen(low), high: widen(high) });
   return {
-    ...widenColumns(problem),
+    ...problem,
+    ...widenSides(problem),
     count: count + 1,
-    assets: problem.assets && [...problem.assets, "the benchmark"],
-    low: widen((i) => entryOf(low, i)),
-    high: widen((i) => entryOf(high, i)),
-    rows: problem.rows.map(widenColumns),
-    benchmark: { weights: widen(() => 0, 1) },
+    assets: assets && [...assets, "the benchmark"],
+    tradeBounds: problem.tradeBounds && widenSides(problem.tradeBounds),
+    rows: rows.map((row) => ({ ...row, coefficients: widen(row.coefficients) })),
+    current: widenAny(problem.current),
+    costs: costs && {
+      buy: widenAny(costs.buy),
+      sell: widenAny(costs.sell),
+      impact: widenAny(costs.impact),
+      borrow: widenAny(costs.borrow),
+      margin: costs.margin,
+    },
+    expectedReturns: widenAny(problem.expectedReturns),
+    meanUncertainty: widenAny(problem.meanUncertainty),
+    benchmark: { weights: widen(0, 1) },
   };
 }
 

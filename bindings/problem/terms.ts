@@ -2,27 +2,46 @@
 import type { Shape } from "../data/table.ts";
 import type { Definition } from "./definition.ts";
 import { type Problem, plainProblem } from "./problem.ts";
+import { HOLDING_COSTS, type HoldingCostOptions } from "./terms/costs.ts";
+import { DOUBTS, type DoubtOptions } from "./terms/doubts.ts";
+import { GIVING_WAY, type GivingWayOptions } from "./terms/giving-way.ts";
 import { HOLDINGS, type HoldingsOptions } from "./terms/holdings.ts";
 import { LIMITS, type LimitOptions } from "./terms/limits.ts";
 import { MEAN, type MeanOptions } from "./terms/mean.ts";
+import { RISK_LIMITS, type RiskLimitOptions } from "./terms/risk-limits.ts";
 import { TRACKING, type TrackingOptions } from "./terms/tracking.ts";
 import { TRADING, type TradingOptions } from "./terms/trading.ts";
 
 export type { ByAsset } from "./by-asset.ts";
-export type { Bound, Exposure, Group, LimitOptions } from "./terms/limits.ts";
+export type { Bound } from "./terms/bounds.ts";
+export type { Exposure, Group, LimitOptions } from "./terms/limits.ts";
+export type { RiskLimit } from "./terms/risk-limits.ts";
 export type { Benchmark } from "./terms/tracking.ts";
 
 /** What a portfolio must meet, and what its trades cost. Terms mix freely. */
-export interface Terms extends LimitOptions, TradingOptions, MeanOptions, TrackingOptions, HoldingsOptions {}
+export interface Terms
+  extends LimitOptions,
+    TradingOptions,
+    HoldingCostOptions,
+    MeanOptions,
+    TrackingOptions,
+    RiskLimitOptions,
+    HoldingsOptions,
+    DoubtOptions,
+    GivingWayOptions {}
 
 export type TermName = keyof Terms;
 
 export const TERMS: Readonly<Record<TermName, Definition<unknown, Terms>>> = {
   ...LIMITS,
   ...TRADING,
+  ...HOLDING_COSTS,
   ...MEAN,
   ...TRACKING,
+  ...RISK_LIMITS,
   ...HOLDINGS,
+  ...DOUBTS,
+  ...GIVING_WAY,
 };
 
 export const TERM_NAMES = Object.keys(TERMS) as readonly TermName[];

@@ -91,7 +91,8 @@ function limitPart(limit: Limit, weights: Float64Array, price: number): Part {
 
 /** The objective, and each limit that binds at its price. Any prices give a bound, so one that is not known is 0. */
 function partsOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): Part[] {
-  const { minMean, maxTrackingError, maxVolatility, current, costs } = problem;
+  const { minMean, maxTrackingError, maxVolatility, current, horizon } = problem;
+  const costs = problem.costs?.buy?.map((rate) => rate / horizon);
   const { excess, volatility, tracking, own } = figures;
   const gain: Tangent = {
     slopes: excess,

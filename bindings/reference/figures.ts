@@ -63,7 +63,8 @@ export function figuresOf(
   riskFree: number,
   { weights, support }: Claim,
 ): Figures {
-  const { expectedReturns = model.mean, current, costs, benchmark } = problem;
+  const { expectedReturns = model.mean, current, horizon, benchmark } = problem;
+  const costs = problem.costs?.buy?.map((rate) => rate / horizon);
   const excess = expectedReturns.map((mean) => mean - riskFree);
   const cost =
     current && costs

@@ -17,6 +17,7 @@ import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import { entryOf } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
+import { checkApplied } from "../wasm/unapplied.ts";
 import { multiply } from "./algebra.ts";
 import { judge, type Verdict } from "./certificate.ts";
 import { readFactors } from "./factors.ts";
@@ -92,6 +93,7 @@ export function verify(
     "kind",
     ...own.map(([name]) => name),
   ]);
+  checkApplied(setting.problem);
   checkRule(options, setting.problem, true);
   const binding = listOf(checkBinding)("binding", answer?.binding ?? []);
   const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);

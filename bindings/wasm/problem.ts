@@ -5,6 +5,7 @@ import type { Problem } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
+import { checkApplied } from "./unapplied.ts";
 
 const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
   rows.length === 0 && maxLeverage === Infinity && maxTurnover === Infinity;
@@ -22,9 +23,11 @@ export class Mandate {
   readonly #expectedReturns: Doubles;
 
   constructor(job: CoreJob, stated: Problem) {
+    checkApplied(stated);
     const given = withSeriesColumn(stated);
     const { kernels } = job;
-    const { count: n, budget, costs, expectedReturns, minMean } = given;
+    const { count: n, budget, horizon, expectedReturns, minMean } = given;
+    const costs = given.costs?.buy?.map((rate) => rate / horizon);
     const trades = costs !== undefined || given.maxTurnover < Infinity;
     const problem = trades && !given.current ? { ...given, current: new Float64Array(n) } : given;
     const limits = isPlainBudget(problem) ? [] : limitsOf(problem).slice(1);

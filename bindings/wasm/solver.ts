@@ -10,12 +10,14 @@ import { Mandate } from "./problem.ts";
 import { loadMeasure } from "./risks.ts";
 import { type Solution, SolutionBuffer } from "./solution.ts";
 import { Status } from "./status.ts";
+import { unapplied } from "./unapplied.ts";
 
 /** What turns moments into weights. Rates are per period. */
 export type Rule =
-  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "hrp" }
+  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "hrp" }
   | { kind: "risk-parity"; budgets?: Float64Array }
-  | { kind: "mean-variance"; riskAversion: number }
+  /** If it is active, the variance is that of the weights less the benchmark's. */
+  | { kind: "mean-variance"; riskAversion: number; active?: boolean }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number }
   | { kind: "min-risk" | "max-ratio"; risk: CheckedRisk }
@@ -43,7 +45,10 @@ function loadRule(
       return kernels.meanVarianceAllocator(mandate, 0);
     case "min-tracking-error":
       return kernels.minTrackingErrorAllocator(mandate);
+    case "max-mean":
+      throw unapplied("max-mean");
     case "mean-variance":
+      if (rule.active) throw unapplied("active");
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
     case "target-mean":
       return kernels.targetAllocator(mandate, rule.mean, true);

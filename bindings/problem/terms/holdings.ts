@@ -5,6 +5,7 @@ import { control, phrase } from "../../data/message.ts";
 import { conflictError } from "../conflict.ts";
 import { type Definitions, lacks, ROUNDING } from "../definition.ts";
 import { entryOf, type Problem } from "../problem.ts";
+import { firmBounds } from "./bounds.ts";
 
 export interface HoldingsOptions {
   /** At most this many weights are not 0. */
@@ -16,14 +17,16 @@ export interface HoldingsOptions {
 }
 
 /** The bounds may force some assets in, and their caps may need many to fill the budget. */
-function checkRoom({ count, low, high, budget, maxAssets }: Problem): void {
+function checkRoom(problem: Problem): void {
+  const { count, budget, maxAssets, relax } = problem;
+  const { low, high } = firmBounds(problem);
   const columns = Array.from({ length: count }, (_, i) => i);
   const forced = columns.filter((i) => entryOf(low, i) > 0 || entryOf(high, i) < 0).length;
   let [filling, total] = [0, 0];
   for (const cap of Float64Array.from(columns, (i) => entryOf(high, i))
     .sort()
     .reverse()) {
-    if (total >= budget.min - ROUNDING) break;
+    if (total >= budget.min - ROUNDING || relax.includes("budget")) break;
     total += cap;
     filling++;
   }
@@ -38,7 +41,8 @@ function checkRoom({ count, low, high, budget, maxAssets }: Problem): void {
 
 /** The holdings that are too many must be sold, and the budget filled again. A search would try every choice to show that. */
 function checkTurnover(problem: Problem): void {
-  const { current, maxAssets, budget, maxTurnover: limit } = problem;
+  const { current, maxAssets, budget, maxTurnover: limit, soft, relax } = problem;
+  if (soft.maxTurnover < Infinity || relax.includes("maxTurnover") || relax.includes("budget")) return;
   const held = current?.filter((weight) => weight !== 0).sort((a, b) => Math.abs(b) - Math.abs(a));
   if (!held || held.length <= maxAssets) return;
   const total = (weights: Float64Array): number => weights.reduce((sum, weight) => sum + Math.abs(weight), 0);

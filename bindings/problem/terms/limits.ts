@@ -1,7 +1,14 @@
 /** Limits on the weights alone. Any mix of portfolios that meet them meets them too. */
-import { checkFinite, checkOptions, checkPositive, invalidOption, isName } from "../../data/checks.ts";
+import {
+  checkBoolean,
+  checkFinite,
+  checkOptions,
+  checkPositive,
+  invalidOption,
+  isName,
+} from "../../data/checks.ts";
 import { CrossfolioError, listNames } from "../../data/errors.ts";
-import { assetName, type Shape } from "../../data/table.ts";
+import type { Shape } from "../../data/table.ts";
 import {
   type ByAsset,
   checkLimit,
@@ -10,28 +17,33 @@ import {
   type Member,
   resolveByAsset,
 } from "../by-asset.ts";
-import { type Definitions, infeasible, ROUNDING, rounded } from "../definition.ts";
-import { type Column, entryOf, type Problem, type Range, type Row, totalOf } from "../problem.ts";
+import { checkPrice, type Definitions, infeasible, ROUNDING, rounded } from "../definition.ts";
+import { levelOf } from "../limits.ts";
+import { entryOf, type Problem, type Row, type Sides } from "../problem.ts";
+import { type Bound, checkBounds, firmBounds, mapSides, resolveSides } from "./bounds.ts";
+import { activeBase } from "./tracking.ts";
 
-/** One number for all assets, one number an asset, or a record by name (others keep the default). */
-export type Bound = number | ByAsset;
-
-/** A limit on the total weight of some assets, such as a sector. Groups may overlap. */
-export interface Group {
+/** What a group and an exposure share. */
+interface LinearLimit {
   name?: string;
-  /** Names, or column numbers counted from 0. */
-  assets: readonly Member[];
   min?: number;
   max?: number;
+  /** Limits the weights less the benchmark's. It needs a `benchmark` of weights. */
+  active?: boolean;
+  /** Makes the limit soft: the objective's mean loses this for each unit of excess. */
+  price?: number;
+}
+
+/** A limit on the total weight of some assets, such as a sector. Groups may overlap. */
+export interface Group extends LinearLimit {
+  /** Names, or column numbers counted from 0. */
+  assets: readonly Member[];
 }
 
 /** A limit on loadingsᵀw, such as the portfolio's beta or duration. */
-export interface Exposure {
-  name?: string;
+export interface Exposure extends LinearLimit {
   /** In any unit. An asset that a record leaves out has 0. With a factor model, a factor's name will do. */
   loadings: ByAsset | string;
-  min?: number;
-  max?: number;
 }
 
 export interface LimitOptions {
@@ -48,25 +60,8 @@ export interface LimitOptions {
 /** Of each kind. */
 const MAX_ROWS = 500;
 
-const resolveBound = (name: string, bound: Bound, problem: Problem, fallback: number): Column =>
-  isByAsset(bound) ? resolveByAsset(name, bound, problem, fallback, checkLimit) : checkLimit(name, bound);
-
-const describeBudget = ({ min, max }: Range): string =>
-  min === max ? `weights sum to ${min}` : `weights sum to between ${min} and ${max}`;
-
-function checkBounds({ count, assets, low, high, budget }: Problem): void {
-  const distinct = typeof low === "number" && typeof high === "number" ? 1 : count;
-  for (let i = 0; i < distinct; i++) {
-    const [least, most] = [entryOf(low, i), entryOf(high, i)];
-    if (least <= most && least < Infinity && most > -Infinity) continue;
-    throw infeasible(`no weight of ${assetName(assets, i)} lies between its bounds, ${least} and ${most}`);
-  }
-  const [least, most] = [totalOf(low, count), totalOf(high, count)];
-  if (least > budget.max + ROUNDING)
-    throw infeasible(`the lower bounds total ${rounded(least)}, but ${describeBudget(budget)}: lower them`);
-  if (most < budget.min - ROUNDING)
-    throw infeasible(`the upper bounds total ${rounded(most)}, but ${describeBudget(budget)}: raise them`);
-}
+const unmet = (name: string, conflict: string): CrossfolioError =>
+  infeasible(`the limits of ${name} cannot be met: ${conflict}`);
 
 function resolveRows<Given extends Group | Exposure>(
   kind: Row["kind"],
@@ -81,7 +76,7 @@ function resolveRows<Given extends Group | Exposure>(
       `${list.length} ${kind}s exceed the limit of ${MAX_ROWS}: use fewer`,
     );
   return [...list].map((given: Given, index) => {
-    checkOptions(`${kind} ${index}`, given, ["name", field, "min", "max"]);
+    checkOptions(`${kind} ${index}`, given, ["name", field, "min", "max", "active", "price"]);
     if (!isName(given.name ?? "")) throw invalidOption(`the name of ${kind} ${index}`, "text", given.name);
     const name =
       given.name ?? (typeof given[field] === "string" ? given[field] : undefined) ?? `${kind} ${index}`;
@@ -89,7 +84,12 @@ function resolveRows<Given extends Group | Exposure>(
     if (given.min === undefined && given.max === undefined)
       throw new CrossfolioError("option", `${name} limits nothing: give it a min or a max`);
     const min = checkLimit(`the min of ${name}`, given.min ?? -Infinity);
-    return { kind, name, coefficients, min, max: checkLimit(`the max of ${name}`, given.max ?? Infinity) };
+    const max = checkLimit(`the max of ${name}`, given.max ?? Infinity);
+    if (min > max) throw unmet(name, `its min, ${min}, exceeds its max, ${max}`);
+    if (min === Infinity || max === -Infinity) throw unmet(name, `no number lies between ${min} and ${max}`);
+    const isActive = given.active !== undefined && checkBoolean(`active of ${name}`, given.active);
+    const price = given.price === undefined ? Infinity : checkPrice(`the price of ${name}`, given.price);
+    return { kind, name, index, coefficients, min, max, isActive, price };
   });
 }
 
@@ -104,8 +104,8 @@ export function loadingsOn(factor: string, { columns, factors }: Shape): Float64
 }
 
 /** Refuses a row that the bounds alone keep out of its range. */
-function checkRow({ kind, name, coefficients, min, max }: Row, { low, high }: Problem): void {
-  let [least, most, unit] = [0, 0, 0];
+function checkRow({ kind, name, coefficients, min, max }: Row, { low, high }: Sides, offset: number): void {
+  let [least, most, unit] = [-offset, -offset, 0];
   for (let i = 0; i < coefficients.length; i++) {
     const coefficient = coefficients[i];
     if (coefficient === 0) continue;
@@ -114,36 +114,34 @@ function checkRow({ kind, name, coefficients, min, max }: Row, { low, high }: Pr
     unit = Math.max(unit, Math.abs(coefficient));
   }
   const [floor, ceiling] =
-    kind === "group"
+    kind === "group" && offset === 0
       ? ["its assets' lower bounds total", "its assets' upper bounds total"]
       : ["within the bounds it is at least", "within the bounds it is at most"];
-  const conflict =
-    (min > max && `its min, ${min}, exceeds its max, ${max}`) ||
-    ((min === Infinity || max === -Infinity) && `no number lies between ${min} and ${max}`) ||
-    (least > max + ROUNDING * unit && `${floor} ${rounded(least)}, above its max of ${max}`) ||
-    (most < min - ROUNDING * unit && `${ceiling} ${rounded(most)}, below its min of ${min}`);
-  if (conflict) throw infeasible(`the limits of ${name} cannot be met: ${conflict}`);
+  if (least > max + ROUNDING * unit) throw unmet(name, `${floor} ${rounded(least)}, above its max of ${max}`);
+  if (most < min - ROUNDING * unit) throw unmet(name, `${ceiling} ${rounded(most)}, below its min of ${min}`);
 }
 
 const checkRows =
-  (kind: Row["kind"]) =>
+  (kind: Row["kind"], term: "groups" | "exposures") =>
   (problem: Problem): void => {
-    for (const row of problem.rows) if (row.kind === kind) checkRow(row, problem);
+    const bounds = firmBounds(problem);
+    for (const row of problem.rows) {
+      if (row.kind !== kind) continue;
+      const offset = row.isActive ? levelOf(row, activeBase(`the active limit of ${row.name}`, problem)) : 0;
+      if (row.price === Infinity && !problem.relax.includes(term)) checkRow(row, bounds, offset);
+    }
   };
 
 export const LIMITS: Definitions<LimitOptions> = {
   bounds: {
     flag: { kind: "bounds", help: "limits of single assets: a CSV file with asset,min,max" },
     resolve(bounds, problem) {
-      if (!Array.isArray(bounds) || bounds.length !== 2) throw invalidOption("bounds", "[low, high]", bounds);
-      problem.low = resolveBound("the lower bound", bounds[0], problem, 0);
-      problem.high = resolveBound("the upper bound", bounds[1], problem, 1);
+      const { low, high } = resolveSides("bounds", bounds, problem);
+      problem.low = low;
+      problem.high = high;
     },
     check: checkBounds,
-    mapAssets: (bounds, { values }) =>
-      Array.isArray(bounds)
-        ? (bounds.map((side) => (isByAsset(side) ? values(side) : side)) as [Bound, Bound])
-        : bounds,
+    mapAssets: mapSides,
   },
 
   groups: {
@@ -158,7 +156,7 @@ export const LIMITS: Definitions<LimitOptions> = {
       });
       problem.rows = [...rows, ...problem.rows];
     },
-    check: checkRows("group"),
+    check: checkRows("group", "groups"),
     mapAssets: (groups, { members }) =>
       Array.isArray(groups)
         ? groups.map((group) =>
@@ -177,7 +175,7 @@ export const LIMITS: Definitions<LimitOptions> = {
       );
       problem.rows = [...problem.rows, ...rows];
     },
-    check: checkRows("exposure"),
+    check: checkRows("exposure", "exposures"),
     mapAssets: (exposures, { values }) =>
       Array.isArray(exposures)
         ? exposures.map((one) =>

@@ -1,11 +1,13 @@
 /** Risk measured against a benchmark. */
 import { checkFinite, checkNonNegative, checkOptions, invalidOption } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import { control } from "../../data/message.ts";
+import { type Control, control, phrase } from "../../data/message.ts";
 import { rowName, type Shape } from "../../data/table.ts";
 import { type ByAsset, entriesOf, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
 import { type Definitions, lacks } from "../definition.ts";
 import { checkNotPercentages } from "../percentages.ts";
+import { benchmarkWeights, type Problem } from "../problem.ts";
+import { type Bound, checkBounds, mapSides, resolveSides } from "./bounds.ts";
 
 /** Weights by asset (others are 0), or a series with a return for each row of the data. */
 export type Benchmark = ByAsset | { returns: ArrayLike<number> };
@@ -15,6 +17,8 @@ export interface TrackingOptions {
   benchmark?: Benchmark;
   /** The most that the tracking error may be, per period. */
   maxTrackingError?: number;
+  /** The least and the most of each weight less the benchmark's (others are free). It needs a benchmark of weights. */
+  activeBounds?: readonly [low: Bound, high: Bound];
 }
 
 /** An asset may be called "returns", but its weight is then a number. */
@@ -32,6 +36,17 @@ function resolveSeries(benchmark: { returns: ArrayLike<number> }, { rows, dates 
     throw invalidOption("the benchmark's returns", `one number for each of the ${rows} rows`, returns);
   return Float64Array.from(returns, (value, row) =>
     Number.isFinite(value) ? value : checkFinite(`the benchmark's return at ${rowName(dates, row)}`, value),
+  );
+}
+
+/** The weights that an active limit is measured from. */
+export function activeBase(limit: string | Control, problem: Problem): Float64Array {
+  const weights = benchmarkWeights(problem);
+  if (weights) return weights;
+  const fault = problem.benchmark ? ": a series of returns does not tell them" : "";
+  throw new CrossfolioError(
+    "option",
+    phrase`${limit} needs the weights of a ${control("benchmark")}${fault}`,
   );
 }
 
@@ -68,5 +83,20 @@ export const TRACKING: Definitions<TrackingOptions> = {
       if (terms.benchmark === undefined) throw lacks("maxTrackingError", control("benchmark"));
       problem.maxTrackingError = most === Infinity ? most : checkNonNegative("maxTrackingError", most);
     },
+  },
+
+  activeBounds: {
+    flag: {
+      kind: "sides",
+      help: "limits on each weight less the benchmark's: such as -2%,2%, or a CSV file with asset,min,max",
+    },
+    resolve(sides, problem) {
+      problem.activeBounds = resolveSides("activeBounds", sides, problem);
+    },
+    check(problem) {
+      activeBase(control("activeBounds"), problem);
+      checkBounds(problem);
+    },
+    mapAssets: mapSides,
   },
 };

@@ -1,25 +1,20 @@
 /** The way from the weights held now to the new ones. */
-import { checkNonNegative, checkPositive } from "../../data/checks.ts";
+import { checkNonNegative } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import { control, phrase } from "../../data/message.ts";
+import { control } from "../../data/message.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../by-asset.ts";
-import { type Context, type Definitions, lacks } from "../definition.ts";
+import { checkHoldings, type Definitions } from "../definition.ts";
 import { checkNotPercentages } from "../percentages.ts";
+import { type Bound, checkBounds, mapSides, resolveSides } from "./bounds.ts";
+import { TRADE_COSTS, type TradeCostOptions } from "./costs.ts";
 
-export interface TradingOptions {
+export interface TradingOptions extends TradeCostOptions {
   /** The weights held now; others are 0. If they sum to less than 1, the rest is new cash. */
   current?: ByAsset;
-  /** A rate on the value traded, such as 0.001: one, or by asset (others cost nothing). Needs `current` and `horizon`. */
-  tradingCost?: number | ByAsset;
-  /** The periods over which `tradingCost` is spread. In a backtest, the rebalancing interval by default. */
-  horizon?: number;
   /** The most that Σ|w - current| may be. Purchases and sales both count. */
   maxTurnover?: number;
-}
-
-function checkHoldings(term: string, { terms, interval }: Context<TradingOptions>): void {
-  if (terms.current === undefined && interval === undefined)
-    throw lacks(term, phrase`${control("current")}, the weights held now`);
+  /** The least and the most of each w - current (others are free). A lower side of 0 is "do not sell", and both 0 is frozen. */
+  tradeBounds?: readonly [low: Bound, high: Bound];
 }
 
 export const TRADING: Definitions<TradingOptions> = {
@@ -36,36 +31,7 @@ export const TRADING: Definitions<TradingOptions> = {
     mapAssets: (current, { values }) => (isByAsset(current) ? values(current) : current),
   },
 
-  tradingCost: {
-    flag: {
-      kind: "costs",
-      help: "weighed against the mean: a rate such as 10bp, or a CSV file with asset,cost",
-    },
-    resolve(cost, problem, context) {
-      checkHoldings("tradingCost", context);
-      const horizon = context.terms.horizon ?? context.interval;
-      if (horizon === undefined) {
-        const reason = "a cost that is paid once would outweigh the mean of a single period";
-        throw lacks(
-          "tradingCost",
-          phrase`${control("horizon")}, the periods for which the weights will be held: ${reason}`,
-        );
-      }
-      problem.horizon = checkPositive("horizon", horizon);
-      problem.costs = isByAsset(cost)
-        ? resolveByAsset("tradingCost", cost, problem, 0, checkNonNegative)
-        : new Float64Array(problem.count).fill(checkNonNegative("tradingCost", cost));
-      for (let i = 0; i < problem.count; i++) problem.costs[i] /= horizon;
-    },
-    mapAssets: (cost, { values }) => (isByAsset(cost) ? values(cost) : cost),
-  },
-
-  horizon: {
-    flag: { kind: "number", help: "the rows over which that cost is spread" },
-    resolve(_horizon, _problem, { terms }) {
-      if (terms.tradingCost === undefined) throw lacks("horizon", control("tradingCost"));
-    },
-  },
+  ...TRADE_COSTS,
 
   maxTurnover: {
     flag: { kind: "weight", help: "the most that purchases and sales may total, such as 20%" },
@@ -73,5 +39,15 @@ export const TRADING: Definitions<TradingOptions> = {
       checkHoldings("maxTurnover", context);
       problem.maxTurnover = most === Infinity ? most : checkNonNegative("maxTurnover", most);
     },
+  },
+
+  tradeBounds: {
+    flag: { kind: "sides", help: "limits on each trade: such as -2%,2%, or a CSV file with asset,min,max" },
+    resolve(sides, problem, context) {
+      checkHoldings("tradeBounds", context);
+      problem.tradeBounds = resolveSides("tradeBounds", sides, problem);
+    },
+    check: checkBounds,
+    mapAssets: mapSides,
   },
 };
