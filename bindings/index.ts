@@ -14,9 +14,9 @@ export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";
 export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
+export type { Risk, RiskName } from "./problem/risk.ts";
 export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";
 export { type Analysis, type AnalyzeOptions, analyze } from "./risks/analyze.ts";
-export type { Risk, RiskName } from "./risks/definition.ts";
 export { maxRatio, minRisk, type RiskOptions } from "./risks/optimize.ts";
 export {
   type Allocation,

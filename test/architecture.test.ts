@@ -18,17 +18,35 @@ describe.each(["assembly", "bindings"])("%s", (root) => {
     expect(order.toSorted()).toEqual(folders.map(({ name }) => name).sort());
   });
 
-  test("a folder imports from those below it only the files that the page names", () => {
-    const files = readdirSync(root, { recursive: true })
+  const imports = new Map(
+    readdirSync(root, { recursive: true })
       .map((file) => file.replaceAll("\\", "/"))
-      .filter((file) => /\/.*\.ts$/.test(file) && !file.includes("generated"));
-    const fromBelow = files.flatMap((file) =>
-      [...readFileSync(`${root}/${file}`, "utf8").matchAll(/ from "(\.[^"]*?)(?:\.ts)?";/g)]
-        .map(([, path]) => posix.join(posix.dirname(file), `${path}.ts`))
-        .filter((imported) => rankOf(imported) > rankOf(file)),
+      .filter((file) => file.endsWith(".ts") && !file.includes("generated"))
+      .map((file) => [
+        file,
+        [...readFileSync(`${root}/${file}`, "utf8").matchAll(/ from "(\.[^"]*?)(?:\.ts)?";/g)].map(
+          ([, path]) => posix.join(posix.dirname(file), `${path}.ts`),
+        ),
+      ]),
+  );
+
+  test("a folder imports only from those above it", () => {
+    const fromBelow = [...imports].flatMap(([file, own]) =>
+      own
+        .filter((path) => file.includes("/") && rankOf(path) > rankOf(file))
+        .map((path) => `${file}: ${path}`),
     );
-    const exceptions = PAGE.split("\n\n").find((block) => block.includes("out of that order"));
-    const named = [...exceptions.matchAll(new RegExp(`\`${root}/(.*?)\``, "g"))].map(([, path]) => path);
-    expect(new Set(fromBelow)).toEqual(new Set(named));
+    expect(fromBelow).toEqual([]);
+  });
+
+  test("no import runs in a circle", () => {
+    const [circles, done] = [[], new Set()];
+    const visit = (file, path) => {
+      if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(" > "));
+      else if (!done.has(file)) for (const next of imports.get(file) ?? []) visit(next, [...path, file]);
+      done.add(file);
+    };
+    for (const file of imports.keys()) visit(file, []);
+    expect(circles).toEqual([]);
   });
 });

@@ -1,6 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { areEqual, copy, fill, scale } from "../linalg/vector";
-import { Limits } from "../problem/limits";
+import { areEqual, copy, scale } from "../linalg/vector";
 import { Mandate } from "../problem/mandate";
 import { isFailure, Status } from "../problem/status";
 import { Region } from "../solver/region";
@@ -12,21 +11,24 @@ class Projector {
   private readonly point: Doubles;
   private readonly nearest: Doubles;
 
-  constructor(private readonly limits: Limits) {
-    const point = doubles(limits.n);
-    fill(point, NaN, limits.n);
-    this.region = new Region(limits).use(limits);
-    this.point = point;
+  constructor(private readonly mandate: Mandate) {
+    const limits = mandate.limits;
+    this.region = new Region(limits);
+    this.point = doubles(limits.n);
     this.nearest = doubles(limits.n);
   }
 
   project(weights: Doubles): Status {
-    const limits = this.limits;
+    const limits = this.mandate.limits;
     const region = this.region;
+    if (this.mandate.hasChanged) {
+      region.use(limits);
+      this.point[0] = NaN;
+      this.mandate.hasChanged = false;
+    }
     scale(weights, limits.usualSum, weights, limits.n);
     if (region.contains(weights)) return Status.Solved;
-    // Kinks may have moved with the holdings.
-    if (limits.hasKinks || !areEqual(weights, this.point, limits.n)) {
+    if (!areEqual(weights, this.point, limits.n)) {
       copy(this.point, weights, limits.n);
       region.project(this.nearest, weights);
     }
@@ -36,7 +38,7 @@ class Projector {
 }
 
 export function projector(mandate: Mandate): Projector {
-  return new Projector(mandate.limits);
+  return new Projector(mandate);
 }
 
 /** Scales weights that sum to 1 to the budget, and moves them to the nearest that meet the limits. */

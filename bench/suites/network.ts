@@ -1,7 +1,8 @@
 /** Training at batch 64, window 50 and 10 assets: from the same first parameters to the same weights. */
+
+import { checkNetwork } from "../../bindings/data/networks.ts";
 import { deriveSeed, Random } from "../../bindings/data/random.ts";
 import { sliceRows } from "../../bindings/data/table.ts";
-import { checkNetwork } from "../../bindings/network/configurations.ts";
 import { drawParameters } from "../../bindings/network/fit.ts";
 import { layersOf, parameterCount } from "../../bindings/wasm/network.ts";
 import { trainNetwork } from "../../dist/network/index.js";

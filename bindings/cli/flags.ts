@@ -3,10 +3,10 @@
 import type { BacktestOptions } from "../backtest/types.ts";
 import type { Reading } from "../csv/prepare.ts";
 import { INPUTS, MISSING_RULES, PERIODS, type RecordOptions } from "../csv/types.ts";
-import type { NetworkSpec } from "../network/configurations.ts";
+import type { NetworkSpec } from "../data/networks.ts";
 import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
-import { RISK_NAMES, type RiskName } from "../risks/definition.ts";
+import { RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
 import { flag } from "./option.ts";
 import type { TermFlags } from "./term-flags.ts";

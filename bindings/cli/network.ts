@@ -1,8 +1,8 @@
 /** A network for `optimize`: trained now or loaded, and kept if asked. */
 import { counted } from "../csv/wording.ts";
+import type { NetworkSpec } from "../data/networks.ts";
 import { excerptOf } from "../decisions/market.ts";
 import type { Policy } from "../decisions/protocol.ts";
-import type { NetworkSpec } from "../network/configurations.ts";
 import { Network, trainNetwork } from "../network/model.ts";
 import { holdEligible } from "../network/strategy.ts";
 import { readBytes, writeFile } from "./files.ts";

@@ -1,6 +1,6 @@
 /** The backtests of one command: each strategy, with every combination of the lists in the flags that it takes. */
 import { isDeepStrictEqual } from "node:util";
-import { hasLevel } from "../risks/definition.ts";
+import { hasLevel } from "../problem/risk.ts";
 import { checkSettingCount, combinations, kindOf, type Setting } from "../study/grid.ts";
 import { type Flags, flagName } from "./flags.ts";
 import type { Alternative } from "./lists.ts";

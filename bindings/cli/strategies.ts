@@ -6,10 +6,10 @@ import {
   NETWORK_RANGE,
   type NetworkName,
   type NetworkSpec,
-} from "../network/configurations.ts";
+} from "../data/networks.ts";
 import type { Estimator } from "../portfolios/types.ts";
+import { DEFAULT_RISK, hasLevel, type Risk } from "../problem/risk.ts";
 import { TERM_NAMES } from "../problem/terms.ts";
-import { DEFAULT_RISK, hasLevel, type Risk } from "../risks/definition.ts";
 import {
   checkStrategy,
   estimatesInVain,

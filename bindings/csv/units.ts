@@ -134,7 +134,7 @@ export function checkReturns(table: Table, found: Survey, input: Input): Warning
   const isLarge = isLong && isFine && typicalSize(table) > TYPICAL_RETURN_LIMIT;
   const isPercent = isLarge && input === "returns";
   // An asset with a short history may well gain on each of its rows, so only the table can speak for it.
-  const { prices, filled } = findPriceColumns(table);
+  const { prices, filled } = findPriceColumns(table.values, table.assets.length, table.dates);
   const steady =
     2 * prices.length > filled
       ? prices[0]

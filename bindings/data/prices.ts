@@ -1,6 +1,5 @@
 /** Tells prices from returns by their numbers alone. */
 import { frequencyOf } from "./calendar.ts";
-import type { Table } from "./table.ts";
 
 /** From this many values on, a pattern is no longer chance. */
 export const MANY_VALUES = 12;
@@ -18,17 +17,21 @@ export interface PriceColumn {
  * The columns that gain too much in every period to be returns, and how many columns have values.
  * A column of returns is cleared by its first small value, so this is O(assets) on them.
  */
-export function findPriceColumns({ values, assets, dates }: Table): {
+export function findPriceColumns(
+  values: Float64Array,
+  width: number,
+  dates: readonly string[] | undefined,
+): {
   prices: PriceColumn[];
   filled: number;
 } {
   const isFine = (frequencyOf(dates)?.periodsPerYear ?? 12) >= 12;
   const prices: PriceColumn[] = [];
   let filled = 0;
-  for (let column = 0; column < assets.length; column++) {
+  for (let column = 0; column < width; column++) {
     let least = Infinity;
     let count = 0;
-    for (let at = column; at < values.length && least > STEADY_GAIN.many; at += assets.length) {
+    for (let at = column; at < values.length && least > STEADY_GAIN.many; at += width) {
       if (Number.isNaN(values[at])) continue;
       least = Math.min(least, values[at]);
       count++;

@@ -34,6 +34,8 @@ export interface Shape {
   assets?: readonly string[];
   dates?: readonly string[];
   factors?: Factors;
+  /** Whether the columns are a model's factors, and no assets. */
+  isOfFactors?: boolean;
 }
 
 export const rowCount = (table: Table): number => table.values.length / table.assets.length;
@@ -94,7 +96,7 @@ export function shapeOf(returns: Returns, name = "returns", leastRows = 2): Shap
 
 /** Any finite numbers may be returns, as simulations need. But a file's are likelier prices that missed a step. */
 function checkNotPrices(table: Table, name: string): void {
-  const { prices, filled } = findPriceColumns(table);
+  const { prices, filled } = findPriceColumns(table.values, table.assets.length, table.dates);
   if (2 * prices.length <= filled) return;
   const evidence = `${table.assets[prices[0].column]} is never below ${prices[0].least}`;
   throw new CrossfolioError(

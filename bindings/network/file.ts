@@ -1,7 +1,7 @@
 /** A trained network as JSON text, with a format version and a checksum. */
 import { CrossfolioError, describe } from "../data/errors.ts";
+import { checkNetwork, type NetworkSpec } from "../data/networks.ts";
 import { parameterCount } from "../wasm/network.ts";
-import { checkNetwork, type NetworkSpec } from "./configurations.ts";
 
 /** All that a trained network consists of. */
 export interface NetworkState {

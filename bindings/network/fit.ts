@@ -1,9 +1,9 @@
 /** Training: which months give gradients, which end it, and the loop over epochs. */
 import { CrossfolioError } from "../data/errors.ts";
+import { checkNetwork, type NetworkSpec } from "../data/networks.ts";
 import { deriveSeed, Random } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import { type LayerShape, LiveNetwork, layersOf, networkModule } from "../wasm/network.ts";
-import { checkNetwork, type NetworkSpec } from "./configurations.ts";
 
 /** Months as rows of the returns. Each has a full window before it. */
 export interface Split {

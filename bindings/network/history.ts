@@ -2,9 +2,9 @@
 import { frequencyOf } from "../data/calendar.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { monthsOf } from "../data/months.ts";
+import { checkNetwork, type NetworkName, type NetworkSpec } from "../data/networks.ts";
 import { rowCount, rowName, type Table } from "../data/table.ts";
 import type { LiveNetwork } from "../wasm/network.ts";
-import { checkNetwork, type NetworkName, type NetworkSpec } from "./configurations.ts";
 import { type Training, train } from "./fit.ts";
 
 /** The last month is left out with fewer rows, as it has only begun. */

@@ -1,7 +1,7 @@
 /** `crossfolio/network`: neural portfolio strategies, in a WebAssembly module of their own. */
 import { networkModule } from "../wasm/network.ts";
 
-export { type Configuration, NETWORKS, type NetworkName, type NetworkSpec } from "./configurations.ts";
+export { type Configuration, NETWORKS, type NetworkName, type NetworkSpec } from "../data/networks.ts";
 export { type Allocation, Network, trainNetwork } from "./model.ts";
 export { type NetworkStrategyOptions, networkStrategy } from "./strategy.ts";
 

@@ -1,5 +1,6 @@
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
+import type { NetworkName, NetworkSpec } from "../data/networks.ts";
 import {
   assetName,
   columnsByName,
@@ -10,7 +11,6 @@ import {
   toTable,
 } from "../data/table.ts";
 import { LiveNetwork, networkModule } from "../wasm/network.ts";
-import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { type NetworkState, readNetwork, writeNetwork } from "./file.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
 

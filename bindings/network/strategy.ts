@@ -1,10 +1,10 @@
 import { checkInteger, checkOptions } from "../data/checks.ts";
 import { listNames } from "../data/errors.ts";
+import type { NetworkName, NetworkSpec } from "../data/networks.ts";
 import { rowName, type Span, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Decide, Policy, Remarks, Run } from "../decisions/protocol.ts";
 import { LiveNetwork, networkModule } from "../wasm/network.ts";
-import type { NetworkName, NetworkSpec } from "./configurations.ts";
 import { checkDailyReturns, checkStandaloneNetwork, trainOnHistory } from "./history.ts";
 
 export interface NetworkStrategyOptions {

@@ -92,20 +92,12 @@ export function packFactorModel(model: FactorModel): Checked {
   return { shape: { rows: 0, columns: n, assets, factors }, values };
 }
 
-/** Runs a check of moments on the factors' own, and says so if it fails. */
-export function checkFactorCovariance(
-  { shape, values }: Checked,
-  check: (moments: Moments, shape: Shape) => void,
-): void {
+/** The factors' own moments, to check as any others are. */
+export function momentsOfFactors({ shape, values }: Checked): { moments: Moments; shape: Shape } {
   const { count: k, names } = shape.factors as Factors;
   const covariance = partsOf(values, shape.columns, k).factorCovariance;
-  try {
-    check({ mean: new Float64Array(k), covariance }, { rows: 0, columns: k, assets: names });
-  } catch (error) {
-    if (!(error instanceof CrossfolioError)) throw error;
-    const message = error.message
-      .replace(/^covariance/, "factorCovariance")
-      .replace("the assets", "the factors");
-    throw new CrossfolioError(error.code, message.replace(/; estimate .*/, ""));
-  }
+  return {
+    moments: { mean: new Float64Array(k), covariance },
+    shape: { rows: 0, columns: k, assets: names, isOfFactors: true },
+  };
 }

@@ -2,7 +2,7 @@
 
 import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
-import { checkHasRows } from "../risks/definition.ts";
+import { checkHasRows } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";

@@ -2,8 +2,7 @@ import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption }
 import { CrossfolioError } from "../data/errors.ts";
 import { listedInBulk } from "../data/json.ts";
 import type { Problem } from "../problem/problem.ts";
-import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
-import { RiskFrontier } from "../risks/frontier.ts";
+import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
 import { Frontier } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
@@ -12,6 +11,7 @@ import { holdingIdle } from "./idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
+import { RiskFrontier } from "./risk-frontier.ts";
 import type { FrontierPoint, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */

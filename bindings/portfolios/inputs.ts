@@ -116,22 +116,33 @@ export function notFiniteError(values: Float64Array, shape: Shape, name = "retur
   );
 }
 
-const REPAIR = "estimate all pairs from the same rows, or pass the returns instead";
+const matrixName = ({ isOfFactors }: Shape): string => (isOfFactors ? "factorCovariance" : "covariance");
+
+function notSemidefinite(shape: Shape, fault: string): CrossfolioError {
+  const repair = shape.isOfFactors
+    ? ""
+    : "; estimate all pairs from the same rows, or pass the returns instead";
+  return new CrossfolioError(
+    "not-positive-semidefinite",
+    `${matrixName(shape)} is not positive semidefinite: ${fault}${repair}`,
+  );
+}
 
 /** Explains why entry (i, j) of an n x n covariance cannot be one. */
 export function faultyPairError(
   covariance: Float64Array,
-  { columns: n, assets }: Shape,
+  shape: Shape,
   i: number,
   j: number,
 ): CrossfolioError {
+  const { columns: n, assets } = shape;
   const [upper, lower] = [covariance[i * n + j], covariance[j * n + i]];
   const pair = `${assetName(assets, i)} and ${assetName(assets, j)}`;
   const most = Math.sqrt(covariance[i * n + i] * covariance[j * n + j]);
   if (Math.abs(upper - lower) > 1e-10 * most) {
     return new CrossfolioError(
       "not-symmetric",
-      `covariance is not symmetric: ${pair} have both ${upper} and ${lower}`,
+      `${matrixName(shape)} is not symmetric: ${pair} have both ${upper} and ${lower}`,
     );
   }
   const negative = [i, j].find((column) => covariance[column * n + column] < 0);
@@ -139,16 +150,13 @@ export function faultyPairError(
     negative === undefined
       ? `${pair} have a correlation of ${(upper / most).toPrecision(6)}`
       : `${assetName(assets, negative)} has a negative variance`;
-  return new CrossfolioError(
-    "not-positive-semidefinite",
-    `covariance is not positive semidefinite: ${fault}; ${REPAIR}`,
-  );
+  return notSemidefinite(shape, fault);
 }
 
-export function indefiniteError({ assets }: Shape, last: number): CrossfolioError {
-  const fault = `a mix of ${assetName(assets, last)} and the assets before it has a negative variance`;
-  return new CrossfolioError(
-    "not-positive-semidefinite",
-    `covariance is not positive semidefinite: ${fault}; ${REPAIR}`,
+export function indefiniteError(shape: Shape, last: number): CrossfolioError {
+  const others = `the ${shape.isOfFactors ? "factors" : "assets"} before it`;
+  return notSemidefinite(
+    shape,
+    `a mix of ${assetName(shape.assets, last)} and ${others} has a negative variance`,
   );
 }

@@ -3,7 +3,7 @@ import { copyValues, type Factors } from "../data/table.ts";
 import { seriesOf } from "../problem/series.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
-import { checkFactorCovariance } from "./factors.ts";
+import { momentsOfFactors } from "./factors.ts";
 import {
   copyMoments,
   faultyPairError,
@@ -39,9 +39,8 @@ function loadInput(job: CoreJob, input: ReturnsOrModel, setting: Setting, needsM
 
 function loadFactors(job: CoreJob, { shape, checked, assumeValid }: Setting, { count }: Factors): Model {
   const values = checked as Float64Array;
-  checkFactorCovariance({ shape, values }, (moments, own) =>
-    loadMoments(job, moments, { shape: own, assumeValid }),
-  );
+  const factors = momentsOfFactors({ shape, values });
+  loadMoments(job, factors.moments, { shape: factors.shape, assumeValid });
   const model = Model.ofFactors(job, shape.columns, count, values);
   if (model.isFinite()) return model;
   throw notFiniteError(values, shape);

@@ -19,6 +19,8 @@ export interface Context<Given = object> {
 /** Rewrites the parts of a term that speak of single assets. */
 export interface AssetMapper {
   values(values: ByAsset): ByAsset;
+  /** For weights, as of an index: where some assets are left out, those that remain share their weight. */
+  shares(weights: ByAsset): ByAsset;
   members(members: readonly Member[]): Member[];
 }
 

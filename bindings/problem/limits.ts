@@ -1,6 +1,7 @@
 /** A problem's limits on the whole portfolio, in one order, for code that solves, measures or names them. */
-import type { CheckedRisk } from "../risks/definition.ts";
+
 import { benchmarkWeights, type LimitTerm, type Problem, type Range } from "./problem.ts";
+import type { CheckedRisk } from "./risk.ts";
 
 /** `min` and `max` limit the level of the weights themselves. */
 interface Listed extends Range {

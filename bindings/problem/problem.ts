@@ -1,6 +1,7 @@
 /** What a mandate comes to once it is checked: plain numbers by column, which all other code passes along whole. */
-import type { CheckedRisk } from "../risks/definition.ts";
+
 import type { Costs } from "./costs.ts";
+import type { CheckedRisk } from "./risk.ts";
 
 /** Infinite where there is no limit. */
 export interface Range {

@@ -1,10 +1,10 @@
 /** Terms speak of a whole universe, and a portfolio of some of its assets takes its own part of them. */
 import { CrossfolioError, describe } from "../data/errors.ts";
-import { entriesOf, isList, type Member } from "./by-asset.ts";
+import { type ByAsset, entriesOf, isList, type Member } from "./by-asset.ts";
 import type { AssetMapper } from "./definition.ts";
 import { givenTerms, TERMS, type TermName, type Terms } from "./terms.ts";
 
-function mapAssets<Options extends Terms>(
+export function mapAssets<Options extends Terms>(
   options: Options,
   mapperOf: (term: TermName) => AssetMapper,
 ): Options {
@@ -33,26 +33,40 @@ export function nameTerms<Options extends Terms>(
       const fault = `${describe(member)} in ${term} is not an asset of the data`;
       throw new CrossfolioError("unknown-asset", `${fault}: correct or remove it`);
     };
-    return {
-      members: (members) => members.map(nameOf),
-      values(values) {
-        if (!isList(values))
-          return Object.fromEntries(entriesOf(values).map(([asset, value]) => [nameOf(asset), value]));
-        if (values.length === assets.length)
-          return Object.fromEntries(assets.map((asset, i) => [asset, values[i]]));
-        const wanted = `one number for each of the ${assets.length} assets of the data`;
-        throw new CrossfolioError("shape", `${term} must hold ${wanted}, got ${values.length}`);
-      },
+    const values = (given: ByAsset): ByAsset => {
+      if (!isList(given))
+        return Object.fromEntries(entriesOf(given).map(([asset, value]) => [nameOf(asset), value]));
+      if (given.length === assets.length)
+        return Object.fromEntries(assets.map((asset, i) => [asset, given[i]]));
+      const wanted = `one number for each of the ${assets.length} assets of the data`;
+      throw new CrossfolioError("shape", `${term} must hold ${wanted}, got ${given.length}`);
     };
+    return { members: (members) => members.map(nameOf), values, shares: values };
   });
+}
+
+/** The factor by which the weights that remain of some total make it up again. */
+export function shareFactor(total: number, remaining: number): number {
+  const factor = total / remaining;
+  return factor > 0 && factor < Infinity ? factor : 1;
 }
 
 /** Keeps, of terms that went through `nameTerms`, what concerns `assets`. */
 export function restrictTerms<Options extends Terms>(options: Options, assets: readonly string[]): Options {
   const kept = new Set<Member>(assets);
+  const keep = (values: ByAsset): [string, number][] =>
+    entriesOf(values).filter(([asset]) => kept.has(asset));
+  const sumOf = (entries: [string, number][]): number => entries.reduce((sum, [, weight]) => sum + weight, 0);
   return mapAssets(options, () => ({
     members: (members) => members.filter((member) => kept.has(member)),
-    values: (values) => Object.fromEntries(entriesOf(values).filter(([asset]) => kept.has(asset))),
+    values: (values) => Object.fromEntries(keep(values)),
+    shares(weights) {
+      const remaining = keep(weights);
+      const factor = shareFactor(sumOf(entriesOf(weights)), sumOf(remaining));
+      return Object.fromEntries(
+        remaining.map(([asset, weight]) => [asset, factor === 1 ? weight : factor * weight]),
+      );
+    },
   }));
 }
 
@@ -63,6 +77,6 @@ export function speaksOfAssets(options: Terms): boolean {
     speaks = true;
     return part;
   };
-  mapAssets(options, () => ({ members: (members) => note([...members]), values: note }));
+  mapAssets(options, () => ({ members: (members) => note([...members]), values: note, shares: note }));
   return speaks;
 }

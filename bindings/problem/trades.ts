@@ -24,25 +24,3 @@ export function tradesOf(
   for (let i = 0; i < to.length; i++) turnover += Math.abs(to[i] - from[i]);
   return { turnover, cost: costs ? costOfTrades(costs, from, to) : 0 };
 }
-
-/**
- * Gives the function that picks what solves a problem from the weights held, or without them what solves it free of
- * costs and turnover. Each is made when it is first needed.
- */
-export function byHoldings<Tool extends { mandate: { hold(current: Float64Array): void } }>(
-  problem: Problem,
-  make: (problem: Problem) => Tool,
-): (current: Float64Array | undefined) => Tool {
-  const trades = weighsTrades(problem);
-  let free: Tool | undefined;
-  let trading: Tool | undefined;
-  return (current) => {
-    if (!(trades && current)) {
-      free ??= make(trades ? tradingFreely(problem) : problem);
-      return free;
-    }
-    trading ??= make(problem);
-    trading.mandate.hold(current);
-    return trading;
-  };
-}

@@ -1,7 +1,7 @@
 /** Factor models: S = BFBᵀ + diag(D). */
 import { checkValues, type Factors, type Returns, rowCount, type Table } from "../data/table.ts";
 import { collinearError, fittedModel, pairWithFactors } from "../models/factor-rows.ts";
-import { checkFactorCovariance, partsOf } from "../portfolios/factors.ts";
+import { momentsOfFactors, partsOf } from "../portfolios/factors.ts";
 import { notFiniteError, type Setting } from "../portfolios/inputs.ts";
 import type { FittedFactorModel } from "../portfolios/types.ts";
 import { cholesky, dot, mix, multiply, substitute, sum, unit, vector } from "./algebra.ts";
@@ -16,8 +16,9 @@ export function readFactors({ shape, checked, assumeValid }: Setting): Risks {
   const [n, k] = [shape.columns, (shape.factors as Factors).count];
   const { mean, loadings, factorCovariance, specificVariance } = partsOf(values, n, k);
   if (!assumeValid)
-    checkFactorCovariance({ shape, values }, (_, own) =>
-      checkCovariance(modelOf(new Float64Array(k), factorCovariance.slice()), own),
+    checkCovariance(
+      modelOf(new Float64Array(k), factorCovariance.slice()),
+      momentsOfFactors({ shape, values }).shape,
     );
   const rows = Array.from(mean, (_, i) => loadings.subarray(i * k, (i + 1) * k));
   const risk = vector(n, (i) =>

@@ -1,7 +1,7 @@
 /** What an answer gains and risks, and how its objective moves with each. */
 import type { Binding } from "../portfolios/types.ts";
 import type { Problem } from "../problem/problem.ts";
-import type { Risk as ScenarioRisk } from "../risks/definition.ts";
+import type { Risk as ScenarioRisk } from "../problem/risk.ts";
 import { dot, largest } from "./algebra.ts";
 import { ROUNDING } from "./lagrangian.ts";
 import type { Risks } from "./moments.ts";

@@ -2,7 +2,7 @@
  * Each risk of scenarios by its definition, and by its dual: it is the most of -Σ qₜ·rₜ over a set of weights q.
  * Any weights of that set so give a linear bound from below, for every portfolio.
  */
-import type { CheckedRisk, RiskName } from "../risks/definition.ts";
+import type { CheckedRisk, RiskName } from "../problem/risk.ts";
 import { dot, largest, sum } from "./algebra.ts";
 import { ROUNDING } from "./lagrangian.ts";
 

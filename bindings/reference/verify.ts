@@ -15,8 +15,8 @@ import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/ty
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import { entryOf } from "../problem/problem.ts";
+import { checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
-import { checkHasRows, checkRisk, type Risk } from "../risks/definition.ts";
 import { checkApplied } from "../wasm/unapplied.ts";
 import { multiply } from "./algebra.ts";
 import { judge, type Verdict } from "./certificate.ts";

@@ -7,11 +7,11 @@ import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { checkNotPercentages } from "../problem/percentages.ts";
 import type { Row } from "../problem/problem.ts";
+import { checkLevel, type RiskName } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import type { Exposure, Group } from "../problem/terms.ts";
 import { core } from "../wasm/core.ts";
 import { measureRisks } from "../wasm/risks.ts";
-import { checkLevel, type RiskName } from "./definition.ts";
 
 const SHARED = [
   "riskFree",

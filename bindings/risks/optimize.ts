@@ -2,7 +2,7 @@ import type { Returns } from "../data/table.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
 import type { PortfolioOptions, RiskPortfolio } from "../portfolios/types.ts";
-import { checkRisk, type Risk } from "./definition.ts";
+import { checkRisk, type Risk } from "../problem/risk.ts";
 
 export interface RiskOptions extends PortfolioOptions {
   /** Default `"cvar"`. */

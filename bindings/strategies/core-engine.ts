@@ -2,15 +2,15 @@
 import { checkFitRows } from "../decisions/fit-log.ts";
 import type { Spell } from "../decisions/spell.ts";
 import { fitOnce } from "../portfolios/fit.ts";
-import { Fitter } from "../portfolios/fitter.ts";
+import { RollingFitter } from "../portfolios/fitter.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { isPlain } from "../problem/problem.ts";
-import { byHoldings } from "../problem/trades.ts";
 import { pooled } from "../transfer/baselines.ts";
 import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
+import { ByForm } from "../wasm/problem.ts";
 import { Projector } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
@@ -22,16 +22,16 @@ function solversIn(job: CoreJob, spell: Spell): Solvers {
     fitter:
       (rule, estimator) =>
       ({ table, firstRow }, expected, dataset) => {
-        const fitter = new Fitter(job, table, { rule, problem, estimator }, expected);
+        const fitter = new RollingFitter(job, table, rule, estimator, expected);
         return (window, riskFree, holdings) => {
           checkFitRows(window, dataset);
-          return fitter.fit(window.start - firstRow, window.end - firstRow, riskFree, holdings);
+          return fitter.fit(window.start - firstRow, window.end - firstRow, riskFree, problem, holdings);
         };
       },
     projector() {
       if (isPlain(problem)) return () => Status.solved;
-      const projectorFor = byHoldings(problem, (own) => new Projector(job, own));
-      return (weights, holdings) => projectorFor(holdings).project(weights);
+      const projectors = new ByForm((own) => new Projector(job, own));
+      return (weights, holdings) => projectors.for(problem, holdings).project(weights);
     },
     validation: (...given) => new ForwardValidation(job, spell, ...given),
     assess: (weights, estimator) => Model.ofTable(job, spell.target.table, estimator).assess(weights),

@@ -1,9 +1,9 @@
 import type { Table } from "../data/table.ts";
 import type { Policy } from "../decisions/protocol.ts";
 import type { Estimator } from "../portfolios/types.ts";
+import type { Risk } from "../problem/risk.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, LimitOptions, Terms } from "../problem/terms.ts";
-import type { Risk } from "../risks/definition.ts";
 import type { Scheme } from "../transfer/types.ts";
 
 interface Named {

@@ -1,12 +1,12 @@
 /** What a job does, wherever it runs: choose weights for every month, and tally their returns. */
 import { CrossfolioError } from "../data/errors.ts";
 import { DAYS_IN_MONTH } from "../data/months.ts";
+import type { NetworkSpec } from "../data/networks.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
 import type { Decision, Policy } from "../decisions/protocol.ts";
 import { frozenAt, isConflict, scaleAround } from "../decisions/unpriced.ts";
-import type { NetworkSpec } from "../network/configurations.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import { builtInPolicy, checkSourceCount } from "../strategies/policies.ts";

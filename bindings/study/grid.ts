@@ -3,7 +3,7 @@
 import type { BacktestOptions } from "../backtest/types.ts";
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import { isNetwork, NETWORK_OPTIONS, type NetworkName, type NetworkSpec } from "../network/configurations.ts";
+import { isNetwork, NETWORK_OPTIONS, type NetworkName, type NetworkSpec } from "../data/networks.ts";
 import { checkStandaloneNetwork } from "../network/history.ts";
 import type { NetworkStrategyOptions } from "../network/strategy.ts";
 import { specOf } from "../strategies/policies.ts";

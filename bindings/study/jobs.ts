@@ -1,7 +1,7 @@
 /** A study as plain data, the jobs that it consists of, and the interface of whatever runs them. */
 import type { Warning } from "../data/errors.ts";
+import { isNetwork, type NetworkSpec } from "../data/networks.ts";
 import type { Span, Table } from "../data/table.ts";
-import { isNetwork, type NetworkSpec } from "../network/configurations.ts";
 import { usesSources } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import type { Spread } from "./statistics.ts";

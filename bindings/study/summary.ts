@@ -1,6 +1,6 @@
 /** From the outcomes of a study's jobs to the statistics of the paper's Table 2. */
 
-import type { NetworkSpec } from "../network/configurations.ts";
+import type { NetworkSpec } from "../data/networks.ts";
 import { pauser } from "../pool/pause.ts";
 import { hasGivenForecasts } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";

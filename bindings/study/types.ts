@@ -2,8 +2,8 @@
 
 import type { Warning } from "../data/errors.ts";
 import type { Census } from "../data/liveness.ts";
+import type { NetworkName, NetworkSpec } from "../data/networks.ts";
 import type { Returns, Table } from "../data/table.ts";
-import type { NetworkName, NetworkSpec } from "../network/configurations.ts";
 import type { Controls } from "../pool/progress.ts";
 import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
 import type { PairingOptions } from "../transfer/types.ts";

@@ -1,5 +1,5 @@
 /** The risks of scenarios, in words. Their figures are never made yearly: no one rule scales a tail with time. */
-import { type CheckedRisk, checkRisk, hasLevel, type RiskName } from "../risks/definition.ts";
+import { type CheckedRisk, checkRisk, hasLevel, type RiskName } from "../problem/risk.ts";
 import { fixed, givenPercent, percent } from "./format.ts";
 import type { PortfolioOutcome } from "./outcome.ts";
 import type { Optional, Section } from "./view.ts";

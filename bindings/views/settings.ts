@@ -2,8 +2,8 @@
 
 import { counted } from "../csv/wording.ts";
 import type { Estimator } from "../portfolios/types.ts";
+import { checkRisk, type Risk } from "../problem/risk.ts";
 import type { Bound } from "../problem/terms.ts";
-import { checkRisk, type Risk } from "../risks/definition.ts";
 import { givenPercent } from "./format.ts";
 import { riskLabel } from "./risk.ts";
 import { type Optional, present } from "./view.ts";

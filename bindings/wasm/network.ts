@@ -1,8 +1,8 @@
 /** A network inside WebAssembly, for the length of one job. */
 import { CrossfolioError } from "../data/errors.ts";
+import { NETWORKS, type NetworkSpec } from "../data/networks.ts";
 import type { Random } from "../data/random.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import { NETWORKS, type NetworkSpec } from "../network/configurations.ts";
 import { type Doubles, type Floats, type Handle, type Ints, type Job, KernelModule } from "./boundary.ts";
 import packed from "./generated/network.ts";
 

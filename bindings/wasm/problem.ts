@@ -3,12 +3,42 @@ import type { Culprit } from "../problem/conflict.ts";
 import { type Limit, limitsOf } from "../problem/limits.ts";
 import type { Problem } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
+import { tradingFreely, weighsTrades } from "../problem/trades.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
 import { checkApplied } from "./unapplied.ts";
 
-const isPlainBudget = ({ rows, maxLeverage, maxTurnover }: Problem): boolean =>
-  rows.length === 0 && maxLeverage === Infinity && maxTurnover === Infinity;
+/** The limits after the budget. Most problems have none, and are spared listing them. */
+const rowsOf = (problem: Problem): Limit[] =>
+  problem.rows.length === 0 && problem.maxLeverage === Infinity && problem.maxTurnover === Infinity
+    ? []
+    : limitsOf(problem).slice(1);
+
+/** With a column for a benchmark series, and room for the holdings that each decision of a run brings. */
+function onKernelAssets(stated: Problem): Problem {
+  checkApplied(stated);
+  const problem = withSeriesColumn(stated);
+  return weighsTrades(problem) && !problem.current
+    ? { ...problem, current: new Float64Array(problem.count) }
+    : problem;
+}
+
+/**
+ * Whether a mandate that was made for one problem can take the other. Their numbers may differ, but not their rows, nor
+ * what an allocator reads only when it is made.
+ */
+export const isSameForm = (a: Problem, b: Problem): boolean =>
+  a.rows.length === b.rows.length &&
+  a.maxLeverage < Infinity === b.maxLeverage < Infinity &&
+  a.maxTurnover < Infinity === b.maxTurnover < Infinity &&
+  a.maxTrackingError < Infinity === b.maxTrackingError < Infinity &&
+  a.minMean > -Infinity === b.minMean > -Infinity &&
+  !a.costs?.buy === !b.costs?.buy &&
+  !a.tradeBounds === !b.tradeBounds &&
+  !a.expectedReturns === !b.expectedReturns &&
+  !a.benchmark === !b.benchmark &&
+  a.maxAssets === b.maxAssets &&
+  a.minPosition === b.minPosition;
 
 export class Mandate {
   readonly handle: MandateHandle;
@@ -16,30 +46,53 @@ export class Mandate {
   readonly rows: number;
   /** The kernel's assets: a benchmark series is one more. */
   readonly width: number;
+  /** As it was last stated. */
+  stated: Problem;
   readonly #job: CoreJob;
-  readonly #problem: Problem;
-  readonly #current: Doubles = NONE;
-  readonly #costs: Doubles = NONE;
-  readonly #expectedReturns: Doubles;
+  readonly #bounds: Doubles;
+  /** The arrays that `#load` has put, in its order. The next call fills the same ones. */
+  readonly #arrays: Doubles[] = [];
+  #nextArray = 0;
+  /** The stated problem on the kernel's assets. */
+  #problem: Problem;
+  #current: Doubles = NONE;
+  #costs: Doubles = NONE;
+  #expectedReturns: Doubles = NONE;
 
   constructor(job: CoreJob, stated: Problem) {
-    checkApplied(stated);
-    const given = withSeriesColumn(stated);
-    const { kernels } = job;
-    const { count: n, budget, horizon, expectedReturns, minMean } = given;
-    const costs = given.costs?.buy?.map((rate) => rate / horizon);
-    const trades = costs !== undefined || given.maxTurnover < Infinity;
-    const problem = trades && !given.current ? { ...given, current: new Float64Array(n) } : given;
-    const limits = isPlainBudget(problem) ? [] : limitsOf(problem).slice(1);
+    const problem = onKernelAssets(stated);
+    const { count: n, budget } = problem;
+    const limits = rowsOf(problem);
     this.#job = job;
+    this.stated = stated;
     this.#problem = problem;
     this.width = n;
     this.rows = 1 + limits.length;
-    const bounds = this.#putBounds();
-    this.handle = kernels.newMandate(n, bounds, advance(bounds, n), budget.min, budget.max, limits.length);
-    if (trades) {
+    this.#bounds = job.reserve(Float64Array, 2 * n);
+    this.#writeBounds();
+    const highs = advance(this.#bounds, n);
+    this.handle = job.kernels.newMandate(n, this.#bounds, highs, budget.min, budget.max, limits.length);
+    this.#load(limits);
+  }
+
+  /** Changes it to another problem of the same form, and reserves no memory. */
+  restate(stated: Problem): void {
+    this.stated = stated;
+    this.#problem = onKernelAssets(stated);
+    this.#writeBounds();
+    this.#job.kernels.setBounds(this.handle, stated.budget.min, stated.budget.max);
+    this.#load(rowsOf(this.#problem));
+  }
+
+  /** All but the bounds and the budget. Problems of one form must put the same arrays. */
+  #load(limits: readonly Limit[]): void {
+    const { kernels } = this.#job;
+    const problem = this.#problem;
+    const { costs, expectedReturns, minMean, maxAssets, minPosition } = problem;
+    this.#nextArray = 0;
+    if (weighsTrades(problem)) {
       this.#current = this.#put(problem.current);
-      this.#costs = this.#put(costs);
+      this.#costs = this.#put(costs?.buy?.map((rate) => rate / problem.horizon));
       kernels.setTrading(this.handle, this.#current, this.#costs);
     }
     for (let k = 0; k < limits.length; k++) this.#setRow(k + 1, limits[k]);
@@ -47,13 +100,8 @@ export class Mandate {
     if (expectedReturns || minMean > -Infinity) this.setMinMean(minMean);
     if (this.benchmark)
       kernels.setBenchmark(this.handle, this.#put(this.benchmark), problem.maxTrackingError);
-    if (problem.maxAssets < Infinity || problem.minPosition > 0)
-      kernels.setHoldings(
-        this.handle,
-        Math.min(problem.maxAssets, n),
-        problem.minPosition,
-        problem.maxNodes ?? 0,
-      );
+    if (maxAssets < Infinity || minPosition > 0)
+      kernels.setHoldings(this.handle, Math.min(maxAssets, this.width), minPosition, problem.maxNodes ?? 0);
   }
 
   /** The benchmark's weights among the kernel's assets. */
@@ -99,15 +147,17 @@ export class Mandate {
   }
 
   #put(values: Float64Array | undefined): Doubles {
-    return values ? this.#job.put(Float64Array, values) : NONE;
+    if (!values) return NONE;
+    this.#arrays[this.#nextArray] ??= this.#job.reserve(Float64Array, values.length);
+    const address = this.#arrays[this.#nextArray++];
+    this.#job.write(address, values);
+    return address;
   }
 
-  #putBounds(): Doubles {
+  #writeBounds(): void {
     const { count: n, low, high } = this.#problem;
-    const address = this.#job.reserve(Float64Array, 2 * n);
-    this.#job.fill(address, n, low);
-    this.#job.fill(advance(address, n), n, high);
-    return address;
+    this.#job.fill(this.#bounds, n, low);
+    this.#job.fill(advance(this.#bounds, n), n, high);
   }
 
   #setRow(row: number, { kind, coefficients, min, max }: Limit): void {
@@ -115,5 +165,32 @@ export class Mandate {
     if (kind === "leverage") kernels.setLeverageRow(this.handle, row, max);
     else if (kind === "turnover") kernels.setTurnoverRow(this.handle, row, max);
     else kernels.setLinearRow(this.handle, row, this.#put(coefficients), min, max);
+  }
+}
+
+/** Solvers or projectors for a problem that changes: one for each form that it takes, made when it is first needed. */
+export class ByForm<Tool extends { mandate: Mandate }> {
+  readonly #make: (problem: Problem) => Tool;
+  readonly #tools: Tool[] = [];
+  #last: { problem: Problem; isFree: boolean; tool: Tool } | undefined;
+
+  constructor(make: (problem: Problem) => Tool) {
+    this.#make = make;
+  }
+
+  /** @param holdings - Without them, as for a first purchase, trading is free. */
+  for(problem: Problem, holdings: Float64Array | undefined): Tool {
+    const isFree = !holdings && weighsTrades(problem);
+    if (problem !== this.#last?.problem || isFree !== this.#last.isFree)
+      this.#last = { problem, isFree, tool: this.#stating(isFree ? tradingFreely(problem) : problem) };
+    if (holdings) this.#last.tool.mandate.hold(holdings);
+    return this.#last.tool;
+  }
+
+  #stating(problem: Problem): Tool {
+    const known = this.#tools.find(({ mandate }) => isSameForm(mandate.stated, problem));
+    if (!known) this.#tools.push(this.#make(problem));
+    else if (known.mandate.stated !== problem) known.mandate.restate(problem);
+    return known ?? this.#tools[this.#tools.length - 1];
   }
 }

@@ -1,5 +1,5 @@
 /** Risks of scenarios inside a job. */
-import { type CheckedRisk, RISK_NAMES, type RiskName } from "../risks/definition.ts";
+import { type CheckedRisk, RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import type { CoreJob, MeasureHandle } from "./core.ts";
 import type { Model } from "./model.ts";
 

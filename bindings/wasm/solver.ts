@@ -2,7 +2,7 @@
 import type { CrossfolioError } from "../data/errors.ts";
 import { conflictError } from "../problem/conflict.ts";
 import { type Problem, pinned } from "../problem/problem.ts";
-import type { CheckedRisk } from "../risks/definition.ts";
+import type { CheckedRisk } from "../problem/risk.ts";
 import { type Doubles, NONE } from "./boundary.ts";
 import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from "./core.ts";
 import type { Model } from "./model.ts";
@@ -69,7 +69,7 @@ function loadRule(
   }
 }
 
-/** One rule on one problem, for the length of a job. Each solve starts from the last answer. */
+/** One rule, for the length of a job. Each solve starts from the last answer, even if the mandate was restated. */
 export class Solver {
   /** The last answer. The next solve overwrites it. */
   readonly solution: Solution;
@@ -78,14 +78,12 @@ export class Solver {
   protected readonly allocator: AllocatorHandle;
   protected readonly buffer: SolutionBuffer;
   readonly #rule: Rule | Trace;
-  readonly #problem: Problem;
   readonly #anchor: Doubles;
 
   constructor(job: CoreJob, rule: Rule | Trace, problem: Problem) {
     this.job = job;
     this.mandate = new Mandate(job, problem);
     this.#rule = rule;
-    this.#problem = problem;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
     this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, problem.hasFactors ?? false);
     this.buffer = new SolutionBuffer(job, problem.count, this.mandate.width, this.mandate.rows);
@@ -110,7 +108,9 @@ export class Solver {
     if (status === Status.infeasible) throw this.#explain(model, riskFree);
     this.buffer.read(status);
     if (needsMultipliers)
-      this.buffer.readMultipliers(this.#problem.minMean > -Infinity || this.#rule.kind === "target-mean");
+      this.buffer.readMultipliers(
+        this.mandate.stated.minMean > -Infinity || this.#rule.kind === "target-mean",
+      );
     return this.solution;
   }
 
@@ -144,7 +144,10 @@ export class Solver {
 
   /** Where the rows can be met, the tracking limit or the limits on holdings are at fault. */
   #explain(model: Model, riskFree: number): CrossfolioError {
-    const problem = { ...this.#problem, current: this.mandate.held()?.subarray(0, this.#problem.count) };
+    const problem = {
+      ...this.mandate.stated,
+      current: this.mandate.held()?.subarray(0, this.mandate.stated.count),
+    };
     const culprits = this.mandate.findConflict(riskFree);
     if (culprits || problem.maxTrackingError === Infinity)
       return conflictError(problem, culprits ?? [], !culprits);
@@ -202,14 +205,12 @@ export class Frontier extends Solver {
 export class Projector {
   readonly mandate: Mandate;
   readonly #job: CoreJob;
-  readonly #problem: Problem;
   readonly #projector: ProjectorHandle;
   readonly #weights: Doubles;
 
   constructor(job: CoreJob, problem: Problem) {
     this.mandate = new Mandate(job, problem);
     this.#job = job;
-    this.#problem = problem;
     this.#projector = job.kernels.projector(this.mandate.handle);
     this.#weights = job.reserve(Float64Array, problem.count);
   }
@@ -221,7 +222,8 @@ export class Projector {
   project(weights: Float64Array): Status {
     this.#job.write(this.#weights, weights);
     const status = this.#job.kernels.project(this.#projector, this.#weights);
-    if (status === Status.infeasible) throw conflictError(this.#problem, this.mandate.findConflict(0) ?? []);
+    if (status === Status.infeasible)
+      throw conflictError(this.mandate.stated, this.mandate.findConflict(0) ?? []);
     this.#job.readInto(weights, this.#weights);
     return status;
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkNetwork, isNetwork, NETWORK_NAMES, NETWORKS } from "../../bindings/network/configurations.ts";
+import { checkNetwork, isNetwork, NETWORK_NAMES, NETWORKS } from "../../bindings/data/networks.ts";
 import { expectError } from "../support/expect.ts";
 
 test("the table holds the paper's 27 configurations", () => {

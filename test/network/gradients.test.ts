@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { checkNetwork } from "../../bindings/data/networks.ts";
 import { Random } from "../../bindings/data/random.ts";
-import { checkNetwork } from "../../bindings/network/configurations.ts";
 import { LiveNetwork, networkModule } from "../../bindings/wasm/network.ts";
 import { expectClose } from "../support/expect.ts";
 import { market } from "./markets.ts";

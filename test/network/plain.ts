@@ -1,5 +1,5 @@
 /** The networks' loss as the formulas state it, in float64, to hold the kernels against. */
-import { NETWORKS } from "../../bindings/network/configurations.ts";
+import { NETWORKS } from "../../bindings/data/networks.ts";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const relu = (values) => values.map((value) => Math.max(value, 0));

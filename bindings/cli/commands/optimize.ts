@@ -1,7 +1,7 @@
 /** `crossfolio optimize`: today's portfolio. */
 
 import { CrossfolioError } from "../../data/errors.ts";
-import type { NetworkSpec } from "../../network/configurations.ts";
+import type { NetworkSpec } from "../../data/networks.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio } from "../../portfolios/types.ts";
 import { termsOf } from "../../problem/terms.ts";

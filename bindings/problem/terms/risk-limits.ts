@@ -1,9 +1,9 @@
 /** Limits on risk, which hold under any objective. */
 import { checkNonNegative, checkOptions, invalidOption } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
-import { checkHasRows, checkRisk, hasLevel, type Risk } from "../../risks/definition.ts";
 import { checkLimit } from "../by-asset.ts";
 import { checkPrice, type Definitions, infeasible } from "../definition.ts";
+import { checkHasRows, checkRisk, hasLevel, type Risk } from "../risk.ts";
 
 /** A limit on a risk of scenarios. */
 export interface RiskLimit {

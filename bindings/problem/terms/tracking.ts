@@ -3,7 +3,7 @@ import { checkFinite, checkNonNegative, checkOptions, invalidOption } from "../.
 import { CrossfolioError } from "../../data/errors.ts";
 import { type Control, control, phrase } from "../../data/message.ts";
 import { rowName, type Shape } from "../../data/table.ts";
-import { type ByAsset, entriesOf, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
+import { type ByAsset, isByAsset, isList, resolveByAsset } from "../by-asset.ts";
 import { type Definitions, lacks } from "../definition.ts";
 import { checkNotPercentages } from "../percentages.ts";
 import { benchmarkWeights, type Problem } from "../problem.ts";
@@ -50,9 +50,6 @@ export function activeBase(limit: string | Control, problem: Problem): Float64Ar
   );
 }
 
-const sumOf = (weights: ByAsset): number =>
-  entriesOf(weights).reduce((total, [, weight]) => total + weight, 0);
-
 export const TRACKING: Definitions<TrackingOptions> = {
   benchmark: {
     flag: { kind: "benchmark", help: "a CSV file with asset,weight, or with the benchmark's own history" },
@@ -66,15 +63,8 @@ export const TRACKING: Definitions<TrackingOptions> = {
       if (benchmark && "weights" in benchmark)
         checkNotPercentages(control("benchmark"), benchmark.weights, problem);
     },
-    /** As in an index that loses members, those that remain share their weight. */
-    mapAssets(benchmark, { values }) {
-      if (isSeries(benchmark) || !isByAsset(benchmark)) return benchmark;
-      const kept = values(benchmark);
-      const scale = sumOf(benchmark) / sumOf(kept);
-      if (entriesOf(kept).length === entriesOf(benchmark).length || !(scale > 0 && scale < Infinity))
-        return kept;
-      return Object.fromEntries(entriesOf(kept).map(([asset, weight]) => [asset, scale * weight]));
-    },
+    mapAssets: (benchmark, { shares }) =>
+      isSeries(benchmark) || !isByAsset(benchmark) ? benchmark : shares(benchmark),
   },
 
   maxTrackingError: {

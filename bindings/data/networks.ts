@@ -1,6 +1,6 @@
 /** The networks of Maggiolo and Szehr (2023), Table 1, as plain data. Nothing here loads WebAssembly. */
-import { checkChoice, checkInteger, checkNonNegative, checkOptions } from "../data/checks.ts";
-import { CrossfolioError, describe } from "../data/errors.ts";
+import { checkChoice, checkInteger, checkNonNegative, checkOptions } from "./checks.ts";
+import { CrossfolioError, describe } from "./errors.ts";
 
 const LOSSES = ["ceq", "sharpe"] as const;
 const STOPPING_SETS = ["validation", "test", "never"] as const;

@@ -1,10 +1,10 @@
-import type { Setting } from "../portfolios/inputs.ts";
+import type { CheckedRisk } from "../problem/risk.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { Frontier, Solver } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
-import type { CheckedRisk } from "./definition.ts";
+import type { Setting } from "./inputs.ts";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
 const END_TOLERANCE = 1e-9;
