@@ -29,6 +29,8 @@ export class Driver {
   riskTolerance: f64 = 0;
   /** How far the last search left its conditions unmet, as a share of their terms. */
   residual: f64 = 0;
+  /** Whether it ended for having reached the highest gain, and not at a risk tolerance that proves it. */
+  isAtTop: bool = false;
   private readonly multipliers: Multipliers;
   private readonly tolerances: Root = new Root();
   private gain: f64 = 0;
@@ -45,11 +47,6 @@ export class Driver {
   constructor(private readonly program: Program) {
     this.multipliers = new Multipliers(program);
     this.kept = doubles(program.capacity);
-  }
-
-  /** Whether the last search ended for having reached the highest gain, and not at a risk tolerance that proves it. */
-  get isAtTop(): bool {
-    return this.gain >= this.topGain;
   }
 
   /** Remembers the program's weights, which meet all limits and have a gain. Returns the risk tolerance of their ratio. */
@@ -93,6 +90,7 @@ export class Driver {
     if (isSearch) this.tolerances.begin(first, typical / (WIDEST * WIDEST), larger(first, typical) * WIDEST);
     this.riskTolerance = isSearch ? this.tolerances.at : goal;
     this.topGain = Infinity;
+    this.isAtTop = false;
     this.lastGain = NaN;
     this.jointSteps = 0;
     if (this.program.isSquared) this.keptGain = 0;
@@ -123,6 +121,7 @@ export class Driver {
       return true;
     }
     this.lastGain = this.gain;
+    this.isAtTop = this.gain >= this.topGain;
     return !this.isAtTop && this.moveTolerance(-1.0);
   }
 

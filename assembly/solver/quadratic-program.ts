@@ -34,9 +34,9 @@ export class QuadraticProgram extends Program {
 
   /** Goes on from the solver's point, for a risk tolerance that may be `TANGENCY` or `RISK_NEUTRAL`. */
   solve(goal: f64): Status {
+    if (this.problem.addedCurvature > TIE_BREAKING) this.problem.forgetMultipliers();
     const first =
       goal === TANGENCY ? this.ownTolerance() : goal === RISK_NEUTRAL ? this.lastTolerance() : goal;
-    if (this.problem.addedCurvature > TIE_BREAKING) this.problem.forgetMultipliers();
     this.weighZeroLimits(TIE_BREAKING);
     const status = this.driver.solve(goal, first);
     if (status !== Status.Solved || !this.weighZeroLimits(EXCLUSIVE)) return status;
@@ -97,7 +97,7 @@ export class QuadraticProgram extends Program {
     const last = (2.0 * this.driver.riskTolerance) / (1.0 + added);
     for (let k = 0; k < problem.riskLimits; k++)
       problem.riskLimit(k).multiplier /= larger(added, f64.MIN_NORMAL_VALUE);
-    return added > 0 && last > 0 ? last : problem.typicalTolerance();
+    return added > 0 ? larger(last, problem.typicalTolerance() / TIE_BREAKING) : problem.typicalTolerance();
   }
 
   /** A limit of 0 has no multiplier that meets it. Returns whether there is one. */

@@ -118,11 +118,8 @@ export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Bin
       shadowPrice,
     });
   }
-  if (
-    rule.kind === "target-volatility" &&
-    solution.status !== Status.belowFrontier &&
-    reaches(variance, rule.volatility)
-  ) {
+  const meetsVolatility = rule.kind === "target-volatility" && solution.status !== Status.belowFrontier;
+  if (meetsVolatility && (solution.varianceWeight > 0 || reaches(variance, rule.volatility))) {
     const shadowPrice = priceOf(solution.varianceWeight * rule.volatility, rate);
     binding.push({
       kind: "volatility",
