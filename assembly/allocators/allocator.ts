@@ -1,8 +1,8 @@
 import { Curves } from "../curves/curve";
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, clamp, copy, dot, fill, largestMagnitude, scale } from "../linalg/vector";
+import { absoluteDot, clamp, copy, dot, fill, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { Limits, UNBOUNDED } from "../problem/limits";
+import { isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { isFailure, Status } from "../problem/status";
@@ -68,8 +68,7 @@ export abstract class Allocator {
       status = this.choose(solution, model);
     // At that leverage a variance has no digits left, so a search may well have stalled.
     const hasWeights = !isFailure(status) || status === Status.NoConvergence;
-    if (hasWeights && largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED)
-      status = Status.EndlessLeverage;
+    if (hasWeights && isEndless(solution.weights, model.n)) status = Status.EndlessLeverage;
     this.isWarm = status === Status.Solved;
     if (!(solution.optimalityGap > 0)) return status;
     if (status === Status.NoPositiveMean) return Status.NoPositiveMeanSearched;

@@ -1,7 +1,7 @@
 import { Doubles } from "../linalg/arrays";
 import { largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { UNBOUNDED } from "../problem/limits";
+import { isEndless } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -45,7 +45,7 @@ export abstract class Frontier extends MeanVariance {
     solution.primalResidual = this.limits.violation(solution.weights);
     if (status === Status.Solved && solution.optimalityGap > 0) return Status.Unproved;
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
-    if (largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED) return Status.EndlessLeverage;
+    if (isEndless(solution.weights, model.n)) return Status.EndlessLeverage;
     const miss = level - (isMean ? reached : solution.variance);
     // An end that is all cash has no terms of its own to be judged by.
     const least = abs(this.riskFree) + 1e-3 * largestMagnitude(gain.coefficients, model.n);

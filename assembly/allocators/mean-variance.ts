@@ -1,9 +1,10 @@
 import { Perspective } from "../branch/perspective";
 import { Selection } from "../branch/selection";
 import { Doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, dot, larger, multiplyAdd, smaller } from "../linalg/vector";
+import { absoluteDot, clamp, dot, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { boundsByPerspective, searchFormsMatrix } from "../plan";
+import { DOUBTFUL_LEVERAGE, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -20,6 +21,7 @@ import { Optimizer } from "./optimizer";
 export class MeanVariance extends Optimizer {
   protected solver!: Solver;
   private perspective: Perspective | null = null;
+  private modest: Limits | null = null;
   private vertexSearch: VertexSearch | null = null;
 
   /** @param goal - A risk tolerance, which may be `TANGENCY` or `RISK_NEUTRAL`. */
@@ -53,6 +55,7 @@ export class MeanVariance extends Optimizer {
 
   optimize(solution: Solution, model: Model): Status {
     const status = this.solver.solve(solution, model, this.goal, this.scores);
+    if (this.goal === 0 && isEndless(solution.weights, model.n)) return this.solveFromWithin(solution, model);
     if (this.goal !== TANGENCY) return status;
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (
@@ -66,6 +69,28 @@ export class MeanVariance extends Optimizer {
     )
       return this.solver.solve(solution, model, this.goal, this.scores);
     return status;
+  }
+
+  /**
+   * An asset with next to no risk can hedge at any leverage what others hedge at little. From the optimum within
+   * modest bounds, the weights go on only if that lowers the variance.
+   */
+  private solveFromWithin(solution: Solution, model: Model): Status {
+    const problem = this.problem;
+    const given = problem.limits;
+    if (!this.modest) this.modest = given.withOwnBounds();
+    const modest = this.modest as Limits;
+    for (let i = 0; i < given.n; i++) {
+      modest.low[i] = clamp(-DOUBTFUL_LEVERAGE, given.low[i], given.high[i]);
+      modest.high[i] = clamp(DOUBTFUL_LEVERAGE, given.low[i], given.high[i]);
+    }
+    fill(solution.weights, 0, given.n);
+    modest.clamp(solution.weights, solution.weights);
+    problem.keepsLimits = false;
+    problem.limits = modest;
+    this.solver.solve(solution, model, 0, this.scores);
+    problem.limits = given;
+    return this.solver.solve(solution, model, 0, this.scores);
   }
 
   loss(solution: Solution): f64 {

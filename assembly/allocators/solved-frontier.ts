@@ -2,7 +2,7 @@ import { Doubles, doubles } from "../linalg/arrays";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { frontierKeepsColumns } from "../plan";
-import { UNBOUNDED } from "../problem/limits";
+import { DOUBTFUL_LEVERAGE, isEndless } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
@@ -11,9 +11,6 @@ import { TIE_BREAK } from "../solver/corners";
 import { RISK_NEUTRAL } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { Frontier } from "./frontier";
-
-/** A weight this large hedges a near twin, or a mix without variance, along which the optimum is known only roughly. */
-export const DOUBTFUL_LEVERAGE: f64 = 1e3;
 
 /** One end of a frontier. */
 @final
@@ -113,9 +110,15 @@ export class SolvedFrontier extends Frontier {
     (isBottom ? this.bottom : this.top).give(solution, model.n);
   }
 
+  /** The variance only breaks ties for the highest gain, unless it is at its limit. */
+  writeMultipliers(solution: Solution): void {
+    super.writeMultipliers(solution);
+    if (this.goal === RISK_NEUTRAL && this.variance.multiplier === 0) solution.varianceWeight = 0;
+  }
+
   /** Its only corners are its ends. */
   cornerMeans(out: Doubles, room: i32): i32 {
-    if (largestMagnitude(this.top.weights, this.limits.n) >= 0.5 * UNBOUNDED) return -Status.EndlessLeverage;
+    if (isEndless(this.top.weights, this.limits.n)) return -Status.EndlessLeverage;
     if (room < 2) return 2;
     out[0] = this.bottom.gain + this.riskFree;
     out[1] = this.top.gain + this.riskFree;

@@ -10,13 +10,13 @@ import {
 } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { tracesFromTop } from "../plan";
-import { Limits, UNBOUNDED } from "../problem/limits";
+import { DOUBTFUL_LEVERAGE, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Corner, Corners } from "../solver/corners";
 import { Solver } from "../solver/solver";
-import { DOUBTFUL_LEVERAGE, SolvedFrontier } from "./solved-frontier";
+import { SolvedFrontier } from "./solved-frontier";
 
 /** Whether twins can be levered without a bound, and then be stopped by a row. */
 export function mayMissCorners(limits: Limits): bool {
@@ -99,9 +99,7 @@ export class TracedFrontier extends SolvedFrontier {
     this.limitTo(-Infinity, Infinity);
     this.solver = tracer;
     solution.riskTolerance = NaN;
-    return status === Status.Solved && largestMagnitude(solution.weights, model.n) >= 0.5 * UNBOUNDED
-      ? Status.EndlessLeverage
-      : status;
+    return status === Status.Solved && isEndless(solution.weights, model.n) ? Status.EndlessLeverage : status;
   }
 
   private interpolate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
@@ -138,8 +136,7 @@ export class TracedFrontier extends SolvedFrontier {
     const corners = this.corners as Corners;
     while (corners.descend() || corners.ascend());
     if (corners.status !== Status.Solved) return -corners.status;
-    if (largestMagnitude(corners.highest.weights, this.limits.n) >= 0.5 * UNBOUNDED)
-      return -Status.EndlessLeverage;
+    if (isEndless(corners.highest.weights, this.limits.n)) return -Status.EndlessLeverage;
     let count = 0;
     for (let corner: Corner | null = corners.lowest; corner; count++) {
       if (count < room) out[count] = (corner as Corner).gain + this.riskFree;

@@ -1,13 +1,20 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { absoluteSum, clamp, larger, largestLane } from "../linalg/vector";
+import { absoluteSum, clamp, larger, largestLane, largestMagnitude } from "../linalg/vector";
 import { Row } from "./row";
 
 /** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
 export const UNBOUNDED: f64 = 1e6;
+/** A weight this large hedges a near twin, or a mix without variance, along which the optimum is known only roughly. */
+export const DOUBTFUL_LEVERAGE: f64 = 1e3;
 /** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
 export const SHORTFALL: f64 = 1e-12;
 /** Above this Σ|x|, the rounding of a total outgrows `SHORTFALL`, and misses are judged relative to it. */
 const LARGE_WEIGHTS: f64 = 100;
+
+/** Whether a weight is so large that only the stand-in for an infinite bound can have held it. */
+export function isEndless(x: Doubles, n: i32): bool {
+  return largestMagnitude(x, n) >= 0.5 * UNBOUNDED;
+}
 
 /** The unit in which a scaled row's miss is judged at these weights. */
 export function missUnit(x: Doubles, n: i32): f64 {

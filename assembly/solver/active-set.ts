@@ -253,7 +253,9 @@ export class ActiveSet {
       this.restart();
       return false;
     }
-    if (this.phase !== Phase.Optimality || this.risk.isFresh) return true;
+    if (this.phase !== Phase.Optimality) return true;
+    if (this.curvature.sharpenBasis(this.tableau)) return false;
+    if (this.risk.isFresh) return true;
     this.risk.forget();
     return false;
   }

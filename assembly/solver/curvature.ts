@@ -49,6 +49,11 @@ export class Curvature {
   /** Factorizes afresh. It may change the basis. */
   factorize(_tableau: Tableau): void {}
 
+  /** At an optimum: changes a basis whose rounding may hide a slope. Returns whether it did. */
+  sharpenBasis(_tableau: Tableau): bool {
+    return false;
+  }
+
   /** Takes in the last free variable. Returns whether that changed the basis, and with it every slope. */
   append(_tableau: Tableau): bool {
     return false;

@@ -99,6 +99,16 @@ export class DenseCurvature extends Curvature {
     return false;
   }
 
+  /** A free total has no multiplier, but lends each slope in its row the rounding of a basic weight's. */
+  sharpenBasis(tableau: Tableau): bool {
+    for (let k = 0; k < tableau.size; k++) {
+      if (tableau.free[k] < tableau.n || !exchangeIfSafer(tableau, k, tableau.problem.leastRisk())) continue;
+      this.factorize(tableau);
+      return true;
+    }
+    return false;
+  }
+
   remove(k: i32): void {
     this.cholesky.remove(k);
   }
@@ -160,8 +170,8 @@ export class DenseCurvature extends Curvature {
 }
 
 /** Lets free variable k change places with a basic weight that is far riskier, if there is one. */
-function exchangeIfSafer(tableau: Tableau, k: i32): bool {
-  const tolerable = RISK_RATIO * tableau.riskOf(tableau.free[k]);
+function exchangeIfSafer(tableau: Tableau, k: i32, leastRisk: f64 = 0): bool {
+  const tolerable = RISK_RATIO * larger(leastRisk, tableau.riskOf(tableau.free[k]));
   let largest = 0.0;
   let riskier = -1;
   for (let p = 0; p < tableau.rows; p++) {

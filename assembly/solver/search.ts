@@ -35,6 +35,7 @@ export class Search {
     this.residual = limitsRisk ? (this.program as QuadraticProgram).residual : 0;
     this.isAtTop = limitsRisk && (this.program as QuadraticProgram).isAtTop;
     solver.writeWeights(weights);
+    if (solver.tableau.rows > 1) solver.slopes.refine(solver.lagrangian, solver.tableau);
     this.variance = solver.lagrangian.hasRisk ? solver.risk.variance : NaN;
     this.riskTolerance = solver.lagrangian.hasRisk ? solver.lagrangian.riskTolerance : NaN;
   }

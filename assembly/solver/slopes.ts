@@ -91,10 +91,14 @@ export class Slopes {
     for (let p = 0; p < tableau.rows; p++) {
       const j = tableau.basic[p];
       if (abs(this.values[j]) <= 0.1 * OPTIMALITY * this.sizes[j]) continue;
-      // Many pivots have worn the inverse, which one step of iterative refinement makes up for.
-      this.cancelBasicSlopes(lagrangian, tableau, true);
+      this.refine(lagrangian, tableau);
       return;
     }
+  }
+
+  /** One step of iterative refinement makes up for an inverse that pivots have worn, or whose entries cancel. */
+  refine(lagrangian: Lagrangian, tableau: Tableau): void {
+    this.cancelBasicSlopes(lagrangian, tableau, true);
   }
 
   private cancelBasicSlopes(lagrangian: Lagrangian, tableau: Tableau, isRefinement: bool): void {

@@ -53,6 +53,8 @@ export class Tableau {
   blocker: i32 = -1;
   /** Steps since the last `settle`. */
   unsettledSteps: i32 = 0;
+  /** Whether the last step did more than refine. Settling would put back more rounding than such a step takes out. */
+  private hasMoved: bool = false;
   /** A row that is not admitted limits no step. */
   private readonly isAdmitted: Ints;
   private readonly entries: Doubles;
@@ -306,6 +308,7 @@ export class Tableau {
 
   move(length: f64): void {
     const step = this.step;
+    this.hasMoved = length * largestMagnitude(step.values, step.count) > FEASIBILITY;
     for (let k = 0; k < step.count; k++) {
       const j = step.indices[k];
       const change = length * step.values[k];
@@ -315,7 +318,8 @@ export class Tableau {
 
   /** Ends a step. Settling reads every row, so with many rows most steps only update which of them are missed. */
   finishStep(): void {
-    if (++this.unsettledSteps > this.rows / ROWS_PER_SETTLING) this.settle();
+    if ((this.hasMoved || this.blocker >= 0) && ++this.unsettledSteps > this.rows / ROWS_PER_SETTLING)
+      this.settle();
     else this.placeTotals(false);
   }
 

@@ -24,6 +24,7 @@ export const CALLS = {
   "max-ratio": product.maxRatio,
 };
 
+const LEAST_VARIANCE = ["min-variance", "min-tracking-error", "target-mean"];
 const LEAST_RISK = { "max-sharpe": "min-variance", "max-ratio": "min-risk" };
 
 function solve(input, { kind, ...options }) {
@@ -85,7 +86,19 @@ function mayBeUnbounded(kind, market) {
   // In few rows, some mix may gain without a loss in its tail.
   if (kind === "max-ratio") return true;
   if (kind === "max-sharpe") return !isWellPosed(market);
-  return market.bounds === "free" && ["mean-variance", "target-volatility", "min-risk"].includes(kind);
+  return market.bounds === "free";
+}
+
+/** A least variance is finite, so it counts as unbounded only if it needs half a million: it still falls near that. */
+function checkNeedsLeverage(input, rows, options) {
+  const benchmark = options.kind === "min-tracking-error" ? options.benchmark : [];
+  const [near, far] = [4.5e5, 4.99e5].map((most) => {
+    const { weights } = solve(input, { ...options, bounds: [-most, most] });
+    const active = weights.map((weight, i) => weight - (benchmark[i] ?? 0));
+    return Math.sqrt(plainVariance(rows, active));
+  });
+  const rounding = 1e-9 * (near + Math.max(...plainRisks(rows)));
+  ok(far < near - rounding, `unbounded, though more leverage takes a risk of ${near} to ${far}`);
 }
 
 /** Within finite bounds, a ratio is unbounded only if some portfolio gains with next to no risk. */
@@ -107,8 +120,10 @@ function solveOrFail(input, rows, options, earned, hasNearTwins) {
     return solve(input, options);
   } catch (error) {
     if (!isAmong(error, earned)) throw error;
+    if (error.code !== "unbounded") return;
+    if (LEAST_VARIANCE.includes(options.kind)) checkNeedsLeverage(input, rows, options);
     // What near twins gain without risk may be less than any `minMean` can ask for.
-    if (error.code === "unbounded" && !hasNearTwins) checkUnbounded(input, rows, options);
+    else if (!hasNearTwins) checkUnbounded(input, rows, options);
   }
 }
 
