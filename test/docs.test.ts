@@ -75,7 +75,7 @@ test("the lock file, the changelog and the command have the package's version", 
   const [manifest, lock] = ["package.json", "package-lock.json"].map((file) =>
     JSON.parse(readFileSync(file, "utf8")),
   );
-  const newest = readFileSync("CHANGELOG.md", "utf8").match(/^## (.*)/m)[1];
+  const newest = readFileSync("CHANGELOG.md", "utf8").match(/^## (\d.*)/m)[1];
   const versions = [lock.version, lock.packages[""].version, newest, succeeds("--version").stdout.trim()];
   expect(new Set(versions)).toEqual(new Set([manifest.version]));
 });
