@@ -22,8 +22,11 @@ export function checkPairs(pairs: unknown, sources: number): readonly (Pairs | u
     throw invalidOption("pairs", `a list with one record for each of the ${sources} source(s)`, pairs);
   return pairs.map((record) => {
     if (record === undefined || record === null) return undefined;
-    if (typeof record === "object" && !Array.isArray(record))
-      return record instanceof Map ? Object.fromEntries(record) : record;
+    if (record instanceof Map)
+      return Object.fromEntries(
+        [...record].map(([asset, pair]) => [checkText("each key of pairs", asset), pair]),
+      );
+    if (typeof record === "object" && !Array.isArray(record)) return record;
     throw invalidOption("each of pairs", "a record from the target's names to the source's", record);
   });
 }

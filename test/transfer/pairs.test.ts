@@ -43,6 +43,7 @@ test.each([
   [[{ ...pairs[0], D: "W" }], "source-columns", /names D, which the target does not have/],
   [[{ ...pairs[0], C: "Z" }], "source-columns", /both A and C/],
   [[{ ...pairs[0], C: 2 }], "option", /the pair of C/],
+  [[new Map([[Object.create(null), "Z"]])], "option", /each key of pairs/],
   [pairs[0], "option", /one record for each/],
   [[...pairs, ...pairs], "option", /one record for each/],
 ])("pairs of %j are refused", (given, code, message) => {
