@@ -127,7 +127,7 @@ export function readBody(
     if (interlude.length > 0)
       for (const stray of interlude.splice(0)) checkStray(stray, frame, selection, decimal);
     if (cells.length < labels.length && cells.some(isEvent) && !cells.some(isValue)) return;
-    checkWidth(cells, line, labels.length);
+    checkWidth(cells, line, labels.length, frame.width);
     for (const column of otherDates) checkSameDate(date, cells[column].trim(), line);
     currentLine = line;
     if (keyColumn !== undefined) {

@@ -133,7 +133,9 @@ function sortColumns(
     const mayCount = label === "" || (isFirst && isCounter);
     const countsRows = cells.every((cell, row) => Number(cell) === Math.min(Number(cells[0]), 1) + row);
     if ((mayCount && countsRows) || (isFirst && label === "" && dateColumn >= 0)) return;
-    const isText = holdsForMost(cells, (cell) => !isNumeric(cell));
+    // Such as "Source: ...", beside the header.
+    const isNote = cells.length === 0 && labels[column - 1] === "" && label.includes(": ");
+    const isText = isNote || holdsForMost(cells, (cell) => !isNumeric(cell));
     if (dateColumn < 0 && (/^date$/i.test(label) || (isFirst && (isText || label === "")))) {
       throw unreadableDate(cells[0] ?? "", firstLine);
     }

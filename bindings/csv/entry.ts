@@ -2,7 +2,7 @@
 import { CrossfolioError } from "../data/errors.ts";
 import type { ChosenTable } from "./choice.ts";
 import { currencyIn } from "./currencies.ts";
-import { isNoName, isTypeLabel } from "./labels.ts";
+import { isNoName, isShortLabel, isTypeLabel, NO, YES } from "./labels.ts";
 import { isMissing, readNumber } from "./numbers.ts";
 import { type Label, type Role, roleNamed } from "./roles.ts";
 import type { Row } from "./sheet.ts";
@@ -16,7 +16,7 @@ export interface Placed extends ChosenTable {
 
 /** Parts are rounded, and their total need not be. */
 const TOTAL_ROUNDING = 1e-3;
-const SHORT = /^(?:short(?: sell| sale)?|sell(?: short)?|sold|s)$/i;
+const SHORT = /^(?:short(?: sell| sale)?|sell(?: short)?|sold|ss?)$/i;
 const LONG = /^(?:long|buy|bought|l|b)$/i;
 const SHORT_HEADING = /^short(?: open)?(?: (?:positions?|stocks?|equities|sales|securities))?:?$/i;
 
@@ -115,6 +115,7 @@ export class Entry {
   get #isShort(): boolean {
     const cell = this.text("side");
     if (isMissing(cell)) return SHORT_HEADING.test(this.#heading);
+    if ((YES.test(cell) || NO.test(cell)) && isShortLabel(this.label("side"))) return YES.test(cell);
     if (SHORT.test(cell) || LONG.test(cell) || isTypeLabel(this.label("side"))) return SHORT.test(cell);
     throw new CrossfolioError(
       "number",

@@ -9,6 +9,8 @@ import { quoted } from "./wording.ts";
 
 export interface Frame extends Header {
   firstLine: number;
+  /** The cells of the header, with the blank ones at its end. */
+  width: number;
   /** -1 if the rows have no dates. */
   dateColumn: number;
   /** The times of day beside the dates, or -1. */
@@ -49,7 +51,8 @@ export function findFrame(head: readonly Row[], column?: string): Frame {
     );
   };
   const timeColumn = dateColumn < 0 ? -1 : header.labels.findIndex(holdsTimes);
-  return { firstLine: head[start].line, dateColumn, timeColumn, sample, ...header };
+  const width = above[above.length - 1].cells.length;
+  return { firstLine: head[start].line, width, dateColumn, timeColumn, sample, ...header };
 }
 
 export function unreadableDate(cell: string, line: number): CrossfolioError {

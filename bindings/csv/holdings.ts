@@ -2,11 +2,11 @@
 import { checkChoice, checkOptions } from "../data/checks.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
-import { describeMix, isCurrency } from "./currencies.ts";
+import { currencyIn, describeMix, isCurrency } from "./currencies.ts";
 import { DATE_ORDERS } from "./dates.ts";
 import { addsUp, type Entry } from "./entry.ts";
 import { COSTS, countOnce, toLots } from "./lots.ts";
-import { isMissing } from "./numbers.ts";
+import { isMissing, parseNumber } from "./numbers.ts";
 import type { Request } from "./placement.ts";
 import { RECORD_OPTIONS, readRecords } from "./records.ts";
 import { isFigure } from "./tables.ts";
@@ -21,6 +21,9 @@ export const HOLDINGS: Request = {
 
 const CASH_WORDS =
   /cash\b|money market|\bsweep\b|insured deposit|pending activity|settlement fund|margin (?:balance|debit|loan)|\bdollars?$|\*\*$|liquidit|barbestand|[现現]金/i;
+/** Names of cash that no fund has. */
+const PLAIN_CASH =
+  /^\W?(?:(?:[A-Z]{3}|free|available|settled) )?cash(?: balance| \(?[A-Z]{3}\)?| (?:&|and) .*)?$/i;
 const SHORT_SHARES = /^(?:shares|qty|quantity)short$|^short(?:shares|qty|quantity|position)?$/;
 
 /** Whether a row is named or described as cash. A column of types does not count, as it may say how a stock was paid for. */
@@ -28,16 +31,27 @@ export const isCalledCash = (entry: Entry): boolean =>
   [entry.name, entry.text("description")].some((cell) => CASH_WORDS.test(cell)) ||
   (entry.name !== "" && isCurrency(entry.name));
 
+/** A row without shares or a value may have its one sum in a neighbouring column. */
+function loneSum({ cells, table }: Entry): number {
+  const sums = [...cells.keys()].filter((at) => isFigure(cells[at]) && currencyIn(cells[at]));
+  return sums.length === 1 ? parseNumber(cells[sums[0]], table.decimalOf(sums[0])) : Number.NaN;
+}
+
 /** The sum of money that a row stands for, or NaN if it is a position. A fund with Cash in its name has a price other than 1. */
 function cashOf(entry: Entry): number {
   if (!isCalledCash(entry)) return Number.NaN;
-  const shares = entry.number("shares", "money");
-  if (Number.isNaN(shares)) return entry.number("value");
+  const [shares, value] = [entry.number("shares", "money"), entry.number("value")];
+  if (Number.isNaN(shares)) return Number.isNaN(value) && !entry.isInData ? loneSum(entry) : value;
   if (entry.isInData) return Number.NaN;
-  const price = entry.has("value") ? entry.number("value") / shares : entry.number("price");
-  const isPlainly = Number.isNaN(price) && /^cash$/i.test(entry.name);
-  return addsUp([price], 1) || isPlainly ? shares : Number.NaN;
+  const isPlain = PLAIN_CASH.test(entry.name) || (entry.name !== "" && isCurrency(entry.name));
+  if (value && (shares === 0 || (shares === 1 && isPlain))) return value;
+  const price = entry.has("value") ? value / shares : entry.number("price");
+  return addsUp([price], 1) || (Number.isNaN(price) && isPlain) ? shares : Number.NaN;
 }
+
+/** A row named `EUR` counts euros, but a value beside it may have been converted. */
+const currencyOfCash = (row: Entry): string | undefined =>
+  row.currency("value") ?? (isMissing(row.text("value")) ? currencyIn(row.name) : undefined);
 
 /** Shares that are short in a column of their own would be lost, or taken for long. */
 function checkOneColumn(entries: readonly Entry[]): void {
@@ -126,7 +140,7 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
     names.checkSpellings(listed);
     if (listed.length > 0 && !listed.some((asset) => names.find(asset))) throw names.lacks(listed);
   }
-  const currencies = cashRows.map((row) => [row.caption, row.currency("value")] as const);
+  const currencies = cashRows.map((row) => [row.caption, currencyOfCash(row)] as const);
   const mix = describeMix(currencies);
   if (mix) throw new CrossfolioError("currency", `the cash is in ${mix}: convert it, or take those rows out`);
   return {

@@ -118,6 +118,11 @@ export const readName = (cell: string): string =>
 /** A column that says how shares are held, as `Cash`, `Margin` or `Short`. */
 export const isTypeLabel = matcher(/^(?:account|position|holding)?type$/);
 
+/** A column that answers whether a position is short. */
+export const isShortLabel = matcher(/^(?:is|sold)?short(?:sale|position|flag|ind(?:icator)?)?$/);
+export const YES: RegExp = /^(?:y(?:es)?|true|x|1|short)$/i;
+export const NO: RegExp = /^(?:no?|false|0|long)$/i;
+
 export const isNoName = (cell: string): boolean => /^(?:[-–—]*|n\/a)$/i.test(cell);
 
 export const isTotalName = (cell: string): boolean =>

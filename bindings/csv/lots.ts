@@ -9,7 +9,7 @@ import { quoted } from "./wording.ts";
 /** The roles of a cost a share, of a total, and of one that does not say which it is. */
 export const COSTS = ["unitCost", "totalCost", "cost"];
 /** What brokers write for a position that was bought on several days. */
-const MANY_DATES = /^(?:various|multiple|mixed)/i;
+const MANY_DATES = /^(?:various|multiple|mixed|total)/i;
 
 /** Lots under their position's row may have a date in place of the name. */
 const isNamedByDate = ({ name, isInData }: Entry): boolean => !isInData && !isNumber(name) && isDate(name);
@@ -30,6 +30,15 @@ const isMarkedLot = (entry: Entry): boolean =>
 interface Position {
   asset: string;
   rows: Entry[];
+}
+
+const isMarkedTotal = ({ cells, name }: Entry): boolean =>
+  cells.some((cell) => cell !== name && /^(?:sub-?|position )?total:?$/i.test(cell));
+
+/** A total may repeat the name of its position, with the word in another column. */
+function withoutTotal({ asset, rows }: Position): Position {
+  const parts = rows.filter((row) => !isMarkedTotal(row));
+  return { asset, rows: parts.length > 0 ? parts : rows };
 }
 
 /** Runs of rows of one asset in one account. A row without a name of its own belongs to the one above. */
@@ -67,7 +76,9 @@ function partition({ rows }: Position): { lots: Entry[]; others: Entry[]; isTota
 
 /** Each asset with the rows that count for it: a position's own row, above or below its lots, must not count beside them. */
 export function countOnce(entries: readonly Entry[]): [asset: string, row: Entry][] {
-  const positions = toPositions(entries).map((position) => ({ ...position, ...partition(position) }));
+  const positions = toPositions(entries)
+    .map(withoutTotal)
+    .map((position) => ({ ...position, ...partition(position) }));
   const listsBoth = positions.some(
     ({ lots, others, isTotal }) => isTotal && others.length > 0 && lots.length > 1,
   );

@@ -2,9 +2,9 @@
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
 import { currencyIn, isCurrency } from "./currencies.ts";
-import { findLabel, isTypeLabel } from "./labels.ts";
+import { findLabel, isShortLabel, isTypeLabel, NO, YES } from "./labels.ts";
 import { isMissing } from "./numbers.ts";
-import { impliedUnit, type Label, type Role, rankOf, roleNamed, type Unit } from "./roles.ts";
+import { impliedUnit, type Label, mayBeCount, type Role, rankOf, roleNamed, type Unit } from "./roles.ts";
 import { holdsForMost } from "./sheet.ts";
 import { isFigure, type RecordTable } from "./tables.ts";
 import { quoted } from "./wording.ts";
@@ -142,16 +142,28 @@ class Placer {
     if (best.length > 0) this.columns.set(role, best[0]);
   }
 
+  /** The letters alone are also sizes, so they count only under a label such as `Position`. */
   #holdsSides(at: number): boolean {
-    return holdsForMost(this.#cells[at], (cell) => SIDES.test(cell));
+    const mayAbbreviate = rankFor(this.#labels[at], "shares") < Infinity;
+    return holdsForMost(
+      this.#cells[at],
+      (cell) => SIDES.test(cell) || (mayAbbreviate && /^[LS]$/.test(cell)),
+    );
   }
 
-  /** Sides stand under many labels, and among other words as in `Cash`, `Margin` and `Short`. */
+  /** Sides stand under many labels, and among other words as in `Cash`, `Margin` and `Short`, or as a yes under `Short`. */
   bySides(): void {
-    const hasShorts = (at: number): boolean =>
-      !TERM.test(this.#labels[at].text) &&
-      this.#cells[at].some((cell) => /^short(?: sell| sale)?$/i.test(cell)) &&
-      (this.#holdsSides(at) || isTypeLabel(this.#labels[at].text));
+    const hasShorts = (at: number): boolean => {
+      const [{ text }, cells] = [this.#labels[at], this.#cells[at]];
+      if (isShortLabel(text))
+        return cells.length > 0 && cells.every((cell) => YES.test(cell) || NO.test(cell));
+      const isShort = (cell: string): boolean => /^short(?: sell| sale)?$/i.test(cell);
+      const isSided = this.#holdsSides(at);
+      return (
+        !TERM.test(text) &&
+        (cells.some(isShort) ? isSided || isTypeLabel(text) : isSided && cells.includes("S"))
+      );
+    };
     const at = this.#free.find(hasShorts);
     if (at !== undefined) this.columns.set("side", at);
   }
@@ -204,8 +216,9 @@ class Placer {
       // Numbers under another label may be a misspelt limit, which must not be dropped in silence.
       if (isSingle || missing.length === 0 || spare.length === 0) return;
     } else if (isSingle && spare.length === 1) {
-      this.#take(needs[0], spare[0], impliedUnit(this.#labels[spare[0]], roleNamed(needs[0])));
-      return;
+      const label = this.#labels[spare[0]];
+      this.#take(needs[0], spare[0], impliedUnit(label, roleNamed(needs[0])));
+      if (needs[0] !== "shares" || mayBeCount(label)) return;
     } else if (spare.length === needs.length && this.#labels.every(({ text }) => text === "")) {
       for (const [index, role] of needs.entries()) this.#take(role, spare[index]);
       return;

@@ -115,12 +115,10 @@ export function readRecords(
       const entry = new Entry(row, placed, names, heading);
       return isNote(entry, request, names) ? [] : entry;
     });
-    // A short row may leave out its last cells, as there is nothing after them to slip. A note may stand under a blank label.
+    // A short row may leave out its last cells, as there is nothing after them to slip.
     const { length } = table.labels;
-    for (const { cells, line } of own) {
-      const hasNote = cells.length === table.width && !cells.slice(length).some(isFigure);
-      if (cells.length > length && !hasNote) checkWidth(cells, line, length);
-    }
+    for (const { cells, line } of own)
+      if (cells.length > length) checkWidth(cells, line, length, table.width);
     return withoutTotals(own, request, names);
   });
   if (entries.length > 0) return { entries, names };

@@ -24,11 +24,13 @@ export interface Role {
 }
 
 const UNIT_WORDS: [RegExp, number, Unit?][] = [
-  [/^(?:%|percent(?:age)?|pct)$/i, -2, "fraction"],
+  [/^(?:%|percent(?:age)?|pct|pro[cz]ent|pourcent(?:age)?|porcentaje)$/i, -2, "fraction"],
+  [/^(?:‰|p(?:er|ro)mille)$/i, -3, "fraction"],
   [/^(?:bps?|‱)$/i, -4, "fraction"],
   [/^(?:000s?|thousands?)$/i, 3],
   [/^(?:mn|millions?)$/i, 6],
   [/^(?:dollars?|euros?)$/i, 0, "money"],
+  [/^cents$/i, -2, "money"],
 ];
 
 export function readLabel(text: string): Label {
@@ -37,8 +39,9 @@ export function readLabel(text: string): Label {
   const bare = text
     .normalize("NFKC")
     .replace(/basis ?points?/i, "bp")
+    .replace(/\bper (?=(?:cent|mille)\b)/i, "per")
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")
-    .replace(/(?:\b(?:in|e[nm]) )?((?<!\d,?)000s?|\p{L}+|[%‱\p{Sc}])/giu, (whole, word: string) => {
+    .replace(/(?:\b(?:in|e[nm]) )?((?<!\d,?)000s?|\p{L}+|[%‰‱\p{Sc}])/giu, (whole, word: string) => {
       const currency = [word, word.toUpperCase()].find(isCurrency);
       const [, power, unit] = currency
         ? [word, 0, "money" as const]
@@ -83,7 +86,10 @@ const ROLES: Record<string, Role> = {
   },
   side: {
     holds: "text",
-    labels: [/^(?:position)?side$|^(?:longshort|ls|buysell|bs|direction)$/, /^(?:action|transactiontype)$/],
+    labels: [
+      /^(?:position)?side$|^(?:longshort|ls|buysell|bs|direction)(?:ind(?:icator)?|flag|code)?$/,
+      /^(?:action|transactiontype)$/,
+    ],
   },
   weight: {
     holds: "fraction",
@@ -157,6 +163,12 @@ export function impliedUnit({ forms: [words = ""] }: Label, { holds }: Role): Un
   if (SHARES.test(words)) return "count";
   return (holds === "fraction" ? SURE_MONEY_WORDS : MONEY_WORDS).test(words) ? "money" : undefined;
 }
+
+const COUNT_WORDS =
+  /^(?:|n|no|nr|num(?:ber)?|count|holdings?|held|own(?:ed)?|stocks?|aantal|anzahl|antal|stk|menge|nominal)$|shares|quantit|qty|units|st[uü]e?c?k|cantidad|quantidade|acciones|azioni|actions|aktien|数|수량/;
+
+/** Money has too many names to list, so a lone column is one of shares only if its label may mean a count. */
+export const mayBeCount = ({ forms: [words = ""] }: Label): boolean => COUNT_WORDS.test(words);
 
 const EVENT_LABELS =
   /^(?:action|activity|buysell|proceeds|netamount|orderid|datetime|datesold|(?:trans(?:action)?|activity)(?:type|code|date)|(?:settle(?:ment)?|ex|pay|value|sale|sold|closed)date)$/;

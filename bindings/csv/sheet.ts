@@ -4,6 +4,7 @@ import Papa from "papaparse";
 import { checkSize, invalidOption, MAX_ASSETS } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import { quoted } from "./wording.ts";
 
 export interface Row {
   cells: string[];
@@ -138,17 +139,23 @@ export function countLines({ text }: Sheet): number {
   return lines;
 }
 
-/** Refuses a row whose cells may have slipped into other columns. Blank cells at the end do no harm. */
-export function checkWidth(cells: readonly string[], line: number, width: number): void {
-  if (cells.length === width || (cells.length > width && isBlank(cells.slice(width)))) return;
-  const fix =
-    cells.length > width
-      ? "put quotes around cells that hold the separator, or label the last column"
-      : "complete or remove it";
-  throw new CrossfolioError(
-    "ragged",
-    `line ${line} (${cells[0].trim()}) has ${cells.length} cells, but the header has ${width}: ${fix}`,
-  );
+/**
+ * Refuses a row whose cells may have slipped into other columns. Blank cells at the end do no harm.
+ * @param padded - The header's cells, with the blank ones at its end. A spreadsheet pads all rows to the width of a
+ * note beside the table, so in a row of just that width nothing has slipped.
+ */
+export function checkWidth(cells: readonly string[], line: number, width: number, padded = width): void {
+  if (cells.length === width) return;
+  const beyond = cells.slice(width).map((cell) => cell.trim());
+  const stray = beyond.find((cell) => cell !== "");
+  // A number right beside the table is one more column, whose label is missing.
+  const isNote = cells.length === padded && !/^\W*\d\P{L}*$/u.test(beyond[0]);
+  if (beyond.length > 0 && (stray === undefined || isNote)) return;
+  const fault =
+    stray === undefined
+      ? `has ${cells.length} cells, but the header has ${width}: complete or remove it`
+      : `has ${quoted(stray)} beyond the header's ${width} columns: put quotes around cells that hold the separator, or give its column a label`;
+  throw new CrossfolioError("ragged", `line ${line} (${cells[0].trim()}) ${fault}`);
 }
 
 /** The number of cells up to the last that holds anything. */

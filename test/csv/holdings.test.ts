@@ -81,6 +81,12 @@ test.each([
   ["Symbol,Bought,Qty,Cost / OAK,,50,40 / OAK,2022-03-01,50,45", { OAK: 100 }],
   ["Symbol,Bought,Qty,Cost / OAK,,50,45 / OAK,2022-03-01,50,45", { OAK: 50 }],
   ["Symbol,Holding / OAK,5", { OAK: 5 }],
+  ["Symbol,Qty,Is short / OAK,200,No / ELM,100,Yes / FIR,1,", { OAK: 200, ELM: -100, FIR: 1 }],
+  ["Symbol,Qty,Long/Short Indicator / OAK,200,L / ELM,100,S", { OAK: 200, ELM: -100 }],
+  ["Symbol,Qty,Pos / OAK,200,L / ELM,100,S", { OAK: 200, ELM: -100 }],
+  ["Symbol,Qty,Size / OAK,200,L / ELM,100,S", { OAK: 200, ELM: 100 }],
+  ["Symbol,Lot,Qty / OAK,1,60 / OAK,2,40 / OAK,Total,100 / ELM,Total,100", BOTH],
+  ["Symbol,Qty,,, / OAK,5,,Worth,7000 / ELM,6,,,", { OAK: 5, ELM: 6 }],
   ["Symbol,Qty,, / OAK,5,,my note / Cash,$9,,", { OAK: 5 }],
   ["Account,Symbol,Qty / 1,OAK,5 / 2,OAK,6 / All accounts,OAK,11", { OAK: 11 }],
   ["Symbol,Kind,Class,Qty / OAK,Stock,A,5 / ZZZ,Stock,Units,-- / ELM,Stock,B,6", { OAK: 5, ELM: 6 }],
@@ -102,6 +108,12 @@ test.each([
   ["Symbol,Weight / OAK,0.6", "unit", /"Weight"/],
   ["Symbol,Amount / OAK,5000", "unit", /"Amount".*map/],
   ["Symbol,Waarde / OAK,5000", "unit", /"Waarde"/],
+  ["Symbol,Equity / OAK,5000", "unknown-column", /Equity with map/],
+  ["Symbol,Target / OAK,0.6", "unknown-column", /Target with map/],
+  ["Symbol,Close / OAK,50", "unknown-column", /Close with map/],
+  ["Symbol,Qty / OAK,1,000", "ragged", /"000" beyond the header's 2 columns/],
+  ["Symbol,Qty, / OAK,1,000", "ragged", /"000"/],
+  ["Symbol,Qty / OAK,1 / USD,5 / EUR,5", "currency", /USD \(USD\) and EUR/],
   ["Symbol,USD / OAK,5000", "unit", /"USD"/],
   ["Symbol,Position ($) / OAK,5000", "unit", /Position/],
   ["Symbol,Position / OAK,$5000", "unit", /"Position" holds money/],
@@ -123,6 +135,17 @@ test.each([
   ],
   ["Symbol,Qty,Value / OAK,1,$50 / Cash,,$5 / Cash,,€5", "currency", /\$ \(Cash\) and € \(Cash\)/],
 ])("%j is refused", (text, code, message) => expectError(() => read(text), code, message));
+
+test.each([
+  "Symbol,Qty / OAK,1 / USD,300",
+  "Symbol,Qty / OAK,1 / Cash balance,300",
+  "Symbol,Qty,Price,Value / OAK,1,50,50 / Cash,0,0,300",
+  "Symbol,Qty,Price,Value / OAK,1,50,50 / Cash,1,300,300",
+  "Symbol,Qty,Change,Value / OAK,1,$1,$50 / Pending activity,,$300,",
+])("%j has 300 in cash", (text) => {
+  const { shares, cash } = read(text, { assets: ["OAK"] });
+  expect({ shares, cash }).toEqual({ shares: { OAK: 1 }, cash: 300 });
+});
 
 test("a value without shares that is not called cash is named", () => {
   const { cash, warnings } = read("Symbol,Qty,Value / OAK,1,50 / House,,90000");

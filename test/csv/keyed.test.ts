@@ -78,3 +78,13 @@ test("a value or a cost among other columns is a number in any unit", () =>
     value: { A: 0.01 },
     cost: { A: 41 },
   }));
+
+test.each(["Cost (per cent),0.1", "Kosten in Prozent,0.1", "Cost (‰),1", "cost_bps,10"])(
+  "%s is 0.001",
+  (pair) => {
+    const [label, cell] = pair.split(",");
+    expect(readKeyed(`asset,${label}\nA,${cell}`, ["cost"]).cost).toEqual({ A: 0.001 });
+  },
+);
+
+test("cents are no rate", () => expectError(() => readKeyed("asset,Cost (cents)\nA,1", ["cost"]), "unit"));

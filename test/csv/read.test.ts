@@ -24,6 +24,8 @@ describe("layouts", () => {
       "a note and a repeated header",
       "Date,A,B / 2024-01-02,1234.5,2 / Closed, a holiday / Date,A,B / 2024-01-15,1240,2.5",
     ],
+    ["notes beside the table", `Date,A,B,,, / ${barsOf("1234.5,2,,Mean,1237", "1240,2.5,split?,,")}`],
+    ["a note beside the header", `Date,A,B,,Source: us / ${barsOf("1234.5,2,,", "1240,2.5,,")}`],
     ["dates under the label Ticker", `Ticker,A,B / Date,, / ${ROWS}`],
     [
       "a year and a month beside the date",
