@@ -12,6 +12,7 @@ import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
 import { RiskFrontier } from "./risk-frontier.ts";
+import { checkRule } from "./rules.ts";
 import type { FrontierPoint, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
@@ -45,6 +46,7 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   const { columns: n, assets } = setting.shape;
   const given = checkTargets(options, n);
   const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);
+  checkRule({ kind: risk ? "risk-frontier" : "frontier" }, setting.problem, true);
   if (!given && options.points === undefined) checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
   const count = given?.length ?? options.points ?? Infinity;

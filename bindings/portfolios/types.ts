@@ -1,6 +1,7 @@
 import type { Warning } from "../data/errors.ts";
 import type { Returns } from "../data/table.ts";
-import type { Limit } from "../problem/limits.ts";
+import type { Missed, NamedLimit } from "../problem/missed.ts";
+import type { LimitTerm } from "../problem/problem.ts";
 import type { Terms } from "../problem/terms.ts";
 import type { EstimatorName } from "../wasm/estimators.ts";
 
@@ -91,25 +92,33 @@ export interface Portfolio extends Performance {
   risk?: number;
   /** With a `risk`: (mean - riskFree) / risk. */
   ratio?: number;
+  /** With `relax` or a soft limit: the limits that gave way, which may be none. */
+  missed?: Missed[];
   yearly?: Performance & { trackingError?: number };
   warnings: Warning[];
 }
 
-/** A limit that an optimum has reached. */
-export interface Binding {
-  kind: "bound" | Limit["kind"] | "mean" | "volatility" | "tracking-error";
-  /** That of the asset, the group or the exposure, or else that of the option, such as `maxTurnover`. */
-  name: string;
-  /** Its place in `groups` or `exposures`. */
-  index?: number;
-  side: "min" | "max";
-  limit: number;
+/** A limit that an optimum has reached, or has passed because it gave way. */
+export interface Binding extends NamedLimit {
   /**
    * What the objective gains from a unit more room, at the margin and per period: a ratio, utility, or less
    * volatility, tracking error or other risk. NaN if the answer has no multipliers, as where nothing beats the risk-free rate.
    */
   shadowPrice: number;
+  /** For an entry of `maxRisk` with a price: how fast that risk falls as each row's return rises. `verify` reads it. */
+  scenarioWeights?: Float64Array;
 }
+
+/** Why a term of `relax` could not be missed by less. `verify` reads it. */
+export interface LeastMiss {
+  term: LimitTerm;
+  /** A portfolio that misses it by the least total, where the more willing terms are dropped. */
+  weights: Float64Array;
+  /** Each price is what a unit more room would take off that total. */
+  binding: Binding[];
+}
+
+export type { LimitTerm, Missed };
 
 export interface FrontierPoint extends Portfolio {
   /**
@@ -124,6 +133,8 @@ export interface OptimalPortfolio extends FrontierPoint {
   iterations?: number;
   /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */
   binding: Binding[];
+  /** Where `relax` let something give way: one for each term that did. */
+  leastMisses?: LeastMiss[];
   /** With a `risk`, where the answer has multipliers: how fast the risk falls as each row's return rises. `verify` reads it. */
   scenarioWeights?: Float64Array;
   /** The intensity that `ledoit-wolf` or `oas` had, within a relative 1e-5 of the one from `moments`. `verify` reads it. */

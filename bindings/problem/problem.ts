@@ -29,7 +29,7 @@ export interface RiskCap extends Pick<Row, "name" | "index" | "max" | "price"> {
 /** The price of each limit that one number sets. */
 export type Prices = Record<"maxTurnover" | "maxLeverage" | "maxVolatility" | "maxTrackingError", number>;
 
-/** The terms that are convex limits, and so can be missed by a least amount. */
+/** The terms that can be missed by a least amount. */
 export const LIMIT_TERMS = [
   "bounds",
   "activeBounds",
@@ -43,6 +43,7 @@ export const LIMIT_TERMS = [
   "maxVolatility",
   "maxTrackingError",
   "maxRisk",
+  "maxAssets",
 ] as const;
 
 export type LimitTerm = (typeof LIMIT_TERMS)[number];

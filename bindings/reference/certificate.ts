@@ -2,187 +2,240 @@
  * Checks an answer without solving for one: how far it breaks a limit, and how much better any portfolio could be
  * by the Lagrangian whose multipliers are its shadow prices.
  */
-
-import { type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
-import { entryOf, type Problem as Mandate, onChosenAssets } from "../problem/problem.ts";
-import { largest } from "./algebra.ts";
+import { boundTermsOf, tightest } from "../problem/bounds.ts";
+import { excessOf } from "../problem/limits.ts";
+import { entryOf, type LimitTerm, onChosenAssets } from "../problem/problem.ts";
+import { checkRisk } from "../problem/risk.ts";
+import { largest, sum } from "./algebra.ts";
 import {
-  type Claim,
-  type Figures,
-  figuresOf,
+  doubtedGainOf,
+  netGainOf,
   type Objective,
-  type Risk,
-  type Slopes,
+  OPTIMAL,
+  ownDeviationOf,
+  type Setting,
+  scenarioRiskOf,
   slopesOf,
 } from "./figures.ts";
-import {
-  type Box,
-  boundOf,
-  budgetPrice,
-  correctedBound,
-  type Part,
-  ROUNDING,
-  type Tangent,
-} from "./lagrangian.ts";
-import type { Risks } from "./moments.ts";
-
-/** A target is one more limit. */
-interface Problem extends Mandate {
-  maxVolatility: number;
-}
+import { boundsGauge, type Claim, excessesOf, type Gauge, gaugesOf, rowPart } from "./gauges.ts";
+import { type Box, boundOf, budgetPrice, correctedBound, type Part, priced } from "./lagrangian.ts";
 
 /** Both figures are free of scale. */
 export interface Verdict {
-  /** The largest violation of a limit. */
+  /** The largest violation of a hard limit. A miss under `relax` is one unless the answer brings its proof. */
   infeasibility: number;
-  /** The most that the objective could still gain, with the assets that `maxAssets` or `minPosition` chose. */
+  /**
+   * The most that the objective could still gain, with the assets that `maxAssets` or `minPosition` chose, or that
+   * a miss under `relax` could still fall.
+   */
   gap: number;
   /** Whether both are within rounding: 1e-9 and 1e-7. */
   isProved: boolean;
 }
 
 export const FEASIBLE = 1e-9;
-export const OPTIMAL = 1e-7;
+
+export interface Answer extends Claim {
+  /** Where the objective weighs a risk of scenarios. */
+  scenarioWeights: ArrayLike<number> | undefined;
+  leastMisses: readonly (Claim & { term: LimitTerm })[];
+}
+
+/** The total by which each term may be missed. It is infinite for one that is dropped, and absent for one that stands. */
+type Allowances = ReadonlyMap<LimitTerm | undefined, number>;
+
+/** What is maximised: its parts, the price of its mean, and a gain too small to matter. */
+interface Goal {
+  parts: Part[];
+  meanPrice: number;
+  enough: number;
+  /** The term whose total miss it is. */
+  term?: LimitTerm;
+}
+
+const shareOf = ({ excess, size }: Pick<Gauge, "excess" | "size">): number =>
+  excess <= 0 ? 0 : excess / size;
+
+const isHard = ({ penalty }: Gauge): boolean => penalty === Infinity;
+
+/** The limits that have no price, with each term of bounds as one. */
+const hardGauges = ({ problem }: Setting, claim: Claim, gauges: readonly Gauge[]): Gauge[] => [
+  ...gauges.filter(isHard),
+  ...boundTermsOf(problem).map((term) => boundsGauge(term, claim)),
+];
+
+/** A term's total miss, and what that is a share of. */
+function missOf(term: LimitTerm, hard: readonly Gauge[]): Pick<Gauge, "excess" | "size"> {
+  const own = hard.filter((gauge) => gauge.term === term);
+  return {
+    excess: own.reduce((total, { excess }) => total + excess, 0),
+    size: own.reduce((most, { size }) => Math.max(most, size), 0),
+  };
+}
 
 function infeasibilityOf(
-  problem: Problem,
-  riskFree: number,
+  { problem }: Setting,
   weights: Float64Array,
-  figures: Figures,
+  gauges: readonly Gauge[],
+  allowed: Allowances,
 ): number {
-  const { low, high, maxAssets, minPosition, minMean, maxTrackingError } = problem;
+  const { maxAssets, minPosition, relax } = problem;
   const held = weights.filter((weight) => weight !== 0);
-  const outside = (level: number, min: number, max: number): number => Math.max(min - level, level - max);
-  const share = (excess: number, size: number): number => (excess <= 0 ? 0 : excess / size);
   return [
-    ...weights.map((weight, i) => outside(weight, entryOf(low, i), entryOf(high, i))),
-    ...limitsOf(problem).map(
-      (limit) => outside(levelOf(limit, weights), limit.min, limit.max) / unitOf(limit),
-    ),
-    share(minMean - riskFree - figures.gain, figures.grossGain + Math.abs(riskFree)),
-    share(figures.tracking.value - maxTrackingError, figures.tracking.gross),
-    share(figures.volatility.value - problem.maxVolatility, figures.volatility.gross),
-    held.length - maxAssets,
+    ...boundTermsOf(problem).map((term) => (allowed.has(term.term) ? 0 : largest(excessesOf(term, weights)))),
+    ...gauges.map((gauge) => (isHard(gauge) && !allowed.has(gauge.term) ? shareOf(gauge) : 0)),
+    // How many assets it takes rests on the search, as their choice does.
+    relax.includes("maxAssets") ? 0 : held.length - maxAssets,
     ...held.map((weight) => minPosition - Math.abs(weight)),
   ].reduce((worst, violation) => Math.max(worst, violation), 0);
 }
 
-/** Infinite bounds end at twice the answer's size, as a convex problem with no better point nearby has none. */
-function boxOf({ low, high }: Problem, { weights, isFixed }: Claim, reach: number): Box {
+/** Infinite bounds end at `reach`, twice the answer's size, as a convex problem with no better point nearby has none. */
+function boxOf({ problem, model }: Setting, weights: Float64Array, allowed: Allowances, reach: number): Box {
+  const standing = boundTermsOf(problem).filter(({ term }) => !allowed.has(term));
+  const { low, high } = onChosenAssets({ ...problem, ...tightest(standing, problem.count) }, weights);
   return {
     weights,
-    low: weights.map((weight, i) => (isFixed[i] ? weight : Math.max(entryOf(low, i), -reach))),
-    high: weights.map((weight, i) => (isFixed[i] ? weight : Math.min(entryOf(high, i), reach))),
+    low: weights.map((weight, i) => (model.isConstant[i] ? weight : Math.max(entryOf(low, i), -reach))),
+    high: weights.map((weight, i) => (model.isConstant[i] ? weight : Math.min(entryOf(high, i), reach))),
   };
 }
 
-function limitPart(limit: Limit, weights: Float64Array, price: number): Part {
-  const { coefficients = new Float64Array(weights.length), kinks, min, max } = limit;
-  const level = levelOf(limit, weights);
-  return {
-    price,
-    slopes: coefficients.map((coefficient) => -coefficient),
-    kinks: kinks && { at: kinks, rates: new Float64Array(weights.length).fill(1) },
-    // Huge prices that cancel would otherwise round the objective's slope away.
-    rounding: coefficients.map((coefficient) => -Number.EPSILON * (kinks ? 1 : Math.abs(coefficient))),
-    room: { below: level - min, above: max - level },
-  };
-}
+/** A limit that may be passed, where a unit of excess costs `most`. */
+const yielding = ({ part, excess }: Pick<Gauge, "part" | "excess">, most: number): Part =>
+  priced({ ...part, most, worth: most * excess, isFixed: excess > FEASIBLE }, part.price);
 
-/** The objective, and each limit that binds at its price. Any prices give a bound, so one that is not known is 0. */
-function partsOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): Part[] {
-  const { minMean, maxTrackingError, maxVolatility, current, horizon } = problem;
-  const costs = problem.costs?.buy?.map((rate) => rate / horizon);
-  const { excess, volatility, tracking, own } = figures;
-  const gain: Tangent = {
-    slopes: excess,
-    kinks: current && costs && { at: current, rates: costs },
-    rounding: excess.map((mean) => ROUNDING * Math.abs(mean)),
-  };
-  const against = ({ gradient, rounding }: Pick<Risk, "gradient" | "rounding">): Tangent => ({
-    slopes: gradient.map((slope) => -slope),
-    rounding,
+/** A term that may be missed by a total is one more limit. Its price is the highest of its limits'. */
+function relaxedParts(own: readonly Gauge[], allowance: number, price: number | undefined): Part[] {
+  const most = price ?? own.reduce((top, { part }) => Math.max(top, Math.abs(part.price)), 0);
+  const unused = allowance - own.reduce((total, { excess }) => total + excess, 0);
+  return own.map((gauge, at) => {
+    const part = yielding(gauge, most);
+    return at > 0 ? part : { ...part, worth: most * (gauge.excess + unused) };
   });
-  const parts: Part[] = [
-    { ...gain, price: slopes.gain },
-    { ...against(own), price: slopes.own },
-    { ...against(tracking), price: slopes.tracking },
-  ];
-  const limits = limitsOf(problem);
-  for (const { kind, index = 0, side, shadowPrice } of claim.binding) {
-    const price = shadowPrice || 0;
-    const limit: Limit | undefined = limits.filter((one) => one.kind === kind)[index];
-    const add = (tangent: Tangent, above: number): void => {
-      if (above < Infinity) parts.push({ ...tangent, price, room: { below: Infinity, above } });
-    };
-    if (limit) parts.push(limitPart(limit, claim.weights, side === "max" ? price : -price));
-    else if (kind === "mean") add(gain, figures.gain + riskFree - minMean);
-    else if (kind === "tracking-error") add(against(tracking), maxTrackingError - tracking.value);
-    else if (kind === "volatility") add(against(volatility), maxVolatility - volatility.value);
+}
+
+/** The margin is a soft limit of 1 on the sum of the weights, and a fixed budget of 1 is not listed as binding. */
+function sumParts(
+  { problem }: Setting,
+  claim: Claim,
+  others: Part[],
+  box: Box,
+  meanPrice: number,
+  isStanding: boolean,
+): Part[] {
+  const { count, budget, costs } = problem;
+  const coefficients = new Float64Array(count).fill(1);
+  const parts: Part[] = [];
+  if (costs?.margin) {
+    const limit = { coefficients, min: -Infinity, max: 1 };
+    const total = sum(claim.weights);
+    const price =
+      Math.abs(total - 1) <= FEASIBLE ? Math.max(0, budgetPrice(others, box)) : total > 1 ? Infinity : 0;
+    const part = { ...rowPart(limit, claim.weights), price };
+    parts.push(yielding({ part, excess: excessOf(limit, total) }, meanPrice * costs.margin));
   }
-  // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
-  if (slopes.isRatio) parts.push({ ...against(own), price: 0, room: { below: own.value, above: own.value } });
+  if (isStanding && budget.min === budget.max && !claim.binding.some(({ kind }) => kind === "budget")) {
+    const price = budgetPrice([...others, ...parts], box);
+    parts.push({
+      ...rowPart({ coefficients, ...budget }, claim.weights),
+      price,
+      room: { below: 0, above: 0 },
+    });
+  }
   return parts;
 }
 
-/** The most that the objective could gain. */
-function gapOf(problem: Problem, riskFree: number, claim: Claim, figures: Figures, slopes: Slopes): number {
+/** The most that any portfolio within the limits and the allowances can gain on a claim. */
+function gainOn(
+  setting: Setting,
+  claim: Claim,
+  gauges: readonly Gauge[],
+  allowed: Allowances,
+  goal: Goal,
+): number {
   const { weights, binding } = claim;
   if (binding.some(({ shadowPrice }) => shadowPrice < 0)) return Infinity;
   const reach = 2 * weights.reduce((total, weight) => total + Math.abs(weight), 1);
-  const box = boxOf(problem, claim, reach);
-  const parts = partsOf(problem, riskFree, claim, figures, slopes);
-  // A budget of 1 is not listed as binding.
-  if (problem.budget.min === problem.budget.max && !binding.some(({ kind }) => kind === "budget"))
-    parts.push({
-      ...limitPart(limitsOf(problem)[0], weights, budgetPrice(parts, box)),
-      room: { below: 0, above: 0 },
-    });
-  const slack = slopes.own && slopes.own * figures.own.slack;
-  const bound = slack + boundOf(parts, box);
-  const enough = OPTIMAL * slopes.size;
-  if (!(Math.min(bound, slopes.most) > enough && bound < Infinity)) return bound;
-  const doubt = doubtOf(parts, figures);
-  return Math.min(bound, slack + correctedBound(parts, box, doubt, enough / (reach * weights.length)));
+  const box = boxOf(setting, weights, allowed, reach);
+  const limits = gauges.flatMap((gauge) => {
+    if (!isHard(gauge)) return yielding(gauge, goal.meanPrice * gauge.penalty);
+    return allowed.has(gauge.term) || !gauge.isListed ? [] : gauge.part;
+  });
+  const hard = allowed.size > 0 ? hardGauges(setting, claim, gauges) : [];
+  for (const [term, allowance] of allowed) {
+    const own = hard.filter((gauge) => gauge.term === term);
+    if (allowance < Infinity)
+      limits.push(...relaxedParts(own, allowance, term === goal.term ? 1 : undefined));
+  }
+  // The margin comes off every mean, so its price rests on theirs.
+  const means = limits.filter(({ isMean }) => isMean);
+  if (setting.problem.costs?.margin) for (const part of means) part.isFixed = true;
+  const meanPrice = means.reduce((total, { price }) => total + price, goal.meanPrice);
+  const parts = [...goal.parts, ...limits];
+  parts.push(...sumParts(setting, claim, parts, box, meanPrice, !allowed.has("budget")));
+  const bound = boundOf(parts, box);
+  if (!(bound > goal.enough && bound < Infinity)) return bound;
+  const doubt = parts.reduce((total, { price, doubt = 0 }) => total + price * doubt, 0);
+  return Math.min(bound, correctedBound(parts, box, doubt, goal.enough / (reach * weights.length)));
 }
 
-/**
- * How far errors in the prices may move a slope. A variance loses twice the digits that its gradient does, and no
- * price is held to more digits than the gap is.
- */
-function doubtOf(parts: readonly Part[], { own, volatility, tracking }: Figures): number {
-  const risks = own.rounding === volatility.rounding ? [own, tracking] : [own, volatility, tracking];
-  return risks.reduce((total, { value, gross, rounding }) => {
-    const price = parts.reduce((sum, part) => sum + (part.rounding === rounding ? part.price : 0), 0);
-    const magnified = Math.max(value && gross / Math.abs(value), OPTIMAL / ROUNDING);
-    return total + price * largest(rounding) * magnified;
-  }, 0);
-}
-
-/** @param mandate - With weights for a benchmark. */
-export function judge(
-  model: Risks,
-  mandate: Mandate,
+/** How much the objective could gain, as a share of its terms. */
+function objectiveGap(
+  setting: Setting,
   objective: Objective,
-  riskFree: number,
-  claim: Claim,
-): Verdict {
-  const problem = {
-    ...mandate,
-    minMean: Math.max(mandate.minMean, objective.kind === "target-mean" ? objective.mean : -Infinity),
-    maxVolatility: objective.kind === "target-volatility" ? objective.volatility : Infinity,
-  };
-  const figures = figuresOf(model, problem, riskFree, claim);
-  const slopes = slopesOf(objective, figures);
-  const infeasibility = infeasibilityOf(problem, riskFree, claim.weights, figures);
-  const bound = gapOf(
-    { ...problem, ...onChosenAssets(problem, claim.weights) },
-    riskFree,
-    claim,
-    figures,
-    slopes,
+  answer: Answer,
+  gauges: readonly Gauge[],
+  allowed: Allowances,
+): number {
+  const { weights, scenarioWeights } = answer;
+  const penalty = gauges.reduce((total, one) => total + (isHard(one) ? 0 : one.penalty * one.excess), 0);
+  const gain = doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty);
+  const risk =
+    objective.kind === "min-risk" || objective.kind === "max-ratio"
+      ? scenarioRiskOf(setting, checkRisk(objective.risk), weights, scenarioWeights)
+      : ownDeviationOf(setting, objective, weights);
+  const slopes = slopesOf(objective, gain, risk);
+  const parts: Part[] = [
+    { ...gain.tangent, price: slopes.gain },
+    { ...risk.tangent, price: slopes.risk },
+  ];
+  // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
+  if (slopes.isRatio)
+    parts.push({ ...risk.tangent, price: 0, room: { below: risk.value, above: risk.value } });
+  const goal = { parts, meanPrice: slopes.gain, enough: OPTIMAL * slopes.size };
+  const bound = (slopes.risk && slopes.risk * risk.slack) + gainOn(setting, answer, gauges, allowed, goal);
+  const most = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
+  return most === 0 ? 0 : most < Infinity ? most / slopes.size : Infinity;
+}
+
+/** How much less a term could be missed by, with the more willing ones dropped, as a share of its size. */
+function missGap(setting: Setting, claim: Answer["leastMisses"][number], allowed: Allowances): number {
+  const { relax } = setting.problem;
+  const { term } = claim;
+  const gauges = gaugesOf(setting, claim).filter(isHard);
+  const { excess, size } = missOf(term, hardGauges(setting, claim, gauges));
+  const own = new Map(allowed).set(term, excess);
+  for (const willing of relax.slice(0, relax.indexOf(term))) own.set(willing, Infinity);
+  const least =
+    excess - gainOn(setting, claim, gauges, own, { parts: [], meanPrice: 0, enough: OPTIMAL * size, term });
+  return shareOf({
+    excess: (allowed.get(term) as number) - (Number.isNaN(least) ? 0 : Math.max(0, least)),
+    size,
+  });
+}
+
+export function judge(setting: Setting, objective: Objective, answer: Answer): Verdict {
+  const gauges = gaugesOf(setting, answer, objective);
+  const proofs = answer.leastMisses.filter(
+    ({ term }) => setting.problem.relax.includes(term) && term !== "maxAssets",
   );
-  const gain = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
-  const gap = gain === 0 ? 0 : gain < Infinity ? gain / slopes.size : Infinity;
+  const hard = proofs.length > 0 ? hardGauges(setting, answer, gauges) : [];
+  const allowed: Allowances = new Map(proofs.map(({ term }) => [term, missOf(term, hard).excess]));
+  const infeasibility = infeasibilityOf(setting, answer.weights, gauges, allowed);
+  const gap = proofs.reduce(
+    (most, proof) => Math.max(most, missGap(setting, proof, allowed)),
+    objectiveGap(setting, objective, answer, gauges, allowed),
+  );
   return { infeasibility, gap, isProved: infeasibility <= FEASIBLE && gap <= OPTIMAL };
 }

@@ -1,136 +1,191 @@
-/** What an answer gains and risks, and how its objective moves with each. */
-import type { Binding } from "../portfolios/types.ts";
-import type { Problem } from "../problem/problem.ts";
-import type { Risk as ScenarioRisk } from "../problem/risk.ts";
-import { dot, largest } from "./algebra.ts";
-import { ROUNDING } from "./lagrangian.ts";
+/** What an answer gains and risks, each with a tangent, and how its objective moves with them. */
+import { costOfHoldings, costOfTrades } from "../problem/costs.ts";
+import { benchmarkWeights, type Problem } from "../problem/problem.ts";
+import type { CheckedRisk, Risk } from "../problem/risk.ts";
+import { dot, largest, vector } from "./algebra.ts";
+import { type Distances, ROUNDING, type Tangent } from "./lagrangian.ts";
 import type { Risks } from "./moments.ts";
 import type { Support } from "./risks.ts";
 
 export type Objective =
-  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" }
-  | { kind: "mean-variance"; riskAversion: number }
-  | { kind: "min-risk" | "max-ratio"; risk?: ScenarioRisk }
+  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" }
+  | { kind: "mean-variance"; riskAversion: number; active?: boolean }
+  | { kind: "min-risk" | "max-ratio"; risk?: Risk }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number };
 
-export interface Claim {
-  weights: Float64Array;
-  binding: readonly Binding[];
-  /** Assets whose weight is taken as given. */
-  isFixed: readonly boolean[];
-  /** Where the objective weighs a risk of scenarios. */
-  support?: Support;
+/** The data, and what is asked of it. */
+export interface Setting {
+  /** With weights for a benchmark. */
+  problem: Problem;
+  model: Risks;
+  riskFree: number;
+  /** Measures a risk of scenarios, and bounds it by these weights of the rows. */
+  support(risk: CheckedRisk, weights: Float64Array, scenarioWeights: ArrayLike<number> | undefined): Support;
 }
 
-/** A standard deviation, its gradient, and what it would be if nothing diversified. */
-export interface Risk {
+/** An answer is proved if no portfolio beats it by more than this share of the objective's terms. */
+export const OPTIMAL = 1e-7;
+
+/** A figure of the answer. No portfolio improves on it by more than `tangent` does, plus `slack`. */
+export interface Figure {
   value: number;
-  gradient: Float64Array;
-  /** How much of each entry of the gradient may be rounding. */
-  rounding: Float64Array;
+  /** The size of its terms: for a risk, what it would be if nothing diversified. */
   gross: number;
+  /** Of a gain, or of minus a risk. */
+  tangent: Tangent;
+  slack: number;
 }
 
-function riskOf({ times, risk }: Risks, x: Float64Array, terms = dot(x.map(Math.abs), risk)): Risk {
+/** Errors in a price that comes from a variance lose twice the digits that its gradient does, and no price is held to more digits than the gap is. */
+const doubtOf = (value: number, gross: number, rounding: Float64Array): number =>
+  largest(rounding) * Math.max(value && gross / Math.abs(value), OPTIMAL / ROUNDING);
+
+interface Deviation extends Partial<Pick<Problem, "varianceUncertainty" | "ridge">> {
+  /** A benchmark, to measure from. */
+  centre?: Float64Array;
+}
+
+/**
+ * The root of xᵀSx + ridge·xᵀx + varianceUncertainty·(σᵀ|x|)², for x = w - centre. By Cauchy-Schwarz it lies
+ * above its tangent even where that keeps the kinks of |x|.
+ */
+export function deviationOf(
+  { times, risk }: Risks,
+  weights: Float64Array,
+  { centre, varianceUncertainty = 0, ridge = 0 }: Deviation,
+): Figure {
+  const x = centre ? weights.map((weight, i) => weight - centre[i]) : weights;
+  const spread = dot(x.map(Math.abs), risk);
   // A portfolio that is nearly all cash is judged as if it held the least risky asset.
-  const gross = Math.max(terms, Math.min(...risk.filter(Boolean), Math.max(...risk)));
-  const product = times(x);
-  const value = Math.sqrt(Math.max(0, dot(x, product)));
+  const least = Math.min(...risk.filter(Boolean), Math.max(...risk));
+  const terms = centre ? spread + Math.max(least, dot(weights.map(Math.abs), risk)) : Math.max(least, spread);
+  const product = times(x).map((entry, i) => entry + ridge * x[i]);
+  const value = Math.sqrt(Math.max(0, dot(x, product)) + varianceUncertainty * spread ** 2);
+  const gross = Math.max(terms, value);
+  const over = (values: Float64Array, scale: number): Float64Array =>
+    values.map((entry) => (value > 0 ? (entry * scale) / value : 0));
+  const rounding = over(risk, ROUNDING * gross);
+  const kinks =
+    varianceUncertainty > 0 ? [{ at: centre ?? 0, rates: over(risk, varianceUncertainty * spread) }] : [];
+  const doubt = doubtOf(value, gross, rounding);
+  return { value, gross, tangent: { slopes: over(product, -1), kinks, rounding, doubt }, slack: 0 };
+}
+
+/** A risk of scenarios. No portfolio has less than `least`. */
+export function scenarioRiskOf(
+  { model, support }: Setting,
+  risk: CheckedRisk,
+  weights: Float64Array,
+  scenarioWeights: ArrayLike<number> | undefined,
+): Figure & { least: number } {
+  const { value, gradient, rounding, slack, least } = support(risk, weights, scenarioWeights);
+  const gross = Math.abs(value) + (deviationOf(model, weights, {}).gross || largest(model.risk));
+  const doubt = doubtOf(value, gross, rounding);
   return {
     value,
-    gradient: product.map((entry) => (value > 0 ? entry / value : 0)),
-    rounding: risk.map((own) => (value > 0 ? (ROUNDING * own * gross) / value : 0)),
     gross,
+    tangent: { slopes: gradient.map((slope) => -slope), rounding, doubt },
+    slack,
+    least,
   };
 }
 
-/** The figures that objectives and limits are made of. */
-export interface Figures {
-  /** The net mean over the risk-free rate, and the size of its terms. */
-  gain: number;
-  grossGain: number;
-  excess: Float64Array;
-  volatility: Risk;
-  tracking: Risk;
-  /** The risk that the objective weighs: the volatility, unless the claim has another. */
-  own: Support & Risk;
-}
-
-export function figuresOf(
-  model: Risks,
-  problem: Problem,
-  riskFree: number,
-  { weights, support }: Claim,
-): Figures {
-  const { expectedReturns = model.mean, current, horizon, benchmark } = problem;
-  const costs = problem.costs?.buy?.map((rate) => rate / horizon);
+/** The net mean over the risk-free rate. Its tangent leaves out the margin, which is no sum over the assets. */
+export function netGainOf({ problem, model, riskFree }: Setting, weights: Float64Array): Figure {
+  const { count, expectedReturns = model.mean, costs = {}, current, horizon } = problem;
   const excess = expectedReturns.map((mean) => mean - riskFree);
+  const slopes = excess.slice();
+  const kinks: Distances[] = [];
+  /** Rates above and below a point are a kink and a tilt. */
+  const charge = (at: Distances["at"], above?: Float64Array, below?: Float64Array, periods = 1): void => {
+    if (!above && !below) return;
+    const half = (rates: Float64Array | undefined, i: number): number => (rates?.[i] ?? 0) / periods / 2;
+    kinks.push({ at, rates: vector(count, (i) => half(above, i) + half(below, i)) });
+    for (let i = 0; i < count; i++) slopes[i] -= half(above, i) - half(below, i);
+  };
+  if (current) charge(current, costs.buy, costs.sell, horizon);
+  charge(0, undefined, costs.borrow);
+  const impact = current &&
+    costs.impact && { at: current, rates: costs.impact.map((rate) => rate / horizon) };
   const cost =
-    current && costs
-      ? dot(
-          costs,
-          weights.map((weight, i) => Math.abs(weight - current[i])),
-        )
-      : 0;
-  const volatility = riskOf(model, weights);
-  const active =
-    benchmark && "weights" in benchmark ? weights.map((weight, i) => weight - benchmark.weights[i]) : weights;
+    costOfHoldings(costs, weights) + (current ? costOfTrades(costs, current, weights) / horizon : 0);
   return {
-    gain: dot(excess, weights) - cost,
-    grossGain: dot(excess.map(Math.abs), weights.map(Math.abs)) + cost,
-    excess,
-    volatility,
-    tracking: riskOf(model, active, dot(active.map(Math.abs), model.risk) + volatility.gross),
-    own: support
-      ? {
-          ...support,
-          gross: Math.abs(support.value) + (volatility.gross || largest(model.risk)),
-        }
-      : { ...volatility, slack: 0, least: 0 },
+    value: dot(excess, weights) - cost,
+    gross: dot(excess.map(Math.abs), weights.map(Math.abs)) + cost,
+    tangent: { slopes, kinks, impact, rounding: excess.map((mean) => ROUNDING * Math.abs(mean)) },
+    slack: 0,
   };
 }
 
-/** How an objective to maximise rises with the gain, and falls with the two risks. `most` is all that it can gain. */
+/** The objective's mean: the net gain less the doubts, and less `penalty`, whose tangent the soft limits bring. */
+export function doubtedGainOf(
+  net: Figure,
+  { meanUncertainty }: Problem,
+  weights: Float64Array,
+  penalty: number,
+): Figure {
+  const loss = penalty + (meanUncertainty ? dot(meanUncertainty, weights.map(Math.abs)) : 0);
+  const kinks = [
+    ...(net.tangent.kinks ?? []),
+    ...(meanUncertainty ? [{ at: 0, rates: meanUncertainty }] : []),
+  ];
+  return { ...net, value: net.value - loss, gross: net.gross + loss, tangent: { ...net.tangent, kinks } };
+}
+
+/** The standard deviation that an objective of variance weighs. */
+export function ownDeviationOf(
+  { problem, model }: Setting,
+  objective: Objective,
+  weights: Float64Array,
+): Figure {
+  const isActive =
+    objective.kind === "min-tracking-error" || (objective.kind === "mean-variance" && objective.active);
+  const { varianceUncertainty, ridge } = problem;
+  return deviationOf(model, weights, {
+    centre: isActive ? benchmarkWeights(problem) : undefined,
+    varianceUncertainty,
+    ridge,
+  });
+}
+
+/** How an objective to maximise rises with its gain, and falls with its risk. `most` is all that it can gain. */
 export interface Slopes {
   gain: number;
-  own: number;
-  tracking: number;
+  risk: number;
   size: number;
   most: number;
   isRatio?: boolean;
 }
 
-export function slopesOf(objective: Objective, { gain, grossGain, own, tracking }: Figures): Slopes {
-  const none = { gain: 0, own: 0, tracking: 0, most: Infinity };
-  const { value, gross } = own;
+export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { least?: number }): Slopes {
+  const { value, gross, least = 0 } = risk;
   switch (objective.kind) {
+    case "max-mean":
     case "target-volatility":
-      return { ...none, gain: 1, size: grossGain || gross };
+      return { gain: 1, risk: 0, size: gain.gross || gross, most: Infinity };
     case "target-mean":
     case "min-variance":
-      return { ...none, own: 1, size: gross, most: value };
     case "min-risk":
-      return { ...none, own: 1, size: gross, most: value - own.least };
     case "min-tracking-error":
-      return { ...none, tracking: 1, size: tracking.gross, most: tracking.value };
+      return { gain: 0, risk: 1, size: gross, most: value - least };
     case "mean-variance": {
       const { riskAversion } = objective;
       return {
-        ...none,
         gain: 1,
-        own: riskAversion * value,
-        size: grossGain + riskAversion * gross ** 2,
+        risk: riskAversion * value,
+        size: gain.gross + riskAversion * gross ** 2,
+        most: Infinity,
       };
     }
     case "max-ratio":
     case "max-sharpe":
       // A ratio is beaten only where gain - ratio · risk is positive, which is concave if the ratio is too.
       return {
-        ...none,
         gain: 1 / value,
-        own: gain > 0 ? gain / value ** 2 : Number.NaN,
-        size: grossGain / value,
+        risk: gain.value > 0 ? gain.value / value ** 2 : Number.NaN,
+        size: gain.gross / value,
+        most: Infinity,
         isRatio: true,
       };
   }

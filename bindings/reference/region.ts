@@ -24,6 +24,7 @@ export const isSimplex = ({ low, high, rows }: Region): boolean =>
 export function regionOf(problem: Problem): Region {
   const { count: n, low, high, rows } = problem;
   const unsolved = problem.terms.filter((term) => term !== "bounds" && term !== "groups");
+  if (rows.some(({ price }) => price < Infinity)) unsolved.push("a soft limit");
   if (unsolved.length > 0) {
     const remedy = "import the optimizer from crossfolio, and check its answer with verify";
     throw new CrossfolioError(

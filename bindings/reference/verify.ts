@@ -1,4 +1,5 @@
 import {
+  checkBoolean,
   checkChoice,
   checkFinite,
   checkInteger,
@@ -11,20 +12,19 @@ import { copyValues, type Returns } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
-import type { Binding, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
+import type { Binding, LeastMiss, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { heldIdle, withIdleCash } from "../problem/idle.ts";
-import { entryOf } from "../problem/problem.ts";
+import { entryOf, LIMIT_TERMS } from "../problem/problem.ts";
 import { checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
-import { checkApplied } from "../wasm/unapplied.ts";
-import { multiply } from "./algebra.ts";
+import { multiply, vector } from "./algebra.ts";
 import { judge, type Verdict } from "./certificate.ts";
 import { readFactors } from "./factors.ts";
-import type { Objective } from "./figures.ts";
+import type { Setting as Judged, Objective } from "./figures.ts";
 import { readModel } from "./load.ts";
 import { cashIn, type Risks, withCash } from "./moments.ts";
-import { type Support, supportOf } from "./risks.ts";
+import { supportOf } from "./risks.ts";
 
 const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
 
@@ -45,7 +45,8 @@ const OBJECTIVES = {
   "max-sharpe": {},
   "min-variance": {},
   "min-tracking-error": {},
-  "mean-variance": { riskAversion: checkPositive },
+  "max-mean": {},
+  "mean-variance": { riskAversion: checkPositive, active: optional(checkBoolean) },
   "min-risk": { risk: checkOwnRisk },
   "max-ratio": { risk: checkOwnRisk },
   "target-mean": { mean: checkFinite },
@@ -69,7 +70,7 @@ function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean, 
 /**
  * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
  * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
- * answer's `scenarioWeights` too, and `ledoit-wolf` and `oas` its `shrinkage`.
+ * answer's `scenarioWeights` too, `relax` its `leastMisses`, and `ledoit-wolf` and `oas` its `shrinkage`.
  * @param options - Those that the optimizer was given, and the `kind` of its objective.
  * @example
  * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
@@ -80,6 +81,7 @@ export function verify(
     weights: ArrayLike<number>;
     binding?: readonly Binding[];
     scenarioWeights?: ArrayLike<number>;
+    leastMisses?: readonly LeastMiss[];
     shrinkage?: number;
   },
   input: ReturnsOrModel,
@@ -93,7 +95,6 @@ export function verify(
     "kind",
     ...own.map(([name]) => name),
   ]);
-  checkApplied(setting.problem);
   checkRule(options, setting.problem, true);
   const binding = listOf(checkBinding)("binding", answer?.binding ?? []);
   const shrinkage = optional(checkFinite)("shrinkage", answer?.shrinkage);
@@ -104,42 +105,44 @@ export function verify(
   if (cash.every((i) => entryOf(capped.low, i) <= given[i] && given[i] <= entryOf(capped.high, i)))
     setting.problem = capped;
   const problem = withSeriesColumn(setting.problem);
-  const weights = new Float64Array(problem.count);
-  weights.set(given);
+  const widened = (own: Float64Array): Float64Array => vector(problem.count, (i) => own[i] ?? 0);
+  const leastMisses = listOf((name, claim) => {
+    if (typeof claim !== "object" || claim === null)
+      throw invalidOption(name, "{ term, weights, binding }", claim);
+    const { term, weights, binding: prices } = claim as LeastMiss;
+    return {
+      term: checkChoice("term", term, LIMIT_TERMS),
+      weights: widened(resolveByAsset("the weight", weights, setting.problem)),
+      binding: listOf(checkBinding)("binding", prices),
+    };
+  })("leastMisses", answer.leastMisses ?? []);
+  if (options.kind === "min-risk" || options.kind === "max-ratio")
+    checkHasRows(checkRisk(options.risk), setting.shape);
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
-  const model = readRisks(input, setting, !kind.startsWith("max-"), shrinkage);
-  const support =
-    options.kind === "min-risk" || options.kind === "max-ratio"
-      ? readSupport(input as Returns, setting, options.risk, weights, answer.scenarioWeights)
-      : undefined;
-  return judge(model, problem, options, setting.riskFree, {
-    weights,
-    binding,
-    isFixed: model.isConstant,
-    support,
-  });
+  const model = readRisks(input, setting, kind !== "max-sharpe" && kind !== "max-ratio", shrinkage);
+  return judge(
+    { problem, model, riskFree: setting.riskFree, support: supporter(input as Returns, setting) },
+    options,
+    {
+      weights: widened(given),
+      binding,
+      scenarioWeights: answer.scenarioWeights,
+      leastMisses,
+    },
+  );
 }
 
-function readSupport(
-  returns: Returns,
-  { shape, riskFree }: Setting,
-  given: Risk | undefined,
-  weights: Float64Array,
-  scenarioWeights: ArrayLike<number> | undefined,
-): Support {
-  const risk = checkRisk(given);
-  checkHasRows(risk, shape);
-  if (scenarioWeights !== undefined && scenarioWeights?.length !== shape.rows)
-    throw invalidOption("scenarioWeights", `one number for each of the ${shape.rows} rows`, scenarioWeights);
-  const values = new Float64Array(shape.rows * shape.columns);
-  copyValues(returns, shape.columns, values);
-  return supportOf(
-    risk,
-    values,
-    shape.columns,
-    weights,
-    riskFree,
-    scenarioWeights &&
-      Float64Array.from(scenarioWeights, (weight) => checkNumber("each of scenarioWeights", weight)),
-  );
+function supporter(returns: Returns, { shape, riskFree }: Setting): Judged["support"] {
+  let values: Float64Array | undefined;
+  return (risk, weights, given) => {
+    if (given !== undefined && given?.length !== shape.rows)
+      throw invalidOption("scenarioWeights", `one number for each of the ${shape.rows} rows`, given);
+    if (!values) {
+      values = new Float64Array(shape.rows * shape.columns);
+      copyValues(returns, shape.columns, values);
+    }
+    const scenarioWeights =
+      given && Float64Array.from(given, (weight) => checkNumber("each of scenarioWeights", weight));
+    return supportOf(risk, values, shape.columns, weights, riskFree, scenarioWeights);
+  };
 }

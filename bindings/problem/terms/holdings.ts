@@ -19,6 +19,7 @@ export interface HoldingsOptions {
 /** The bounds may force some assets in, and their caps may need many to fill the budget. */
 function checkRoom(problem: Problem): void {
   const { count, budget, maxAssets, relax } = problem;
+  if (relax.includes("maxAssets")) return;
   const { low, high } = firmBounds(problem);
   const columns = Array.from({ length: count }, (_, i) => i);
   const forced = columns.filter((i) => entryOf(low, i) > 0 || entryOf(high, i) < 0).length;
@@ -42,7 +43,11 @@ function checkRoom(problem: Problem): void {
 /** The holdings that are too many must be sold, and the budget filled again. A search would try every choice to show that. */
 function checkTurnover(problem: Problem): void {
   const { current, maxAssets, budget, maxTurnover: limit, soft, relax } = problem;
-  if (soft.maxTurnover < Infinity || relax.includes("maxTurnover") || relax.includes("budget")) return;
+  if (
+    soft.maxTurnover < Infinity ||
+    relax.some((term) => ["maxTurnover", "budget", "maxAssets"].includes(term))
+  )
+    return;
   const held = current?.filter((weight) => weight !== 0).sort((a, b) => Math.abs(b) - Math.abs(a));
   if (!held || held.length <= maxAssets) return;
   const total = (weights: Float64Array): number => weights.reduce((sum, weight) => sum + Math.abs(weight), 0);

@@ -44,10 +44,7 @@ export function activeBase(limit: string | Control, problem: Problem): Float64Ar
   const weights = benchmarkWeights(problem);
   if (weights) return weights;
   const fault = problem.benchmark ? ": a series of returns does not tell them" : "";
-  throw new CrossfolioError(
-    "option",
-    phrase`${limit} needs the weights of a ${control("benchmark")}${fault}`,
-  );
+  throw new CrossfolioError("option", phrase`${limit} needs ${control("benchmark")}, as weights${fault}`);
 }
 
 export const TRACKING: Definitions<TrackingOptions> = {
