@@ -113,6 +113,14 @@ export class Householder {
     }
   }
 
+  /** Multiplies x by Q, or by its transpose. */
+  reflect(x: Doubles, reflections: Matrix, n: i32, isTransposed: bool): void {
+    for (let step = 0; step < n - 2; step++) {
+      const u = reflections.row(isTransposed ? step : n - 3 - step);
+      addScaled(x, x, -dot(u, x, n), u, n);
+    }
+  }
+
   /** Multiplies each of the n rows of `vectors` by Q. */
   restore(vectors: Matrix, reflections: Matrix, n: i32): void {
     const product = this.product;

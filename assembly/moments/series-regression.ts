@@ -2,7 +2,17 @@
 import { Doubles, doubles, Ints } from "../linalg/arrays";
 import { SymmetricEigen } from "../linalg/eigen";
 import { Product } from "../linalg/product";
-import { addScaled, clamp, dot, fill, larger, largestMagnitude, scale, smaller } from "../linalg/vector";
+import {
+  addScaled,
+  clamp,
+  copy,
+  dot,
+  fill,
+  larger,
+  largestMagnitude,
+  scale,
+  smaller,
+} from "../linalg/vector";
 import { Decay } from "./decay";
 import { NULL_EIGENVALUE } from "./nonlinear";
 import { columnMeans } from "./rows";
@@ -11,6 +21,8 @@ import { columnMeans } from "./rows";
 const RIDGE_STEPS: i32 = 100;
 /** At this many times the trace, a ridge leaves nothing of the fit. */
 const LARGEST_RIDGE: f64 = 1e12;
+/** With more assets than effective rows, smaller shares of the largest come from rows that have faded, and fit rounding. */
+const FADED_EIGENVALUE: f64 = 1e-7;
 
 /**
  * Plain least squares gives wild weights to twins, to calm assets and to as many assets as rows. So the mix is held
@@ -29,6 +41,7 @@ export class SeriesRegression {
   /** For each eigenvector: its product with what is fitted, and the sum of squares that it explains. */
   private readonly overlaps: Doubles;
   private readonly explained: Doubles;
+  private readonly factors: Doubles;
   private readonly spare: Doubles;
   private readonly decay: Decay;
   private readonly product: Product;
@@ -46,6 +59,7 @@ export class SeriesRegression {
     this.eigen = new SymmetricEigen(size);
     this.overlaps = doubles(size);
     this.explained = doubles(size);
+    this.factors = doubles(size);
     this.spare = doubles(max(mostRows, n));
     this.decay = new Decay(rate, n);
     this.product = new Product(max(mostRows, n));
@@ -108,27 +122,44 @@ export class SeriesRegression {
     const size = min(count, n);
     const eigen = this.eigen;
     this.decompose(count, isWide);
-    const fitted = isWide ? this.residuals : this.combineRows(this.spare, this.residuals, count);
-    const least = NULL_EIGENVALUE * largestMagnitude(eigen.values, size);
+    if (isWide) copy(this.spare, this.residuals, count);
+    else this.combineRows(this.spare, this.residuals, count);
+    eigen.analyse(this.overlaps, this.spare);
+    const reachesFaded = f64(size) > nearest(freedom) + 1.0;
+    const least = (reachesFaded ? FADED_EIGENVALUE : NULL_EIGENVALUE) * largestMagnitude(eigen.values, size);
     let rank = 0;
     for (let k = 0; k < size; k++) {
       const value = eigen.values[k];
-      const overlap = value > least ? dot(eigen.vectors.row(k), fitted, size) : 0;
+      const overlap = value > least ? this.overlaps[k] : 0;
       this.overlaps[k] = overlap;
       this.explained[k] = isWide || overlap === 0 ? overlap * overlap : (overlap * overlap) / value;
       if (value > least) rank++;
       else eigen.values[k] = 0;
     }
+    // As the total less what is explained, this would be mostly rounding for a nearly exact series.
+    const left = this.equalReturns;
+    this.subtractFit(left, this.ridgeFit(0, count), count);
     // Rows that any series would fit exactly are no evidence for a ridge of 0.
-    const ridge = this.likeliestRidge(rank < count - 1 ? 0 : 1.0 / f64(rank), count, freedom);
-    const solved = isWide ? this.equalReturns : this.spare;
-    fill(solved, 0, size);
-    for (let k = 0; k < size; k++)
-      if (eigen.values[k] > 0)
-        addScaled(solved, solved, this.overlaps[k] / (eigen.values[k] + ridge), eigen.vectors.row(k), size);
-    const change = isWide ? this.combineRows(this.spare, solved, count) : solved;
+    const start = rank < count - 1 ? 0 : 1.0 / f64(rank);
+    const change = this.ridgeFit(this.likeliestRidge(start, dot(left, left, count), size, freedom), count);
     addScaled(mix, mix, 1.0, change, n);
-    for (let t = 0; t < count; t++) this.residuals[t] -= dot(this.rows.from(t * n), change, n);
+    this.subtractFit(this.residuals, change, count);
+  }
+
+  /** The change of the mix at one ridge, in `spare`. */
+  private ridgeFit(ridge: f64, count: i32): Doubles {
+    const values = this.eigen.values;
+    for (let k = 0; k < min(count, this.n); k++)
+      this.factors[k] = values[k] > 0 ? this.overlaps[k] / (values[k] + ridge) : 0;
+    const isWide = count < this.n;
+    this.eigen.compose(isWide ? this.equalReturns : this.spare, this.factors);
+    return isWide ? this.combineRows(this.spare, this.equalReturns, count) : this.spare;
+  }
+
+  /** out = residuals - X·change. */
+  private subtractFit(out: Doubles, change: Doubles, count: i32): void {
+    for (let t = 0; t < count; t++)
+      out[t] = this.residuals[t] - dot(this.rows.from(t * this.n), change, this.n);
   }
 
   private decompose(count: i32, isWide: bool): void {
@@ -143,19 +174,16 @@ export class SeriesRegression {
       product.right.setColumns(this.rows, n, n);
     }
     product.addTo(gram.values, gram.stride, 1.0, max(count, n), true);
-    this.eigen.solve();
+    this.eigen.solveValues();
   }
 
   /** MacKay's iteration (1992): the ridge is the noise of a row over the variance of a weight that the rows determine. */
-  private likeliestRidge(start: f64, count: i32, freedom: f64): f64 {
+  private likeliestRidge(start: f64, unexplained: f64, size: i32, freedom: f64): f64 {
     const values = this.eigen.values;
-    const size = min(count, this.n);
-    let unexplained = dot(this.residuals, this.residuals, count);
-    for (let k = 0; k < size; k++) unexplained -= this.explained[k];
     let ridge = start;
     for (let step = 0; step < RIDGE_STEPS; step++) {
       let determined = 0.0;
-      let squares = larger(0, unexplained);
+      let squares = unexplained;
       let squaredChange = 0.0;
       for (let k = 0; k < size; k++) {
         if (values[k] === 0) continue;

@@ -13,6 +13,7 @@ import { eigen, NULL_EIGENVALUE } from "./nonlinear.ts";
 
 const RIDGE_STEPS = 100;
 const LARGEST_RIDGE = 1e12;
+const FADED_EIGENVALUE = 1e-7;
 
 /** Each column about its weighted mean, with each row scaled by the root of its share. */
 function centredColumns(values: Float64Array, n: number, shares: Float64Array): Float64Array[] {
@@ -30,13 +31,17 @@ function ridgeFit(columns: Float64Array[], target: Float64Array, freedom: number
   const products = vector(n * n, (at) => dot(columns[Math.floor(at / n)], columns[at % n]));
   const { values, vectors } = eigen(products, n);
   const fitted = vector(n, (i) => dot(columns[i], target));
-  const least = NULL_EIGENVALUE * largest(values);
+  const reachesFaded = Math.min(n, target.length) > Math.round(freedom) + 1;
+  const least = (reachesFaded ? FADED_EIGENVALUE : NULL_EIGENVALUE) * largest(values);
   const directions = vectors
     .map((direction, k) => ({ direction, value: values[k], overlap: dot(direction, fitted) }))
     .filter(({ value }) => value > least);
   const total = (term: (one: (typeof directions)[number]) => number): number =>
     directions.reduce((sum, one) => sum + term(one), 0);
-  const unexplained = Math.max(0, dot(target, target) - total(({ value, overlap }) => overlap ** 2 / value));
+  const fitAt = (ridge: number): Float64Array =>
+    vector(n, (i) => total(({ direction, value, overlap }) => (direction[i] * overlap) / (value + ridge)));
+  const left = residualsOf(target, columns, fitAt(0));
+  const unexplained = dot(left, left);
   let ridge = directions.length < target.length - 1 ? 0 : sum(values) / directions.length;
   for (let step = 0; step < RIDGE_STEPS; step++) {
     const determined = total(({ value }) => value / (value + ridge));
@@ -46,9 +51,7 @@ function ridgeFit(columns: Float64Array[], target: Float64Array, freedom: number
     const noise = (unexplained + givenUp) / Math.max(1, freedom - determined);
     ridge = Math.min((noise * determined) / squaredLength, LARGEST_RIDGE * sum(values));
   }
-  return vector(n, (i) =>
-    total(({ direction, value, overlap }) => (direction[i] * overlap) / (value + ridge)),
-  );
+  return fitAt(ridge);
 }
 
 /** The model with the series as its last asset. `values` are the rows that it was estimated from. */

@@ -32,6 +32,20 @@ test("the tracking error is that of scikit-learn's Bayesian ridge and Ledoit-Wol
   expect(trackingError / ledoitWolfTrackingError).toBeCloseTo(1, 9);
 });
 
+test.each([1, 2, 5])("a nearly exact series is proved under a half-life of %i", (halfLife) => {
+  for (const noise of [0, 1e-8, 1e-6, 1e-4])
+    for (const count of [60, 200]) {
+      const rows = factorRows(count, 30);
+      const benchmark = { returns: withNoise(returnsOf(rows, uneven(30)), noise) };
+      const options = { estimator: { kind: "oas", halfLife }, benchmark };
+      const { gap } = verify(minTrackingError(rows, options), rows, {
+        kind: "min-tracking-error",
+        ...options,
+      });
+      expect(gap).toBeLessThan(1e-7);
+    }
+});
+
 const KINDS = ["ledoit-wolf", "oas", "nonlinear"];
 
 describe.each([...KINDS, ...KINDS.map((kind) => ({ kind, halfLife: 40 }))])("with %j", (estimator) => {
