@@ -3,24 +3,23 @@
  * list. As it sits on the arrays, it survives the spreading of a result.
  */
 
-const AS_LIST: PropertyDescriptor = {
-  value: function toJSON(this: Float64Array): number[] {
+/** For the many points of a frontier, whose time `listed` would raise by half. Only its prototype tells it from a plain array. */
+export class ListedArray extends Float64Array {
+  toJSON(): number[] {
     return Array.from(this);
-  },
-};
-const LISTED: object = Object.create(Float64Array.prototype, { toJSON: AS_LIST });
+  }
+}
+// Copies and slices are then plain arrays, and it prints as one.
+Reflect.deleteProperty(ListedArray.prototype, "constructor");
+
+const AS_LIST: PropertyDescriptor = { value: ListedArray.prototype.toJSON };
 
 /** In place. The property is not enumerable, so no comparison tells the array from a plain one. */
 export function listed(values: Float64Array): Float64Array {
-  if (!("toJSON" in values)) Reflect.defineProperty(values, "toJSON", AS_LIST);
+  if ((values as Partial<ListedArray>).toJSON === undefined)
+    Reflect.defineProperty(values, "toJSON", AS_LIST);
   return values;
 }
-
-/**
- * For the many points of a frontier, whose time `listed` would double. These inherit the property, which
- * `assert.deepStrictEqual` does notice.
- */
-export const listedInBulk = (values: Float64Array): Float64Array => Object.setPrototypeOf(values, LISTED);
 
 /** `listed` for each array within `result`. Pass nothing that the caller owns. */
 export function withJson<Result>(result: Result): Result {

@@ -1,6 +1,5 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import { listedInBulk } from "../data/json.ts";
 import type { Problem } from "../problem/problem.ts";
 import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
@@ -67,7 +66,6 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
           `the target ${target} is out of reach: within the limits ${reach} per period`,
         );
       }
-      listedInBulk(point.weights);
       const portfolio = portfolioOf(point, setting) as FrontierPoint;
       portfolio.residual = residualOf(point);
       return portfolio;
@@ -133,7 +131,8 @@ function cornerMeans(frontier: Frontier | RiskFrontier, assets: readonly string[
 function spread(corners: number[], points: number | undefined): number[] {
   if (points === undefined) return corners;
   const [lowest, highest] = [corners[0], corners[corners.length - 1]];
-  return Array.from({ length: points }, (_, k) =>
-    k > 0 && k === points - 1 ? highest : lowest + ((highest - lowest) * k) / Math.max(1, points - 1),
-  );
+  const means = [lowest];
+  for (let k = 1; k < points - 1; k++) means.push(lowest + ((highest - lowest) * k) / (points - 1));
+  if (points > 1) means.push(highest);
+  return means;
 }

@@ -1,5 +1,7 @@
 /** The allocators of the core module. */
+
 import type { CrossfolioError } from "../data/errors.ts";
+import { ListedArray } from "../data/json.ts";
 import { conflictError } from "../problem/conflict.ts";
 import { type Problem, pinned } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
@@ -187,7 +189,7 @@ export class Frontier extends Solver {
   /** The efficient portfolio at that mean, or else at that volatility. The next call overwrites all but its weights. */
   point(model: Model, target: number, isMean: boolean): Solution {
     const { job, allocator, buffer } = this;
-    buffer.solution.weights = new Float64Array(buffer.solution.weights.length);
+    buffer.solution.weights = new ListedArray(buffer.solution.weights.length);
     const solution = buffer.read(
       job.kernels.frontierPoint(buffer.address, allocator, model.handle, target, isMean),
     );
