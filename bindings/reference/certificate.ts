@@ -177,7 +177,8 @@ function gainOn(
   const bound = boundOf(parts, box);
   if (!(bound > goal.enough && bound < Infinity)) return bound;
   const doubt = parts.reduce((total, { price, doubt = 0 }) => total + price * doubt, 0);
-  return Math.min(bound, correctedBound(parts, box, doubt, goal.enough / (reach * weights.length)));
+  const enough = { bound: goal.enough, slope: goal.enough / (reach * weights.length) };
+  return Math.min(bound, correctedBound(parts, box, doubt, enough));
 }
 
 /** How much the objective could gain, as a share of its terms. */

@@ -199,32 +199,48 @@ function sideToLevel(parts: readonly Part[], { weights, low, high }: Box, i: num
   return canFall && down < -rounding ? -1 : undefined;
 }
 
-/** The prices that best level the slopes of these assets, each counted in its own rounding. */
+/** A bound that proves the answer, and a slope too small to add to it. */
+export interface Enough {
+  bound: number;
+  slope: number;
+}
+
+/**
+ * The prices that best level the slopes of these assets, each counted in its own rounding. A price that adds to the
+ * bound as it changes is held back by that.
+ */
 function corrected(
   parts: readonly Part[],
   weights: Float64Array,
   sides: Map<number, number>,
-  negligible: number,
+  enough: Enough,
 ): Part[] {
   const assets = [...sides];
-  const units = assets.map(([i]) => Math.abs(roundingOf(parts, i)) + negligible);
+  const units = assets.map(([i]) => Math.abs(roundingOf(parts, i)) + enough.slope);
   const columnOf = (own: readonly Part[]): Float64Array =>
-    vector(assets.length, (k) => totalSlope(own, weights[assets[k][0]], ...assets[k]) / units[k]);
-  const columns = parts.map((part) => columnOf([{ ...part, price: part.room && !part.isFixed ? 1 : 0 }]));
-  const changes = leastSquares(columns, columnOf(parts));
-  return parts.map((part, k) => {
-    const moved = priced(part, part.price - changes[k]);
-    return worthOfRoom(moved) < Infinity ? moved : { ...part, price: 0 };
+    vector(assets.length + parts.length, (k) =>
+      k < assets.length ? totalSlope(own, weights[assets[k][0]], ...assets[k]) / units[k] : 0,
+    );
+  const columns = parts.map(({ room, ...part }, k) => {
+    const column = columnOf([{ ...part, price: room && !part.isFixed ? 1 : 0 }]);
+    if (room && !part.isFixed) column[assets.length + k] = Math.min(room.below, room.above) / enough.bound;
+    return column;
   });
+  const changes = leastSquares(columns, columnOf(parts));
+  const moved = parts.map((part, k) => priced(part, part.price - changes[k]));
+  const barred = moved.findIndex((part) => !part.isFixed && worthOfRoom(part) === Infinity);
+  if (barred < 0) return moved;
+  // The other changes counted on that one, so they are found again without it.
+  const rest = parts.map((part, k) => (k === barred ? { ...part, price: 0, isFixed: true } : part));
+  return corrected(rest, weights, sides, enough);
 }
 
 /**
  * The least bound from prices near those given. Where a risk is a small share of its terms, as between near twins,
  * its variance keeps few digits, and so do the prices that come from it.
  * @param doubt - The most that this can explain of a slope. Prices that are further off stay wrong.
- * @param negligible - A slope too small to matter.
  */
-export function correctedBound(given: readonly Part[], box: Box, doubt: number, negligible: number): number {
+export function correctedBound(given: readonly Part[], box: Box, doubt: number, enough: Enough): number {
   const sides = new Map<number, number>();
   let [parts, least] = [given, Infinity];
   for (let step = 0; step < CORRECTIONS; step++) {
@@ -232,7 +248,7 @@ export function correctedBound(given: readonly Part[], box: Box, doubt: number, 
       const side = sideToLevel(parts, box, i);
       if (side) sides.set(i, side);
     }
-    parts = corrected(parts, box.weights, sides, negligible);
+    parts = corrected(parts, box.weights, sides, enough);
     const isNear = box.weights.every(
       (weight, i) => Math.abs(totalSlope(parts, weight, i, 1) - totalSlope(given, weight, i, 1)) <= doubt,
     );
