@@ -92,17 +92,18 @@ export class SolvedFrontier extends Frontier {
 
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const isBelow = level <= (isMean ? this.bottom.gain : this.bottom.variance);
-    if (isBelow || level >= (isMean ? this.top.gain : this.top.variance)) {
+    const rounding = f64.EPSILON * (abs(level) + abs(this.riskFree));
+    if (isBelow || level >= (isMean ? this.top.gain - rounding : this.top.variance)) {
       this.giveEnd(solution, model, isBelow);
       return isBelow ? Status.BelowFrontier : Status.AboveFrontier;
     }
     // That end meets the target, so a search for few holdings is sure of an answer.
     this.hint = isMean ? this.top.weights : this.bottom.weights;
     const status = this.solveAt(solution, model, level, isMean);
-    // Only rounding can put a variance above the least out of reach.
-    if (isMean || status !== Status.Infeasible) return status;
-    this.giveEnd(solution, model, true);
-    return Status.BelowFrontier;
+    // Only rounding can put a level between the ends out of reach.
+    if (status !== Status.Infeasible) return status;
+    this.giveEnd(solution, model, !isMean);
+    return isMean ? Status.AboveFrontier : Status.BelowFrontier;
   }
 
   protected giveEnd(solution: Solution, model: Model, isBottom: bool): void {

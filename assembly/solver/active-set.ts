@@ -91,6 +91,7 @@ export class ActiveSet {
   }
 
   start(weights: Doubles): void {
+    this.tableau.shortfall = SHORTFALL;
     this.tableau.load(weights, 0);
     this.refactorize(true);
   }
@@ -144,6 +145,13 @@ export class ActiveSet {
       if (fullSteps > 0 && !this.recover(fullSteps)) break;
     }
     return Status.NoConvergence;
+  }
+
+  /** At an optimum: one more step of Newton's, for slopes that are under the tolerance and yet more than rounding. */
+  polish(riskTolerance: f64): Status {
+    this.aim(riskTolerance, false, 0);
+    this.advance(this.tableau.ratioTest(1));
+    return this.resume(riskTolerance);
   }
 
   /** Returns false where nothing can win back the digits that the factor has lost. */
@@ -248,8 +256,13 @@ export class ActiveSet {
       this.tableau.settle();
       return false;
     }
-    if (this.phase === Phase.Feasibility) return true;
-    if (fallsBack(Path.RestartOnMiss, this.problem.limits.violation(this.tableau.x) > 2.0 * SHORTFALL)) {
+    if (this.phase === Phase.Feasibility) return !this.forgivesMisses();
+    if (
+      fallsBack(
+        Path.RestartOnMiss,
+        this.problem.limits.violation(this.tableau.x) > 2.0 * this.tableau.shortfall,
+      )
+    ) {
       this.restart();
       return false;
     }
@@ -258,6 +271,14 @@ export class ActiveSet {
     if (this.risk.isFresh) return true;
     this.risk.forget();
     return false;
+  }
+
+  /** Where the rows leave a single point, its rounding may miss them by more than usual. That is no conflict. */
+  private forgivesMisses(): bool {
+    if (this.tableau.shortfall === ACCEPTABLE) return false;
+    this.tableau.shortfall = ACCEPTABLE;
+    this.tableau.settle();
+    return true;
   }
 
   private verdict(riskTolerance: f64): Status {

@@ -12,6 +12,8 @@ const MOST_SOLVES: i32 = 400;
 const PATIENCE: i32 = 16;
 /** At this multiple of a typical risk tolerance, risk no longer counts beside the gain. */
 const WIDEST: f64 = 1e12;
+/** A risk tolerance far past the one that reaches the top would drown the risk that breaks ties there. */
+const LONGEST_STRIDE: f64 = 64;
 /** Newton's method moves the risk tolerance and the multipliers together only by this share of them, and this often. */
 const JOINT_REACH: f64 = 0.3;
 const MOST_JOINT_STEPS: i32 = 10;
@@ -31,8 +33,10 @@ export class Driver {
   residual: f64 = 0;
   /** Whether it ended for having reached the highest gain, and not at a risk tolerance that proves it. */
   isAtTop: bool = false;
+  /** Solves at this risk tolerance that have missed a limit. */
+  misses: i32 = 0;
   private readonly multipliers: Multipliers;
-  private readonly tolerances: Root = new Root();
+  private readonly tolerances: Root = new Root(LONGEST_STRIDE);
   private gain: f64 = 0;
   private gainSize: f64 = 0;
   /** The gain at the last risk tolerance, and the highest that the rows allow, less its rounding. */
@@ -62,22 +66,22 @@ export class Driver {
     const problem = this.program.problem;
     const multipliers = this.multipliers;
     this.begin(goal, first);
-    for (let solves = 0, misses = 0; solves < MOST_SOLVES; solves++) {
+    for (let solves = 0; solves < MOST_SOLVES; solves++) {
       const status = this.program.minimize(this.riskTolerance);
       if (status !== Status.Solved) return status;
       this.gain = problem.gain.total(this.program.weights(), problem.limits.n);
       this.gainSize = problem.gain.size(this.program.weights(), problem.limits.n);
       multipliers.measure(this.riskTolerance * this.gainSize);
       this.residual = multipliers.miss;
-      if (multipliers.miss <= (misses < PATIENCE ? LIMIT_MET : ACCEPTABLE)) {
+      if (multipliers.miss <= (this.misses < PATIENCE ? LIMIT_MET : ACCEPTABLE)) {
         const verdict =
           goal === TANGENCY ? this.raiseRatio() : goal === RISK_NEUTRAL ? this.raiseGain() : Status.Solved;
         if (verdict !== UNDECIDED) return verdict;
-        misses = 0;
+        this.misses = 0;
       } else if (multipliers.conflict) return Status.Infeasible;
       else if (!(goal === TANGENCY && this.stepJointly())) {
         multipliers.step();
-        misses++;
+        this.misses++;
       }
     }
     return Status.NoConvergence;
@@ -92,7 +96,7 @@ export class Driver {
     this.topGain = Infinity;
     this.isAtTop = false;
     this.lastGain = NaN;
-    this.jointSteps = 0;
+    this.jointSteps = this.misses = 0;
     if (this.program.isSquared) this.keptGain = 0;
     this.multipliers.forget();
   }

@@ -1,11 +1,13 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { addScaled, larger } from "../linalg/vector";
+import { addScaled, larger, largestMagnitude } from "../linalg/vector";
+import { DOUBTFUL_LEVERAGE } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { Driver } from "./driver";
 import { GAIN, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
 import { Quadratic } from "./quadratic";
+import { RISKLESS } from "./tolerances";
 
 /** At this multiplier the objective only chooses among weights that have none of a risk, and at the next not even that. */
 const TIE_BREAKING: f64 = 1e6;
@@ -39,14 +41,20 @@ export class QuadraticProgram extends Program {
       goal === TANGENCY ? this.ownTolerance() : goal === RISK_NEUTRAL ? this.lastTolerance() : goal;
     this.weighZeroLimits(TIE_BREAKING);
     const status = this.driver.solve(goal, first);
-    if (status !== Status.Solved || !this.weighZeroLimits(EXCLUSIVE)) return status;
-    return this.minimize(0);
+    if (status !== Status.Solved) return status;
+    if (this.outgrowsLimit()) return Status.Riskless;
+    return this.weighZeroLimits(EXCLUSIVE) ? this.minimize(0) : status;
   }
 
   minimize(riskTolerance: f64): Status {
     const solver = this.solver;
     const problem = this.problem;
-    const status = solver.resume(riskTolerance / (1.0 + problem.addedCurvature));
+    const scaled = riskTolerance / (1.0 + problem.addedCurvature);
+    const iterations = solver.iterations;
+    let status = solver.resume(scaled);
+    // Between near twins, a change of the multipliers may move the optimum a long way and the slopes hardly at all.
+    const hasStood = status === Status.Solved && solver.iterations === iterations && solver.tableau.size > 0;
+    if (hasStood && this.driver.misses > 0) status = solver.polish(scaled);
     for (let k = 0; k < problem.riskLimits; k++)
       problem.riskLimit(k).value = problem
         .riskLimit(k)
@@ -97,7 +105,19 @@ export class QuadraticProgram extends Program {
     const last = (2.0 * this.driver.riskTolerance) / (1.0 + added);
     for (let k = 0; k < problem.riskLimits; k++)
       problem.riskLimit(k).multiplier /= larger(added, f64.MIN_NORMAL_VALUE);
-    return added > 0 ? larger(last, problem.typicalTolerance() / TIE_BREAKING) : problem.typicalTolerance();
+    return added > 0 && last > 0
+      ? larger(last, problem.typicalTolerance() / TIE_BREAKING)
+      : problem.typicalTolerance();
+  }
+
+  /** Whether the weights lever a mix so far that a limit is lost in the rounding of its variance. */
+  private outgrowsLimit(): bool {
+    const problem = this.problem;
+    const gross = this.solver.risk.gross;
+    if (gross <= DOUBTFUL_LEVERAGE * largestMagnitude(problem.risk, problem.limits.n)) return false;
+    for (let k = 0; k < problem.riskLimits; k++)
+      if (problem.riskLimit(k).limit < RISKLESS * gross * gross) return true;
+    return false;
   }
 
   /** A limit of 0 has no multiplier that meets it. Returns whether there is one. */

@@ -24,6 +24,9 @@ export class Root {
   private slowSteps: i32 = 0;
   private hasTriedLeast: bool = false;
 
+  /** @param longestStride - The largest factor by which one step moves towards an open end. */
+  constructor(private readonly longestStride: f64 = Infinity) {}
+
   /** It looks no further than `least` and `most`. */
   begin(guess: f64, least: f64, most: f64): void {
     this.at = clamp(guess, least, most);
@@ -88,7 +91,7 @@ export class Root {
   private bisect(at: f64, value: f64): f64 {
     if (this.low > 0 && this.high < Infinity) return sqrt(this.low) * sqrt(this.high);
     const factor = this.factor;
-    this.factor *= factor;
+    this.factor = smaller(factor * factor, this.longestStride);
     return value < 0 && at > 0 ? at * factor : this.high / factor;
   }
 }

@@ -94,6 +94,12 @@ export class Segments {
     return row.hasKinks ? this.tangent(r).slopes : row.coefficients;
   }
 
+  /** Of weight i in row r. On a kink, `side` is 1 above it and -1 below. */
+  slopeBeside(r: i32, i: i32, side: f64): f64 {
+    const slope = this.slopes(r)[i];
+    return this.problem.row(r).hasKinks ? slope + side * this.tangent(r).jumps[i] : slope;
+  }
+
   /** For weights that are on their segments. */
   total(r: i32, x: Doubles): f64 {
     const n = this.problem.limits.n;

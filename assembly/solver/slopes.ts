@@ -6,6 +6,9 @@ import { Segments, Tangent } from "./segments";
 import { Tableau } from "./tableau";
 import { ACCEPTABLE, OPTIMALITY } from "./tolerances";
 
+/** A slope's size that the rows have raised by this factor is worth a closer look. */
+const INFLATED: f64 = 1e4;
+
 /** The weights of a problem's Lagrangian: xᵀSx/2 - pullᵀx - t·gain(x) - Σ multiplier·total(x). */
 @final
 export class Lagrangian {
@@ -45,6 +48,9 @@ export class Slopes {
   /** Of the last pricing. */
   residual: f64 = NaN;
   private hasKinks: bool = false;
+  /** The `sizes` before the rows had their part. */
+  private readonly ownSizes: Doubles;
+  private readonly follows: Doubles;
   /** Of the multipliers. Zero between uses. */
   private readonly changes: Doubles;
   private readonly changeSizes: Doubles;
@@ -57,6 +63,8 @@ export class Slopes {
     this.values = doubles(capacity + rows);
     this.resistances = doubles(capacity);
     this.sizes = doubles(capacity + rows);
+    this.ownSizes = doubles(rows > 1 ? capacity : 0);
+    this.follows = doubles(rows);
     const changes = doubles(2 * (rows + 1));
     fill(changes, 0, 2 * (rows + 1));
     this.changes = changes;
@@ -77,7 +85,7 @@ export class Slopes {
       fill(this.sizes, 0, n);
       this.subtractLinear(segments.slopes(GAIN), t, t);
     }
-    if (problem.gain.hasKinks) this.subtractKinks(segments.tangent(GAIN), t, t);
+    if (problem.gain.hasKinks) this.subtractKinks(segments.tangent(GAIN), t, abs(t));
     for (let r = 0; r < limits.rows; r++) {
       const size = lagrangian.multiplierSizes[r];
       const multiplier = lagrangian.multipliers[r];
@@ -87,7 +95,10 @@ export class Slopes {
 
   /** Gives the active rows the multipliers that leave the basic weights no slope, and appends the totals' slopes. */
   balance(lagrangian: Lagrangian, tableau: Tableau): void {
+    const mayInflate = tableau.rows > 1 && lagrangian.hasRisk;
+    if (mayInflate) copy(this.ownSizes, this.sizes, tableau.n);
     this.cancelBasicSlopes(lagrangian, tableau, false);
+    if (mayInflate) this.deflateSizes(lagrangian, tableau);
     for (let p = 0; p < tableau.rows; p++) {
       const j = tableau.basic[p];
       if (abs(this.values[j]) <= 0.1 * OPTIMALITY * this.sizes[j]) continue;
@@ -99,6 +110,35 @@ export class Slopes {
   /** One step of iterative refinement makes up for an inverse that pivots have worn, or whose entries cancel. */
   refine(lagrangian: Lagrangian, tableau: Tableau): void {
     this.cancelBasicSlopes(lagrangian, tableau, true);
+  }
+
+  /**
+   * Each multiplier brings the rounding of the basic weights' slopes with it. Where that cancels between rows, as for
+   * two weights that share theirs, it would hide a slope that is known well.
+   */
+  private deflateSizes(lagrangian: Lagrangian, tableau: Tableau): void {
+    const sizes = this.sizes;
+    const ownSizes = this.ownSizes;
+    const follows = this.follows;
+    for (let j = 0; j < tableau.n; j++) {
+      if (!(sizes[j] > INFLATED * ownSizes[j]) || ownSizes[j] === 0) continue;
+      tableau.writeDependence(follows, j, this.values[j] < 0 ? 1 : -1);
+      let size = this.pricedSize(j, lagrangian, tableau);
+      for (let p = 0; p < tableau.rows; p++)
+        if (follows[p] !== 0 && tableau.basic[p] < tableau.n)
+          size += abs(follows[p]) * this.pricedSize(tableau.basic[p], lagrangian, tableau);
+      sizes[j] = smaller(sizes[j], size);
+    }
+  }
+
+  /** The size of the terms of weight j's slope, if the multipliers were exact. */
+  private pricedSize(j: i32, lagrangian: Lagrangian, tableau: Tableau): f64 {
+    let size = this.ownSizes[j];
+    for (let r = 0; r < tableau.rows; r++) {
+      const cancelled = this.problem.row(r).hasKinks ? tableau.segments.tangent(r).cancelled[j] : 0;
+      size += abs(lagrangian.multipliers[r]) * (abs(tableau.segments.slopes(r)[j]) + cancelled);
+    }
+    return size;
   }
 
   private cancelBasicSlopes(lagrangian: Lagrangian, tableau: Tableau, isRefinement: bool): void {

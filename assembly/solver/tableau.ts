@@ -1,6 +1,7 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
 import {
+  absoluteDot,
   absoluteSum,
   addScaled,
   copy,
@@ -53,8 +54,8 @@ export class Tableau {
   blocker: i32 = -1;
   /** Steps since the last `settle`. */
   unsettledSteps: i32 = 0;
-  /** Whether the last step did more than refine. Settling would put back more rounding than such a step takes out. */
-  private hasMoved: bool = false;
+  /** By how much a scaled row may be missed. */
+  shortfall: f64 = SHORTFALL;
   /** A row that is not admitted limits no step. */
   private readonly isAdmitted: Ints;
   private readonly entries: Doubles;
@@ -167,7 +168,7 @@ export class Tableau {
       largest = miss;
       worst = r;
     }
-    if (worst < 0 || largest <= SHORTFALL * missUnit(this.x, this.n)) return false;
+    if (worst < 0 || largest <= this.shortfall * missUnit(this.x, this.n)) return false;
     this.isAdmitted[worst] = 1;
     this.placeTotals(false);
     return true;
@@ -181,7 +182,6 @@ export class Tableau {
   /** Makes a fixed variable the last free one. A weight gets the segment above it, or else the one below. */
   release(j: i32, rises: bool): void {
     const limits = this.problem.limits;
-    const column = this.column;
     const k = this.size;
     if (j >= this.n) {
       this.free[this.size++] = j;
@@ -189,12 +189,18 @@ export class Tableau {
       return;
     }
     this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
+    this.writeDependence(this.dependence(0).from(k), j, 0, this.stride);
+  }
+
+  /** Writes how fast each basic variable falls as weight j rises. On a kink, `side` is 1 above it and -1 below. */
+  writeDependence(out: Doubles, j: i32, side: f64, stride: i32 = 1): void {
+    const column = this.column;
     column.count = 0;
     for (let r = 0; r < this.rows; r++) {
-      const slope = this.segments.slopes(r)[j];
-      if (slope !== 0) column.push(r, limits.row(r).scale * slope);
+      const slope = this.segments.slopeBeside(r, j, side);
+      if (slope !== 0) column.push(r, this.problem.limits.row(r).scale * slope);
     }
-    for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = cleanDot(this.inverse(p), column);
+    for (let p = 0; p < this.rows; p++) out[p * stride] = cleanDot(this.inverse(p), column);
   }
 
   /** The place of j among the free variables, or -1. */
@@ -308,7 +314,6 @@ export class Tableau {
 
   move(length: f64): void {
     const step = this.step;
-    this.hasMoved = length * largestMagnitude(step.values, step.count) > FEASIBILITY;
     for (let k = 0; k < step.count; k++) {
       const j = step.indices[k];
       const change = length * step.values[k];
@@ -318,8 +323,7 @@ export class Tableau {
 
   /** Ends a step. Settling reads every row, so with many rows most steps only update which of them are missed. */
   finishStep(): void {
-    if ((this.hasMoved || this.blocker >= 0) && ++this.unsettledSteps > this.rows / ROWS_PER_SETTLING)
-      this.settle();
+    if (++this.unsettledSteps > this.rows / ROWS_PER_SETTLING) this.settle();
     else this.placeTotals(false);
   }
 
@@ -334,14 +338,28 @@ export class Tableau {
     for (let p = 0; p < this.rows; p++) {
       const j = this.basic[p];
       if (j >= n) continue;
-      const weight =
-        this.x[j] +
-        (this.rows === 1 ? this.inverse(p)[0] * misses[0] : dot(this.inverse(p), misses, this.rows));
+      const change =
+        this.rows === 1 ? this.inverse(p)[0] * misses[0] : dot(this.inverse(p), misses, this.rows);
+      const weight = this.x[j] + (this.isNoise(j, change) ? 0 : change);
       const isClear = this.snap(j, weight, FEASIBILITY) === weight;
       this.x[j] = isClear ? weight : this.snap(j, weight, FEASIBILITY * smaller(1, absoluteSum(this.x, n)));
     }
     this.placeTotals(true);
     this.unsettledSteps = 0;
+  }
+
+  /**
+   * Whether a correction of weight j is only the rounding of a total, and yet would move the slopes: where far
+   * larger weights carry next to none of the risk. The next step would undo it, and so on for ever.
+   */
+  private isNoise(j: i32, change: f64): bool {
+    const size = abs(change);
+    if (size <= LANDING * abs(this.x[j])) return false;
+    const risk = this.problem.risk;
+    return (
+      size * risk[j] > LANDING * absoluteDot(this.x, risk, this.n) &&
+      size <= 2.0 * f64.EPSILON * absoluteSum(this.x, this.n)
+    );
   }
 
   /** Takes the basic totals afresh from the weights, or else as the steps have left them. */
@@ -350,7 +368,7 @@ export class Tableau {
     this.violations = 0;
     for (let r = 0; r < this.rows; r++) {
       if (this.isActive(r)) continue;
-      if (Number.isNaN(tolerance)) tolerance = SHORTFALL * missUnit(this.x, this.n);
+      if (Number.isNaN(tolerance)) tolerance = this.shortfall * missUnit(this.x, this.n);
       const row = this.problem.limits.row(r);
       this.placeTotal(
         r,
