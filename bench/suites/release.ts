@@ -1,4 +1,4 @@
-/** The jobs of the sweep that version 0.1.0 has too. None should take over a tenth longer than it did there. */
+/** The jobs of the sweep that version 0.2.0 has too. None should take over a tenth longer than it did there. */
 import * as crossfolio from "../../dist/index.js";
 import { formatMs, measure, reportRatio } from "../harness.ts";
 import { jobsOf, sweptMarkets } from "../jobs.ts";
@@ -39,7 +39,7 @@ async function compareWith(released: Library): Promise<void> {
       if (first === undefined) break;
       const [own, earlier] =
         first > SLOW_MS ? [tryOnce(calls[0]) ?? Number.NaN, first] : await bestTimes(calls);
-      const detail = `crossfolio ${formatMs(own)}; 0.1.0 ${formatMs(earlier)}`;
+      const detail = `crossfolio ${formatMs(own)}; 0.2.0 ${formatMs(earlier)}`;
       reportRatio(`${work}, ${size}`, earlier / own, TARGET, detail);
     }
   }

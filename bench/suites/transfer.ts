@@ -1,9 +1,8 @@
-/** Transfer with five sources: against an earlier build, and what averaging over folds costs. */
+/** What averaging over folds costs a transfer with five sources. */
 import { selectColumns } from "../../bindings/data/table.ts";
 import { backtest, type Table, transfer } from "../../dist/index.js";
-import { formatMs, largestGap, measure, race, reportRatio } from "../harness.ts";
+import { formatMs, measure, reportRatio } from "../harness.ts";
 import { factorMarket, realStocks } from "../markets.ts";
-import { releasedBuild } from "../released.ts";
 
 const folds = [3, 5, 8, 12, 20];
 const MOST_COST = 6;
@@ -35,16 +34,6 @@ function turned(stocks: Table, by: number): Table {
 const stocks = realStocks();
 if (stocks) {
   const [target, ...sources] = SEEDS.map((seed) => turned(stocks, 50 * seed));
-  const released = await releasedBuild();
-  if (released) {
-    await race({
-      work: "Transfer, real, five sources",
-      target: 1.5,
-      ours: () => transfer(target, sources).weights,
-      peers: { "version 0.1.0": () => released.transfer(target, sources).weights },
-      gap: largestGap,
-    });
-  }
   await reportFolds("Transfer, real", (options) => transfer(target, sources, options));
 }
 

@@ -1,28 +1,40 @@
-/** Work on 5,000 assets, against the most plain fits that it may cost. A ratio of 1 just meets that. */
-import { backtest, efficientFrontier, maxSharpe } from "../../dist/index.js";
-import { formatMs, measure, reportRatio } from "../harness.ts";
+/** Work on thousands of assets, against methods in NumPy that are made for it. */
+import { backtest, efficientFrontier, maxSharpe, type Table } from "../../dist/index.js";
+import { measure, reportAgainst } from "../harness.ts";
 import { factorMarket } from "../markets.ts";
+import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
-const [ASSETS, ROWS] = [5000, 1260];
-const market = factorMarket(ASSETS, ROWS);
-const plain = await measure(() => maxSharpe(market));
+const ROWS = 1260;
 
-const WORK: [string, number, () => unknown][] = [
-  ["A cap of 2/n", 15, () => maxSharpe(market, { bounds: [0, 2 / ASSETS] })],
-  ["A frontier of 20 points", 15, () => efficientFrontier(market, { points: 20 })],
-  ["A backtest of 250 refits", 20, () => backtest(market, { strategy: "max-sharpe", periods: 250 })],
-];
-for (const [work, most, call] of WORK) {
-  const { ms } = await measure(call);
-  const detail = `${formatMs(ms)}, or ${(ms / plain.ms).toFixed(1)} fits of ${formatMs(plain.ms)}`;
-  reportRatio(`${work}, 5000x1260, against ${most} plain fits`, (most * plain.ms) / ms, 1, detail);
+async function raceWide(
+  work: string,
+  market: Table,
+  call: () => ArrayLike<number>,
+  [task, ...args]: [string, ...unknown[]],
+): Promise<void> {
+  const n = market.assets.length;
+  const own = await measure(call);
+  const peer = runPython<Timed<number[]>>("wide.py", [task, n, JSON.stringify(args)], market.values);
+  reportAgainst(`${work}, ${n}x${ROWS}`, own, peer, 1, 1e-5);
 }
 
-async function frontierMs(assets: number): Promise<number> {
-  const returns = factorMarket(assets, ROWS);
-  return (await measure(() => efficientFrontier(returns, { points: 20, bounds: [-0.01, 0.01] }))).ms;
+/** Both sides get the same 20 means. The top is left out, as the peers need room on both sides of a target. */
+function frontierOf(market: Table, bounds: [number, number]): [means: number[], call: () => number[]] {
+  const points = efficientFrontier(market, { points: 21, bounds });
+  const means = points.slice(0, -1).map(({ mean }) => mean);
+  return [means, () => efficientFrontier(market, { means, bounds }).flatMap(({ weights }) => [...weights])];
 }
 
-const [small, large] = [await frontierMs(1000), await frontierMs(2000)];
-const times = `${formatMs(small)} at 1,000 assets and ${formatMs(large)} at 2,000`;
-reportRatio("A frontier within ±1%, against growth by the cube", (8 * small) / large, 1, times);
+if (hasPython()) {
+  const wide = factorMarket(5000, ROWS);
+  const cap = 2 / 5000;
+  await raceWide("A cap of 2/n", wide, () => maxSharpe(wide, { bounds: [0, cap] }).weights, ["cap", cap]);
+  const [means, frontier] = frontierOf(wide, [0, 1]);
+  await raceWide("A frontier of 20 points", wide, frontier, ["frontier", means]);
+  const refits = () => backtest(wide, { strategy: "max-sharpe", periods: 250 }).returns;
+  await raceWide("A backtest of 250 refits", wide, refits, ["backtest", 250]);
+
+  const narrower = factorMarket(1000, ROWS);
+  const [shortMeans, shortFrontier] = frontierOf(narrower, [-0.01, 0.01]);
+  await raceWide("A frontier within ±1%", narrower, shortFrontier, ["short-frontier", 0.01, shortMeans]);
+}
