@@ -2,7 +2,8 @@
 import { isDate } from "../csv/dates.ts";
 import { isNumber } from "../csv/numbers.ts";
 import { fills } from "../csv/placement.ts";
-import { readReturns } from "../csv/returns.ts";
+import { readTable } from "../csv/read.ts";
+import { toReturns } from "../csv/returns.ts";
 import { readLabel } from "../csv/roles.ts";
 import { countFilled, openSheet } from "../csv/sheet.ts";
 import { summarize } from "../csv/summary.ts";
@@ -67,7 +68,8 @@ export function readBenchmark(path: string, reading: Reading): Promise<Benchmark
       return { ...weights };
     }
     const { input, to, frequency } = flags;
-    const series = readReturns(text, { input, column, dateOrder, decimal, to, frequency, name: path });
+    const table = readTable(text, { input, column, dateOrder, decimal, to, name: path });
+    const series = toReturns(markets.exchange?.convert(table, input) ?? table, { input, frequency });
     if (series.assets.length > 1)
       throw new CrossfolioError(
         "ambiguous-column",

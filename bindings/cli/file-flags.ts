@@ -1,11 +1,13 @@
 /** Flags of reading may be for one file, as in `--sheet book.xlsx:Prices`. This gives each file its own. */
 
+import { CURRENCIES } from "../csv/exchange.ts";
 import { HOLDINGS } from "../csv/holdings.ts";
 import { GROUPS } from "../csv/keyed.ts";
 import { findLabel } from "../csv/labels.ts";
 import type { Request } from "../csv/placement.ts";
 import { openSheet } from "../csv/sheet.ts";
 import { rowsOf } from "../csv/tables.ts";
+import { TRADES } from "../csv/trades.ts";
 import { MEMBERS, WEIGHTS } from "../csv/weights.ts";
 import { listNames } from "../data/errors.ts";
 import { inputPaths, labelOf, readFile } from "./files.ts";
@@ -21,6 +23,8 @@ export type TypedFlags = Omit<Flags, Key> & Partial<Record<Key, string[]>>;
 /** The roles of the file that each flag names. */
 const REQUESTS: Partial<Record<keyof Flags, Request>> = {
   holdings: HOLDINGS,
+  trades: TRADES,
+  currencies: CURRENCIES,
   weights: WEIGHTS,
   current: WEIGHTS,
   benchmark: MEMBERS,

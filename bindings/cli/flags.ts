@@ -27,6 +27,10 @@ export interface Flags
     Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources"> {
   /** By path. They outrank those for all files. */
   byFile?: Map<string, FileFlags>;
+  currencies?: string;
+  fx?: string;
+  currency?: string;
+  trades?: string;
   source?: string[];
   strategy?: string[];
   candidate?: string[];
@@ -117,6 +121,9 @@ export const READING = [
     "the column for a role of holdings, weights or groups, such as shares=Aantal; repeat for more",
     values.repeated(String),
   ),
+  flag("--currencies <file>", "each asset's currency: a CSV file with asset,currency"),
+  flag("--fx <file>", "dated rates that convert the prices, in columns such as EUR or EURUSD"),
+  flag("--currency <code>", "the account's, such as USD; default: found from those files", values.currency),
   flag("--periods-per-year <n>", "default: found from the dates", values.positive),
 ];
 

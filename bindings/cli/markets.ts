@@ -1,5 +1,6 @@
 /** Turns the files of a command into returns, and says what was read. */
 
+import type { Exchange } from "../csv/exchange.ts";
 import { readPairs } from "../csv/keyed.ts";
 import { findLabel } from "../csv/labels.ts";
 import {
@@ -7,6 +8,7 @@ import {
   describePairing,
   type Market,
   type MarketFile,
+  nameByFile,
   pairsOf,
   readMarketFile,
   toMarket,
@@ -21,6 +23,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { usesSources } from "../strategies/table.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
 import type { Pairs } from "../transfer/types.ts";
+import { readExchange } from "./exchange.ts";
 import { readFactors } from "./factors.ts";
 import { checkPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
@@ -32,6 +35,8 @@ export interface Markets extends Pick<Market, "quotes"> {
   sources: Table[];
   /** Keeps that order, where `--pairs` has set it. */
   pairs?: Pairs[];
+  /** What converted the prices, if they were. */
+  exchange?: Exchange;
   /** The returns of `--factors`. */
   factors: Table | undefined;
   periodsPerYear: number | undefined;
@@ -39,15 +44,8 @@ export interface Markets extends Pick<Market, "quotes"> {
   knownYear: number | undefined;
 }
 
-/** @param read - Gathers the files of all markets. */
-async function readMarket(
-  role: string,
-  paths: readonly string[],
-  flags: Flags,
-  log: Log,
-  read: MarketFile[],
-  prepare = (files: MarketFile[]): Market => toMarket(files, flags),
-): Promise<Market> {
+async function readFiles(paths: readonly string[], flags: Flags, log: Log): Promise<MarketFile[]> {
+  const read: MarketFile[] = [];
   for (const path of paths) {
     const name = path === STANDARD_INPUT ? undefined : path;
     const own = flags.byFile?.get(path) ?? {};
@@ -58,8 +56,12 @@ async function readMarket(
     log.warn(file.table.warnings, labelOf(path));
     read.push(file);
   }
+  return read;
+}
+
+function announce(role: string, paths: readonly string[], log: Log, prepare: () => Market): Market {
   const label = listNames(paths.map(labelOf));
-  const market = about(label, () => prepare(read.slice(-paths.length)));
+  const market = about(label, prepare);
   log.note(`${role} ${label}: ${market.summary}`);
   log.warn(market.returns.warnings, label);
   return market;
@@ -93,21 +95,24 @@ export async function readMarkets(
   role = "Target",
 ): Promise<Markets> {
   checkPaths(files, flags);
-  const read: MarketFile[] = [];
-  const market = await readMarket(role, files, flags, log, read);
+  const read = await readFiles(files, flags, log);
+  const exchange = await readExchange(nameByFile(read), flags, log);
+  const market = announce(role, files, log, () => toMarket(read, flags, exchange));
   const { returns: target, quotes } = market;
   const periodsPerYear = checkPeriodsPerYear(flags.periodsPerYear, target.dates);
   const knownYear = flags.periodsPerYear ?? yearBefore(target.dates, flags.periods);
   const given = await readPairsFiles(flags, market);
   const sources: Table[] = [];
   for (const [index, path] of (flags.source ?? []).entries()) {
-    const prepare = ([file]: MarketFile[]): Market => toSource(file, flags, market, given?.[index]);
-    sources.push((await readMarket(`Source ${index + 1}`, [path], flags, log, read, prepare)).returns);
+    const [file] = await readFiles([path], flags, log);
+    read.push(file);
+    const prepare = (): Market => toSource(file, flags, market, given?.[index], exchange);
+    sources.push(announce(`Source ${index + 1}`, [path], log, prepare).returns);
   }
   checkSheetUsed(read, flags);
   log.warn(unusedColumns(read, flags));
   const factors = await readFactors(flags, log);
-  if (sources.length === 0) return { target, sources, factors, quotes, periodsPerYear, knownYear };
+  if (sources.length === 0) return { target, sources, factors, quotes, exchange, periodsPerYear, knownYear };
   const pairs = given && pairsOf(target, sources);
   const { warnings } = checkDatasets(target, sources, { pairs });
   for (const [index, source] of sources.entries()) {
@@ -116,7 +121,7 @@ export async function readMarkets(
     );
   }
   log.warn(warnings);
-  return { target, sources, pairs, factors, quotes, periodsPerYear, knownYear };
+  return { target, sources, pairs, factors, quotes, exchange, periodsPerYear, knownYear };
 }
 
 /** The options that give a strategy its sources, if it takes any. */

@@ -87,6 +87,9 @@ export const perFile =
       ? text
       : refuse(`one of ${choices.map((choice) => `"${choice}"`).join(", ")}`);
 
+export const currency: Parser<string> = (text) =>
+  /^[a-z]{3}$/i.test(text) ? text.toUpperCase() : refuse("a code of three letters, such as USD");
+
 export const word: Parser<string> = (text) => text.trim().toLowerCase();
 
 export const repeated =

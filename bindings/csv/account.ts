@@ -1,5 +1,6 @@
 /** From a broker's holdings to current weights, and from new weights to orders. The command and the playground share it. */
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import {
   ROUNDED_TERMS,
   type Shares,
@@ -39,7 +40,11 @@ export const describeCash = ({ cash, cashNames }: Holdings): string[] =>
 const SAME_PRICE = 0.03;
 
 /** The one currency of the prices and the cash, if any is stated. */
-function currencyOf({ assets, currencies }: CsvTable, prices: Float64Array, held?: Held): string | undefined {
+export function currencyOf(
+  { assets, currencies }: CsvTable,
+  prices: Float64Array,
+  held?: Held,
+): string | undefined {
   const byAsset = new Map(currencies);
   const stated = assets.flatMap((asset, i) => {
     const quote = held?.quotes.get(asset);
@@ -49,8 +54,8 @@ function currencyOf({ assets, currencies }: CsvTable, prices: Float64Array, held
   });
   const mix = describeMix([...stated, ["the cash", held?.cash ? held.currency : undefined]]);
   if (!mix) return stated[0]?.[1];
-  const fix = "convert the prices to one currency, as shares and cash cannot be added up otherwise";
-  throw new CrossfolioError("currency", `the account would be in ${mix}: ${fix}`);
+  const fix = phrase`convert the prices to one currency, or give rates with ${control("fx")}`;
+  throw new CrossfolioError("currency", phrase`the account would be in ${mix}: ${fix}`);
 }
 
 /** Cash and shares, at each asset's own last price. What has no live price is no part of it. */

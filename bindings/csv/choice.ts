@@ -49,10 +49,13 @@ export function chooseTables(
 ): ChosenTable[] {
   const { needs } = request;
   const eventOf = ({ labels, title = "" }: RecordTable): string | undefined =>
-    needs.includes("shares") ? (labels.find(isEventLabel)?.text ?? EVENT_TITLE.exec(title)?.[0]) : undefined;
+    needs.includes("shares") && !request.isOfTrades
+      ? (labels.find(isEventLabel)?.text ?? EVENT_TITLE.exec(title)?.[0])
+      : undefined;
   const candidates = tables.map((table) => ({ table, placed: place(table, request, map, names) }));
   const best = bestBy(candidates, ({ table, placed }) => [
     eventOf(table) === undefined,
+    Boolean(request.isOfTrades) && table.labels.some(isEventLabel),
     table.rows.some(({ cells }) => cells.some((cell) => names.find(cell) !== undefined)),
     table.labels.some((label) => needs.some((role) => fills(label, role, map))),
     placed instanceof CrossfolioError ? 0 : placed.columns.size,

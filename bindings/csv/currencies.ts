@@ -1,4 +1,4 @@
-/** The currencies that cells and labels name. Nothing is converted: sums of two currencies are refused. */
+/** The currencies that cells and labels name. Sums of two are refused, unless `exchange.ts` has converted them. */
 import { listNames } from "../data/errors.ts";
 
 const CODES =
@@ -26,7 +26,7 @@ const MEANINGS: Record<string, string[]> = {
   ZAc: ["ZAC"],
 };
 
-const meaningsOf = (currency: string): string[] =>
+export const meaningsOf = (currency: string): string[] =>
   Object.hasOwn(MEANINGS, currency) ? MEANINGS[currency] : [currency.toUpperCase()];
 
 export const isCurrency = (cell: string): boolean => cell.replace(CURRENCY, "") === "";

@@ -5,7 +5,7 @@ import { control, phrase, worded } from "../data/message.ts";
 import { currencyIn, describeMix, isCurrency } from "./currencies.ts";
 import { DATE_ORDERS } from "./dates.ts";
 import { addsUp, type Entry } from "./entry.ts";
-import { COSTS, countOnce, toLots } from "./lots.ts";
+import { accountFinder, COSTS, countOnce, toLots } from "./lots.ts";
 import { isMissing, parseNumber } from "./numbers.ts";
 import type { Request } from "./placement.ts";
 import { RECORD_OPTIONS, readRecords } from "./records.ts";
@@ -16,7 +16,7 @@ import { quoted } from "./wording.ts";
 export const HOLDINGS: Request = {
   needs: ["shares"],
   units: { cost: "money" },
-  takes: ["side", ...COSTS, "value", "price", "date", "asOf", "account", "currency", "description"],
+  takes: ["side", ...COSTS, "value", "price", "date", "asOf", "account", "currency", "description", "lotId"],
 };
 
 const CASH_WORDS =
@@ -143,13 +143,19 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
   const currencies = cashRows.map((row) => [row.caption, currencyOfCash(row)] as const);
   const mix = describeMix(currencies);
   if (mix) throw new CrossfolioError("currency", `the cash is in ${mix}: convert it, or take those rows out`);
+  const accountOf = accountFinder([...held.map(([, row]) => row), ...cashRows]);
   return {
     shares,
     cash: cashRows.map(cashOf).reduce(sumOf, 0),
     cashNames: [...new Set(cashRows.map(({ caption }) => caption))],
     currency: currencies.find(([, currency]) => currency)?.[1],
     quotes: quotesOf(held),
-    lots: () => toLots(held, dateOrder),
+    lots: (convert) => toLots(held, dateOrder, accountOf, convert),
+    cashByAccount: () =>
+      cashRows.reduce(
+        (sums, row) => sums.set(accountOf(row), sumOf(sums.get(accountOf(row)) ?? 0, cashOf(row))),
+        new Map<string, number>(),
+      ),
     warnings: warnOfUncounted(uncounted),
   };
 }

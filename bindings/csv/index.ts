@@ -6,6 +6,7 @@ export { readGroups, readKeyed, readPairs } from "./keyed.ts";
 export { readTable } from "./read.ts";
 export { readReturns, toReturns } from "./returns.ts";
 export { summarize } from "./summary.ts";
+export { readTrades } from "./trades.ts";
 export type {
   CsvTable,
   DateOrder,
@@ -14,6 +15,7 @@ export type {
   Holdings,
   HoldingsOptions,
   Input,
+  ListedTrade,
   Lot,
   Missing,
   Period,

@@ -3,7 +3,7 @@ import { CrossfolioError } from "../data/errors.ts";
 import { isDate, toIsoDates } from "./dates.ts";
 import { addsUp, type Entry } from "./entry.ts";
 import { isMissing, isNumber } from "./numbers.ts";
-import type { DateOrder, Lot } from "./types.ts";
+import type { DateOrder, Holdings, Lot } from "./types.ts";
 import { quoted } from "./wording.ts";
 
 /** The roles of a cost a share, of a total, and of one that does not say which it is. */
@@ -112,7 +112,18 @@ function costOf(row: Entry): number {
   return isTotal ? plain / count : plain;
 }
 
-export function toLots(held: readonly [string, Entry][], order: DateOrder | undefined): Lot[] {
+/** Returns the function that tells a row's account: by its cell, or by its table's title if these rows are of several. */
+export function accountFinder(rows: readonly Entry[]): (row: Entry) => string {
+  const isTitled = new Set(rows.map(({ table }) => table)).size > 1;
+  return (row) => row.text("account") || (isTitled && row.table.title) || "";
+}
+
+export function toLots(
+  held: readonly [string, Entry][],
+  order: DateOrder | undefined,
+  accountOf: (row: Entry) => string,
+  convert: Parameters<Holdings["lots"]>[0],
+): Lot[] {
   const written = held.map(([, row]) => dateOf(row));
   const misfit = written.findIndex((cell) => cell !== undefined && !isDate(cell));
   if (misfit >= 0) {
@@ -121,12 +132,21 @@ export function toLots(held: readonly [string, Entry][], order: DateOrder | unde
   }
   const distinct = [...new Set(written.filter((cell) => cell !== undefined))];
   const dates = new Map(toIsoDates(distinct, order).map((date, at) => [distinct[at], date]));
-  const isTitled = new Set(held.map(([, row]) => row.table)).size > 1;
   return held.map(([asset, row], at) => {
     const shares = row.number("shares");
     const cost = costOf(row);
     const date = dates.get(written[at] ?? "");
-    const account = row.text("account") || (isTitled ? row.table.title : undefined);
-    return { asset, shares, ...(cost >= 0 && { cost }), ...(date && { date }), ...(account && { account }) };
+    const [id, account] = [row.text("lotId"), accountOf(row)];
+    const lot: Lot = {
+      asset,
+      shares,
+      ...(cost >= 0 && { cost }),
+      ...(date && { date }),
+      ...(id && { id }),
+      ...(account && { account }),
+    };
+    if (convert && cost >= 0)
+      lot.cost = convert(lot, row.currency(COSTS.findLast((role) => row.has(role)) as string));
+    return lot;
   });
 }

@@ -16,6 +16,8 @@ export interface Request {
   takes?: readonly string[];
   /** One of `needs` is as good as another, so numbers under other labels are no misspelt ones. */
   isEither?: boolean;
+  /** The rows are trades, which must otherwise not pass for positions. */
+  isOfTrades?: boolean;
   /** For a role that has another unit than usual here. */
   units?: Record<string, Role["holds"]>;
 }

@@ -11,6 +11,7 @@ import type { Pairs } from "../transfer/types.ts";
 import { takeAttendance } from "./attendance.ts";
 import { stemOf } from "./columns.ts";
 import { decodeFile } from "./decode.ts";
+import type { Exchange } from "./exchange.ts";
 import { join } from "./join.ts";
 import { isAdjustedClose, isRawPriceLabel, isTicker } from "./labels.ts";
 import { readQuotes, readTable } from "./read.ts";
@@ -101,7 +102,7 @@ export function checkSheetUsed(files: readonly Pick<MarketFile, "isWorkbook">[],
 }
 
 /** A word that heads the only column of several files is a field, such as Kurs, and the files name the assets. */
-function nameByFile(files: readonly MarketFile[]): CsvTable[] {
+export function nameByFile(files: readonly MarketFile[]): CsvTable[] {
   const words = files.map(({ table: { assets } }) =>
     assets.length === 1 && !isTicker(assets[0]) ? assets[0] : "",
   );
@@ -123,17 +124,20 @@ export function yearBefore(dates: readonly string[] | undefined, scored = 0): nu
 }
 
 /** Joins files by date, and turns them into returns that keep their gaps, unless `missing` says otherwise. */
-export function toMarket(files: readonly MarketFile[], reading: Reading): Market {
+export function toMarket(files: readonly MarketFile[], reading: Reading, exchange?: Exchange): Market {
   const { input, missing = "keep", frequency, periodsPerYear } = reading;
   const table = files.length === 1 ? files[0].table : join(nameByFile(files), { frequency });
-  const returns = toReturns({ ...table, warnings: [] }, { input, missing, frequency });
+  const foreign = exchange?.foreignIn(table);
+  const converted = <Prices extends Table>(prices: Prices): Prices =>
+    exchange?.convert(prices, input, foreign) ?? prices;
+  const returns = toReturns({ ...converted(table), warnings: [] }, { input, missing, frequency });
   const { dates, baseDate } = returns;
   if (periodsPerYear === undefined) evenFrequencyOf(dates && baseDate ? [baseDate, ...dates] : dates);
   return {
     returns,
     quotes:
       returns.input === "prices" || table.holdsReturns
-        ? () => lastQuotes(asTraded(files, table, frequency), returns)
+        ? () => lastQuotes(converted(asTraded(files, table, frequency)), returns)
         : undefined,
     listed: table.assets,
     summary: summarize({ ...returns, lostRows: 0, droppedAssets: [] }),
@@ -180,11 +184,12 @@ export function toSource(
   reading: Reading,
   target: Market,
   pairs: Pairs | undefined,
+  exchange?: Exchange,
 ): Market {
   const { listed } = target;
   const columns = pairColumns({ assets: listed, listed }, file.table.assets, pairs, "the source");
   const table = { ...file.table, ...withColumns(file.table, columns) };
-  const source = toMarket([{ ...file, table }], reading);
+  const source = toMarket([{ ...file, table }], reading, exchange);
   const [own, other] = [target, source].map(({ returns: { droppedAssets = [] }, listed: names }) =>
     droppedAssets.map((asset) => names.indexOf(asset)).sort(),
   );

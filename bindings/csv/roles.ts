@@ -123,6 +123,21 @@ const ROLES: Record<string, Role> = {
       /^open$/,
     ],
   },
+  lotId: { holds: "text", labels: [/^(?:tax)?lot(?:id|number|no)$/] },
+  sold: {
+    holds: "text",
+    labels: [/^(?:date(?:sold|closed|ofsale)|(?:sale|sold|sell|closed?|disposal)date)$/],
+  },
+  traded: {
+    holds: "text",
+    labels: [/^tradedate$/, /^(?:run|transaction|activity|execution)date$|^datetime$/],
+  },
+  action: { holds: "text", labels: [/^(?:side|buysell|bs|activity|trans(?:action)?(?:type|code)?)$/] },
+  gain: {
+    holds: "money",
+    labels: [/^(?:total|net)?(?:reali[sz]ed)?(?:gains?(?:or)?(?:loss(?:es)?)?|pn?l|profit(?:or)?(?:loss)?)$/],
+  },
+  proceeds: { holds: "money", labels: [/^(?:total|net|sales?)?proceeds$/] },
   asOf: { holds: "text", labels: [/^(?:asof|(?:asof|report|statement|snapshot|valuation)date)$/] },
   account: { holds: "text", labels: [/^(?:client)?(?:account|acct)(?:number|no|id)?$/, /^accountname$/] },
   currency: { holds: "text", labels: [CURRENCY_LABEL] },

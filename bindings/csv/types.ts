@@ -98,6 +98,18 @@ export interface Lot {
   cost?: number;
   /** Of the purchase, as YYYY-MM-DD. */
   date?: string;
+  id?: string;
+  account?: string;
+}
+
+/** A purchase or a sale. */
+export interface ListedTrade {
+  asset: string;
+  date: string;
+  /** Negative for a sale. */
+  shares: number;
+  /** What a sale realized, in money. */
+  gain?: number;
   account?: string;
 }
 
@@ -112,9 +124,12 @@ export interface Holdings {
   quotes: Map<string, { price: number; currency: string }>;
   /**
    * Costs and dates are read only here, so that a doubt about them stops nothing else.
+   * @param convert - Gives a lot's cost in the account's currency, from the sign or code that the file states for it.
    * @throws CrossfolioError `ambiguous-dates`, `date` or `number`.
    */
-  lots(): Lot[];
+  lots(convert?: (lot: Lot, currency: string | undefined) => number): Lot[];
+  /** The cash of each account that has any. That of rows without an account is under "". */
+  cashByAccount(): Map<string, number>;
   warnings: Warning[];
 }
 
