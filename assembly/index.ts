@@ -15,7 +15,6 @@ export { maxRatioAllocator } from "./allocators/max-ratio";
 export {
   maxSharpeAllocator,
   meanVarianceAllocator,
-  minTrackingErrorAllocator,
 } from "./allocators/mean-variance";
 export { minRiskAllocator, scenarioWeights } from "./allocators/min-risk";
 export { project, projector } from "./allocators/projector";
@@ -45,13 +44,15 @@ export {
   newMandate,
   setBenchmark,
   setBounds,
+  setCosts,
+  setDistanceRow,
   setHoldings,
-  setLeverageRow,
   setLinearRow,
   setReturns,
-  setTrading,
-  setTurnoverRow,
-} from "./problem/mandate";
+  setSlackRates,
+  setVarianceDoubts,
+  setVolatility,
+} from "./problem/statements";
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";
 export { cdarMeasure } from "./risks/cdar";
 export { cvarMeasure } from "./risks/cvar";

@@ -229,6 +229,11 @@ export function searchFormsMatrix(n: i32, hasCheapProducts: bool): bool {
   return n <= (hasCheapProducts ? MOST_SPLIT_ASSETS : 4000);
 }
 
+/** Newton's method on smooth terms solves several times, which is worth S on as many assets as a search is. */
+export function expansionsFormMatrix(n: i32, hasFactors: bool): bool {
+  return searchFormsMatrix(n, hasFactors);
+}
+
 export function boundsByPerspective(n: i32): bool {
   return takes(Path.PerspectiveBound, n <= MOST_SPLIT_ASSETS);
 }

@@ -1,7 +1,9 @@
 import { Curves } from "../curves/curve";
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, clamp, copy, dot, fill, scale } from "../linalg/vector";
+import { ExtendedModel } from "../moments/extended-model";
 import { Model } from "../moments/model";
+import { VarianceDoubts } from "../problem/doubts";
 import { isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -19,11 +21,14 @@ export abstract class Allocator {
   protected limits: Limits;
   /** The tracking variance, where there is a benchmark. */
   protected tracking: Quadratic | null = null;
+  /** The variance, where the volatility is limited. */
+  protected volatility: Quadratic | null = null;
   protected riskFree: f64 = 0;
   protected readonly spare: Doubles;
   /** Whether the solution arrives holding the last answer. */
   protected isWarm: bool = false;
   private pinned: Limits | null = null;
+  private extended: ExtendedModel | null = null;
   private linearProgram: LinearProgram | null = null;
   private projection: Region | null = null;
 
@@ -40,6 +45,14 @@ export abstract class Allocator {
       if (mandate.maxTrackingError < Infinity) problem.addRiskLimit(tracking);
       this.tracking = tracking;
     }
+    if (mandate.maxVolatility < Infinity) {
+      const volatility = new Quadratic();
+      if (mandate.doubts) volatility.diagonal = (mandate.doubts as VarianceDoubts).limit;
+      problem.addRiskLimit(volatility);
+      this.volatility = volatility;
+    }
+    if (mandate.limits.slacks > 0) this.extended = new ExtendedModel(n);
+    problem.power = mandate.impact;
     this.problem = problem;
     this.limits = mandate.limits;
     this.spare = doubles(n);
@@ -56,14 +69,15 @@ export abstract class Allocator {
   writeMultipliers(_solution: Solution): void {}
 
   /** Writes the weights, and the figures that come with them. Pass the last call's solution in, as a start. */
-  allocate(solution: Solution, model: Model, riskFree: f64): Status {
+  allocate(solution: Solution, data: Model, riskFree: f64): Status {
     solution.clear();
-    if (!model.isFinite()) return Status.NotFinite;
-    if (model.constants > 0 && this.holdsCash) model.clearCashRisk();
+    if (!data.isFinite()) return Status.NotFinite;
+    if (data.constants > 0 && this.holdsCash) data.clearCashRisk();
+    const model: Model = this.extended ? (this.extended as ExtendedModel).extend(data) : data;
     this.pose(model, riskFree);
     if (model.constants > 0) this.pinConstants(solution, model);
     let status =
-      i32(solution.constants) < model.n ? this.choose(solution, model) : this.spreadEvenly(solution.weights);
+      i32(solution.constants) < data.n ? this.choose(solution, model) : this.spreadEvenly(solution.weights);
     if (status === Status.Infeasible && solution.constants > 0 && this.loosenPins(solution))
       status = this.choose(solution, model);
     // At that leverage a variance has no digits left, so a search may well have stalled.
@@ -73,6 +87,17 @@ export abstract class Allocator {
     if (!(solution.optimalityGap > 0)) return status;
     if (status === Status.NoPositiveMean) return Status.NoPositiveMeanSearched;
     return status === Status.Solved ? Status.Unproved : status;
+  }
+
+  /** The model that `allocate` was last given, with a line for each slack. */
+  withSlacks(data: Model): Model {
+    return this.extended ? (this.extended as ExtendedModel) : data;
+  }
+
+  /** Writes the weights that the limits on risk have in a Lagrangian that was multiplied by `factor`. */
+  protected writeRiskWeights(solution: Solution, factor: f64): void {
+    solution.volatilityWeight = this.volatility ? factor * (this.volatility as Quadratic).multiplier : 0;
+    solution.trackingWeight = this.tracking ? factor * (this.tracking as Quadratic).multiplier : 0;
   }
 
   protected region(): Region {
@@ -93,18 +118,22 @@ export abstract class Allocator {
 
   private pose(model: Model, riskFree: f64): void {
     const problem = this.problem;
-    const benchmark = this.mandate.benchmark;
+    const mandate = this.mandate;
+    const benchmark = mandate.benchmark;
+    const volatility = this.volatility;
     this.riskFree = riskFree;
-    this.mandate.expect(model.mean, riskFree);
+    mandate.expect(model.mean, riskFree);
     problem.limits = this.limits = this.mandate.limits;
     problem.risk = model.risk;
+    if (mandate.doubts) (mandate.doubts as VarianceDoubts).measure(model.risk, benchmark, mandate.assets);
+    if (volatility) volatility.limitRoot(mandate.maxVolatility, mandate.volatilityPrice);
     const tracking = this.tracking;
     if (!tracking) return;
     model.multiply(tracking.pull, benchmark);
     tracking.centre = benchmark;
     tracking.constant = dot(benchmark, tracking.pull, model.n);
     tracking.pullSize = absoluteDot(benchmark, model.risk, model.n);
-    tracking.setLimit(this.mandate.maxTrackingError * this.mandate.maxTrackingError);
+    tracking.limitRoot(mandate.maxTrackingError, mandate.trackingPrice);
     if (problem.pull === tracking.pull) problem.pullSize = tracking.pullSize;
   }
 
@@ -124,7 +153,7 @@ export abstract class Allocator {
     this.problem.limits = this.limits = pinned;
     copy(pinned.low, given.low, given.n);
     copy(pinned.high, given.high, given.n);
-    for (let i = 0; i < given.n; i++) {
+    for (let i = 0; i < this.mandate.assets; i++) {
       if (!model.isConstant[i] || (this.holdsCash && model.isCash(i))) continue;
       pinned.low[i] = pinned.high[i] = clamp(0, given.low[i], given.high[i]);
       solution.constantColumns(given.n)[i32(solution.constants++)] = f64(i);

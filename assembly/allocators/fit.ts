@@ -43,23 +43,26 @@ export function covariancesWith(out: Doubles, model: Model, weights: Doubles): v
 export function fitOnce(
   solution: Solution,
   allocator: Allocator,
-  model: Model,
+  data: Model,
   riskFree: f64,
   needsMultipliers: bool,
 ): Status {
-  const status = allocator.allocate(solution, model, riskFree);
+  const status = allocator.allocate(solution, data, riskFree);
+  const model = allocator.withSlacks(data);
   const mandate = allocator.mandate;
   const weights = solution.weights;
   solution.multipliers(model.n)[0] = NaN;
   if (isFailure(status) && status !== Status.Infeasible) return status;
-  solution.mean = mandate.gain.total(weights, model.n) + riskFree;
+  solution.mean = mandate.mean.total(weights, model.n) + riskFree;
   solution.variance = varianceOf(model, weights, solution.variance);
   solution.primalResidual = mandate.limits.violation(weights);
+  if (mandate.doubts) solution.grossVolatility = absoluteDot(weights, model.risk, model.n);
   if (needsMultipliers) allocator.writeMultipliers(solution);
   if (mandate.benchmark === NONE) return status;
   const active = doubles(model.n);
   addScaled(active, weights, -1.0, mandate.benchmark, model.n);
   solution.trackingVariance = varianceOf(model, active, NaN);
+  if (mandate.doubts) solution.grossTracking = absoluteDot(active, model.risk, model.n);
   return status;
 }
 
@@ -89,7 +92,7 @@ export function frontierAllocator(mandate: Mandate, points: f64, hasFactors: boo
     hasFactors,
     largestMagnitude(limits.low, limits.n) === 0,
   );
-  const hasCorners = mandate.maxTrackingError === Infinity && !mandate.limitsHoldings;
+  const hasCorners = mandate.isPolyhedral && !mandate.limitsHoldings;
   if (mostHoldings > 0 || !hasCorners || mayMissCorners(limits)) mandate.limitGain();
   if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, points);
   return new TracedFrontier(mandate, points, mostHoldings);
@@ -106,5 +109,5 @@ export function frontierPoint(
   target: f64,
   isMean: bool,
 ): Status {
-  return frontier.pointAt(solution, model, target, isMean);
+  return frontier.pointAt(solution, frontier.withSlacks(model), target, isMean);
 }

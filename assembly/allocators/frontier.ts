@@ -1,10 +1,11 @@
-import { Doubles } from "../linalg/arrays";
+import { Doubles, NONE } from "../linalg/arrays";
 import { largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { isEndless } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { weighSquares } from "../solver/quadratic";
 import { MeanVariance } from "./mean-variance";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
@@ -30,6 +31,11 @@ export abstract class Frontier extends MeanVariance {
     return status === Status.Solved ? this.pointAt(solution, model, -Infinity, true) : status;
   }
 
+  /** The objective's variance, from the model's. */
+  protected riskOf(weights: Doubles, variance: f64): f64 {
+    return variance + weighSquares(this.problem.diagonal, weights, NONE, this.limits.n);
+  }
+
   /** The gain of a mean, or the variance of a volatility. */
   protected levelOf(target: f64, isMean: bool): f64 {
     return isMean ? target - this.riskFree : target * target;
@@ -41,12 +47,12 @@ export abstract class Frontier extends MeanVariance {
     const level = this.levelOf(target, isMean);
     const status = this.locate(solution, model, level, isMean);
     const reached = gain.total(solution.weights, model.n);
-    solution.mean = reached + this.riskFree;
+    solution.mean = this.mandate.mean.total(solution.weights, model.n) + this.riskFree;
     solution.primalResidual = this.limits.violation(solution.weights);
     if (status === Status.Solved && solution.optimalityGap > 0) return Status.Unproved;
     if (status !== Status.BelowFrontier && status !== Status.AboveFrontier) return status;
     if (isEndless(solution.weights, model.n)) return Status.EndlessLeverage;
-    const miss = level - (isMean ? reached : solution.variance);
+    const miss = level - (isMean ? reached : this.riskOf(solution.weights, solution.variance));
     // An end that is all cash has no terms of its own to be judged by.
     const least = abs(this.riskFree) + 1e-3 * largestMagnitude(gain.coefficients, model.n);
     const size = isMean ? gain.size(solution.weights, model.n) + least : level;

@@ -46,7 +46,7 @@ class MaxRatio extends MinRisk {
     const x = solution.weights;
     let status = this.meetLimits(solution);
     if (status === Status.Solved && !this.hasGain(x))
-      status = this.problem.limitsRisk
+      status = this.objective.isCurved
         ? this.solveByVariance(solution, RISK_NEUTRAL)
         : this.maximizeGain(x, 0);
     if (status !== Status.Solved) return status;
@@ -55,7 +55,8 @@ class MaxRatio extends MinRisk {
     if (status !== Status.Solved) return status;
     const ratio = this.ratioOf(x);
     copy(this.kept, x, model.n);
-    if (!enlarge(x, this.problem, this.roomToScale(x, model), this.spare)) return status;
+    if (this.problem.power || !enlarge(x, this.problem, this.roomToScale(x, model), this.spare))
+      return status;
     // What cash earns does not scale with the weights, so a risk that counts it leaves the scale no choice.
     if (this.ratioOf(x) >= ratio * (1.0 - TOLERANCE)) return this.reachTangency(solution);
     copy(x, this.kept, model.n);
@@ -71,8 +72,8 @@ class MaxRatio extends MinRisk {
     this.program.solution = solution;
     const risk = this.program.risk();
     if (risk <= 0) return Status.Riskless;
-    this.method.begin(solution.weights);
-    return this.drive(solution, TANGENCY, this.driver.keep(this.objective.gain(solution.weights), risk));
+    this.begin(solution.weights);
+    return this.drive(solution, TANGENCY, this.driver.keep(this.gainOf(solution.weights), risk));
   }
 
   /**
@@ -85,8 +86,8 @@ class MaxRatio extends MinRisk {
     const x = solution.weights;
     const trial = this.kept;
     let best = this.ratioOf(x);
-    let isProved = this.objective.gain(x) >= -SURELY_POSITIVE * problem.gain.size(x, n);
-    if (!isProved && !problem.limitsRisk) {
+    let isProved = this.gainOf(x) >= -SURELY_POSITIVE * problem.gain.size(x, n);
+    if (!isProved && !this.objective.isCurved && problem.limits.slacks === 0) {
       fill(trial, 0, n);
       for (let i = 0; i < n; i++) {
         trial[i] = 1;
@@ -129,12 +130,20 @@ class MaxRatio extends MinRisk {
     return this.linear.maximize(x, this.problem.limits);
   }
 
+  /** Less the prices of soft limits on risk. */
+  private gainOf(x: Doubles): f64 {
+    const problem = this.problem;
+    for (let k = 0; k < problem.riskLimits; k++)
+      if (problem.riskLimit(k).isSoft) this.objective.evaluate(problem.riskLimit(k), x);
+    return this.objective.gain(x) - problem.penalty;
+  }
+
   private hasGain(x: Doubles): bool {
-    return this.objective.gain(x) > SURELY_POSITIVE * this.problem.gain.size(x, this.problem.limits.n);
+    return this.gainOf(x) > SURELY_POSITIVE * this.problem.gain.size(x, this.problem.limits.n);
   }
 
   private ratioOf(x: Doubles): f64 {
-    const gain = this.objective.gain(x);
+    const gain = this.gainOf(x);
     return gain === 0 ? 0 : gain / larger(0, this.riskOf(x));
   }
 

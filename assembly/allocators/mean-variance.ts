@@ -4,22 +4,23 @@ import { Doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, clamp, dot, fill, larger, multiplyAdd, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { boundsByPerspective, searchFormsMatrix } from "../plan";
+import { VarianceDoubts } from "../problem/doubts";
 import { DOUBTFUL_LEVERAGE, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { enlarge } from "../solver/enlarge";
 import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
-import { Quadratic } from "../solver/quadratic";
-import { Solver } from "../solver/solver";
+import { Quadratic, weighSquares } from "../solver/quadratic";
 import { RISKLESS, SURELY_POSITIVE } from "../solver/tolerances";
+import { VarianceSolver } from "../solver/variance-solver";
 import { pickBestWeight, VertexSearch } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
 
 /** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
 export class MeanVariance extends Optimizer {
-  protected solver!: Solver;
+  protected solver!: VarianceSolver;
   private perspective: Perspective | null = null;
   private modest: Limits | null = null;
   private vertexSearch: VertexSearch | null = null;
@@ -32,7 +33,17 @@ export class MeanVariance extends Optimizer {
   ) {
     super(mandate, goal !== TANGENCY);
     if (isActive) this.problem.pull = (this.tracking as Quadratic).pull;
-    this.solver = new Solver(this.problem);
+    if (mandate.doubts) this.problem.diagonal = (mandate.doubts as VarianceDoubts).objective;
+    if (mandate.doubts && isActive) this.problem.centre = mandate.benchmark;
+    if (goal === RISK_NEUTRAL && !this.volatility) this.breakTiesByVariance();
+    this.solver = new VarianceSolver(this.problem);
+  }
+
+  /** A limit that is never reached brings in the driver, which comes to the highest gain along the frontier. */
+  private breakTiesByVariance(): void {
+    const variance = new Quadratic();
+    variance.limit = f64.MAX_VALUE;
+    this.problem.addRiskLimit(variance);
   }
 
   protected score(model: Model): void {
@@ -60,6 +71,7 @@ export class MeanVariance extends Optimizer {
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (
       status === Status.Solved &&
+      !this.problem.power &&
       enlarge(
         solution.weights,
         this.problem,
@@ -97,13 +109,13 @@ export class MeanVariance extends Optimizer {
     const problem = this.problem;
     const goal = this.goal;
     const n = problem.limits.n;
-    const gain = problem.gain.total(solution.weights, n);
+    const gain = problem.gain.total(solution.weights, n) - problem.penalty;
+    const variance = solution.variance + weighSquares(problem.diagonal, solution.weights, problem.centre, n);
     if (goal === RISK_NEUTRAL) return -(gain + this.riskFree);
     // A sure loss has a ratio of minus infinity, but is still a portfolio.
-    if (goal === TANGENCY)
-      return gain === 0 ? 0 : smaller(-gain / sqrt(larger(0, solution.variance)), f64.MAX_VALUE);
+    if (goal === TANGENCY) return gain === 0 ? 0 : smaller(-gain / sqrt(larger(0, variance)), f64.MAX_VALUE);
     const tracking = problem.pull === NONE ? 0 : dot(solution.weights, problem.pull, n);
-    return this.lossAt(0.5 * solution.variance - tracking - goal * gain, solution.weights);
+    return this.lossAt(0.5 * variance - tracking - goal * gain, solution.weights);
   }
 
   beginSearch(model: Model, holdings: i32): void {
@@ -112,7 +124,7 @@ export class MeanVariance extends Optimizer {
   }
 
   beginBounds(model: Model, weights: Doubles): bool {
-    const isQuadratic = this.goal !== TANGENCY && this.goal !== RISK_NEUTRAL;
+    const isQuadratic = this.goal !== TANGENCY && this.goal !== RISK_NEUTRAL && !this.problem.needsExpansion;
     if (!isQuadratic || this.problem.limitsRisk || !(model.isFormed || model.isFactored)) return false;
     if (!boundsByPerspective(model.n)) return false;
     if (!this.perspective) this.perspective = new Perspective(this.problem);
@@ -127,14 +139,24 @@ export class MeanVariance extends Optimizer {
 
   writeMultipliers(solution: Solution): void {
     if (Number.isNaN(solution.riskTolerance)) return;
-    const tracking = this.tracking;
-    const share = tracking ? tracking.multiplier / (1.0 + this.problem.addedCurvature) : 0;
-    solution.trackingWeight = this.problem.pull === NONE ? share : 1;
+    const problem = this.problem;
+    const volatility = this.volatility;
     this.solver.writeMultipliers(solution);
-    solution.varianceWeight = 1.0 - solution.trackingWeight;
-    if (!this.solver.isAtTop) return;
-    solution.riskTolerance = 1;
-    solution.varianceWeight = solution.trackingWeight = 0;
+    this.writeRiskWeights(solution, this.solver.isAtTop ? 0 : 1.0 / (1.0 + problem.addedCurvature));
+    solution.varianceWeight = this.solver.isAtTop
+      ? 0
+      : 1.0 - solution.trackingWeight - solution.volatilityWeight;
+    if (this.solver.isAtTop) solution.riskTolerance = 1;
+    if (this.goal !== RISK_NEUTRAL || this.isAtOwnLimit()) return;
+    // The variance only breaks ties for the highest gain, or stands in for a part of the multiplier of its limit.
+    if (volatility && volatility.multiplier > 0 && problem.isOwn(volatility))
+      solution.volatilityWeight += solution.varianceWeight;
+    solution.varianceWeight = 0;
+  }
+
+  /** Whether a limit that the rule itself puts on its variance held the last answer back. */
+  protected isAtOwnLimit(): bool {
+    return false;
   }
 
   /** The loss at a value of the objective of `Problem`. A risk that is only rounding is 0. */
@@ -151,11 +173,13 @@ export class MeanVariance extends Optimizer {
   private chooseVertex(solution: Solution, model: Model): Status {
     const problem = this.problem;
     const weights = solution.weights;
-    const isLinear = !problem.gain.hasKinks && !problem.limitsRisk;
+    const isPolyhedral = this.mandate.isPolyhedral && problem.limits.slacks === 0;
+    const isLinear = isPolyhedral && !problem.gain.hasKinks;
     const isZero =
-      problem.gain.total(weights, model.n) >= -SURELY_POSITIVE * problem.gain.size(weights, model.n);
+      problem.gain.total(weights, model.n) - problem.penalty >=
+      -SURELY_POSITIVE * problem.gain.size(weights, model.n);
     const isProved = (isLinear && pickBestWeight(weights, problem.limits, this.scores)) || isZero;
-    if (!isProved && !problem.limitsRisk) {
+    if (!isProved && isPolyhedral) {
       if (!this.vertexSearch) this.vertexSearch = new VertexSearch(problem, this.greedy);
       (this.vertexSearch as VertexSearch).search(weights, model, this.scores);
     }
@@ -171,11 +195,7 @@ export function maxSharpeAllocator(mandate: Mandate): Allocator {
   return new MeanVariance(mandate, TANGENCY);
 }
 
-/** Minimises variance / 2 - riskTolerance · net mean. */
-export function meanVarianceAllocator(mandate: Mandate, riskTolerance: f64): Allocator {
-  return new MeanVariance(mandate, riskTolerance);
-}
-
-export function minTrackingErrorAllocator(mandate: Mandate): Allocator {
-  return new MeanVariance(mandate, 0, true);
+/** Minimises variance / 2 - riskTolerance · gain, which for an infinite one is the highest gain. */
+export function meanVarianceAllocator(mandate: Mandate, riskTolerance: f64, isActive: bool): Allocator {
+  return new MeanVariance(mandate, riskTolerance, isActive);
 }

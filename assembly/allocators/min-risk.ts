@@ -1,7 +1,7 @@
 import { Doubles } from "../linalg/arrays";
 import { absoluteDot, larger, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { ReturnsModel } from "../moments/returns-model";
+import { SHORTFALL } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -10,7 +10,7 @@ import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { ScenarioProgram } from "../scenarios/scenario-program";
 import { Driver } from "../solver/driver";
-import { Solver } from "../solver/solver";
+import { VarianceSolver } from "../solver/variance-solver";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
 
@@ -25,7 +25,7 @@ export class MinRisk extends Optimizer {
   protected method!: Method;
   protected program!: ScenarioProgram;
   protected driver!: Driver;
-  private solver: Solver | null = null;
+  private solver: VarianceSolver | null = null;
 
   constructor(
     mandate: Mandate,
@@ -43,14 +43,14 @@ export class MinRisk extends Optimizer {
 
   protected score(model: Model): void {
     this.objective.model = model;
-    this.objective.scenarios.use(changetype<ReturnsModel>(model), this.riskFree);
+    this.objective.scenarios.use(model, this.riskFree);
     scale(this.scores, -1.0, model.risk, model.n);
   }
 
   optimize(solution: Solution, _model: Model): Status {
     const status = this.meetLimits(solution);
     if (status !== Status.Solved) return status;
-    this.method.begin(solution.weights);
+    this.begin(solution.weights);
     return this.drive(solution, 0, 0);
   }
 
@@ -71,7 +71,7 @@ export class MinRisk extends Optimizer {
     scale(solution.multipliers(n), factor, solution.multipliers(n), n + this.problem.limits.rows);
     scale(scenarios.weights, factor, scenarios.weights, scenarios.count);
     solution.riskTolerance *= factor;
-    solution.trackingWeight = factor * this.problem.addedCurvature;
+    this.writeRiskWeights(solution, factor);
   }
 
   get scenarioWeights(): Doubles {
@@ -85,6 +85,12 @@ export class MinRisk extends Optimizer {
 
   protected riskOf(weights: Doubles): f64 {
     return this.measure.weigh(this.objective.scenarios.hold(weights));
+  }
+
+  protected begin(weights: Doubles): void {
+    const expansion = this.objective.expansion;
+    if (expansion) expansion.begin(weights);
+    this.method.begin(weights);
   }
 
   protected drive(solution: Solution, goal: f64, first: f64): Status {
@@ -102,21 +108,31 @@ export class MinRisk extends Optimizer {
     const objective = this.objective;
     const status = objective.meetLimits(solution.weights);
     solution.riskTolerance = NaN;
-    if (status !== Status.Solved || !this.problem.limitsRisk) return status;
+    if (status !== Status.Solved) return status;
+    this.mandate.settle(solution.weights);
+    const missesMean =
+      this.problem.power !== null && this.problem.limits.violation(solution.weights) > SHORTFALL;
+    if (missesMean) return this.solveByVariance(solution, 0);
+    if (!this.problem.limitsRisk) return status;
     objective.model.matrix();
     for (let k = 0; k < this.problem.riskLimits; k++) {
       const risk = this.problem.riskLimit(k);
       objective.evaluate(risk, solution.weights);
-      if (risk.value > risk.limit) return this.solveByVariance(solution, 0);
+      if (risk.value > risk.limit && !risk.isSoft) return this.solveByVariance(solution, 0);
     }
     return status;
   }
 
   /** Under the same limits, with the variance for the risk. */
   protected solveByVariance(solution: Solution, riskTolerance: f64): Status {
-    if (!this.solver) this.solver = new Solver(this.problem);
+    if (!this.solver) this.solver = new VarianceSolver(this.problem);
     this.problem.forgetMultipliers();
-    const status = (this.solver as Solver).solve(solution, this.objective.model, riskTolerance, this.scores);
+    const status = (this.solver as VarianceSolver).solve(
+      solution,
+      this.objective.model,
+      riskTolerance,
+      this.scores,
+    );
     this.problem.forgetMultipliers();
     solution.variance = solution.riskTolerance = NaN;
     return status;

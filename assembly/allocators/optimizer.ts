@@ -63,13 +63,21 @@ export abstract class Optimizer extends Allocator implements Relaxation {
   protected solve(solution: Solution, model: Model): Status {
     const mandate = this.mandate;
     const hasOwnLimits = this.limits === mandate.limits && !mandate.limitsHoldings;
-    const keepsRows = !mandate.gainRow && !mandate.hasChanged && mandate.current === NONE;
+    const keepsRows = !mandate.gainRow && !mandate.meanRow && !mandate.hasChanged && mandate.current === NONE;
     this.problem.keepsLimits = this.isWarm && hasOwnLimits && keepsRows && this.limits === this.lastLimits;
     this.problem.limits = this.lastLimits = this.limits;
     mandate.hasChanged = false;
     this.score(model);
     this.start(solution.weights);
-    if (!mandate.limitsHoldings) return this.optimize(solution, model);
+    mandate.settle(solution.weights);
+    const status = mandate.limitsHoldings
+      ? this.chooseHoldings(solution, model)
+      : this.optimize(solution, model);
+    mandate.settle(solution.weights);
+    return status;
+  }
+
+  private chooseHoldings(solution: Solution, model: Model): Status {
     if (!this.search) this.search = new BranchAndBound(this, this.mandate);
     const status = (this.search as BranchAndBound).solve(solution, model, this.limits, this.hint);
     solution.dualResidual = larger(solution.dualResidual, solution.optimalityGap);

@@ -55,6 +55,7 @@ export class SolvedFrontier extends Frontier {
     this.bottom = new End(doubles(mandate.limits.n));
     this.top = new End(doubles(mandate.limits.n));
     this.tied = doubles(mandate.limits.n);
+    this.variance.diagonal = this.problem.diagonal;
     this.problem.addRiskLimit(this.variance);
   }
 
@@ -91,9 +92,13 @@ export class SolvedFrontier extends Frontier {
   }
 
   protected locate(solution: Solution, model: Model, level: f64, isMean: bool): Status {
-    const isBelow = level <= (isMean ? this.bottom.gain : this.bottom.variance);
+    const isBelow =
+      level <= (isMean ? this.bottom.gain : this.riskOf(this.bottom.weights, this.bottom.variance));
     const rounding = f64.EPSILON * (abs(level) + abs(this.riskFree));
-    if (isBelow || level >= (isMean ? this.top.gain - rounding : this.top.variance)) {
+    if (
+      isBelow ||
+      level >= (isMean ? this.top.gain - rounding : this.riskOf(this.top.weights, this.top.variance))
+    ) {
       this.giveEnd(solution, model, isBelow);
       return isBelow ? Status.BelowFrontier : Status.AboveFrontier;
     }
@@ -109,12 +114,11 @@ export class SolvedFrontier extends Frontier {
   protected giveEnd(solution: Solution, model: Model, isBottom: bool): void {
     this.limitTo(-Infinity, Infinity);
     (isBottom ? this.bottom : this.top).give(solution, model.n);
+    this.mandate.settle(solution.weights);
   }
 
-  /** The variance only breaks ties for the highest gain, unless it is at its limit. */
-  writeMultipliers(solution: Solution): void {
-    super.writeMultipliers(solution);
-    if (this.goal === RISK_NEUTRAL && this.variance.multiplier === 0) solution.varianceWeight = 0;
+  protected isAtOwnLimit(): bool {
+    return this.variance.multiplier > 0;
   }
 
   /** Its only corners are its ends. */
@@ -133,7 +137,7 @@ export class SolvedFrontier extends Frontier {
   }
 
   protected limitTo(minGain: f64, maxVariance: f64): void {
-    (this.mandate.gainRow as Row).min = larger(minGain, this.mandate.minMean - this.riskFree);
+    (this.mandate.gainRow as Row).min = larger(minGain, this.mandate.leastGain(this.riskFree));
     this.variance.setLimit(maxVariance);
     this.goal = maxVariance < Infinity ? RISK_NEUTRAL : 0;
   }

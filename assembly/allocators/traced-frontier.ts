@@ -15,7 +15,7 @@ import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Corner, Corners } from "../solver/corners";
-import { Solver } from "../solver/solver";
+import { VarianceSolver } from "../solver/variance-solver";
 import { SolvedFrontier } from "./solved-frontier";
 
 /** Whether twins can be levered without a bound, and then be stopped by a row. */
@@ -31,7 +31,7 @@ export function mayMissCorners(limits: Limits): bool {
 export class TracedFrontier extends SolvedFrontier {
   private corners: Corners | null = null;
   private isTraced: bool = true;
-  private spareSolver: Solver | null = null;
+  private spareSolver: VarianceSolver | null = null;
 
   /** Where it `mayMissCorners`, or `mostHoldings` is not 0, the mandate must limit its gain. */
   constructor(
@@ -71,7 +71,7 @@ export class TracedFrontier extends SolvedFrontier {
   }
 
   private beginCorners(solution: Solution, model: Model, riskTolerance: f64): Status {
-    const solver = this.solver.onWhole(model).solver;
+    const solver = this.solver.plain.onWhole(model).solver;
     if (!this.corners) this.corners = new Corners(solver);
     const corners = this.corners as Corners;
     corners.begin(solution.weights, riskTolerance);
@@ -92,8 +92,8 @@ export class TracedFrontier extends SolvedFrontier {
   /** On a solver of its own, so that the trace can go on. */
   private solveAfresh(solution: Solution, model: Model, level: f64, isMean: bool): Status {
     const tracer = this.solver;
-    if (!this.spareSolver) this.spareSolver = new Solver(this.problem);
-    this.solver = this.spareSolver as Solver;
+    if (!this.spareSolver) this.spareSolver = new VarianceSolver(this.problem);
+    this.solver = this.spareSolver as VarianceSolver;
     this.isWarm = false;
     const status = this.solveAt(solution, model, level, isMean);
     this.limitTo(-Infinity, Infinity);

@@ -45,7 +45,8 @@ export class Selection {
     const widest = this.widest;
     let isLongOnly = this.minPosition > 0;
     for (let i = 0; i < given.n; i++) {
-      const positions = this.writePositions(this.positions[i], given.low[i], given.high[i]);
+      const least = this.isAsset(i) ? this.minPosition : 0;
+      const positions = writePositions(this.positions[i], given.low[i], given.high[i], least);
       if (positions.count === 0) return false;
       const envelope = writeEnvelope(this.envelope, positions, given.low[i], given.high[i]);
       widest.low[i] = envelope.piece(0).low;
@@ -55,7 +56,7 @@ export class Selection {
       this.firstChoices[i] = isNeverHeld ? OUT : this.mayLeave(i) ? OPEN : 0;
     }
     const fitting = isLongOnly ? (given.row(0).max + SHORTFALL) / this.minPosition : Infinity;
-    this.mostHeld = i32(smaller(f64(this.maxAssets), fitting));
+    this.mostHeld = i32(smaller(f64(min(this.maxAssets, given.n)), fitting)) + given.slacks;
     this.reset();
     return this.slots >= 0;
   }
@@ -73,7 +74,7 @@ export class Selection {
   canInvest(ranking: Ranking): bool {
     const high = this.limits.high;
     let total = 0.0;
-    for (let i = 0; i < this.limits.n; i++) if (this.isHeld(i)) total += high[i];
+    for (let i = 0; i < this.limits.n; i++) if (this.isHeld(i) && this.isAsset(i)) total += high[i];
     ranking.rank(high, this.limits.n, 0);
     for (let left = this.slots; left > 0 && ranking.remaining > 0; ) {
       const i = ranking.next();
@@ -90,7 +91,7 @@ export class Selection {
   }
 
   mayLeave(i: i32): bool {
-    return this.widest.low[i] <= 0 && this.widest.high[i] >= 0;
+    return this.isAsset(i) && this.widest.low[i] <= 0 && this.widest.high[i] >= 0;
   }
 
   /** The piece that holds a weight of this sign, if the bounds allow it, and else the other. */
@@ -146,13 +147,17 @@ export class Selection {
     return this.positions[i].valueAt(weight) === Infinity;
   }
 
-  private writePositions(out: Curve, low: f64, high: f64): Curve {
-    const least = this.minPosition;
-    out.clear();
-    if (least === 0) return out.add(low, high);
-    if (low <= -least) out.add(low, smaller(high, -least));
-    if (low <= 0 && high >= 0) out.add(0, 0);
-    if (high >= least) out.add(larger(low, least), high);
-    return out;
+  /** A slack is held from the start, in a slot of its own. */
+  private isAsset(i: i32): bool {
+    return i < this.limits.n - this.limits.slacks;
   }
+}
+
+function writePositions(out: Curve, low: f64, high: f64, least: f64): Curve {
+  out.clear();
+  if (least === 0) return out.add(low, high);
+  if (low <= -least) out.add(low, smaller(high, -least));
+  if (low <= 0 && high >= 0) out.add(0, 0);
+  if (high >= least) out.add(larger(low, least), high);
+  return out;
 }

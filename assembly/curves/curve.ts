@@ -22,6 +22,11 @@ export class Piece {
     return this.slope + this.curvature * (x - this.anchor);
   }
 
+  addLine(at: f64, value: f64, slope: f64): void {
+    this.value += value + slope * (this.anchor - at);
+    this.slope += slope;
+  }
+
   /** The x at which the piece less price·x is least. */
   bestAnswer(price: f64): f64 {
     if (this.curvature === 0) return price > this.slope ? this.high : this.low;
@@ -75,11 +80,53 @@ export class Curve {
     return this;
   }
 
+  /** Becomes 0 everywhere. */
+  setFlat(): Curve {
+    return this.clear().add(-Infinity, Infinity);
+  }
+
   /** Becomes rate·|x - centre|, which needs room for two pieces. */
   setDistance(centre: f64, rate: f64): Curve {
+    if (rate === 0) return this.setFlat();
+    return this.clear().add(-Infinity, centre, centre, 0, -rate).add(centre, Infinity, centre, 0, rate);
+  }
+
+  /** Adds `down` for each unit below `centre`, and `up` for each above. That may take one more piece. */
+  addKink(centre: f64, down: f64, up: f64): Curve {
+    if (down === 0 && up === 0) return this;
+    for (let k = this.count - 1; k >= 0; k--) {
+      const piece = this.piece(k);
+      if (piece.low < centre && centre < piece.high) this.split(k, centre);
+    }
+    for (let k = 0; k < this.count; k++)
+      this.piece(k).addLine(centre, 0, this.piece(k).high <= centre ? -down : up);
+    return this;
+  }
+
+  /** Becomes another curve plus the line that has this value and slope at `at`. */
+  setSum(curve: Curve, at: f64, value: f64, slope: f64): void {
     this.clear();
-    if (rate === 0) return this.add(-Infinity, Infinity);
-    return this.add(-Infinity, centre, centre, 0, -rate).add(centre, Infinity, centre, 0, rate);
+    for (let k = 0; k < curve.count; k++) {
+      const piece = curve.piece(k);
+      this.add(piece.low, piece.high, piece.anchor, piece.value, piece.slope, piece.curvature).last.addLine(
+        at,
+        value,
+        slope,
+      );
+    }
+  }
+
+  private split(k: i32, at: f64): void {
+    const piece = this.piece(k);
+    piece.value = piece.valueAt(at);
+    piece.slope = piece.slopeAt(at);
+    piece.anchor = at;
+    memory.copy(
+      changetype<usize>(this.piece(k + 1)),
+      changetype<usize>(piece),
+      usize(this.count++ - k) * offsetof<Piece>(),
+    );
+    piece.high = this.piece(k + 1).low = at;
   }
 
   /** The piece on which a move up from x starts, or else the last. It counts, as a branch would be mispredicted. */

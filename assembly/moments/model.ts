@@ -40,6 +40,11 @@ export class Model {
     this.held = new Sparse(n);
   }
 
+  /** The model of the data, which this one may only extend. */
+  original(): Model {
+    return this;
+  }
+
   /** All of S. */
   matrix(): Matrix {
     return this.covariance;

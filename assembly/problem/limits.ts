@@ -1,5 +1,5 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { absoluteSum, clamp, larger, largestLane, largestMagnitude } from "../linalg/vector";
+import { absoluteSum, clamp, fill, larger, largestLane, largestMagnitude, smaller } from "../linalg/vector";
 import { Row } from "./row";
 
 /** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
@@ -25,6 +25,8 @@ export function missUnit(x: Doubles, n: i32): f64 {
 @final
 export class Limits {
   hasKinks: bool = false;
+  /** The last variables are no weights, but the amounts by which rows may be passed. Row 0 leaves them out. */
+  slacks: i32 = 0;
   private readonly addresses: Ints;
 
   constructor(
@@ -84,9 +86,24 @@ export class Limits {
     return miss > 0 ? miss / missUnit(x, n) : 0;
   }
 
+  /** Makes each slack the least that its row needs, which is the first to hold it. No other row or gain is the worse for that. */
+  tighten(x: Doubles): void {
+    const n = this.n;
+    fill(x.from(n - this.slacks), 0, this.slacks);
+    for (let j = n - this.slacks; j < n; j++) {
+      let r = 0;
+      while (this.row(r).coefficients[j] === 0) r++;
+      const row = this.row(r);
+      const rate = row.coefficients[j];
+      const need = ((rate < 0 ? row.max : row.min) - row.total(x, n)) / rate;
+      x[j] = need > 0.1 * SHORTFALL ? smaller(need, UNBOUNDED) : 0;
+    }
+  }
+
   /** The same rows, with room for other bounds. */
   withOwnBounds(): Limits {
     const limits = new Limits(this.n, doubles(this.n), doubles(this.n), this.rows);
+    limits.slacks = this.slacks;
     for (let r = 0; r < this.rows; r++) limits.set(r, this.row(r));
     return limits;
   }

@@ -1,34 +1,65 @@
-/** The functions that state a mandate may be called in any order, and again between solves to change its numbers. */
-import { Curve, Curves, NO_CURVES } from "../curves/curve";
-import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
-import { fill, larger, smaller } from "../linalg/vector";
-import { Limits, UNBOUNDED } from "./limits";
+import { Curves, NO_CURVES } from "../curves/curve";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { fill } from "../linalg/vector";
+import { Costs } from "./costs";
+import { VarianceDoubts } from "./doubts";
+import { Limits } from "./limits";
+import { PowerTerm } from "./power-term";
 import { Row } from "./row";
+
+/** What the objective's mean is made of. */
+export enum Gain {
+  Mean,
+  MeanLessPenalties,
+  /** For the least by which limits must be missed. */
+  PenaltiesAlone,
+}
 
 /** All that a user asks of a portfolio, whatever the data. Rates are per period, and absent arrays are `NONE`. */
 @final
 export class Mandate {
-  /** The mean over the risk-free rate, less the cost of trading. Its coefficients are written for each set of data. */
+  /** The mean over the risk-free rate, less costs. Its coefficients are written for each set of data. */
+  readonly mean: Row;
+  /** The objective's mean: that less doubts and the prices of slacks. Without those it is the same row. */
   readonly gain: Row;
-  /** The row that limits the gain. */
+  /** The rows that limit them, which are likewise the same. */
+  meanRow: Row | null = null;
   gainRow: Row | null = null;
   expectedReturns: Doubles = NONE;
   minMean: f64 = -Infinity;
   /** The weights held now, where a cost or a limit depends on them. */
   current: Doubles = NONE;
+  costs: Costs | null = null;
+  impact: PowerTerm | null = null;
+  /** What a unit of each slack takes from the mean, and from the gain. */
+  slackCosts: Doubles = NONE;
+  slackPrices: Doubles = NONE;
+  doubts: VarianceDoubts | null = null;
   benchmark: Doubles = NONE;
   maxTrackingError: f64 = Infinity;
+  maxVolatility: f64 = Infinity;
+  /** What the gain loses for each unit past those two. Infinite for a hard limit. */
+  trackingPrice: f64 = Infinity;
+  volatilityPrice: f64 = Infinity;
   maxAssets: i32 = i32.MAX_VALUE;
   minPosition: f64 = 0;
   /** 0 leaves the effort to the search. */
   maxNodes: f64 = 0;
   /** Whether a bound or a row was stated since the last solve. */
   hasChanged: bool = true;
-  /** Each weight's distance from the current one, where turnover is limited. */
-  trades: Curves = NO_CURVES;
 
-  constructor(readonly limits: Limits) {
-    this.gain = new Row(doubles(limits.n), NO_CURVES, -1);
+  constructor(
+    readonly limits: Limits,
+    private readonly kind: Gain,
+  ) {
+    const gain = new Row(doubles(limits.n), NO_CURVES, -1);
+    this.gain = gain;
+    this.mean = kind === Gain.Mean ? gain : new Row(doubles(limits.n), NO_CURVES, -1);
+  }
+
+  /** The variables that are weights. The slacks follow them. */
+  get assets(): i32 {
+    return this.limits.n - this.limits.slacks;
   }
 
   /** Whether it limits the number or the size of holdings, and so is not convex. */
@@ -36,109 +67,79 @@ export class Mandate {
     return this.maxAssets < i32.MAX_VALUE || this.minPosition > 0;
   }
 
-  /** Makes the gain the last row, if it is none yet. */
-  limitGain(): void {
-    if (this.gainRow) return;
-    this.gainRow = new Row(this.gain.coefficients, this.gain.curves, this.gain.sign);
-    this.limits.set(this.limits.rows++, this.gainRow as Row);
+  /** Whether all that it adds to the variance and the gain is straight in pieces, and all its limits are too. */
+  get isPolyhedral(): bool {
+    return (
+      !this.impact && !this.doubts && this.maxTrackingError === Infinity && this.maxVolatility === Infinity
+    );
   }
 
-  /** Sets the gain, and its limit, from the data's means. */
+  /** Makes the mean the last row, if it is none yet. */
+  limitMean(): void {
+    if (!this.meanRow) this.meanRow = this.appendRow(this.mean);
+    if (this.mean === this.gain) this.gainRow = this.meanRow;
+  }
+
+  /** The same for the gain. */
+  limitGain(): void {
+    if (this.mean === this.gain) this.limitMean();
+    else if (!this.gainRow) this.gainRow = this.appendRow(this.gain);
+  }
+
+  /** The least gain that `minMean` asks for, where the two share a row. */
+  leastGain(riskFree: f64): f64 {
+    return this.mean === this.gain ? this.minMean - riskFree : -Infinity;
+  }
+
+  /** Sets both means, and their limits, from the data's. */
   expect(mean: Doubles, riskFree: f64): void {
     const n = this.limits.n;
     const expected = this.expectedReturns === NONE ? mean : this.expectedReturns;
-    const gains = this.gain.coefficients;
-    for (let i = 0; i < n; i += 2) gains.setPair(i, f64x2.sub(expected.pair(i), f64x2.splat(riskFree)));
-    if (this.gainRow) (this.gainRow as Row).limit(this.minMean - riskFree, Infinity, n);
+    this.writeCoefficients(this.gain.coefficients, expected, riskFree, this.slackPrices);
+    if (this.kind === Gain.PenaltiesAlone) fill(this.gain.coefficients, 0, this.assets);
+    if (this.mean !== this.gain)
+      this.writeCoefficients(this.mean.coefficients, expected, riskFree, this.slackCosts);
+    if (this.meanRow) (this.meanRow as Row).limit(this.minMean - riskFree, Infinity, n);
+    if (this.gainRow && this.gainRow !== this.meanRow) (this.gainRow as Row).limit(-Infinity, Infinity, n);
   }
 
-  measureTrades(): void {
-    if (this.trades === NO_CURVES || this.current === NONE) return;
-    for (let i = 0; i < this.limits.n; i++) this.trades[i].setDistance(this.current[i], 1);
+  /** Writes the curves of both means, for the costs and the current weights as they now are. */
+  charge(costs: Costs): void {
+    const weighsMean = this.kind !== Gain.PenaltiesAlone;
+    const n = this.limits.n;
+    if (weighsMean) costs.charge(this.gain, this.current, true, this.assets, n);
+    if (this.mean !== this.gain) costs.charge(this.mean, this.current, false, this.assets, n);
+    this.shareCurves(this.meanRow, this.mean.curves);
+    this.shareCurves(this.gainRow, this.gain.curves);
+    if (costs.impact === NONE) return;
+    if (!this.impact) this.impact = new PowerTerm(this.assets, weighsMean ? this.gain : this.mean, this.mean);
+    const impact = this.impact as PowerTerm;
+    impact.rates = costs.impact;
+    impact.centres = this.current;
+    impact.touch(this.current);
   }
-}
 
-/** Bounds and a budget, which is row 0. Each of the rows from 1 to `rows` must be set. */
-export function newMandate(n: i32, low: Doubles, high: Doubles, least: f64, most: f64, rows: i32): Mandate {
-  const mandate = new Mandate(new Limits(n, low, high, rows + 1, 1));
-  mandate.limits.set(0, new Row(doubles(n)));
-  fill(mandate.limits.row(0).coefficients, 1, n);
-  setBounds(mandate, least, most);
-  return mandate;
-}
-
-/** Takes in the bounds as they now lie in memory, and the budget. */
-export function setBounds(mandate: Mandate, least: f64, most: f64): void {
-  const limits = mandate.limits;
-  for (let i = 0, low = limits.low, high = limits.high; i < limits.n; i++) {
-    low[i] = larger(low[i], -UNBOUNDED);
-    high[i] = smaller(high[i], UNBOUNDED);
+  /** Gives weights the slacks that they need, and makes both means exact at them. */
+  settle(weights: Doubles): void {
+    if (this.limits.slacks > 0) this.limits.tighten(weights);
+    if (this.impact) (this.impact as PowerTerm).touch(weights);
   }
-  limits.row(0).min = least;
-  limits.row(0).max = most;
-  mandate.hasChanged = true;
-}
 
-export function setLinearRow(mandate: Mandate, r: i32, coefficients: Doubles, min: f64, max: f64): void {
-  if (!mandate.limits.has(r)) mandate.limits.set(r, new Row(coefficients));
-  mandate.limits.row(r).coefficients = coefficients;
-  limitRow(mandate, r, min, max);
-}
-
-export function setLeverageRow(mandate: Mandate, r: i32, most: f64): void {
-  const n = mandate.limits.n;
-  if (!mandate.limits.has(r)) {
-    const sizes = Curves.borrowing(n);
-    for (let i = 0, size = Curve.withRoom(2).setDistance(0, 1); i < n; i++) sizes[i] = size;
-    mandate.limits.set(r, new Row(zeros(n), sizes));
+  private appendRow(like: Row): Row {
+    const row = new Row(like.coefficients, like.curves, like.sign);
+    this.limits.set(this.limits.rows++, row);
+    return row;
   }
-  limitRow(mandate, r, -Infinity, most);
-}
 
-export function setTurnoverRow(mandate: Mandate, r: i32, most: f64): void {
-  const n = mandate.limits.n;
-  if (!mandate.limits.has(r)) {
-    mandate.trades = Curves.withRoom(n, 2);
-    mandate.limits.set(r, new Row(zeros(n), mandate.trades));
-    mandate.measureTrades();
+  private shareCurves(row: Row | null, curves: Curves): void {
+    if (!row || curves === NO_CURVES) return;
+    row.curves = curves;
+    this.limits.hasKinks = true;
   }
-  mandate.limits.row(r).max = most;
-  mandate.hasChanged = true;
-}
 
-function limitRow(mandate: Mandate, r: i32, min: f64, max: f64): void {
-  mandate.limits.row(r).limit(min, max, mandate.limits.n);
-  mandate.hasChanged = true;
-}
-
-/** @param costs - A rate on each asset's trade, or `NONE`. */
-export function setTrading(mandate: Mandate, current: Doubles, costs: Doubles): void {
-  const n = mandate.limits.n;
-  const gain = mandate.gain;
-  mandate.current = current;
-  mandate.hasChanged = true;
-  mandate.measureTrades();
-  if (costs === NONE) return;
-  if (!gain.hasKinks) gain.curves = Curves.withRoom(n, 2);
-  for (let i = 0; i < n; i++) gain.curves[i].setDistance(current[i], costs[i]);
-  if (!mandate.gainRow) return;
-  (mandate.gainRow as Row).curves = gain.curves;
-  mandate.limits.hasKinks = true;
-}
-
-export function setReturns(mandate: Mandate, expectedReturns: Doubles, minMean: f64): void {
-  mandate.expectedReturns = expectedReturns;
-  mandate.minMean = minMean;
-  if (minMean > -Infinity) mandate.limitGain();
-}
-
-export function setBenchmark(mandate: Mandate, weights: Doubles, maxTrackingError: f64): void {
-  mandate.benchmark = weights;
-  mandate.maxTrackingError = maxTrackingError;
-}
-
-export function setHoldings(mandate: Mandate, maxAssets: i32, minPosition: f64, maxNodes: f64): void {
-  mandate.maxAssets = maxAssets;
-  mandate.minPosition = minPosition;
-  mandate.maxNodes = maxNodes;
+  private writeCoefficients(out: Doubles, expected: Doubles, riskFree: f64, slackRates: Doubles): void {
+    const assets = this.assets;
+    for (let i = 0; i < assets; i += 2) out.setPair(i, f64x2.sub(expected.pair(i), f64x2.splat(riskFree)));
+    for (let j = 0; j < this.limits.slacks; j++) out[assets + j] = -slackRates[j];
+  }
 }

@@ -14,6 +14,8 @@ export class Row {
   max: f64 = Infinity;
   /** A power of two that brings the steepest slope near 1, so that tolerances mean the same in any unit. */
   scale: f64 = 1;
+  /** Where the curves hold the tangents of a `PowerTerm`: the same without those. */
+  straight: Curves = NO_CURVES;
 
   constructor(
     public coefficients: Doubles,

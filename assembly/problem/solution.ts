@@ -15,10 +15,14 @@ export class Solution {
   primalResidual: f64;
   dualResidual: f64;
   iterations: f64;
-  /** The weights of the gain, half the variance and half the tracking variance, for which the multipliers hold. */
+  /** The weights for which the multipliers hold: of the gain, half the objective's variance, and half of each that is limited. */
   riskTolerance: f64;
   varianceWeight: f64;
+  volatilityWeight: f64;
   trackingWeight: f64;
+  /** Σ risk·|weight|, and the same for the distance from the benchmark. */
+  grossVolatility: f64;
+  grossTracking: f64;
   optimalityGap: f64;
   /** The number of assets that were left out because their returns do not vary. */
   constants: f64;
@@ -41,6 +45,7 @@ export class Solution {
   clear(): void {
     this.mean = this.variance = this.trackingVariance = this.primalResidual = this.dualResidual = NaN;
     this.riskTolerance = this.varianceWeight = this.trackingWeight = this.optimalityGap = this.risk = NaN;
+    this.volatilityWeight = this.grossVolatility = this.grossTracking = NaN;
     this.iterations = this.constants = 0;
   }
 }

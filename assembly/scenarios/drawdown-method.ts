@@ -59,6 +59,10 @@ export class DrawdownMethod extends Method {
     this.bestRisk = this.cuts.floor;
   }
 
+  restate(): Status {
+    return this.cuts.solver.reform();
+  }
+
   minimize(solution: Solution): Status {
     const x = solution.weights;
     for (let left = MOST_ROUNDS * (this.n + 5); left > 0; left--) {
@@ -113,7 +117,7 @@ export class DrawdownMethod extends Method {
   /** Dinkelbach's method needs no optimum but its last, and the cuts of one round serve the next. */
   private hasRaisedRatio(x: Doubles): bool {
     const objective = this.objective;
-    if (!objective.seeksRatio || objective.problem.limitsRisk || this.cuts.spans === 0) return false;
+    if (!objective.seeksRatio || objective.isCurved || this.cuts.spans === 0) return false;
     const reached = this.bestRisk + objective.penalty(this.best);
     const floor = this.cuts.floor + objective.penalty(x);
     return reached < -CLEAR_RISE * this.bestRisk && reached < MOST_OF_THE_WAY * floor;

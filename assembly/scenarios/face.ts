@@ -276,7 +276,7 @@ export class Face {
     if (id >= this.firstHinge) return this.hinges.coefficient(id - this.firstHinge, j);
     if (j >= this.n) return 0;
     if (id >= this.firstRow) return this.segments.slopes(id - this.firstRow)[j];
-    return id < this.n && this.objective.problem.limitsRisk ? this.objective.model.matrix().row(j)[id] : 0;
+    return id < this.n && this.objective.isCurved ? this.objective.entry(j, id) : 0;
   }
 
   private rateOf(id: i32): f64 {

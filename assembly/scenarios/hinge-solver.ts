@@ -91,22 +91,29 @@ export class HingeSolver {
   /** Goes on from the last point and face, and writes the optimum. Hinges may have been added since. */
   resume(solution: Solution): Status {
     const face = this.face;
-    const hinges = this.hinges;
     const before = this.steps;
     let rebuilds = 0;
     while (!this.descend(rebuilds < 2 ? 5.0 * OPTIMALITY : ACCEPTABLE)) {
       if (++rebuilds > MOST_REBUILDS || !Number.isFinite(sum(face.x, face.firstRow)))
         return Status.NoConvergence;
-      if (this.objective.meetLimits(face.x) !== Status.Solved) return Status.NoConvergence;
-      for (let t = 0; t < hinges.count; t++) if (hinges.sides[t] === 0) hinges.turn(t, -1);
-      hinges.evaluate(face.x);
-      hinges.remeasure(0);
-      face.rebuild(this.hasThreshold);
+      if (this.reform() !== Status.Solved) return Status.NoConvergence;
     }
     copy(solution.weights, face.x, this.n);
     solution.dualResidual = this.dualResidual;
     solution.iterations += f64(this.steps - before);
     return Status.Solved;
+  }
+
+  /** Moves within the limits, and forms the face anew. */
+  reform(): Status {
+    const hinges = this.hinges;
+    const status = this.objective.meetLimits(this.face.x);
+    if (status !== Status.Solved) return status;
+    for (let t = 0; t < hinges.count; t++) if (hinges.sides[t] === 0) hinges.turn(t, -1);
+    hinges.evaluate(this.face.x);
+    hinges.remeasure(0);
+    this.face.rebuild(this.hasThreshold);
+    return status;
   }
 
   /** The weight that the last optimum gives to hinge t. */

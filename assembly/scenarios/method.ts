@@ -12,6 +12,11 @@ export abstract class Method {
   /** Takes new scenarios or bounds, and weights that meet the limits. */
   abstract begin(weights: Doubles): void;
 
+  /** Takes in new slopes of the rows, and a new Hessian. */
+  restate(): Status {
+    return Status.Solved;
+  }
+
   /**
    * Improves the weights that `begin` or the last call left, until they are optimal, and sets their dual residual.
    * Where the objective `seeksRatio`, it may stop at any with a clearly higher ratio.

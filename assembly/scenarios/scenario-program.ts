@@ -2,6 +2,7 @@ import { Doubles, NONE } from "../linalg/arrays";
 import { absoluteDot } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { Expansion, MOST_EXPANSIONS } from "../solver/expansion";
 import { Program } from "../solver/program";
 import { Quadratic } from "../solver/quadratic";
 import { RISKLESS } from "../solver/tolerances";
@@ -25,12 +26,34 @@ export class ScenarioProgram extends Program {
 
   minimize(riskTolerance: f64): Status {
     const objective = this.objective;
-    objective.riskTolerance = riskTolerance;
-    objective.curvature = this.problem.addedCurvature;
-    const status = this.method.minimize(this.solution);
+    objective.pose(riskTolerance);
+    const status = objective.expansion
+      ? this.followExpansion(objective.expansion as Expansion)
+      : this.method.minimize(this.solution);
     for (let k = 0; k < this.problem.riskLimits; k++)
       objective.evaluate(this.problem.riskLimit(k), this.weights());
     return status;
+  }
+
+  /** Newton's method. */
+  private followExpansion(expansion: Expansion): Status {
+    const problem = this.problem;
+    const solution = this.solution;
+    const n = this.capacity;
+    const t = this.objective.riskTolerance;
+    for (let step = 0; step < MOST_EXPANSIONS; step++) {
+      let status = this.method.restate();
+      if (status === Status.Solved) status = this.method.minimize(solution);
+      if (status !== Status.Solved) return status;
+      this.method.certify(solution);
+      problem.limits.tighten(solution.weights);
+      expansion.weighRows(solution.multipliers(n).from(n), 1);
+      const gross = absoluteDot(solution.weights, problem.risk, n);
+      const size = (this.isSquared ? gross : 1) + problem.addedCurvature * gross;
+      if (expansion.follow(solution, t, problem.addedCurvature, size)) return status;
+      this.objective.pose(t);
+    }
+    return Status.NoConvergence;
   }
 
   weights(): Doubles {

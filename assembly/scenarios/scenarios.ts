@@ -1,7 +1,8 @@
-import { Doubles, doubles, Ints, NONE, range } from "../linalg/arrays";
+import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { fill, scale } from "../linalg/vector";
+import { copy, fill, scale } from "../linalg/vector";
+import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
 import { ASSET_WORK, countWork } from "../solver/work";
@@ -33,18 +34,17 @@ export class Scenarios {
   private readonly mix: Sparse;
 
   constructor(readonly n: i32) {
-    this.cash = doubles(n);
+    this.cash = zeros(n);
     this.columns = new LossColumns(n);
     this.mix = new Sparse(max(n, BATCH));
   }
 
-  /** Takes the model's window, where it lies. */
-  use(model: ReturnsModel, riskFree: f64): Scenarios {
-    this.rows.values = model.window;
-    this.rows.stride = this.n;
-    this.count = model.count;
+  /** Takes the window of the `ReturnsModel` that this model is or extends. */
+  use(model: Model, riskFree: f64): Scenarios {
+    const returns = changetype<ReturnsModel>(model.original());
+    this.count = returns.count;
     this.riskFree = riskFree;
-    fill(this.cash, riskFree, this.n);
+    fill(this.cash, riskFree, returns.n);
     if (this.count > this.capacity) {
       this.capacity = max(this.count, 2 * this.capacity);
       this.excess = doubles(this.capacity);
@@ -52,7 +52,14 @@ export class Scenarios {
       this.spare = doubles(this.capacity);
       this.packs = this.packs && this.capacity <= MOST_PACKED / this.n;
       if (this.packs) this.order = range(this.capacity);
+      if (returns.n < this.n) this.rows.values = zeros(this.capacity * this.n);
     }
+    this.rows.stride = this.n;
+    // Slacks need a column of zeros each. Without any, the rows stay where they lie.
+    if (returns.n === this.n) this.rows.values = returns.window;
+    else
+      for (let t = 0; t < this.count; t++)
+        copy(this.rows.row(t), returns.window.from(t * returns.n), returns.n);
     if (this.packs) this.columns.clear(this.capacity);
     return this;
   }

@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, copy, dot, fill, smaller } from "../linalg/vector";
+import { absoluteDot, addScaled, copy, dot, smaller } from "../linalg/vector";
 import { descendsOnShortfalls } from "../plan";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -38,7 +38,7 @@ export class ShortfallMethod extends Method {
     const n = objective.scenarios.n;
     const model = new ShortfallModel(objective);
     const problem = new Problem(objective.problem.limits, objective.problem.gain, model.risk);
-    if (objective.problem.riskLimits > 0) problem.pull = doubles(n);
+    if (objective.problem.riskLimits > 0 || objective.expansion) problem.pull = doubles(n);
     this.n = n;
     this.model = model;
     this.problem = problem;
@@ -94,7 +94,7 @@ export class ShortfallMethod extends Method {
   private isWide(x: Doubles): bool {
     const problem = this.objective.problem;
     const limits = problem.limits;
-    if (problem.hasKinks || problem.limitsRisk) return false;
+    if (problem.hasKinks || this.objective.isCurved || limits.slacks > 0) return false;
     let positions = 0;
     for (let i = 0; i < this.n; i++) positions += i32(x[i] !== 0 || limits.low[i] < 0);
     return descendsOnShortfalls(positions, this.objective.scenarios.count);
@@ -123,10 +123,7 @@ export class ShortfallMethod extends Method {
     const n = this.n;
     for (let i = 0; i < n; i++)
       this.scores[i] = objective.riskTolerance * this.problem.gain.coefficients[i] - 0.5 * risk[i] * risk[i];
-    if (this.problem.pull === NONE) return;
-    fill(this.problem.pull, 0, n);
-    const size = objective.problem.addLimitPulls(this.problem.pull, 1);
-    this.problem.pullSize = size > 0 ? size / sqrt(objective.curvature) : 0;
+    if (this.problem.pull !== NONE) this.problem.pullSize = objective.writePull(this.problem.pull);
   }
 
   /** Whether the model's rows are those that fall short at the new weights, whose returns are in `spare`. */

@@ -48,7 +48,7 @@ export class ShortfallModel extends ReturnsModel {
     const n = this.n;
     const keepsMatrix =
       this.products !== null ||
-      this.objective.problem.limitsRisk ||
+      this.objective.isCurved ||
       n < MANY_ASSETS ||
       scenarios.count > MOST_ROWS_PER_ASSET * n;
     this.edge = edge;
@@ -106,8 +106,7 @@ export class ShortfallModel extends ReturnsModel {
     covariance.writeSymmetric(products, 1, 0, n);
     for (let i = 0; i < n; i++) {
       const row = covariance.row(i);
-      if (objective.curvature !== 0)
-        addScaled(row, row, objective.curvature, objective.model.matrix().row(i), n);
+      objective.addHessianRow(row, i);
       this.setVariance(i, row[i], row[i]);
     }
     this.isFormed = true;

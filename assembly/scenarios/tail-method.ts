@@ -58,6 +58,10 @@ export class TailMethod extends Method {
     this.load(weights);
   }
 
+  restate(): Status {
+    return this.solver.reform();
+  }
+
   minimize(solution: Solution): Status {
     let status = this.solver.resume(solution);
     for (; status === Status.Solved; status = this.solver.resume(solution)) {

@@ -5,6 +5,7 @@ import { Multipliers } from "./multipliers";
 import { RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
 import { Root } from "./root";
+import { SoftLimits } from "./soft-limits";
 import { ACCEPTABLE, LIMIT_MET, ROUNDED_VARIANCE, SURELY_POSITIVE } from "./tolerances";
 
 const MOST_SOLVES: i32 = 400;
@@ -36,6 +37,7 @@ export class Driver {
   /** Solves at this risk tolerance that have missed a limit. */
   misses: i32 = 0;
   private readonly multipliers: Multipliers;
+  private softLimits: SoftLimits | null = null;
   private readonly tolerances: Root = new Root(LONGEST_STRIDE);
   private gain: f64 = 0;
   private gainSize: f64 = 0;
@@ -69,15 +71,16 @@ export class Driver {
     for (let solves = 0; solves < MOST_SOLVES; solves++) {
       const status = this.program.minimize(this.riskTolerance);
       if (status !== Status.Solved) return status;
-      this.gain = problem.gain.total(this.program.weights(), problem.limits.n);
-      this.gainSize = problem.gain.size(this.program.weights(), problem.limits.n);
+      this.gain = problem.gain.total(this.program.weights(), problem.limits.n) - problem.penalty;
+      this.gainSize = problem.gain.size(this.program.weights(), problem.limits.n) + problem.penalty;
       multipliers.measure(this.riskTolerance * this.gainSize);
       this.residual = multipliers.miss;
       if (multipliers.miss <= (this.misses < PATIENCE ? LIMIT_MET : ACCEPTABLE)) {
+        this.misses = 0;
+        if (this.softLimits && this.stepSoftly(goal, solves)) continue;
         const verdict =
           goal === TANGENCY ? this.raiseRatio() : goal === RISK_NEUTRAL ? this.raiseGain() : Status.Solved;
         if (verdict !== UNDECIDED) return verdict;
-        this.misses = 0;
       } else if (multipliers.conflict) return Status.Infeasible;
       else if (!(goal === TANGENCY && this.stepJointly())) {
         multipliers.step();
@@ -99,6 +102,19 @@ export class Driver {
     this.jointSteps = this.misses = 0;
     if (this.program.isSquared) this.keptGain = 0;
     this.multipliers.forget();
+    for (let k = 0; k < problem.riskLimits && !this.softLimits; k++)
+      if (problem.riskLimit(k).isSoft) this.softLimits = new SoftLimits(problem, this.multipliers);
+    if (this.softLimits) (this.softLimits as SoftLimits).forget(problem.riskLimits);
+  }
+
+  /** Returns whether a soft limit took a new multiplier. If none did, the risk tolerance may be about to change. */
+  private stepSoftly(goal: f64, solves: i32): bool {
+    const softLimits = this.softLimits as SoftLimits;
+    const tolerance = 2 * solves < MOST_SOLVES ? LIMIT_MET : ACCEPTABLE;
+    if (softLimits.step(this.riskTolerance, goal === RISK_NEUTRAL, tolerance)) return true;
+    this.residual = larger(this.residual, softLimits.miss);
+    softLimits.forget(this.program.problem.riskLimits);
+    return false;
   }
 
   private get hasGain(): bool {
@@ -109,8 +125,7 @@ export class Driver {
   private raiseGain(): Status {
     const problem = this.program.problem;
     for (let k = 0; k < problem.riskLimits; k++)
-      if (problem.riskLimit(k).multiplier > 0 && problem.riskLimit(k).pull === problem.pull)
-        return Status.Solved;
+      if (problem.riskLimit(k).multiplier > 0 && problem.isOwn(problem.riskLimit(k))) return Status.Solved;
     return this.raiseTolerance() ? UNDECIDED : Status.Solved;
   }
 
@@ -188,7 +203,13 @@ export class Driver {
   /** Newton's step for the risk tolerance and all multipliers at once. Returns false where it is not to be trusted. */
   private stepJointly(): bool {
     const multipliers = this.multipliers;
-    if (this.jointSteps >= MOST_JOINT_STEPS || !this.hasGain || !multipliers.aim(JOINT_REACH)) return false;
+    if (
+      this.softLimits ||
+      this.jointSteps >= MOST_JOINT_STEPS ||
+      !this.hasGain ||
+      !multipliers.aim(JOINT_REACH)
+    )
+      return false;
     const t = this.riskTolerance;
     const squared = f64(this.program.isSquared);
     const riskChange = t * multipliers.gainChange + multipliers.pricedExcess;

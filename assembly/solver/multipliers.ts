@@ -15,7 +15,7 @@ const RIGID: f64 = 1e-20;
 const SLOPE_SHARE: f64 = 0.25;
 
 /**
- * The multipliers of the limits on risk. They maximise the Lagrangian's minimum, which is concave in them, and whose
+ * The multipliers of the hard limits on risk. They maximise the Lagrangian's minimum, which is concave in them, and whose
  * slopes are the limits' excesses. Newton's method gives the direction. Along it the best length on the present face
  * has a closed form, as all the risks share S, and a bracket guards against other faces.
  */
@@ -86,7 +86,7 @@ export class Multipliers {
     for (let k = 0; k < problem.riskLimits; k++) this.size += this.limit(k).multiplier * this.sizeOf(k);
     for (let k = 0; k < problem.riskLimits; k++) {
       const risk = this.limit(k);
-      if (risk.multiplier === 0 && risk.value <= risk.limit) continue;
+      if (risk.isSoft || (risk.multiplier === 0 && risk.value <= risk.limit)) continue;
       const excess = risk.value - risk.limit;
       const miss = abs(excess) / this.unitOf(k);
       // Room that is left matters only as far as it is priced.
@@ -163,13 +163,13 @@ export class Multipliers {
   }
 
   /** The size of the terms of risk k. */
-  private sizeOf(k: i32): f64 {
+  sizeOf(k: i32): f64 {
     const gross = this.gross + this.limit(k).pullSize;
     return gross * gross;
   }
 
   /** An excess in this unit is about that of the risk's root, as a share of its terms. */
-  private unitOf(k: i32): f64 {
+  unitOf(k: i32): f64 {
     const size = this.sizeOf(k);
     return sqrt(size * this.limit(k).limit) + (ROUNDED_VARIANCE / LIMIT_MET) * size;
   }

@@ -1,6 +1,7 @@
 import { Doubles, Ints, ints, NONE } from "../linalg/arrays";
 import { addScaled, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
 import { Limits } from "../problem/limits";
+import { PowerTerm } from "../problem/power-term";
 import { Row } from "../problem/row";
 import { Quadratic } from "./quadratic";
 
@@ -20,6 +21,10 @@ export class Problem {
   /** `NONE` stands for 0. Its size is that of a `Quadratic`'s. */
   pull: Doubles = NONE;
   pullSize: f64 = 0;
+  /** The objective's risk also holds Σ diagonalᵢ·(xᵢ - centreᵢ)²/2, and the gain a power. Only an `Expansion` takes those in. */
+  diagonal: Doubles = NONE;
+  centre: Doubles = NONE;
+  power: PowerTerm | null = null;
   riskLimits: i32 = 0;
   /** Whether the bounds, rows and kinks are those of the last solve, so that its basis still holds. */
   keepsLimits: bool = false;
@@ -56,6 +61,26 @@ export class Problem {
   get limitsRisk(): bool {
     for (let k = 0; k < this.riskLimits; k++) if (this.riskLimit(k).limit < Infinity) return true;
     return false;
+  }
+
+  get needsExpansion(): bool {
+    for (let k = 0; k < this.riskLimits; k++) if (this.riskLimit(k).diagonal !== NONE) return true;
+    return this.diagonal !== NONE || this.power !== null;
+  }
+
+  /** Whether a limit is on the objective's own risk. */
+  isOwn(risk: Quadratic): bool {
+    return risk.pull === this.pull && risk.diagonal === this.diagonal;
+  }
+
+  /** What the soft limits on risk take from the gain, at the last answer. */
+  get penalty(): f64 {
+    let total = 0.0;
+    for (let k = 0; k < this.riskLimits; k++) {
+      const risk = this.riskLimit(k);
+      if (risk.isSoft && risk.value > risk.limit) total += risk.price * (sqrt(risk.value) - sqrt(risk.limit));
+    }
+    return total;
   }
 
   /** The sum of the multipliers of the limits on risk: how much S they add to the Lagrangian. */

@@ -1,5 +1,5 @@
 import { Doubles, NONE } from "../linalg/arrays";
-import { dot } from "../linalg/vector";
+import { addScaled, dot } from "../linalg/vector";
 
 /** The risk xᵀSx - 2·pullᵀx + constant. About a centre c, that is (x - c)ᵀS(x - c), with a pull of Sc. */
 @final
@@ -10,7 +10,11 @@ export class Quadratic {
   constant: f64 = 0;
   /** The size of the terms of the pull, for each unit of a weight's risk: Σ|c|·risk. */
   pullSize: f64 = 0;
+  /** It also holds Σ diagonalᵢ·xᵢ², unless that is `NONE`. */
+  diagonal: Doubles = NONE;
   limit: f64 = Infinity;
+  /** What the gain loses for each unit by which its root passes that of the limit. Infinite where it must not. */
+  price: f64 = Infinity;
   /** The weight of half of it in the Lagrangian. It is kept from one solve to the next, as a guess. */
   multiplier: f64 = 0;
   /** At the last answer. */
@@ -21,7 +25,33 @@ export class Quadratic {
     if (limit === Infinity) this.multiplier = 0;
   }
 
-  valueAt(x: Doubles, variance: f64, n: i32): f64 {
-    return this.pull === NONE ? variance : variance - 2.0 * dot(x, this.pull, n) + this.constant;
+  limitRoot(most: f64, price: f64): void {
+    this.setLimit(most * most);
+    this.price = price;
   }
+
+  get isSoft(): bool {
+    return this.price < Infinity;
+  }
+
+  valueAt(x: Doubles, variance: f64, n: i32): f64 {
+    const value = variance + weighSquares(this.diagonal, x, NONE, n);
+    return this.pull === NONE ? value : value - 2.0 * dot(x, this.pull, n) + this.constant;
+  }
+
+  /** Turns Sx into the gradient of half of it. */
+  completeGradient(product: Doubles, x: Doubles, n: i32): void {
+    if (this.pull !== NONE) addScaled(product, product, -1.0, this.pull, n);
+    for (let i = 0; i < n && this.diagonal !== NONE; i++) product[i] += this.diagonal[i] * x[i];
+  }
+}
+
+/** Σ diagonalᵢ·(xᵢ - centreᵢ)², where `NONE` stands for 0 in both. */
+export function weighSquares(diagonal: Doubles, x: Doubles, centre: Doubles, n: i32): f64 {
+  let total = 0.0;
+  for (let i = 0; i < n && diagonal !== NONE; i++) {
+    const offset = centre === NONE ? x[i] : x[i] - centre[i];
+    total += diagonal[i] * offset * offset;
+  }
+  return total;
 }

@@ -83,11 +83,13 @@ export class Subproblem {
     return holdsOutsiders;
   }
 
-  /** Gives the whole problem the members' answer, and the multipliers of its limits on risk. */
+  /** Gives the whole problem the members' answer, and the multipliers and values of its limits on risk. */
   answer(weights: Doubles): void {
     this.scatter(weights, this.weights);
-    for (let k = 0; k < this.whole.riskLimits; k++)
+    for (let k = 0; k < this.whole.riskLimits; k++) {
       this.whole.riskLimit(k).multiplier = this.problem.riskLimit(k).multiplier;
+      this.whole.riskLimit(k).value = this.problem.riskLimit(k).value;
+    }
   }
 
   /** Finds the outsiders' covariance with each member from Sx, where x is any point with their weights. */
@@ -133,6 +135,7 @@ export class Subproblem {
     part.constant = risk.constant;
     part.pullSize = risk.pullSize;
     part.limit = risk.limit;
+    part.price = risk.price;
     part.multiplier = risk.multiplier;
   }
 

@@ -48,6 +48,13 @@ export const LIMIT_TERMS = [
 
 export type LimitTerm = (typeof LIMIT_TERMS)[number];
 
+/** Lets the limits of one term be missed by this much in all. The objective's mean loses `price` for each unit. */
+export interface Allowance {
+  term: LimitTerm;
+  total: number;
+  price: number;
+}
+
 /** One number for all assets, or one for each. */
 export type Column = number | Float64Array;
 
@@ -116,6 +123,10 @@ export interface Problem {
   soft: Prices;
   /** The terms that may be missed, the most willing first. It may name some that set no limit. */
   relax: readonly LimitTerm[];
+  /** What `relax` has come to, for terms that limit the weights alone. */
+  allowances?: readonly Allowance[];
+  /** Whether the objective's mean is nothing but the prices of what is missed. */
+  weighsOnlyMisses?: boolean;
   maxAssets: number;
   /** 0 if any size will do. */
   minPosition: number;

@@ -75,19 +75,46 @@ interface Kernels {
 
   newMandate(
     n: number,
+    slacks: number,
     low: Doubles,
     high: Doubles,
     least: number,
     most: number,
     rows: number,
+    gain: number,
   ): MandateHandle;
   setBounds(mandate: MandateHandle, least: number, most: number): void;
   setLinearRow(mandate: MandateHandle, row: number, coefficients: Doubles, min: number, max: number): void;
-  setLeverageRow(mandate: MandateHandle, row: number, most: number): void;
-  setTurnoverRow(mandate: MandateHandle, row: number, most: number): void;
-  setTrading(mandate: MandateHandle, current: Doubles, costs: Doubles): void;
+  setDistanceRow(
+    mandate: MandateHandle,
+    row: number,
+    coefficients: Doubles,
+    low: Doubles,
+    high: Doubles,
+    most: number,
+  ): void;
+  setCosts(
+    mandate: MandateHandle,
+    current: Doubles,
+    buy: Doubles,
+    sell: Doubles,
+    borrow: Doubles,
+    impact: Doubles,
+    doubt: Doubles,
+  ): void;
+  setSlackRates(mandate: MandateHandle, costs: Doubles, prices: Doubles): void;
+  setVarianceDoubts(
+    mandate: MandateHandle,
+    ridge: number,
+    share: number,
+    hasPlain: Flag,
+    hasActive: Flag,
+    row: number,
+    slack: number,
+  ): void;
   setReturns(mandate: MandateHandle, expectedReturns: Doubles, minMean: number): void;
-  setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number): void;
+  setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number, price: number): void;
+  setVolatility(mandate: MandateHandle, maxVolatility: number, price: number): void;
   setHoldings(mandate: MandateHandle, maxAssets: number, minPosition: number, maxNodes: number): void;
   findConflict(multipliers: Doubles, mandate: MandateHandle): Flag;
   reachOfRow(mandate: MandateHandle, row: number, sign: number): number;
@@ -95,8 +122,7 @@ interface Kernels {
   project(projector: ProjectorHandle, weights: Doubles): Status;
 
   maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
-  meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number): AllocatorHandle;
-  minTrackingErrorAllocator(mandate: MandateHandle): AllocatorHandle;
+  meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number, isActive: Flag): AllocatorHandle;
   frontierAllocator(mandate: MandateHandle, points: number, hasFactors: Flag): AllocatorHandle;
   targetAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;

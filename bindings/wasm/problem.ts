@@ -1,18 +1,13 @@
 /** A problem inside a job. */
 import type { Culprit } from "../problem/conflict.ts";
-import { type Limit, limitsOf } from "../problem/limits.ts";
-import type { Problem } from "../problem/problem.ts";
+import { limitsOf } from "../problem/limits.ts";
+import { benchmarkWeights, entryOf, type Problem } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { tradingFreely, weighsTrades } from "../problem/trades.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
+import { type KernelRow, type Statement, statementOf } from "./slacks.ts";
 import { checkApplied } from "./unapplied.ts";
-
-/** The limits after the budget. Most problems have none, and are spared listing them. */
-const rowsOf = (problem: Problem): Limit[] =>
-  problem.rows.length === 0 && problem.maxLeverage === Infinity && problem.maxTurnover === Infinity
-    ? []
-    : limitsOf(problem).slice(1);
 
 /** With a column for a benchmark series, and room for the holdings that each decision of a run brings. */
 function onKernelAssets(stated: Problem): Problem {
@@ -23,32 +18,62 @@ function onKernelAssets(stated: Problem): Problem {
     : problem;
 }
 
-/**
- * Whether a mandate that was made for one problem can take the other. Their numbers may differ, but not their rows, nor
- * what an allocator reads only when it is made.
- */
-export const isSameForm = (a: Problem, b: Problem): boolean =>
-  a.rows.length === b.rows.length &&
-  a.maxLeverage < Infinity === b.maxLeverage < Infinity &&
-  a.maxTurnover < Infinity === b.maxTurnover < Infinity &&
-  a.maxTrackingError < Infinity === b.maxTrackingError < Infinity &&
-  a.minMean > -Infinity === b.minMean > -Infinity &&
-  !a.costs?.buy === !b.costs?.buy &&
-  !a.tradeBounds === !b.tradeBounds &&
-  !a.expectedReturns === !b.expectedReturns &&
-  !a.benchmark === !b.benchmark &&
-  a.maxAssets === b.maxAssets &&
-  a.minPosition === b.minPosition;
+/** What the objective's mean is, as `Gain` in the kernel numbers it. */
+function gainOf({ meanUncertainty, weighsOnlyMisses }: Problem, { slacks }: Statement): number {
+  if (weighsOnlyMisses) return 2;
+  return Number(meanUncertainty !== undefined || slacks.some(({ cost, price }) => cost !== price));
+}
+
+/** A mandate can take any problem of the form that it was made for: the same rows, slacks and terms, with any numbers. */
+function formOf(stated: Problem): string {
+  const problem = onKernelAssets(stated);
+  const statement = statementOf(problem);
+  const { costs, maxAssets, minPosition } = problem;
+  const rows = statement.rows.map(({ ranges, slacks }) => [
+    ranges && ranges.low === ranges.high,
+    slacks.length,
+  ]);
+  const limits = [-problem.minMean, problem.maxVolatility, problem.maxTrackingError].map(Number.isFinite);
+  const arrays = [costs?.buy, costs?.sell, costs?.borrow, costs?.impact, problem.meanUncertainty];
+  const others = [
+    weighsTrades(problem),
+    problem.expectedReturns,
+    problem.benchmark,
+    problem.ridge,
+    problem.varianceUncertainty,
+  ];
+  const terms = [...arrays, ...others].map(Boolean);
+  return JSON.stringify([
+    problem.count,
+    rows,
+    gainOf(problem, statement),
+    limits,
+    terms,
+    maxAssets,
+    minPosition,
+  ]);
+}
+
+const NO_DOUBTS = { plain: false, active: false };
+
+/** The variances that `varianceUncertainty` adds to. The kernel gives each a row and a slack of its own. */
+const doubtedVariances = (
+  { varianceUncertainty, maxVolatility }: Problem,
+  isActive: boolean,
+): typeof NO_DOUBTS =>
+  varianceUncertainty > 0 ? { plain: !isActive || maxVolatility < Infinity, active: isActive } : NO_DOUBTS;
 
 export class Mandate {
   readonly handle: MandateHandle;
-  /** The rows of `limitsOf`. After them the kernel may have one for the mean. */
+  /** The budget's, those of the `statement`, and those of doubts. After them the kernel may have one for the mean. */
   readonly rows: number;
-  /** The kernel's assets: a benchmark series is one more. */
+  /** The kernel's variables: a benchmark series is one more asset, and slacks follow. */
   readonly width: number;
   /** As it was last stated. */
   stated: Problem;
+  statement: Statement;
   readonly #job: CoreJob;
+  readonly #doubted: typeof NO_DOUBTS;
   readonly #bounds: Doubles;
   /** The arrays that `#load` has put, in its order. The next call fills the same ones. */
   readonly #arrays: Doubles[] = [];
@@ -56,70 +81,169 @@ export class Mandate {
   /** The stated problem on the kernel's assets. */
   #problem: Problem;
   #current: Doubles = NONE;
-  #costs: Doubles = NONE;
+  /** Tells the kernel again of all that is measured from `#current`. */
+  #measureTrades: (() => void)[] = [];
   #expectedReturns: Doubles = NONE;
 
-  constructor(job: CoreJob, stated: Problem) {
+  /** @param isActive - Whether the objective's variance is that of the distance from the benchmark. */
+  constructor(job: CoreJob, stated: Problem, isActive = false) {
     const problem = onKernelAssets(stated);
-    const { count: n, budget } = problem;
-    const limits = rowsOf(problem);
+    const statement = statementOf(problem);
+    const doubted = doubtedVariances(problem, isActive);
+    const doubts = Number(doubted.plain) + Number(doubted.active);
+    const slacks = statement.slacks.length + doubts;
+    const width = problem.count + slacks;
     this.#job = job;
     this.stated = stated;
+    this.statement = statement;
     this.#problem = problem;
-    this.width = n;
-    this.rows = 1 + limits.length;
-    this.#bounds = job.reserve(Float64Array, 2 * n);
+    this.#doubted = doubted;
+    this.width = width;
+    this.rows = 1 + statement.rows.length + doubts;
+    this.#bounds = job.reserve(Float64Array, 2 * width);
     this.#writeBounds();
-    const highs = advance(this.#bounds, n);
-    this.handle = job.kernels.newMandate(n, this.#bounds, highs, budget.min, budget.max, limits.length);
-    this.#load(limits);
+    const { min, max } = statement.budget;
+    const [lows, highs] = [this.#bounds, advance(this.#bounds, width)];
+    this.handle = job.kernels.newMandate(
+      width,
+      slacks,
+      lows,
+      highs,
+      min,
+      max,
+      this.rows - 1,
+      gainOf(problem, statement),
+    );
+    this.#load();
   }
 
   /** Changes it to another problem of the same form, and reserves no memory. */
   restate(stated: Problem): void {
     this.stated = stated;
     this.#problem = onKernelAssets(stated);
+    this.statement = statementOf(this.#problem);
     this.#writeBounds();
-    this.#job.kernels.setBounds(this.handle, stated.budget.min, stated.budget.max);
-    this.#load(rowsOf(this.#problem));
+    this.#job.kernels.setBounds(this.handle, this.statement.budget.min, this.statement.budget.max);
+    this.#load();
   }
 
   /** All but the bounds and the budget. Problems of one form must put the same arrays. */
-  #load(limits: readonly Limit[]): void {
+  #load(): void {
     const { kernels } = this.#job;
     const problem = this.#problem;
-    const { costs, expectedReturns, minMean, maxAssets, minPosition } = problem;
+    const { rows, slacks } = this.statement;
+    const {
+      expectedReturns,
+      minMean,
+      maxVolatility,
+      ridge,
+      varianceUncertainty,
+      soft,
+      maxAssets,
+      minPosition,
+    } = problem;
     this.#nextArray = 0;
-    if (weighsTrades(problem)) {
-      this.#current = this.#put(problem.current);
-      this.#costs = this.#put(costs?.buy?.map((rate) => rate / problem.horizon));
-      kernels.setTrading(this.handle, this.#current, this.#costs);
+    if (weighsTrades(problem) || problem.costs || problem.meanUncertainty) this.#loadCosts();
+    for (let k = 0; k < rows.length; k++) this.#loadRow(k + 1, rows[k]);
+    if (this.width > problem.count) {
+      const [costs, prices] = (["cost", "price"] as const).map((rate) =>
+        this.#put(slacks.map((slack) => slack[rate])),
+      );
+      kernels.setSlackRates(this.handle, costs, prices);
     }
-    for (let k = 0; k < limits.length; k++) this.#setRow(k + 1, limits[k]);
+    if (ridge > 0 || varianceUncertainty > 0) {
+      const { plain, active } = this.#doubted;
+      kernels.setVarianceDoubts(
+        this.handle,
+        ridge,
+        varianceUncertainty,
+        plain,
+        active,
+        rows.length + 1,
+        problem.count + slacks.length,
+      );
+    }
     this.#expectedReturns = this.#put(expectedReturns);
     if (expectedReturns || minMean > -Infinity) this.setMinMean(minMean);
     if (this.benchmark)
-      kernels.setBenchmark(this.handle, this.#put(this.benchmark), problem.maxTrackingError);
+      kernels.setBenchmark(
+        this.handle,
+        this.#put(this.benchmark),
+        problem.maxTrackingError,
+        soft.maxTrackingError,
+      );
+    if (maxVolatility < Infinity) kernels.setVolatility(this.handle, maxVolatility, soft.maxVolatility);
     if (maxAssets < Infinity || minPosition > 0)
-      kernels.setHoldings(this.handle, Math.min(maxAssets, this.width), minPosition, problem.maxNodes ?? 0);
+      kernels.setHoldings(
+        this.handle,
+        Math.min(maxAssets, problem.count),
+        minPosition,
+        problem.maxNodes ?? 0,
+      );
+  }
+
+  #loadCosts(): void {
+    const problem = this.#problem;
+    const { costs, horizon } = problem;
+    const spread = (rates: Float64Array | undefined): Doubles =>
+      this.#put(rates?.map((rate) => rate / horizon));
+    const current = this.#put(weighsTrades(problem) ? problem.current : undefined);
+    const [buy, sell, impact] = [spread(costs?.buy), spread(costs?.sell), spread(costs?.impact)];
+    const [borrow, doubt] = [this.#put(costs?.borrow), this.#put(problem.meanUncertainty)];
+    const charge = (): void =>
+      this.#job.kernels.setCosts(this.handle, current, buy, sell, borrow, impact, doubt);
+    this.#current = current;
+    this.#measureTrades = [charge];
+    charge();
+  }
+
+  #loadRow(row: number, { coefficients, ranges, slacks, min, max }: KernelRow): void {
+    const job = this.#job;
+    const address = this.#put(coefficients ?? []);
+    for (const { at, coefficient } of slacks)
+      job.fill(advance(address, this.#problem.count + at), 1, coefficient);
+    if (!ranges) {
+      job.kernels.setLinearRow(this.handle, row, address, min, max);
+      return;
+    }
+    const low = row === this.statement.turnoverRow ? this.#current : this.#put(ranges.low);
+    const high = ranges.high === ranges.low ? low : this.#put(ranges.high);
+    const measure = (): void => job.kernels.setDistanceRow(this.handle, row, address, low, high, max);
+    if (low === this.#current) this.#measureTrades.push(measure);
+    measure();
   }
 
   /** The benchmark's weights among the kernel's assets. */
   get benchmark(): Float64Array | undefined {
-    const { benchmark } = this.#problem;
-    return benchmark && "weights" in benchmark ? benchmark.weights : undefined;
+    return benchmarkWeights(this.#problem);
   }
 
-  /** Changes the weights that costs and turnover are measured from. */
+  /** Whether two of the terms that bound a weight leave it no room. The kernel must not be asked then. */
+  get hasCrossedBounds(): boolean {
+    const { low, high } = this.statement.bounds;
+    return (
+      this.statement.bounds !== this.#problem &&
+      (low as Float64Array).some((least, i) => least > entryOf(high, i))
+    );
+  }
+
+  /** Changes the weights that costs, turnover and `tradeBounds` are measured from. */
   hold(current: Float64Array): void {
     if (this.#current === NONE) return;
+    if (this.stated.tradeBounds) {
+      this.restate({ ...this.stated, current });
+      return;
+    }
     this.#job.write(this.#current, current);
-    this.#job.kernels.setTrading(this.handle, this.#current, this.#costs);
+    for (const measure of this.#measureTrades) measure();
   }
 
-  /** Those weights, where a cost or a limit depends on them. */
-  held(): Float64Array | undefined {
-    return this.#current === NONE ? undefined : this.#job.take(this.#current, this.width);
+  /** The stated problem, with the weights that were last held. */
+  get held(): Problem {
+    const { stated } = this;
+    return this.#current === NONE
+      ? stated
+      : { ...stated, current: this.#job.take(this.#current, stated.count) };
   }
 
   /** Once a solver is made, this can only move a limit that the problem had. */
@@ -130,48 +254,42 @@ export class Mandate {
   /** After a solve has ended as infeasible: the rows that phase one blames. None if the rows alone can be met. */
   findConflict(riskFree: number): Culprit[] | undefined {
     const job = this.#job;
-    const multipliers = job.reserve(Float64Array, this.rows + 1);
+    const multipliers = job.reserve(Float64Array, this.rows + 2);
     if (!job.kernels.findConflict(multipliers, this.handle)) return undefined;
     const mean = { kind: "mean", name: "minMean", min: this.#problem.minMean, max: Infinity } as const;
-    return [...limitsOf(this.#problem), mean]
-      .slice(0, this.rows + Number(mean.min > -Infinity))
-      .flatMap((limit, row) => {
-        const sign = Math.sign(job.read(multipliers, row));
-        if (sign === 0) return [];
-        const side = sign > 0 ? "min" : "max";
-        // The kernel's row holds the mean over the risk-free rate.
-        const needed = (): number =>
-          job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
-        return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
-      });
+    return [...limitsOf(this.#problem), ...(mean.min > -Infinity ? [mean] : [])].flatMap((limit) => {
+      const row = "id" in limit ? limit.id : this.rows;
+      const sign = Math.sign(job.read(multipliers, row));
+      if (sign === 0) return [];
+      const side = sign > 0 ? "min" : "max";
+      // The kernel's row holds the mean over the risk-free rate.
+      const needed = (): number =>
+        job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
+      return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
+    });
   }
 
-  #put(values: Float64Array | undefined): Doubles {
+  /** With 0 for each variable that the values do not reach. */
+  #put(values: ArrayLike<number> | undefined): Doubles {
     if (!values) return NONE;
-    this.#arrays[this.#nextArray] ??= this.#job.reserve(Float64Array, values.length);
+    this.#arrays[this.#nextArray] ??= this.#job.reserve(Float64Array, this.width);
     const address = this.#arrays[this.#nextArray++];
     this.#job.write(address, values);
+    this.#job.fill(advance(address, values.length), this.width - values.length, 0);
     return address;
   }
 
   #writeBounds(): void {
-    const { count: n, low, high } = this.#problem;
-    this.#job.fill(this.#bounds, n, low);
-    this.#job.fill(advance(this.#bounds, n), n, high);
-  }
-
-  #setRow(row: number, { kind, coefficients, min, max }: Limit): void {
-    const { kernels } = this.#job;
-    if (kind === "leverage") kernels.setLeverageRow(this.handle, row, max);
-    else if (kind === "turnover") kernels.setTurnoverRow(this.handle, row, max);
-    else kernels.setLinearRow(this.handle, row, this.#put(coefficients), min, max);
+    const { low, high } = this.statement.bounds;
+    this.#job.fill(this.#bounds, this.#problem.count, low);
+    this.#job.fill(advance(this.#bounds, this.width), this.#problem.count, high);
   }
 }
 
 /** Solvers or projectors for a problem that changes: one for each form that it takes, made when it is first needed. */
 export class ByForm<Tool extends { mandate: Mandate }> {
   readonly #make: (problem: Problem) => Tool;
-  readonly #tools: Tool[] = [];
+  readonly #tools = new Map<string, Tool>();
   #last: { problem: Problem; isFree: boolean; tool: Tool } | undefined;
 
   constructor(make: (problem: Problem) => Tool) {
@@ -188,9 +306,10 @@ export class ByForm<Tool extends { mandate: Mandate }> {
   }
 
   #stating(problem: Problem): Tool {
-    const known = this.#tools.find(({ mandate }) => isSameForm(mandate.stated, problem));
-    if (!known) this.#tools.push(this.#make(problem));
-    else if (known.mandate.stated !== problem) known.mandate.restate(problem);
-    return known ?? this.#tools[this.#tools.length - 1];
+    const form = formOf(problem);
+    const tool = this.#tools.get(form) ?? this.#make(problem);
+    if (tool.mandate.stated !== problem) tool.mandate.restate(problem);
+    this.#tools.set(form, tool);
+    return tool;
   }
 }

@@ -6,7 +6,7 @@ import { Status } from "./status.ts";
 /** How fast a minimum rises with each limit: positive for a lower one that binds, and negative for an upper one. */
 export interface Multipliers {
   bounds: number[];
-  /** In the order of `limitsOf`. */
+  /** In the order of `limitsOf`, and then those that only the kernel has. */
   rows: number[];
   /** Of `minMean`, or of a target mean. */
   mean: number;
@@ -14,7 +14,8 @@ export interface Multipliers {
 
 /**
  * A figure that the rule does not know is NaN. Within the bounds and rows, an optimum minimises any risk of scenarios,
- * plus varianceWeight·variance/2 + trackingWeight·(tracking variance)/2 - riskTolerance·(net mean).
+ * less riskTolerance·(the objective's mean), plus half of each variance times its weight: `varianceWeight` is that of the
+ * objective's own or of a target volatility, and the next two are those of `maxVolatility` and `maxTrackingError`.
  */
 export interface Solution {
   status: Status;
@@ -30,7 +31,11 @@ export interface Solution {
   iterations: number;
   riskTolerance: number;
   varianceWeight: number;
+  volatilityWeight: number;
   trackingWeight: number;
+  /** Under `varianceUncertainty`: Σ volatility·|weight|, and the same for the distance from the benchmark. */
+  grossVolatility: number;
+  grossTracking: number;
   optimalityGap: number;
   /** The risk of scenarios that the rule weighs, if any. */
   risk: number;
@@ -49,11 +54,14 @@ const Field = {
   iterations: 5,
   riskTolerance: 6,
   varianceWeight: 7,
-  trackingWeight: 8,
-  optimalityGap: 9,
-  constants: 10,
-  risk: 11,
-  weights: 12,
+  volatilityWeight: 8,
+  trackingWeight: 9,
+  grossVolatility: 10,
+  grossTracking: 11,
+  optimalityGap: 12,
+  constants: 13,
+  risk: 14,
+  weights: 15,
 } as const;
 
 const header = new Float64Array(Field.weights);
@@ -66,13 +74,13 @@ export class SolutionBuffer {
   readonly #width: number;
   readonly #rows: number;
 
-  /** @param width - The kernel's assets, of which the first `n` are the caller's. */
+  /** @param width - The kernel's variables, of which the first `n` are the caller's. */
   constructor(job: CoreJob, n: number, width: number, rows: number) {
     this.#width = width;
     this.#job = job;
     this.#rows = rows;
-    // The row of the mean comes last.
-    this.address = job.reserve(Float64Array, Field.weights + 3 * width + rows + 1);
+    // The rows of the two means come last.
+    this.address = job.reserve(Float64Array, Field.weights + 3 * width + rows + 2);
     // Every figure starts as a double: a whole number that later became one would make this literal slow.
     this.solution = {
       status: Status.noConvergence,
@@ -85,7 +93,10 @@ export class SolutionBuffer {
       iterations: Number.NaN,
       riskTolerance: Number.NaN,
       varianceWeight: Number.NaN,
+      volatilityWeight: Number.NaN,
       trackingWeight: Number.NaN,
+      grossVolatility: Number.NaN,
+      grossTracking: Number.NaN,
       optimalityGap: Number.NaN,
       risk: Number.NaN,
       multipliers: undefined,
@@ -120,7 +131,10 @@ export class SolutionBuffer {
     solution.iterations = header[Field.iterations];
     solution.riskTolerance = header[Field.riskTolerance];
     solution.varianceWeight = header[Field.varianceWeight];
+    solution.volatilityWeight = header[Field.volatilityWeight];
     solution.trackingWeight = header[Field.trackingWeight];
+    solution.grossVolatility = header[Field.grossVolatility];
+    solution.grossTracking = header[Field.grossTracking];
     solution.optimalityGap = header[Field.optimalityGap];
     solution.risk = header[Field.risk];
     return solution;

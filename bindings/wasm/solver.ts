@@ -12,7 +12,6 @@ import { Mandate } from "./problem.ts";
 import { loadMeasure } from "./risks.ts";
 import { type Solution, SolutionBuffer } from "./solution.ts";
 import { Status } from "./status.ts";
-import { unapplied } from "./unapplied.ts";
 
 /** What turns moments into weights. Rates are per period. */
 export type Rule =
@@ -32,6 +31,10 @@ interface Trace {
   points: number;
 }
 
+/** Whether its variance is that of the distance from the benchmark. */
+const isActive = (rule: Rule | Trace): boolean =>
+  rule.kind === "min-tracking-error" || (rule.kind === "mean-variance" && rule.active === true);
+
 function loadRule(
   job: CoreJob,
   rule: Rule | Trace,
@@ -44,14 +47,12 @@ function loadRule(
     case "max-sharpe":
       return kernels.maxSharpeAllocator(mandate);
     case "min-variance":
-      return kernels.meanVarianceAllocator(mandate, 0);
     case "min-tracking-error":
-      return kernels.minTrackingErrorAllocator(mandate);
+      return kernels.meanVarianceAllocator(mandate, 0, isActive(rule));
     case "max-mean":
-      throw unapplied("max-mean");
+      return kernels.meanVarianceAllocator(mandate, Infinity, false);
     case "mean-variance":
-      if (rule.active) throw unapplied("active");
-      return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion);
+      return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion, isActive(rule));
     case "target-mean":
       return kernels.targetAllocator(mandate, rule.mean, true);
     case "target-volatility":
@@ -84,7 +85,7 @@ export class Solver {
 
   constructor(job: CoreJob, rule: Rule | Trace, problem: Problem) {
     this.job = job;
-    this.mandate = new Mandate(job, problem);
+    this.mandate = new Mandate(job, problem, isActive(rule));
     this.#rule = rule;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
     this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, problem.hasFactors ?? false);
@@ -146,10 +147,7 @@ export class Solver {
 
   /** Where the rows can be met, the tracking limit or the limits on holdings are at fault. */
   #explain(model: Model, riskFree: number): CrossfolioError {
-    const problem = {
-      ...this.mandate.stated,
-      current: this.mandate.held()?.subarray(0, this.mandate.stated.count),
-    };
+    const problem = this.mandate.held;
     const culprits = this.mandate.findConflict(riskFree);
     if (culprits || problem.maxTrackingError === Infinity)
       return conflictError(problem, culprits ?? [], !culprits);

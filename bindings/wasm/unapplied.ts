@@ -2,27 +2,11 @@
 import { CrossfolioError } from "../data/errors.ts";
 import type { Problem } from "../problem/problem.ts";
 
-const UNAPPLIED = new Set([
-  "buyCost",
-  "sellCost",
-  "impact",
-  "borrowCost",
-  "marginRate",
-  "tradeBounds",
-  "activeBounds",
-  "maxVolatility",
-  "maxRisk",
-  "meanUncertainty",
-  "varianceUncertainty",
-  "ridge",
-  "soft",
-  "relax",
-]);
+const UNAPPLIED = new Set(["maxRisk", "relax"]);
 
 export const unapplied = (what: string): CrossfolioError =>
   new CrossfolioError("option", `the solver does not apply ${what}`);
 
-export function checkApplied({ terms, rows }: Problem): void {
+export function checkApplied({ terms }: Problem): void {
   for (const term of terms) if (UNAPPLIED.has(term)) throw unapplied(term);
-  for (const { price } of rows) if (price < Infinity) throw unapplied("a price on a group or an exposure");
 }
