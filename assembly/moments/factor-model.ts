@@ -80,7 +80,7 @@ export class FactorModel extends Model {
  * Writes rows R with RᵀR = F, for a positive semidefinite k x k matrix F, which it overwrites. Returns their number,
  * F's rank. This is Cholesky's method, taking next the factor that is least explained so far.
  */
-function writeRoot(root: Doubles, covariance: Doubles, k: i32): i32 {
+export function writeRoot(root: Doubles, covariance: Doubles, k: i32): i32 {
   const variances = doubles(k);
   for (let j = 0; j < k; j++) variances[j] = covariance[j * k + j];
   for (let rank = 0; rank < k; rank++) {

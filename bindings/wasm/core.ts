@@ -11,6 +11,7 @@ export type ProjectorHandle = Handle<"projector">;
 export type MeasureHandle = Handle<"measure">;
 export type ScenariosHandle = Handle<"scenarios">;
 export type SearchHandle = Handle<"search">;
+export type ProgramHandle = Handle<"program">;
 export type BlocksHandle = Handle<"blocks">;
 
 type Flag = boolean | number;
@@ -169,6 +170,19 @@ interface Kernels {
     target: number,
     isMean: Flag,
   ): Status;
+
+  writeCut(out: Doubles, scenarios: ScenariosHandle): void;
+  splitCovariance(out: Doubles, model: ModelHandle): number;
+  ordersProgram(
+    n: number,
+    rank: number,
+    risk: Doubles,
+    hasGram: Flag,
+    curved: number,
+    rows: number,
+    ...tables: Doubles[]
+  ): ProgramHandle;
+  searchOrders(out: Doubles, program: ProgramHandle, start: Doubles, ceiling: number, maxNodes: number): Flag;
 
   validationBlocks(
     target: Doubles,

@@ -1,0 +1,258 @@
+/**
+ * The problem that the search solves. Variable i is `anchor + z`, and moves a weight by `size·z`. Each row has a total:
+ * the first is minimised, and the others are limited. A linear row is a sum of the moves. A curved row, which comes
+ * before those, is a sum of one function of each variable, plus a weight on a variance.
+ */
+import { reserve } from "../arena";
+import { Doubles, doubles, Ints, ints, NONE } from "../linalg/arrays";
+import { LowRank } from "../linalg/low-rank";
+import { Matrix } from "../linalg/matrix";
+import { Sparse } from "../linalg/sparse";
+import { dot, fill, larger } from "../linalg/vector";
+
+/** A row is met if it is missed by no more than this. The caller scales rows to be of the size of weights. */
+export const MET: f64 = 1e-11;
+/** A slope that falls by less than this share from one stretch to the next is rounding. */
+const LEVEL: f64 = 1e-9;
+
+/** `bindings/wasm/orders.ts` writes this class and the next two, field by field. */
+@unmanaged
+@final
+export class Variable {
+  size: f64;
+  anchor: f64;
+  /** 1 if it takes only whole values within a stretch, whose ends are then whole unless they are the same. */
+  isWhole: f64;
+  stretches: f64;
+}
+
+@unmanaged
+@final
+export class Row {
+  min: f64;
+  max: f64;
+  /** The price of each unit past a limit. Infinite if that is hard. */
+  cap: f64;
+  /** If not 0, an excess e costs e² / (2·compliance) instead. */
+  compliance: f64;
+  /** A curved row gains weight / 2·vᵀ(S + ridge·I)v, where v is the moves plus the row's offsets. */
+  weight: f64;
+  ridge: f64;
+
+  get isHard(): bool {
+    return this.cap === Infinity && this.compliance === 0;
+  }
+
+  excessAt(total: f64): f64 {
+    return larger(0, larger(total - this.max, this.min - total));
+  }
+
+  /** What a total adds to the objective. Infinite if it is not allowed. */
+  chargeAt(total: f64): f64 {
+    const excess = this.excessAt(total);
+    if (this.compliance > 0) return (0.5 * excess * excess) / this.compliance;
+    return excess > MET ? this.cap * excess : 0;
+  }
+}
+
+/** A stretch of a variable on which each curved row's function is a line, but for terms that all stretches share. */
+@unmanaged
+@final
+export class Stretch {
+  low: f64;
+  high: f64;
+
+  /** The line's value at z = 0 and then its slope, for each curved row in turn. */
+  get lines(): Doubles {
+    return changetype<Doubles>(changetype<usize>(this) + offsetof<Stretch>());
+  }
+}
+
+/** Stretches in a row that join into a convex function, whatever the prices of the rows. */
+@unmanaged
+@final
+export class Run {
+  first: i32;
+  last: i32;
+  low: f64;
+  high: f64;
+}
+
+@final
+export class Program {
+  /** Variable i has the runs from `firstRuns[i]` to `firstRuns[i + 1]`, from left to right. */
+  readonly firstRuns: Ints;
+  /** By curved row: the factors' exposures of its offsets. */
+  readonly centres: Doubles;
+  readonly sparse: Sparse;
+  private readonly runs: usize;
+  private readonly spare: Doubles;
+
+  /**
+   * @param gram - GGᵀ, or none.
+   * @param curvatures - By variable, and in it by curved row: the function gains curvature / 2·z².
+   * @param powers - Likewise: it gains power·|z|^1.5.
+   * @param offsets - n for each curved row.
+   * @param coefficients - n for each linear row.
+   */
+  constructor(
+    readonly n: i32,
+    readonly risk: LowRank,
+    readonly gram: Doubles,
+    readonly curved: i32,
+    readonly rows: i32,
+    private readonly rowTable: usize,
+    private readonly variables: usize,
+    private readonly stretchTable: Doubles,
+    readonly curvatures: Doubles,
+    readonly powers: Doubles,
+    offsets: Doubles,
+    private readonly coefficients: Doubles,
+  ) {
+    let stretches = 0;
+    for (let i = 0; i < n; i++)
+      stretches += i32(changetype<Variable>(variables + i * offsetof<Variable>()).stretches);
+    this.firstRuns = ints(n + 1);
+    this.centres = doubles(curved * risk.rank);
+    this.sparse = new Sparse(n);
+    this.runs = reserve(stretches * offsetof<Run>());
+    this.spare = doubles(risk.rank + n);
+    this.findRuns();
+    for (let row = 0; row < curved; row++) this.addSpecificRisk(row, offsets.from(row * n));
+  }
+
+  variable(i: i32): Variable {
+    return changetype<Variable>(this.variables + i * offsetof<Variable>());
+  }
+
+  row(row: i32): Row {
+    return changetype<Row>(this.rowTable + row * offsetof<Row>());
+  }
+
+  stretch(k: i32): Stretch {
+    return changetype<Stretch>(this.stretchTable.from(2 * k * (1 + this.curved)));
+  }
+
+  run(index: i32): Run {
+    return changetype<Run>(this.runs + index * offsetof<Run>());
+  }
+
+  /** Of a linear row. */
+  coefficientsOf(row: i32): Doubles {
+    return this.coefficients.from((row - this.curved) * this.n);
+  }
+
+  /** Entry (i, j) of GGᵀ. */
+  coupling(i: i32, j: i32): f64 {
+    const loadings: Matrix = this.risk.loadings;
+    return this.gram === NONE
+      ? dot(loadings.row(i), loadings.row(j), this.risk.rank)
+      : this.gram[i * this.n + j];
+  }
+
+  /** The stretch on which variable i takes a value that it can take. */
+  stretchAt(i: i32, x: f64): i32 {
+    let k = this.run(this.firstRuns[i]).first;
+    for (const last = this.run(this.firstRuns[i + 1] - 1).last; k < last && this.stretch(k).high < x; ) k++;
+    return k;
+  }
+
+  /** Adds `factor` times each curved row's function of variable i, at x on stretch k. */
+  addLevels(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
+    const curved = this.curved;
+    const lines = this.stretch(k).lines;
+    const z = x - this.variable(i).anchor;
+    const powered = abs(z) * sqrt(abs(z));
+    for (let row = 0, at = i * curved; row < curved; row++, at++) {
+      const slope = lines[2 * row + 1] + 0.5 * this.curvatures[at] * z;
+      out[row] += factor * (lines[2 * row] + slope * z + this.powers[at] * powered);
+    }
+  }
+
+  /** The same with their derivatives. */
+  addSlopes(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
+    const curved = this.curved;
+    const lines = this.stretch(k).lines;
+    const z = x - this.variable(i).anchor;
+    const root = copysign(1.5 * sqrt(abs(z)), z);
+    for (let row = 0, at = i * curved; row < curved; row++, at++)
+      out[row] += factor * (lines[2 * row + 1] + this.curvatures[at] * z + this.powers[at] * root);
+  }
+
+  /** Writes the totals of the linear rows. */
+  totalLinear(totals: Doubles, moves: Doubles): void {
+    for (let row = this.curved; row < this.rows; row++)
+      totals[row] = dot(this.coefficientsOf(row), moves, this.n);
+  }
+
+  /** Adds the factors' part of each variance. `pulls` gets, by curved row, its gradient in the exposures. */
+  addFactorRisk(totals: Doubles, pulls: Doubles, exposures: Doubles): void {
+    const rank = this.risk.rank;
+    for (let row = 0; row < this.curved; row++) {
+      const weight = this.row(row).weight;
+      if (weight === 0) continue;
+      const centre = this.centres.from(row * rank);
+      const pull = pulls.from(row * rank);
+      for (let j = 0; j < rank; j++) pull[j] = weight * (exposures[j] + centre[j]);
+      totals[row] += (0.5 * dot(pull, pull, rank)) / weight;
+    }
+  }
+
+  /** Writes each row's total at x, and the `pulls` of `addFactorRisk`. Returns the objective, with its charges. */
+  measure(totals: Doubles, pulls: Doubles, x: Doubles): f64 {
+    const n = this.n;
+    const moves = this.spare.from(this.risk.rank);
+    fill(totals, 0, this.curved);
+    for (let i = 0; i < n; i++) {
+      this.addLevels(totals, 1.0, i, this.stretchAt(i, x[i]), x[i]);
+      moves[i] = this.variable(i).size * (x[i] - this.variable(i).anchor);
+    }
+    this.totalLinear(totals, moves);
+    this.risk.expose(this.spare, this.sparse.gather(moves, n));
+    this.addFactorRisk(totals, pulls, this.spare);
+    let objective = totals[0];
+    for (let row = 1; row < this.rows; row++) objective += this.row(row).chargeAt(totals[row]);
+    return objective;
+  }
+
+  private findRuns(): void {
+    let count = 0;
+    for (let i = 0, k = 0; i < this.n; i++) {
+      this.firstRuns[i] = count;
+      for (let left = i32(this.variable(i).stretches); left > 0; left--, k++) {
+        if (count === this.firstRuns[i] || !this.joins(this.stretch(k - 1), this.stretch(k))) {
+          this.run(count).first = k;
+          this.run(count++).low = this.stretch(k).low;
+        }
+        this.run(count - 1).last = k;
+        this.run(count - 1).high = this.stretch(k).high;
+      }
+    }
+    this.firstRuns[this.n] = count;
+  }
+
+  /** Stretches that touch agree there. Curved rows have only upper limits, so their prices are not negative. */
+  private joins(left: Stretch, right: Stretch): bool {
+    if (left.high !== right.low) return false;
+    for (let at = 1; at < 2 * this.curved; at += 2)
+      if (right.lines[at] < left.lines[at] - LEVEL * abs(left.lines[at])) return false;
+    return true;
+  }
+
+  /** The diagonal's part of a variance is a function of each variable alone, so it joins the lines. */
+  private addSpecificRisk(row: i32, offsets: Doubles): void {
+    const weight = this.row(row).weight;
+    const centre = this.centres.from(row * this.risk.rank);
+    if (weight > 0) this.risk.expose(centre, this.sparse.gather(offsets, this.n));
+    for (let i = 0; i < this.n; i++) {
+      const size = this.variable(i).size;
+      const curvature = weight * (this.risk.diagonal[i] + this.row(row).ridge);
+      this.curvatures[i * this.curved + row] += curvature * size * size;
+      const last = this.run(this.firstRuns[i + 1] - 1).last;
+      for (let k = this.run(this.firstRuns[i]).first; k <= last && weight > 0; k++) {
+        this.stretch(k).lines[2 * row] += 0.5 * curvature * offsets[i] * offsets[i];
+        this.stretch(k).lines[2 * row + 1] += curvature * offsets[i] * size;
+      }
+    }
+  }
+}

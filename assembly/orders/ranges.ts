@@ -1,0 +1,48 @@
+import { reserve } from "../arena";
+import { larger, smaller } from "../linalg/vector";
+import { Program } from "./program";
+
+/** What is left to a variable: its runs from `firstRun` to `lastRun`, and in them the values from `low` to `high`. */
+@unmanaged
+@final
+export class Range {
+  firstRun: i32;
+  lastRun: i32;
+  low: f64;
+  high: f64;
+
+  set(firstRun: i32, lastRun: i32, low: f64, high: f64): void {
+    this.firstRun = firstRun;
+    this.lastRun = lastRun;
+    this.low = low;
+    this.high = high;
+  }
+
+  narrow(firstRun: i32, lastRun: i32, low: f64 = -Infinity, high: f64 = Infinity): void {
+    this.firstRun = max(this.firstRun, firstRun);
+    this.lastRun = min(this.lastRun, lastRun);
+    this.low = larger(this.low, low);
+    this.high = smaller(this.high, high);
+  }
+}
+
+/** A range for each variable. */
+@final
+export class Ranges {
+  private readonly ranges: usize;
+
+  constructor(private readonly program: Program) {
+    this.ranges = reserve(program.n * offsetof<Range>());
+    this.open();
+  }
+
+  at(i: i32): Range {
+    return changetype<Range>(this.ranges + i * offsetof<Range>());
+  }
+
+  open(): void {
+    const firstRuns = this.program.firstRuns;
+    for (let i = 0; i < this.program.n; i++)
+      this.at(i).set(firstRuns[i], firstRuns[i + 1] - 1, -Infinity, Infinity);
+  }
+}

@@ -1,0 +1,69 @@
+/** What is derived from a market's model, once for any number of accounts. */
+import { copyValues, type Returns } from "../data/table.ts";
+import { checkEstimator } from "../portfolios/estimators.ts";
+import type { Setting } from "../portfolios/inputs.ts";
+import { loadModel } from "../portfolios/load.ts";
+import type { ReturnsOrModel } from "../portfolios/types.ts";
+import type { CheckedRisk } from "../problem/risk.ts";
+import { core } from "../wasm/core.ts";
+import { cutOf, type Split, splitModel } from "../wasm/orders.ts";
+
+/** Plain data, which can pass between threads. */
+export interface SplitRisk extends Split {
+  /** Each asset's. */
+  volatilities: Float64Array;
+  /** The largest of them, or 1 if all are 0. */
+  scale: number;
+  /** Row-major, if the model is returns. `maxRisk` needs them. */
+  returns?: Float64Array;
+}
+
+export function splitRisk(input: ReturnsOrModel, setting: Setting): SplitRisk {
+  const { columns, rows, factors } = setting.shape;
+  const split = core.run((job) =>
+    splitModel(job, loadModel(job, input, setting, true), columns, factors?.count),
+  );
+  const { rank, values } = split;
+  const volatilities = values.slice(0, columns).map((variance, i) => {
+    for (let at = columns + i * rank; at < columns + (i + 1) * rank; at++)
+      variance += values[at] * values[at];
+    return Math.sqrt(variance);
+  });
+  const risk = {
+    ...split,
+    volatilities,
+    scale: volatilities.reduce((most, own) => Math.max(most, own)) || 1,
+  };
+  if (rows === 0) return risk;
+  const returns = new Float64Array(rows * columns);
+  copyValues(input as Returns, columns, returns);
+  return { ...risk, returns };
+}
+
+/** The risk whose variance is the sum of squares. */
+export function unitRisk(count: number): SplitRisk {
+  const ones = new Float64Array(count).fill(1);
+  return { count, rank: 0, values: ones, volatilities: ones, scale: 1 };
+}
+
+/** Coefficients whose sum over these weights is a risk of scenarios, and over any others at most that. */
+export const cutAt = ({ returns }: SplitRisk, measure: CheckedRisk, weights: Float64Array): Float64Array =>
+  cutOf(returns as Float64Array, checkEstimator(undefined), measure, weights);
+
+/** xᵀ(S + ridge·I)x, where x is the weights less the centre. */
+export function varianceOf(
+  { count, rank, values }: Split,
+  weights: Float64Array,
+  centre?: Float64Array,
+  ridge = 0,
+): number {
+  const exposures = new Float64Array(rank);
+  let variance = 0;
+  for (let i = 0; i < count; i++) {
+    const x = centre ? weights[i] - centre[i] : weights[i];
+    variance += (values[i] + ridge) * x * x;
+    for (let j = 0, at = count + i * rank; j < rank; j++) exposures[j] += values[at + j] * x;
+  }
+  for (let j = 0; j < rank; j++) variance += exposures[j] * exposures[j];
+  return variance;
+}
