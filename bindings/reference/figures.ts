@@ -35,7 +35,12 @@ export interface Figure {
   /** Of a gain, or of minus a risk. */
   tangent: Tangent;
   slack: number;
+  /** How far rounding may have moved the value, where that can be far more than a share of `gross`. */
+  blur?: number;
 }
+
+/** The rounding of a variance, as a share of its terms. Its root keeps half the digits near 0. */
+const VARIANCE_ROUNDING = 1e-14;
 
 /** Errors in a price that comes from a variance lose twice the digits that its gradient does, and no price is held to more digits than the gap is. */
 const doubtOf = (value: number, gross: number, rounding: Float64Array): number =>
@@ -69,7 +74,8 @@ export function deviationOf(
   const kinks =
     varianceUncertainty > 0 ? [{ at: centre ?? 0, rates: over(risk, varianceUncertainty * spread) }] : [];
   const doubt = doubtOf(value, gross, rounding);
-  return { value, gross, tangent: { slopes: over(product, -1), kinks, rounding, doubt }, slack: 0 };
+  const blur = Math.sqrt(value ** 2 + VARIANCE_ROUNDING * spread ** 2) - value;
+  return { value, gross, tangent: { slopes: over(product, -1), kinks, rounding, doubt }, slack: 0, blur };
 }
 
 /** A risk of scenarios. No portfolio has less than `least`. */
@@ -158,6 +164,9 @@ export interface Slopes {
   isRatio?: boolean;
 }
 
+const leastMagnitude = (values: Float64Array): number =>
+  values.reduce((least, value) => (value === 0 ? least : Math.min(least, Math.abs(value))), largest(values));
+
 export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { least?: number }): Slopes {
   const { value, gross, least = 0 } = risk;
   switch (objective.kind) {
@@ -174,7 +183,8 @@ export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { le
       return {
         gain: 1,
         risk: riskAversion * value,
-        size: gain.gross + riskAversion * gross ** 2,
+        // All cash is judged as if it held the asset with the least mean.
+        size: (gain.gross || leastMagnitude(gain.tangent.slopes)) + riskAversion * gross ** 2,
         most: Infinity,
       };
     }

@@ -89,7 +89,7 @@ export function gaugesOf(setting: Setting, { weights, binding }: Claim, objectiv
     );
   };
   const onRisk = (limit: Named, risk: Figure, most: number): Gauge =>
-    onFigure(limit, risk, most - risk.value);
+    onFigure(limit, risk, Math.abs(most - risk.value) <= (risk.blur ?? 0) ? 0 : most - risk.value);
   const volatility = (): Figure =>
     deviationOf(model, weights, { varianceUncertainty: problem.varianceUncertainty });
 
