@@ -18,11 +18,15 @@ import { Risk } from "./risk";
 import { isFarFromFace, Shortcuts } from "./shortcuts";
 import { Lagrangian, Slopes } from "./slopes";
 import { Tableau } from "./tableau";
-import { ACCEPTABLE, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
+import { ACCEPTABLE, FINEST, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
 import { countFactor, countJump, countStep } from "./work";
 
 /** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
 const MOST_GROWTH: f64 = 1e3;
+
+/** Where no multiplier is over this share of its terms, so many more steps aim at the `FINEST` slopes. */
+const CANCELLED_RISK: f64 = 1e-5;
+const FINEST_STEPS: i32 = 32;
 
 enum Phase {
   /** Phase one: lowers the total by which rows are missed. */
@@ -120,6 +124,7 @@ export class ActiveSet {
     const limit = 200 + 40 * (tableau.n + tableau.rows);
     const firstJump = stepsBeforeJump();
     let fullSteps = 0;
+    let finestUntil = 0;
     if (!this.isFactorized) this.jumpFirst(riskTolerance);
     for (let iteration = 0; iteration < limit; iteration++) {
       if (iteration >= firstJump) this.tryShortcut(iteration, riskTolerance);
@@ -128,7 +133,8 @@ export class ActiveSet {
         if (tableau.admitViolatedRow()) continue;
         return Status.Riskless;
       }
-      const tolerance = larger(4 * iteration < limit ? OPTIMALITY : ACCEPTABLE, curvature.noise);
+      const aim = iteration < finestUntil ? FINEST : 4 * iteration < limit ? OPTIMALITY : ACCEPTABLE;
+      const tolerance = larger(aim, curvature.noise);
       const isStationary = this.isStationary(tolerance);
       if (isStationary) {
         // Taking the first violation, and not the largest, cannot cycle at a degenerate vertex.
@@ -136,8 +142,12 @@ export class ActiveSet {
         const entering = this.slopes.price(tableau, takesFirst ? tolerance : Infinity);
         if (this.slopes.residual > tolerance) {
           if (this.release(entering)) continue;
-        } else if (this.isConfirmed()) return this.verdict(riskTolerance);
-        else continue;
+        } else {
+          if (!this.isConfirmed()) continue;
+          if (finestUntil > 0 || !this.hasCancelled()) return this.verdict(riskTolerance);
+          finestUntil = iteration + FINEST_STEPS;
+          continue;
+        }
       }
       this.aim(riskTolerance, isStationary, tolerance);
       this.advance(tableau.ratioTest(this.longestStep(riskTolerance)));
@@ -278,6 +288,15 @@ export class ActiveSet {
     if (this.tableau.shortfall === ACCEPTABLE) return false;
     this.tableau.shortfall = ACCEPTABLE;
     this.tableau.settle();
+    return true;
+  }
+
+  /** Whether the risk has all but cancelled, as between near twins, so that slopes under the tolerance still tell on its root. */
+  private hasCancelled(): bool {
+    const lagrangian = this.lagrangian;
+    if (!lagrangian.hasRisk || this.slopes.residual <= larger(FINEST, this.curvature.noise)) return false;
+    for (let r = 0; r < this.tableau.rows; r++)
+      if (abs(lagrangian.multipliers[r]) > CANCELLED_RISK * lagrangian.multiplierSizes[r]) return false;
     return true;
   }
 

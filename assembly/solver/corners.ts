@@ -8,6 +8,8 @@ import { CriticalLine } from "./critical-line";
 export const TIE_BREAK: f64 = 1e-9;
 /** A gain that differs by only this share is rounding, and worth no variance at all. */
 const SAME_GAIN: f64 = 1e-12;
+/** A change of this share is more than `TIE_BREAK` makes on one face. */
+const TURNED_GAIN: f64 = 1e-7;
 /** The least share by which each step changes the risk tolerance. It grows while rounding or ties hold the path at one corner. */
 const LEAST_CHANGE: f64 = 1e-13;
 
@@ -103,8 +105,7 @@ export class Corners {
       const most = solver.lagrangian.riskTolerance * (1.0 - this.change);
       const riskTolerance = larger(smaller(this.line.advance(end), most), end);
       this.prove(riskTolerance, riskTolerance === most);
-      this.hasBottom = riskTolerance === end;
-      if (this.hasBottom && this.status === Status.Solved) this.status = solver.resume(0);
+      this.hasBottom = riskTolerance === end && this.status === Status.Solved && this.reachBottom();
       if (!this.isApart(this.lowest.gain - solver.gain)) continue;
       const corner = this.record(this.reserve());
       corner.covarianceWithNext = this.covarianceWith(this.lowest);
@@ -113,6 +114,21 @@ export class Corners {
       return true;
     }
     return false;
+  }
+
+  /**
+   * Goes on from the least risk tolerance to 0. Weights with next to no risk may still change places on that way:
+   * then it goes back, as its start is a corner, and returns false.
+   */
+  private reachBottom(): bool {
+    const solver = this.solver;
+    const gain = solver.gain;
+    const iterations = solver.iterations;
+    this.status = solver.resume(0);
+    const hasTurned = solver.iterations > iterations + 1 && this.isApart(gain - solver.gain, TURNED_GAIN);
+    if (this.status !== Status.Solved || !hasTurned || !this.isApart(this.lowest.gain - gain)) return true;
+    this.status = solver.resume(this.leastTolerance);
+    return !this.isApart(this.lowest.gain - solver.gain);
   }
 
   /** Takes the solver to the other end of the corners, unless it stands at this one. */
@@ -132,9 +148,9 @@ export class Corners {
     this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance) : Status.NoConvergence;
   }
 
-  private isApart(gainChange: f64): bool {
+  private isApart(gainChange: f64, share: f64 = SAME_GAIN): bool {
     const tableau = this.solver.tableau;
-    return gainChange > SAME_GAIN * tableau.problem.gain.size(tableau.x, tableau.n);
+    return gainChange > share * tableau.problem.gain.size(tableau.x, tableau.n);
   }
 
   private covarianceWith(corner: Corner): f64 {

@@ -2,6 +2,8 @@
 
 /** A slope under this is 0. */
 export const OPTIMALITY: f64 = 2e-13;
+/** The least slope that is surely more than rounding. */
+export const FINEST: f64 = 1e-14;
 /** Where rounding keeps a method from its aim, it settles for this, which still keeps the public promise. */
 export const ACCEPTABLE: f64 = 5e-11;
 /** A variable this near the end of its segment is on it: the rest is the rounding of a sum of weights. */

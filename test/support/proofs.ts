@@ -89,14 +89,22 @@ function mayBeUnbounded(kind, market) {
   return market.bounds === "free";
 }
 
-/** A least variance is finite, so it counts as unbounded only if it needs half a million: it still falls near that. */
+/**
+ * A least variance is finite, so it counts as unbounded only if it needs a leverage of half a million, or one that
+ * drowns a limit on risk in rounding. Then it still falls at the widest bounds that have an answer.
+ */
 function checkNeedsLeverage(input, rows, options) {
   const benchmark = options.kind === "min-tracking-error" ? options.benchmark : [];
-  const [near, far] = [4.5e5, 4.99e5].map((most) => {
+  const riskWithin = (most) => {
     const { weights } = solve(input, { ...options, bounds: [-most, most] });
     const active = weights.map((weight, i) => weight - (benchmark[i] ?? 0));
     return Math.sqrt(plainVariance(rows, active));
-  });
+  };
+  const widths =
+    options.maxTrackingError === undefined ? [4.99e5] : [4.99e5, 1e5, 3e4, 1e4, 3e3, 1e3, 300, 100];
+  const widest = widths.find((most) => attempt(() => riskWithin(most), "unbounded") !== undefined);
+  ok(widest, "unbounded within narrow bounds");
+  const [near, far] = [0.9 * widest, widest].map(riskWithin);
   const rounding = 1e-9 * (near + Math.max(...plainRisks(rows)));
   ok(far < near - rounding, `unbounded, though more leverage takes a risk of ${near} to ${far}`);
 }
