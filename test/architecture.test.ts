@@ -5,6 +5,17 @@ import { describe, expect, test } from "vitest";
 
 const PAGE = readFileSync("docs/architecture.md", "utf8");
 
+test("the solver knows no financial words", () => {
+  const finance =
+    /asset|portfolio|sharpe|tracking|benchmark|turnover|cash|budget|leverage|mandate|volatil|bills?\b|holding|frontier|backtest|stock|trad(e|ing)|\btax|\bfees?\b|borrow(?!ing\()/i;
+  const lines = readdirSync("assembly/solver").flatMap((file) =>
+    readFileSync(`assembly/solver/${file}`, "utf8")
+      .split("\n")
+      .map((line) => `${file}: ${line}`),
+  );
+  expect(lines.filter((line) => finance.test(line))).toEqual([]);
+});
+
 describe.each(["assembly", "bindings"])("%s", (root) => {
   const table = PAGE.split("\n\n").find((block) => block.startsWith(`| \`${root}/\``));
   const order = table

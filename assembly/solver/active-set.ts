@@ -1,40 +1,23 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import {
-  absoluteSum,
-  addScaled,
-  areEqual,
-  clamp,
-  copy,
-  fill,
-  larger,
-  largestMagnitude,
-} from "../linalg/vector";
+import { areEqual, clamp, copy, larger } from "../linalg/vector";
 import { fallsBack, Path, stepsBeforeJump } from "../plan";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Curvature, Remedy } from "./curvature";
-import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
+import { Direction } from "./direction";
+import { Lagrangian } from "./lagrangian";
+import { Objective, Phase } from "./objective";
+import { Problem, TANGENCY } from "./problem";
 import { Risk } from "./risk";
 import { isFarFromFace, Shortcuts } from "./shortcuts";
-import { Lagrangian, Slopes } from "./slopes";
+import { Slopes } from "./slopes";
 import { Tableau } from "./tableau";
-import { ACCEPTABLE, FINEST, OPTIMALITY, SURELY_POSITIVE } from "./tolerances";
+import { ACCEPTABLE, FINEST, OPTIMALITY } from "./tolerances";
 import { countFactor, countJump, countStep } from "./work";
-
-/** The most that one step multiplies the risk tolerance by, so that a face without a tangency gives a finite step. */
-const MOST_GROWTH: f64 = 1e3;
 
 /** Where no multiplier is over this share of its terms, so many more steps aim at the `FINEST` slopes. */
 const CANCELLED_RISK: f64 = 1e-5;
 const FINEST_STEPS: i32 = 32;
-
-enum Phase {
-  /** Phase one: lowers the total by which rows are missed. */
-  Feasibility,
-  /** A linear program in the gain. A ratio needs it until the gain is positive. */
-  Gain,
-  Optimality,
-}
 
 /**
  * The one solver: a primal active-set method. On a face of the limits the optimum is a + t·b, which a
@@ -46,13 +29,11 @@ export class ActiveSet {
   readonly lagrangian: Lagrangian;
   readonly slopes: Slopes;
   readonly risk: Risk;
-  gain: f64 = 0;
   /** Counts on from one call to the next. */
   iterations: i32 = 0;
   private isFactorized: bool = false;
-  private phase: Phase = Phase.Feasibility;
-  private readonly newton: Doubles;
-  private readonly tilt: Doubles;
+  private readonly objective: Objective;
+  private readonly direction: Direction;
   private readonly spare: Doubles;
   private shortcuts: Shortcuts | null = null;
 
@@ -62,13 +43,21 @@ export class ActiveSet {
     readonly capacity: i32,
   ) {
     const rows = problem.limits.rows;
-    this.tableau = new Tableau(problem, capacity, rows);
-    this.lagrangian = new Lagrangian(rows);
-    this.slopes = new Slopes(problem, capacity, rows);
-    this.risk = new Risk(problem, curvature, capacity);
-    this.newton = doubles(capacity);
-    this.tilt = doubles(capacity);
+    const tableau = new Tableau(problem, capacity, rows);
+    const lagrangian = new Lagrangian(rows);
+    const slopes = new Slopes(problem, capacity, rows);
+    const risk = new Risk(problem, curvature, capacity);
+    this.tableau = tableau;
+    this.lagrangian = lagrangian;
+    this.slopes = slopes;
+    this.risk = risk;
+    this.objective = new Objective(tableau, lagrangian, slopes, risk);
+    this.direction = new Direction(tableau, curvature, capacity);
     this.spare = doubles(capacity);
+  }
+
+  get gain(): f64 {
+    return this.objective.gain;
   }
 
   /** The largest violation of the optimality conditions, as a share of its terms. */
@@ -88,7 +77,7 @@ export class ActiveSet {
   writeWeights(out: Doubles): void {
     const limits = this.problem.limits;
     copy(out, this.tableau.x, limits.n);
-    if (this.phase !== Phase.Optimality || this.risk.gross > SHORTFALL * this.risk.floor) return;
+    if (this.objective.phase !== Phase.Optimality || this.risk.gross > SHORTFALL * this.risk.floor) return;
     for (let i = 0; i < limits.n; i++)
       if (this.problem.risk[i] > 0) out[i] = clamp(0, limits.low[i], limits.high[i]);
     this.risk.variance = 0;
@@ -100,7 +89,7 @@ export class ActiveSet {
     this.refactorize(true);
   }
 
-  /** The same, but keeps the basis and the face where the weights are its last answer, as in a backtest. */
+  /** The same, but keeps the basis and the face where the weights are its last answer. */
   startWarm(weights: Doubles): void {
     const tableau = this.tableau;
     const isSame = this.problem.keepsLimits && tableau.n > 0 && areEqual(weights, tableau.x, tableau.n);
@@ -114,7 +103,7 @@ export class ActiveSet {
     if (this.isFactorized) this.curvature.factorize(this.tableau);
     if (this.isFactorized) countFactor(this.tableau, this.curvature);
     this.risk.reset();
-    this.phase = Phase.Feasibility;
+    this.objective.phase = Phase.Feasibility;
   }
 
   /** Optimises from the current point and face. */
@@ -129,7 +118,7 @@ export class ActiveSet {
     for (let iteration = 0; iteration < limit; iteration++) {
       if (iteration >= firstJump) this.tryShortcut(iteration, riskTolerance);
       if (curvature.hasFailed || !this.measure(riskTolerance)) break;
-      if (riskTolerance === TANGENCY && this.phase === Phase.Optimality && this.risk.isZero()) {
+      if (riskTolerance === TANGENCY && this.objective.phase === Phase.Optimality && this.risk.isZero()) {
         if (tableau.admitViolatedRow()) continue;
         return Status.Riskless;
       }
@@ -144,13 +133,13 @@ export class ActiveSet {
           if (this.release(entering)) continue;
         } else {
           if (!this.isConfirmed()) continue;
-          if (finestUntil > 0 || !this.hasCancelled()) return this.verdict(riskTolerance);
+          if (finestUntil > 0 || !this.hasCancelled()) return this.objective.verdict(riskTolerance);
           finestUntil = iteration + FINEST_STEPS;
           continue;
         }
       }
       this.aim(riskTolerance, isStationary, tolerance);
-      this.advance(tableau.ratioTest(this.longestStep(riskTolerance)));
+      this.advance(tableau.ratioTest(this.objective.longestStep(riskTolerance)));
       fullSteps = isStationary || tableau.blocker >= 0 ? 0 : fullSteps + 1;
       if (fullSteps > 0 && !this.recover(fullSteps)) break;
     }
@@ -218,37 +207,9 @@ export class ActiveSet {
     return this.curvature.append(tableau);
   }
 
-  /** Chooses the phase, and finds the slopes of its objective. Returns whether that is finite. */
   private measure(riskTolerance: f64): bool {
-    const tableau = this.tableau;
-    const lagrangian = this.lagrangian;
-    const gain = this.problem.gain;
-    countStep(tableau, this.curvature);
-    this.gain = tableau.segments.total(GAIN, tableau.x);
-    // Steps that raise a ratio keep its gain positive, so only the first needs a close look.
-    const isProven = this.phase === Phase.Optimality && this.gain > 0;
-    const needsGain =
-      riskTolerance === RISK_NEUTRAL ||
-      (riskTolerance === TANGENCY &&
-        !isProven &&
-        !(this.gain > SURELY_POSITIVE * gain.size(tableau.x, tableau.n)));
-    this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
-    lagrangian.hasRisk = this.phase === Phase.Optimality;
-    if (lagrangian.hasRisk) {
-      this.risk.measure(tableau.x, tableau.size + tableau.rows);
-      lagrangian.grossRisk = larger(this.risk.gross, this.risk.floor);
-      lagrangian.riskTolerance = riskTolerance === TANGENCY ? this.risk.variance / this.gain : riskTolerance;
-    } else {
-      lagrangian.grossRisk = 0;
-      lagrangian.riskTolerance = this.phase === Phase.Gain ? 1 : 0;
-    }
-    for (let r = 0; r < tableau.rows; r++) {
-      lagrangian.multipliers[r] = -f64(tableau.excess[r]) * this.problem.limits.row(r).scale;
-      lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]);
-    }
-    this.slopes.measure(lagrangian, this.risk.product, tableau.segments);
-    this.slopes.balance(lagrangian, tableau);
-    return !lagrangian.hasRisk || Number.isFinite(this.risk.variance + lagrangian.riskTolerance);
+    countStep(this.tableau, this.curvature);
+    return this.objective.measure(riskTolerance);
   }
 
   private isStationary(tolerance: f64): bool {
@@ -261,12 +222,12 @@ export class ActiveSet {
 
   /** Whether an optimum holds for all rows, on figures that are fresh. If not, this mends that for the next pass. */
   private isConfirmed(): bool {
-    if (this.phase !== Phase.Feasibility && this.tableau.admitViolatedRow()) return false;
+    if (this.objective.phase !== Phase.Feasibility && this.tableau.admitViolatedRow()) return false;
     if (this.tableau.unsettledSteps > 0) {
       this.tableau.settle();
       return false;
     }
-    if (this.phase === Phase.Feasibility) return !this.forgivesMisses();
+    if (this.objective.phase === Phase.Feasibility) return !this.forgivesMisses();
     if (
       fallsBack(
         Path.RestartOnMiss,
@@ -276,7 +237,7 @@ export class ActiveSet {
       this.restart();
       return false;
     }
-    if (this.phase !== Phase.Optimality) return true;
+    if (this.objective.phase !== Phase.Optimality) return true;
     if (this.curvature.sharpenBasis(this.tableau)) return false;
     if (this.risk.isFresh) return true;
     this.risk.forget();
@@ -293,71 +254,19 @@ export class ActiveSet {
 
   /** Whether the risk has all but cancelled, as between near twins, so that slopes under the tolerance still tell on its root. */
   private hasCancelled(): bool {
-    const lagrangian = this.lagrangian;
-    if (!lagrangian.hasRisk || this.slopes.residual <= larger(FINEST, this.curvature.noise)) return false;
-    for (let r = 0; r < this.tableau.rows; r++)
-      if (abs(lagrangian.multipliers[r]) > CANCELLED_RISK * lagrangian.multiplierSizes[r]) return false;
-    return true;
+    if (!this.lagrangian.hasRisk || this.slopes.residual <= larger(FINEST, this.curvature.noise))
+      return false;
+    return this.lagrangian.hasCancelled(this.tableau.rows, CANCELLED_RISK);
   }
 
-  private verdict(riskTolerance: f64): Status {
-    // Pricing passes over a NaN, as a covariance that was vouched for may hold.
-    if (!Number.isFinite(absoluteSum(this.slopes.values, this.tableau.n))) return Status.NoConvergence;
-    if (this.phase === Phase.Feasibility) return Status.Infeasible;
-    return this.phase === Phase.Gain && riskTolerance === TANGENCY ? Status.NoPositiveMean : Status.Solved;
-  }
-
-  /**
-   * Sets the step: to the optimum of the face or, in the linear phases, the one that adds least curvature.
-   * A variable that was just released is the last free one, and the only one with a slope.
-   */
+  /** Sets the step: to the optimum of the face or, in the linear phases, the one that adds least curvature. */
   private aim(riskTolerance: f64, hasReleased: bool, tolerance: f64): void {
-    const tableau = this.tableau;
-    const size = tableau.size;
-    const last = size - 1;
-    const newton = this.newton;
-    const noise = this.phase === Phase.Optimality ? 0 : tolerance;
-    fill(newton, 0, size);
-    for (let k = hasReleased ? last : 0; k < size; k++) {
-      const j = tableau.free[k];
-      if (abs(this.slopes.values[j]) > noise * this.slopes.sizes[j]) newton[k] = -this.slopes.values[j];
-    }
-    this.curvature.forward(newton);
-    if (riskTolerance === TANGENCY && this.phase === Phase.Optimality) {
-      tableau.writeFreeSlopes(this.tilt, tableau.segments.slopes(GAIN));
-      this.curvature.forward(this.tilt);
-      const change = this.toleranceChange();
-      // Rounding must not send a released variable back through its bound, or it would be released and fixed for ever.
-      const turnsBack = hasReleased && (newton[last] + change * this.tilt[last]) / newton[last] <= 0;
-      if (!turnsBack) addScaled(newton, newton, change, this.tilt, size);
-    }
-    this.curvature.backward(newton);
-    tableau.setStep(newton);
-  }
-
-  /** The tangency of a face has t = variance(a) / gain(a). Any t on the way there raises the ratio too. */
-  private toleranceChange(): f64 {
-    const size = this.tableau.size;
-    const t = this.lagrangian.riskTolerance;
-    const toMinimum = this.spare;
-    addScaled(toMinimum, this.newton, -t, this.tilt, size);
-    const gainAtMinimum = this.gain + this.curvature.inner(toMinimum, this.tilt, size);
-    const imbalance = -this.curvature.inner(toMinimum, this.newton, size);
-    // Where a has neither gain nor variance, every t is as good, and the quotient would be noise.
-    if (larger(abs(gainAtMinimum) * t, abs(imbalance)) <= OPTIMALITY * this.risk.variance) return 0;
-    const change = gainAtMinimum > 0 ? imbalance / gainAtMinimum : Infinity;
-    return clamp(change, t / MOST_GROWTH - t, t * MOST_GROWTH);
-  }
-
-  /** A linear program goes as far as it can, except that a ratio needs only a gain of the size of one weight's. */
-  private longestStep(riskTolerance: f64): f64 {
-    if (this.phase === Phase.Optimality) return 1;
-    if (this.phase === Phase.Feasibility || riskTolerance === RISK_NEUTRAL) return f64.MAX_VALUE;
-    const tableau = this.tableau;
-    let rate = 0.0;
-    for (let k = 0; k < tableau.size; k++)
-      rate -= this.slopes.values[tableau.free[k]] * tableau.step.values[k];
-    return (largestMagnitude(this.problem.gain.coefficients, tableau.n) + abs(this.gain)) / rate;
+    const direction = this.direction;
+    const hasRisk = this.objective.phase === Phase.Optimality;
+    direction.descend(this.slopes, hasReleased, hasRisk ? 0 : tolerance);
+    if (riskTolerance === TANGENCY && hasRisk)
+      direction.tiltToTangency(this.lagrangian.riskTolerance, this.gain, this.risk.variance, hasReleased);
+    direction.setStep();
   }
 
   private restart(): void {
@@ -380,7 +289,7 @@ export class ActiveSet {
     if (!this.curvature.allowsJumps()) return;
     if (!this.shortcuts) this.shortcuts = new Shortcuts(this.tableau, this.curvature, this.capacity);
     const shortcuts = this.shortcuts as Shortcuts;
-    const nonzeros = this.phase === Phase.Optimality ? this.risk.nonzeros : 0;
+    const nonzeros = this.objective.phase === Phase.Optimality ? this.risk.nonzeros : 0;
     if (shortcuts.jump(this.spare, iteration, nonzeros, riskTolerance)) {
       countJump(this.tableau, this.curvature);
       this.startAtSpare(shortcuts.nearness);

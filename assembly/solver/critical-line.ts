@@ -3,8 +3,9 @@ import { Sparse } from "../linalg/sparse";
 import { fill, larger } from "../linalg/vector";
 import { followsProduct } from "../plan";
 import { ActiveSet } from "./active-set";
+import { Lagrangian } from "./lagrangian";
 import { GAIN } from "./problem";
-import { Lagrangian, Slopes } from "./slopes";
+import { Slopes } from "./slopes";
 import { OPTIMALITY } from "./tolerances";
 
 /** Gains that differ by this share differ by rounding, and a path that followed that would end anywhere. */

@@ -6,8 +6,9 @@ import { Submatrix } from "../linalg/submatrix";
 import { addSymmetricProduct } from "../linalg/symmetric";
 import { addScaled, larger } from "../linalg/vector";
 import { multipliesBorder } from "../plan";
+import { PIVOT_THRESHOLD } from "./basis";
 import { Curvature } from "./curvature";
-import { PIVOT_THRESHOLD, Tableau } from "./tableau";
+import { Tableau } from "./tableau";
 
 /**
  * The least curvature that a direction is given, as a share of its squared risk. A singular covariance

@@ -1,55 +1,27 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { Sparse } from "../linalg/sparse";
-import {
-  absoluteDot,
-  absoluteSum,
-  addScaled,
-  copy,
-  dot,
-  fill,
-  larger,
-  largestMagnitude,
-  scale,
-  smaller,
-} from "../linalg/vector";
+import { absoluteDot, absoluteSum, copy, dot, larger, smaller } from "../linalg/vector";
 import { missUnit, SHORTFALL } from "../problem/limits";
+import { Basis } from "./basis";
 import { Problem } from "./problem";
 import { Segments } from "./segments";
 import { FEASIBILITY } from "./tolerances";
 
-/** A sum that cancels to under this share of its terms is a zero, and must never become a pivot. */
-const CANCELLED: f64 = 1e-11;
-/** A pivot may be this much smaller than the largest on offer, to keep risky weights out of the basis. */
-export const PIVOT_THRESHOLD: f64 = 1e-2;
 /** A step that ends within this share of its length from a bound ends on it, which gives true zeros. */
 const LANDING: f64 = 1e-14;
 /** For each this many rows, one more step may pass before the point is settled. */
 const ROWS_PER_SETTLING: i32 = 8;
 
-/**
- * A point, and the ways to move from it. The variables are the n weights and then each row's scaled total.
- * Each is basic (one a row: they follow the others), free, or fixed on a bound or a kink. With B the basic
- * variables' columns and F the free ones', the tableau holds B⁻¹ and B⁻¹F, so steps never leave the rows.
- */
+/** A point that moves along the steps of its basis. Each variable keeps to its segment, or is fixed on a bound or a kink. */
 @final
-export class Tableau {
-  n: i32 = 0;
+export class Tableau extends Basis {
   readonly x: Doubles;
-  readonly segments: Segments;
-  /** The ends of those. */
+  /** The ends of the segments. */
   readonly low: Doubles;
   readonly high: Doubles;
-  readonly basic: Ints;
-  /** Each variable's place in `basic`, or -1. */
-  readonly position: Ints;
-  readonly free: Ints;
-  size: i32 = 0;
   /** For each admitted row: 1 if its total is over its limits, -1 if under, and else 0. */
   readonly excess: Ints;
   /** The number of those that are not 0. */
   violations: i32 = 0;
-  /** The direction of the next step: the free variables in order, and then the basic ones that follow. */
-  readonly step: Sparse;
   /** The variable that stopped the last ratio test, or -1. */
   blocker: i32 = -1;
   /** Steps since the last `settle`. */
@@ -58,45 +30,17 @@ export class Tableau {
   shortfall: f64 = SHORTFALL;
   /** A row that is not admitted limits no step. */
   private readonly isAdmitted: Ints;
-  private readonly entries: Doubles;
-  private readonly stride: i32;
-  private readonly column: Sparse;
+  private readonly misses: Doubles;
 
-  constructor(
-    readonly problem: Problem,
-    capacity: i32,
-    readonly rows: i32,
-  ) {
-    const width = capacity + rows;
-    const segments = new Segments(problem, width);
-    this.x = doubles(width);
-    this.segments = segments;
+  constructor(problem: Problem, capacity: i32, rows: i32) {
+    const segments = new Segments(problem, capacity + rows);
+    super(problem, segments, capacity, rows);
+    this.x = doubles(capacity + rows);
     this.low = segments.low;
     this.high = segments.high;
-    this.basic = ints(rows);
-    this.position = ints(width);
-    this.free = ints(capacity);
     this.excess = ints(rows);
-    this.step = new Sparse(width);
     this.isAdmitted = ints(rows);
-    this.entries = doubles(rows * width);
-    this.stride = width;
-    this.column = new Sparse(rows);
-  }
-
-  /** Row p of B⁻¹. */
-  inverse(p: i32): Doubles {
-    return this.entries.from(p * this.stride);
-  }
-
-  /** Row p of B⁻¹F: how fast basic variable p falls as each free one rises. */
-  dependence(p: i32): Doubles {
-    return this.inverse(p).from(this.rows);
-  }
-
-  /** Whether row r holds its total, rather than follows the weights. */
-  isActive(r: i32): bool {
-    return this.position[this.n + r] < 0;
+    this.misses = doubles(rows);
   }
 
   isFixed(j: i32): bool {
@@ -110,10 +54,6 @@ export class Tableau {
 
   upperBound(j: i32): f64 {
     return j < this.n ? this.problem.limits.high[j] : this.high[j];
-  }
-
-  riskOf(j: i32): f64 {
-    return j < this.n ? this.problem.risk[j] : 0;
   }
 
   /** Starts at weights within their bounds. Interior ones are free, and rows within `nearness` of a limit are active. */
@@ -130,16 +70,8 @@ export class Tableau {
         this.widen(i, lowest[i], limits.high[i]);
     }
     if (this.size === 0) this.freeLargestWeight();
-    for (let r = 0; r < this.rows; r++) {
-      const row = limits.row(r);
-      fill(this.inverse(r), 0, this.rows);
-      this.inverse(r)[r] = -1;
-      for (let k = 0, slopes = this.segments.slopes(r); k < this.size; k++)
-        this.dependence(r)[k] = -row.scale * slopes[this.free[k]];
-      this.basic[r] = n + r;
-      this.position[n + r] = r;
-      this.isAdmitted[r] = 1;
-    }
+    this.startFromTotals();
+    for (let r = 0; r < this.rows; r++) this.isAdmitted[r] = 1;
     this.placeTotals(true);
     for (let r = 0; r < this.rows; r++) {
       const row = limits.row(r);
@@ -182,110 +114,23 @@ export class Tableau {
   /** Makes a fixed variable the last free one. A weight gets the segment above it, or else the one below. */
   release(j: i32, rises: bool): void {
     const limits = this.problem.limits;
-    const k = this.size;
-    if (j >= this.n) {
-      this.free[this.size++] = j;
-      for (let p = 0; p < this.rows; p++) this.dependence(p)[k] = -this.inverse(p)[j - this.n];
-      return;
-    }
-    this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
-    this.writeDependence(this.dependence(0).from(k), j, 0, this.stride);
-  }
-
-  /** Writes how fast each basic variable falls as weight j rises. On a kink, `side` is 1 above it and -1 below. */
-  writeDependence(out: Doubles, j: i32, side: f64, stride: i32 = 1): void {
-    const column = this.column;
-    column.count = 0;
-    for (let r = 0; r < this.rows; r++) {
-      const slope = this.segments.slopeBeside(r, j, side);
-      if (slope !== 0) column.push(r, this.problem.limits.row(r).scale * slope);
-    }
-    for (let p = 0; p < this.rows; p++) out[p * stride] = cleanDot(this.inverse(p), column);
-  }
-
-  /** The place of j among the free variables, or -1. */
-  placeOf(j: i32): i32 {
-    for (let k = 0; k < this.size; k++) if (this.free[k] === j) return k;
-    return -1;
+    if (j >= this.n) this.free[this.size++] = j;
+    else this.widen(j, rises ? this.x[j] : limits.low[j], rises ? limits.high[j] : this.x[j]);
+    this.followLast();
   }
 
   /** Holds free variable k where it is. */
   fix(k: i32): void {
     const j = this.free[k];
-    const later = --this.size - k;
-    for (let at = k; at < this.size; at++) this.free[at] = this.free[at + 1];
-    for (let p = 0; p < this.rows; p++)
-      copy(this.dependence(p).from(k), this.dependence(p).from(k + 1), later);
+    this.removeFree(k);
     if (j < this.n) this.segments.fix(j, this.x[j]);
     else this.placeTotal(j - this.n, this.x[j], 0);
-  }
-
-  /**
-   * The free variable that should replace basic variable p, or -1 if none moves it. A basic weight's variance
-   * enters every curvature, so of the large pivots this takes the one with the least risk for its size.
-   */
-  choosePivot(p: i32): i32 {
-    const row = this.dependence(p);
-    const least = PIVOT_THRESHOLD * largestMagnitude(row, this.size);
-    let best = -1;
-    let lowest = Infinity;
-    for (let k = 0; k < this.size && least > 0; k++) {
-      if (abs(row[k]) < least) continue;
-      const risk = this.riskOf(this.free[k]) / abs(row[k]);
-      if (risk > lowest || (risk === lowest && abs(row[k]) <= abs(row[best]))) continue;
-      lowest = risk;
-      best = k;
-    }
-    return best;
   }
 
   /** Makes free variable k basic in place of variable p, which is fixed. */
   replaceBasic(p: i32, k: i32): void {
     this.exchange(p, k);
     this.fix(k);
-  }
-
-  /** Lets basic variable p and free variable k change places: one Gauss-Jordan pivot. */
-  exchange(p: i32, k: i32): void {
-    const pivotRow = this.inverse(p);
-    const at = this.rows + k;
-    const width = this.rows + this.size;
-    const pivot = pivotRow[at];
-    pivotRow[at] = 1;
-    scale(pivotRow, 1.0 / pivot, pivotRow, width);
-    for (let other = 0; other < this.rows; other++) {
-      const row = this.inverse(other);
-      const factor = row[at];
-      if (other === p || factor === 0) continue;
-      row[at] = 0;
-      eliminate(row, factor, pivotRow, width);
-    }
-    const leaving = this.basic[p];
-    this.basic[p] = this.free[k];
-    this.position[this.free[k]] = p;
-    this.free[k] = leaving;
-    this.position[leaving] = -1;
-  }
-
-  /** Writes the slope of a function along each free variable, given that the basic ones follow. */
-  writeFreeSlopes(out: Doubles, gradient: Doubles): void {
-    for (let k = 0; k < this.size; k++) out[k] = this.free[k] < this.n ? gradient[this.free[k]] : 0;
-    for (let p = 0; p < this.rows; p++)
-      if (this.basic[p] < this.n)
-        addScaled(out, out, -gradient[this.basic[p]], this.dependence(p), this.size);
-  }
-
-  /** Sets `step` from the moves of the free variables. */
-  setStep(moves: Doubles): void {
-    const step = this.step;
-    step.count = this.size;
-    for (let k = 0, size = this.size, indices = step.indices, free = this.free; k < size; k++)
-      indices[k] = free[k];
-    copy(step.values, moves, this.size);
-    for (let p = 0; p < this.rows; p++) {
-      const move = dot(this.dependence(p), moves, this.size);
-      if (move !== 0) step.push(this.basic[p], -move);
-    }
   }
 
   /** The multiple of `step`, up to `most`, that stays within the segments. Sets `blocker`, the lowest on a tie. */
@@ -330,7 +175,7 @@ export class Tableau {
   /** Corrects the basic variables by what the active rows miss, so that rounding never builds up. */
   settle(): void {
     const n = this.n;
-    const misses = this.column.values;
+    const misses = this.misses;
     for (let r = 0; r < this.rows; r++) {
       const row = this.problem.limits.row(r);
       misses[r] = this.isActive(r) ? this.x[n + r] - row.scale * this.segments.total(r, this.x) : 0;
@@ -415,31 +260,4 @@ export class Tableau {
     if (!(below <= tolerance || above <= tolerance)) return value;
     return below <= above ? this.low[j] : this.high[j];
   }
-}
-
-/** xᵀy, or exactly 0 where its terms cancel. */
-function cleanDot(x: Doubles, y: Sparse): f64 {
-  let total = 0.0;
-  let size = 0.0;
-  for (let k = 0; k < y.count; k++) {
-    const term = x[y.indices[k]] * y.values[k];
-    total += term;
-    size += abs(term);
-  }
-  return abs(total) > CANCELLED * size ? total : 0;
-}
-
-/** row -= factor·pivotRow, with exactly 0 where the two cancel. */
-function eliminate(row: Doubles, factor: f64, pivotRow: Doubles, n: i32): void {
-  const factors = f64x2.splat(factor);
-  let i = 0;
-  for (; i + 2 <= n; i += 2) {
-    const before = row.pair(i);
-    const after = f64x2.sub(before, f64x2.mul(factors, pivotRow.pair(i)));
-    const noise = f64x2.mul(f64x2.splat(CANCELLED), f64x2.abs(before));
-    row.setPair(i, v128.and(after, f64x2.gt(f64x2.abs(after), noise)));
-  }
-  if (i === n) return;
-  const after = row[i] - factor * pivotRow[i];
-  row[i] = abs(after) > CANCELLED * abs(row[i]) ? after : 0;
 }

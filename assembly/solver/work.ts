@@ -1,7 +1,7 @@
 import { Curvature } from "./curvature";
 import { Tableau } from "./tableau";
 
-/** What the calls and choices of a step take, beside its arithmetic: in all, and for each asset. */
+/** What the calls and choices of a step take, beside its arithmetic: in all, and for each weight. */
 export const STEP_WORK: f64 = 1500;
 export const ASSET_WORK: f64 = 30;
 /** A typical number of factors, which are read in place of S, and of the products that a jump takes. */
@@ -40,7 +40,7 @@ export function countFactor(tableau: Tableau, curvature: Curvature): void {
   work += STEP_WORK + f64(tableau.size) * lines * (8.0 + lines / 12.0);
 }
 
-/** What a solve takes beside its steps: it sets up a working set, and prices all assets. */
+/** What a solve takes beside its steps: it sets up a working set, and prices all weights. */
 export function countSolve(n: f64, nonzeros: f64): void {
   work += 2.0 * STEP_WORK + n * (3.0 * ASSET_WORK + 2.0 * nonzeros);
 }

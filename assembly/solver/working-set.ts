@@ -43,7 +43,9 @@ export class WorkingSet {
   private isPriced: bool = false;
   /** Whether a round costs less than a member, so that none joins on the chance of saving one. */
   private isPricingCheap: bool = false;
-  private readonly violations: Doubles;
+  /** How much each weight promises, by the last pricing. The model reads them too, to choose the columns that it keeps. */
+  private readonly priorities: Doubles;
+  private readonly spare: Doubles;
   private readonly ranking: Ranking;
 
   constructor(
@@ -66,7 +68,8 @@ export class WorkingSet {
     this.origin = doubles(n);
     this.product = doubles(n);
     this.priced = doubles(n);
-    this.violations = zeros(n + 1);
+    this.priorities = zeros(n + 1);
+    this.spare = doubles(mostMembers + 1);
     this.ranking = new Ranking(n);
   }
 
@@ -76,21 +79,21 @@ export class WorkingSet {
    */
   solve(weights: Doubles, model: Model, goal: f64, scores: Doubles, persists: bool): Status {
     const part = this.part;
-    this.isPricingCheap = model.keepColumns(weights, this.violations);
-    this.begin(weights, goal === TANGENCY && this.scoreByLast(model) ? this.violations : scores);
+    this.isPricingCheap = model.keepColumns(weights, this.priorities);
+    this.begin(weights, goal === TANGENCY && this.scoreByLast(model) ? this.priorities : scores);
     const firstSize = part.size;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       if (part.size > part.mostMembers || model.outgrows(persists ? firstSize : part.size)) return OUTGROWN;
       if (part.describe(weights, model)) {
         if (!this.isPriced) this.multiply(weights, model);
-        part.couple(this.priced, this.product, this.violations);
+        part.couple(this.priced, this.product, this.spare);
       }
       const status = this.search.solve(part.weights, goal);
       part.answer(weights);
       if (status === Status.Riskless || status === Status.NoConvergence) return status;
       let violators = this.price(weights, model);
       if (violators === 0 && this.search.isAtTop) violators = this.priceTop(weights, model);
-      if (violators > 0) this.recruit(this.violations, this.recruitsWanted(weights, violators));
+      if (violators > 0) this.recruit(this.priorities, this.recruitsWanted(weights, violators));
       else if (this.dualResidual <= ACCEPTABLE) return status;
       else refinements++;
     }
@@ -108,7 +111,7 @@ export class WorkingSet {
     if (!(gain > 0)) return false;
     const tolerance = dot(this.product, this.priced, n) / gain;
     for (let i = 0; i < n; i++)
-      this.violations[i] = model.isConstant[i]
+      this.priorities[i] = model.isConstant[i]
         ? -f64.MAX_VALUE
         : (tolerance * gains[i] - this.product[i]) / model.risk[i];
     return true;
@@ -191,7 +194,7 @@ export class WorkingSet {
     }
     if (this.problem.hasKinks) this.segments.fixAll(weights);
     slopes.measure(solver.lagrangian, this.product, this.segments);
-    const violations = this.violations;
+    const violations = this.priorities;
     const isMember = this.part.isMember;
     let violators = 0;
     let residual = solver.dualResidual;
