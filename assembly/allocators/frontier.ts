@@ -9,10 +9,13 @@ import { weighSquares } from "../solver/quadratic";
 import { MeanVariance } from "./mean-variance";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
-const END_TOLERANCE: f64 = 1e-9;
+export const END_TOLERANCE: f64 = 1e-9;
 
 /** The efficient frontier. As an allocator, it takes the lowest point. */
 export abstract class Frontier extends MeanVariance {
+  /** How far the rounding of a variance at its limit may have moved the highest gain. */
+  protected topRounding: f64 = 0;
+
   constructor(mandate: Mandate) {
     super(mandate, 0);
   }
@@ -56,6 +59,7 @@ export abstract class Frontier extends MeanVariance {
     // An end that is all cash has no terms of its own to be judged by.
     const least = abs(this.riskFree) + 1e-3 * largestMagnitude(gain.coefficients, model.n);
     const size = isMean ? gain.size(solution.weights, model.n) + least : level;
-    return abs(miss) <= END_TOLERANCE * size ? Status.Solved : status;
+    const rounding = isMean && status === Status.AboveFrontier ? this.topRounding : 0;
+    return abs(miss) <= END_TOLERANCE * size + rounding ? Status.Solved : status;
   }
 }

@@ -5,7 +5,7 @@ import { absoluteDot, clamp, dot, fill, larger, multiplyAdd, smaller } from "../
 import { Model } from "../moments/model";
 import { boundsByPerspective, searchFormsMatrix } from "../plan";
 import { VarianceDoubts } from "../problem/doubts";
-import { DOUBTFUL_LEVERAGE, isEndless, Limits } from "../problem/limits";
+import { DOUBTFUL_WEIGHT, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -93,8 +93,8 @@ export class MeanVariance extends Optimizer {
     if (!this.modest) this.modest = given.withOwnBounds();
     const modest = this.modest as Limits;
     for (let i = 0; i < given.n; i++) {
-      modest.low[i] = clamp(-DOUBTFUL_LEVERAGE, given.low[i], given.high[i]);
-      modest.high[i] = clamp(DOUBTFUL_LEVERAGE, given.low[i], given.high[i]);
+      modest.low[i] = clamp(-DOUBTFUL_WEIGHT, given.low[i], given.high[i]);
+      modest.high[i] = clamp(DOUBTFUL_WEIGHT, given.low[i], given.high[i]);
     }
     fill(solution.weights, 0, given.n);
     modest.clamp(solution.weights, solution.weights);

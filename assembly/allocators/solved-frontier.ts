@@ -1,8 +1,8 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { copy, larger, largestMagnitude } from "../linalg/vector";
+import { absoluteDot, copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { frontierKeepsColumns } from "../plan";
-import { DOUBTFUL_LEVERAGE, isEndless } from "../problem/limits";
+import { DOUBTFUL_WEIGHT, isEndless } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Row } from "../problem/row";
 import { Solution } from "../problem/solution";
@@ -10,7 +10,8 @@ import { isFailure, Status } from "../problem/status";
 import { TIE_BREAK } from "../solver/corners";
 import { RISK_NEUTRAL } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
-import { Frontier } from "./frontier";
+import { ROUNDED_VARIANCE } from "../solver/tolerances";
+import { END_TOLERANCE, Frontier } from "./frontier";
 
 /** One end of a frontier. */
 @final
@@ -78,7 +79,7 @@ export class SolvedFrontier extends Frontier {
     copy(this.tied, solution.weights, model.n);
     this.goal = TIE_BREAK * this.problem.typicalTolerance();
     const isSolved = this.optimize(solution, model) === Status.Solved;
-    if (!isSolved || largestMagnitude(solution.weights, model.n) > DOUBTFUL_LEVERAGE)
+    if (!isSolved || largestMagnitude(solution.weights, model.n) > DOUBTFUL_WEIGHT)
       copy(solution.weights, this.tied, model.n);
     this.goal = 0;
     return this.optimize(solution, model);
@@ -88,6 +89,9 @@ export class SolvedFrontier extends Frontier {
     this.hint = this.bottom.weights;
     const status = this.solveAt(solution, model, f64.MAX_VALUE, false);
     this.top.take(solution, this.problem.gain, model.n);
+    const gross = absoluteDot(solution.weights, model.risk, model.n);
+    const isHeld = this.problem.addedCurvature > 0 && solution.riskTolerance > 0;
+    this.topRounding = isHeld ? (ROUNDED_VARIANCE * gross * gross) / solution.riskTolerance : 0;
     return isFailure(status) ? status : Status.Solved;
   }
 
@@ -105,8 +109,10 @@ export class SolvedFrontier extends Frontier {
     // That end meets the target, so a search for few holdings is sure of an answer.
     this.hint = isMean ? this.top.weights : this.bottom.weights;
     const status = this.solveAt(solution, model, level, isMean);
-    // Only rounding can put a level between the ends out of reach.
-    if (status !== Status.Infeasible) return status;
+    // Only rounding can put a level between the ends out of reach. Next to the top it leaves next to no room.
+    const nearness = END_TOLERANCE * this.problem.gain.size(this.top.weights, model.n);
+    const hasStalled = status === Status.NoConvergence && isMean && level >= this.top.gain - nearness;
+    if (status !== Status.Infeasible && !hasStalled) return status;
     this.giveEnd(solution, model, !isMean);
     return isMean ? Status.AboveFrontier : Status.BelowFrontier;
   }

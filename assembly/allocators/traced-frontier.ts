@@ -10,7 +10,7 @@ import {
 } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { tracesFromTop } from "../plan";
-import { DOUBTFUL_LEVERAGE, isEndless, Limits } from "../problem/limits";
+import { DOUBTFUL_WEIGHT, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -20,7 +20,7 @@ import { SolvedFrontier } from "./solved-frontier";
 
 /** Whether twins can be levered without a bound, and then be stopped by a row. */
 export function mayMissCorners(limits: Limits): bool {
-  return limits.rows > 1 && largestMagnitude(limits.low, limits.n) > DOUBTFUL_LEVERAGE;
+  return limits.rows > 1 && largestMagnitude(limits.low, limits.n) > DOUBTFUL_WEIGHT;
 }
 
 /**
@@ -61,7 +61,7 @@ export class TracedFrontier extends SolvedFrontier {
     const riskTolerance = tracesFromTop(shorts) ? this.problem.typicalTolerance() : 0;
     model.expectManyProducts();
     this.goal = riskTolerance;
-    if (riskTolerance > 0 && absoluteSum(this.limits.low, model.n) < DOUBTFUL_LEVERAGE) {
+    if (riskTolerance > 0 && absoluteSum(this.limits.low, model.n) < DOUBTFUL_WEIGHT) {
       copy(solution.weights, this.limits.low, model.n);
       this.greedy.fill(solution.weights, this.limits, this.problem.gain.coefficients);
       this.isWarm = true;
@@ -83,7 +83,7 @@ export class TracedFrontier extends SolvedFrontier {
     if (!this.isTraced) return super.locate(solution, model, level, isMean);
     const status = this.interpolate(solution, model, level, isMean);
     const isDoubtful =
-      status === Status.Solved && largestMagnitude(solution.weights, model.n) > DOUBTFUL_LEVERAGE;
+      status === Status.Solved && largestMagnitude(solution.weights, model.n) > DOUBTFUL_WEIGHT;
     if (!isDoubtful || !mayMissCorners(this.limits)) return status;
     if (this.solveAfresh(solution, model, level, isMean) === Status.Solved) return Status.Solved;
     return this.interpolate(solution, model, level, isMean);

@@ -5,7 +5,7 @@ import { Row } from "./row";
 /** Infinite bounds become this, so that every ray ends. An answer that reaches it has no finite optimum. */
 export const UNBOUNDED: f64 = 1e6;
 /** A weight this large hedges a near twin, or a mix without variance, along which the optimum is known only roughly. */
-export const DOUBTFUL_LEVERAGE: f64 = 1e3;
+export const DOUBTFUL_WEIGHT: f64 = 1e3;
 /** A scaled row may miss its limit by this much, so that three caps of 1/3 still total 1. */
 export const SHORTFALL: f64 = 1e-12;
 /** Above this Σ|x|, the rounding of a total outgrows `SHORTFALL`, and misses are judged relative to it. */

@@ -238,7 +238,7 @@ export class ActiveSet {
       return false;
     }
     if (this.objective.phase !== Phase.Optimality) return true;
-    if (this.curvature.sharpenBasis(this.tableau)) return false;
+    if (this.curvature.improveBasis(this.tableau)) return false;
     if (this.risk.isFresh) return true;
     this.risk.forget();
     return false;

@@ -50,7 +50,7 @@ export class Curvature {
   factorize(_tableau: Tableau): void {}
 
   /** At an optimum: changes a basis whose rounding may hide a slope. Returns whether it did. */
-  sharpenBasis(_tableau: Tableau): bool {
+  improveBasis(_tableau: Tableau): bool {
     return false;
   }
 

@@ -101,7 +101,7 @@ export class DenseCurvature extends Curvature {
   }
 
   /** A free total has no multiplier, but lends each slope in its row the rounding of a basic weight's. */
-  sharpenBasis(tableau: Tableau): bool {
+  improveBasis(tableau: Tableau): bool {
     for (let k = 0; k < tableau.size; k++) {
       if (tableau.free[k] < tableau.n || !exchangeIfSafer(tableau, k, tableau.problem.leastRisk())) continue;
       this.factorize(tableau);

@@ -1,10 +1,10 @@
 import { absoluteDot, larger, largestMagnitude } from "../linalg/vector";
-import { DOUBTFUL_LEVERAGE } from "../problem/limits";
+import { DOUBTFUL_WEIGHT } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Driver } from "./driver";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
-import { RISKLESS } from "./tolerances";
+import { LIMIT_MET, RISKLESS } from "./tolerances";
 
 /** At this multiplier the objective only chooses among weights that have none of a risk, and at the next not even that. */
 const TIE_BREAKING: f64 = 1e6;
@@ -41,8 +41,10 @@ export abstract class DrivenProgram extends Program {
       goal,
       first > 0 && first < Infinity ? first : this.problem.typicalTolerance(),
     );
-    if (status !== Status.Solved) return status;
-    if (this.outgrowsLimit()) return Status.Riskless;
+    const hasStalled = status === Status.Infeasible || status === Status.NoConvergence;
+    if (status !== Status.Solved && !hasStalled) return status;
+    if (this.outgrowsLimit(hasStalled ? LIMIT_MET : RISKLESS)) return Status.Riskless;
+    if (hasStalled) return status;
     return this.weighZeroLimits(EXCLUSIVE) ? this.minimize(0) : status;
   }
 
@@ -58,13 +60,13 @@ export abstract class DrivenProgram extends Program {
       : problem.typicalTolerance();
   }
 
-  /** Whether the weights lever a mix so far that a limit is lost in the rounding of its variance. */
-  private outgrowsLimit(): bool {
+  /** Whether large weights cancel so well that a limit is under this share of their variance's terms, and lost in it. */
+  private outgrowsLimit(share: f64): bool {
     const problem = this.problem;
     const gross = absoluteDot(this.weights(), problem.risk, problem.limits.n);
-    if (gross <= DOUBTFUL_LEVERAGE * largestMagnitude(problem.risk, problem.limits.n)) return false;
+    if (gross <= DOUBTFUL_WEIGHT * largestMagnitude(problem.risk, problem.limits.n)) return false;
     for (let k = 0; k < problem.riskLimits; k++)
-      if (problem.riskLimit(k).limit < RISKLESS * gross * gross) return true;
+      if (problem.riskLimit(k).limit < share * gross * gross) return true;
     return false;
   }
 

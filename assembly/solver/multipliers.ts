@@ -81,6 +81,10 @@ export class Multipliers {
     );
     this.gross = gross;
     this.size = this.objectiveSize = gainSize + (this.program.isSquared ? gross * gross : gross);
+    // As in `unitOf`: where a variance has cancelled, its root loses far more than it does.
+    const objectiveUnit = this.program.isSquared
+      ? gainSize + gross * (sqrt(this.program.risk()) + (ROUNDED_VARIANCE / LIMIT_MET) * gross)
+      : this.objectiveSize;
     this.miss = this.pricedExcess = 0;
     this.count = 0;
     for (let k = 0; k < problem.riskLimits; k++) this.size += this.limit(k).multiplier * this.sizeOf(k);
@@ -92,7 +96,7 @@ export class Multipliers {
       // Room that is left matters only as far as it is priced.
       this.miss = max(
         this.miss,
-        excess > 0 ? miss : smaller(miss, (-excess * risk.multiplier) / this.objectiveSize),
+        excess > 0 ? miss : smaller(miss, (-excess * risk.multiplier) / objectiveUnit),
       );
       this.pricedExcess += 0.5 * risk.multiplier * excess;
       this.active[this.count++] = k;

@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { addScaled } from "../linalg/vector";
+import { addScaled, copy } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { DrivenProgram } from "./driven-program";
@@ -9,11 +9,11 @@ import { Quadratic } from "./quadratic";
 /** The active-set method under limits on risk. All share S, so they only shift the pull and the risk tolerance. */
 @final
 export class QuadraticProgram extends DrivenProgram {
-  private readonly gradient: Doubles;
+  private readonly spare: Doubles;
 
   constructor(private readonly solver: ActiveSet) {
     super(solver.problem, solver.capacity);
-    this.gradient = doubles(solver.capacity);
+    this.spare = doubles(solver.capacity);
   }
 
   minimize(riskTolerance: f64): Status {
@@ -40,18 +40,22 @@ export class QuadraticProgram extends DrivenProgram {
     return this.solver.risk.isZero() ? 0 : this.solver.risk.variance;
   }
 
+  /** It comes back: from weights at the stand-in for infinity, no slope would show the way. */
   highestGain(): f64 {
-    return this.solver.resume(RISK_NEUTRAL) === Status.Solved ? this.solver.gain : f64.MAX_VALUE;
+    const solver = this.solver;
+    copy(this.spare, this.weights(), solver.tableau.n);
+    const highest = solver.resume(RISK_NEUTRAL) === Status.Solved ? solver.gain : f64.MAX_VALUE;
+    solver.start(this.spare);
+    return highest;
   }
 
   writeResponse(out: Doubles, risk: Quadratic | null): void {
     const solver = this.solver;
     const hasPull = risk !== null && (risk as Quadratic).pull !== NONE;
-    if (hasPull)
-      addScaled(this.gradient, solver.risk.product, -1.0, (risk as Quadratic).pull, solver.tableau.n);
+    if (hasPull) addScaled(this.spare, solver.risk.product, -1.0, (risk as Quadratic).pull, solver.tableau.n);
     solver.writeResponse(
       out,
-      hasPull ? this.gradient : risk ? solver.risk.product : solver.tableau.segments.slopes(GAIN),
+      hasPull ? this.spare : risk ? solver.risk.product : solver.tableau.segments.slopes(GAIN),
     );
   }
 

@@ -216,8 +216,11 @@ export function checkFrontier(recipe) {
     riskAversion * (dot(sizes, risks) || Math.min(...risks)) ** 2 +
     dot(sizes, (terms.expectedReturns ?? plainMeans(rows)).map(Math.abs)) +
     Math.abs(optimum.mean);
+  // At high leverage in near twins, a tracking variance has only a few digits, and so has the mean that it allows.
+  const tracking = optimum.binding.find(({ kind }) => kind === "tracking-error");
+  const blur = tracking ? (tracking.shadowPrice * 4e-15 * dot(sizes, risks) ** 2) / tracking.limit : 0;
   ok(
-    utility(optimum) - utility(point) <= 1e-8 * size,
+    utility(optimum) - utility(point) <= 1e-8 * size + blur,
     `the frontier lacks ${(utility(optimum) - utility(point)) / size}`,
   );
   const others = isFree ? [] : trace(terms.maxTrackingError === undefined ? {} : { points: 3 });
