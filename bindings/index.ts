@@ -3,19 +3,29 @@ export { type Metrics, metrics, type SharpeGap } from "./backtest/metrics.ts";
 export type { RiskFree } from "./backtest/risk-free.ts";
 export type { Backtest, BacktestOptions, RelativePerformance, Track } from "./backtest/types.ts";
 export type { ErrorCode, WarningCode } from "./data/codes.ts";
-export { CrossfolioError, type Warning } from "./data/errors.ts";
+export { CrossfolioError, type NamedLimit, type Warning } from "./data/errors.ts";
 export type { Census } from "./data/liveness.ts";
 export type { Returns, Table } from "./data/table.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
 export { factorModel } from "./models/factor-model.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
+export { type ImpactOptions, marketImpact } from "./portfolios/impact.ts";
 export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
-export { maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";
+export { maxMean, maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";
 export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
 export type { Risk, RiskName } from "./problem/risk.ts";
-export type { Benchmark, Bound, ByAsset, Exposure, Group, LimitOptions, Terms } from "./problem/terms.ts";
+export type {
+  Benchmark,
+  Bound,
+  ByAsset,
+  Exposure,
+  Group,
+  LimitOptions,
+  RiskLimit,
+  Terms,
+} from "./problem/terms.ts";
 export { type Analysis, type AnalyzeOptions, analyze } from "./risks/analyze.ts";
 export { maxRatio, minRisk, type RiskOptions } from "./risks/optimize.ts";
 export {

@@ -15,7 +15,7 @@ import type { Reading } from "./by-asset.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Flags } from "./flags.ts";
 import { riskFreeOf } from "./markets.ts";
-import { readAccount, withHoldings } from "./orders.ts";
+import { readAccount, withCapital, withHoldings } from "./orders.ts";
 import { chooseKinds, type Kind, readSpecs } from "./strategies.ts";
 import { usageError } from "./terminal.ts";
 
@@ -64,8 +64,9 @@ function certify(spec: AnySpec, { flags, markets }: Reading): Comparison[] {
 }
 
 export async function checkCertificates(kinds: readonly Kind[], reading: Reading): Promise<Comparison[]> {
-  const specs = (await readSpecs(kinds, reading.flags, reading.markets, reading.log)) as AnySpec[];
+  const { flags, markets, log } = reading;
   const account = await readAccount(reading);
+  const specs = (await readSpecs(kinds, withCapital(flags, account), markets, log)) as AnySpec[];
   return specs.flatMap((spec) => {
     try {
       return certify(withDefaults(withHoldings(spec, account)), reading);

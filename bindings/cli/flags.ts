@@ -41,6 +41,7 @@ export interface Flags
   estimator?: EstimatorName;
   halfLife?: number;
   riskAversion?: number;
+  active?: boolean;
   risk?: RiskName;
   level?: number;
   riskBudgets?: string;
@@ -183,6 +184,7 @@ export const ESTIMATING = [
 export const OPTIMIZING = [
   ...ESTIMATING,
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
+  flag("--active", "mean-variance: weigh the variance against --benchmark"),
   flag("--risk <name>", "min-risk and max-ratio: default cvar", RISK_NAMES),
   LEVEL,
   flag("--target-mean <rate>", "target-mean: the yearly return to reach", values.rate),

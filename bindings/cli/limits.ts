@@ -7,6 +7,7 @@ import type { Bound, Exposure, Group, LimitOptions, Terms } from "../problem/ter
 import { type ByName, checkNames, forAssets, type Reading, recordOptions } from "./by-asset.ts";
 import { labelOf, readFile, type TextFile } from "./files.ts";
 import { flagName } from "./flags.ts";
+import { yearLength } from "./markets.ts";
 import { calling, type Log, usageError } from "./terminal.ts";
 
 type Bounds = NonNullable<LimitOptions["bounds"]>;
@@ -33,6 +34,20 @@ export function checkCaps(terms: Terms, log: Log): void {
     log.note("--max-leverage allows no short sales by itself: add a negative --min-weight");
 }
 
+function readMinMax(path: string, { flags, markets }: Reading): Promise<Record<"min" | "max", ByName>> {
+  return readFile(path, flags, (file) => {
+    const listed = readKeyed(file.text, ["min", "max"], recordOptions(file, markets));
+    checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
+    return listed;
+  });
+}
+
+/** A file of limits on trades, or on active weights. A blank cell limits nothing. */
+export async function readSides(path: string, reading: Reading): Promise<Bounds> {
+  const { min, max } = await readMinMax(path, reading);
+  return [{ ...min }, { ...max }];
+}
+
 /** Returns a function that lays the flags, and then the files, over a strategy's own bounds. All files apply. */
 export async function readBounds(
   paths: readonly string[],
@@ -40,14 +55,7 @@ export async function readBounds(
 ): Promise<(own?: Bounds) => Bounds> {
   const { flags, markets } = reading;
   const files: Record<"min" | "max", ByName>[] = [];
-  for (const path of paths) {
-    const parse = (file: TextFile): Record<"min" | "max", ByName> => {
-      const listed = readKeyed(file.text, ["min", "max"], recordOptions(file, markets));
-      checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
-      return listed;
-    };
-    files.push(await readFile(path, flags, parse));
-  }
+  for (const path of paths) files.push(await readMinMax(path, reading));
   const overlay = (rest: number, side: "min" | "max", tightest: typeof Math.min): Bound => {
     if (files.length === 0) return rest;
     const entries = markets.target.assets.map((asset) => {
@@ -62,10 +70,10 @@ export async function readBounds(
   ];
 }
 
-/** One side's limit for each of `names`: its own, or else the one for all. */
+/** One side's limit, or the price, for each of `names`: its own, or else the one for all. */
 function sideOf(
   family: Family,
-  side: "Min" | "Max",
+  side: "Min" | "Max" | "Price",
   names: readonly string[],
   { flags }: Reading,
 ): (number | undefined)[] {
@@ -96,15 +104,28 @@ function withLimits<Item extends { name: string }>(
   reading: Reading,
 ): Item[] {
   const names = items.map(({ name }) => name);
-  const [mins, maxes] = [sideOf(family, "Min", names, reading), sideOf(family, "Max", names, reading)];
-  return items
-    .map((item, at) => ({ ...item, min: mins[at], max: maxes[at] }))
-    .filter(({ min, max }) => (min ?? max) !== undefined);
+  const [mins, maxes, prices] = (["Min", "Max", "Price"] as const).map((side) =>
+    sideOf(family, side, names, reading),
+  );
+  const active = reading.flags[`${family}Active`];
+  const isNamed = (name: string): boolean =>
+    findLabel(reading.flags[`${family}Price`]?.flatMap((one) => one.name ?? []) ?? [], name) >= 0;
+  return items.flatMap((item, at) => {
+    const [min, max, yearly] = [mins[at], maxes[at], prices[at]];
+    if ((min ?? max) === undefined) {
+      if (isNamed(item.name)) throw usageError(`--${family}-price names ${item.name}, which has no limit`);
+      return [];
+    }
+    const price = yearly !== undefined && { price: yearly / yearLength(reading.markets, `${family}Price`) };
+    return { ...item, min, max, ...(active && { active }), ...price };
+  });
 }
 
 function checkPairing(family: Family, paths: readonly string[], { flags }: Reading): void {
   const [file, min, max] = [`--${family}s`, `--${family}-min`, `--${family}-max`];
   if (paths.length === 0) {
+    const varying = ([`${family}Active`, `${family}Price`] as const).find((key) => flags[key] !== undefined);
+    if (varying) throw usageError(`${flagName(varying)} needs a file of ${family}s: add ${file}`);
     const others = family === "group" ? `${min}, ${max} and --group-column` : `${min} and ${max}`;
     throw usageError(`${others} need a file of ${family}s: add ${file}`);
   }

@@ -9,6 +9,7 @@ import type { AnySpec } from "../strategies/types.ts";
 import { money } from "../views/format.ts";
 import { listedAssets, type Reading, recordOptions } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
+import type { Flags } from "./flags.ts";
 import { usageError } from "./terminal.ts";
 
 export interface Desk {
@@ -16,8 +17,14 @@ export interface Desk {
   current: Terms["current"];
   /** On holdings that are no part of those weights, for want of a price. Orders repeat them. */
   unpriced: readonly Warning[];
+  /** Of the holdings and the cash. */
+  capital: number;
   order(weights: Float64Array, terms: Terms): Orders;
 }
+
+/** The account's worth stands for `--capital`. */
+export const withCapital = (flags: Flags, desk: Desk | undefined): Flags =>
+  flags.volumes === undefined ? flags : { ...flags, capital: flags.capital ?? desk?.capital };
 
 /** `--holdings` sets the current weights of a strategy that takes them. Any other needs it only for its orders. */
 export function withHoldings(spec: AnySpec, desk: Desk | undefined): AnySpec {
@@ -55,6 +62,7 @@ export async function readAccount(reading: Reading): Promise<Desk | undefined> {
   return {
     current: holdings && account.current,
     unpriced: account.unpriced,
+    capital: account.total,
     order(weights, terms) {
       const orders = account.order(weights, terms, { minTrade, lotSize });
       log.warn(orders.warnings ?? []);

@@ -130,7 +130,7 @@ const COMMANDS: Record<string, Definition> = {
       Estimates: [shared.RISK_FREE, windowFlag("use the last rows only"), ...shared.ESTIMATING, shared.LEVEL],
       "Factor model": shared.FACTORS,
       Mandate: termFlags(["groups", "exposures", "benchmark", "expectedReturns"]).filter(
-        ({ long }) => !/-(min|max)$/.test(long ?? ""),
+        ({ long }) => !/-(min|max|active|price)$/.test(long ?? ""),
       ),
       Reading: shared.READING,
       Output: [...shared.FORMATS, shared.REPORT],
@@ -240,7 +240,8 @@ const COMMANDS: Record<string, Definition> = {
         flag("--queue <url>", "run the jobs on the workers of a Redis server: redis://host:port"),
       ],
       Strategy: [strategyFlag("Repeat for more. Default: six classical ones"), ...shared.FITTING],
-      Mandate: RUNNING_TERMS,
+      // Each split of a study has other rows before it, so no one impact would be free of hindsight.
+      Mandate: RUNNING_TERMS.filter(({ long }) => long !== "--volumes" && long !== "--capital"),
       Networks: shared.NETWORK,
       Reading: shared.READING,
       Output: [...shared.FORMATS, shared.REPORT],

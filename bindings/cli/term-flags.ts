@@ -15,6 +15,13 @@ export type TermFlags = { [Name in TermName]?: unknown } & {
   groupMax?: values.NamedLimit[];
   exposureMin?: values.NamedLimit[];
   exposureMax?: values.NamedLimit[];
+  groupActive?: boolean;
+  exposureActive?: boolean;
+  groupPrice?: values.NamedLimit[];
+  exposurePrice?: values.NamedLimit[];
+  riskPrice?: values.NamedLimit[];
+  volumes?: string;
+  capital?: number;
 };
 
 type Make = (long: string, help: string) => Option[];
@@ -28,6 +35,13 @@ const files = (long: string, help: string): Option =>
 
 const namedLimits = values.repeated(values.namedLimit);
 
+const SOFTENS = "lets those limits give way, at this yearly return for each unit of excess";
+
+const variations = (family: string): Option[] => [
+  flag(`--${family}-active`, "count those limits from the benchmark's level"),
+  flag(`--${family}-price <[name=]x>`, SOFTENS, namedLimits),
+];
+
 const FLAGS: Record<FlagKind, Make> = {
   count: taking("n", values.whole(1)),
   number: taking("x", values.positive),
@@ -38,12 +52,27 @@ const FLAGS: Record<FlagKind, Make> = {
   "yearly-volatility": taking("rate", values.rate),
   weights: taking("file"),
   costs: taking("rate|file", values.costOrFile),
-  "yearly-costs": () => [],
-  "yearly-uncertainties": () => [],
-  sides: () => [],
-  "risk-limits": () => [],
-  prices: () => [],
-  "term-names": () => [],
+  "yearly-costs": taking("rate|file", values.rateOrFile),
+  "yearly-uncertainties": taking("rate|file", values.rateOrFile),
+  impact: (long, help) => [
+    flag(`${long} <x|file>`, help, values.costOrFile),
+    flag(
+      "--volumes <file>",
+      "derive that impact from the value traded in a row's period: a CSV file with asset,volume",
+    ).conflicts("impact"),
+    flag(
+      "--capital <sum>",
+      "the portfolio's worth, for --volumes; default that of the account",
+      values.positive,
+    ),
+  ],
+  sides: taking("[low,]high|file", values.sidesOrFile),
+  "risk-limits": (long, help) => [
+    flag(`${long} <risk=x>`, `${help}; repeat for more`, namedLimits),
+    flag("--risk-price <[risk=]x>", SOFTENS, namedLimits),
+  ],
+  prices: (long, help) => [flag(`${long} <limit=x>`, `${help}; repeat for more`, namedLimits)],
+  "term-names": (long, help) => [flag(`${long} <list>`, help, values.listOf(values.optionName))],
   "yearly-means": taking("file"),
   benchmark: taking("file"),
   bounds: (long, help) => [
@@ -60,6 +89,7 @@ const FLAGS: Record<FlagKind, Make> = {
     ),
     flag("--group-min <[name=]weight>", "of every group, or of one", namedLimits),
     flag("--group-max <[name=]weight>", "likewise; repeat for more", namedLimits),
+    ...variations("group"),
   ],
   exposures: (long, help) => [
     files(long, help),
@@ -69,6 +99,7 @@ const FLAGS: Record<FlagKind, Make> = {
       namedLimits,
     ),
     flag("--exposure-max <[name=]x>", "likewise; repeat for more", namedLimits),
+    ...variations("exposure"),
   ],
 };
 
@@ -84,5 +115,6 @@ export const flagKeysOf = (name: TermName): (keyof TermFlags)[] =>
 /** The paths among what the terms' flags were given. */
 export const termFiles = (flags: TermFlags): string[] =>
   (Object.keys(TERMS) as TermName[])
-    .flatMap((name) => flags[name])
+    .flatMap((name) => (name === "relax" ? [] : flags[name]))
+    .concat(flags.volumes)
     .filter((given) => typeof given === "string");

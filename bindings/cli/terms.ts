@@ -6,8 +6,10 @@ import { TERM_NAMES, TERMS, type TermName, type Terms } from "../problem/terms.t
 import { readBenchmark } from "./benchmark.ts";
 import { type ByName, forAssets, listedAssets, parseWeights, type Reading } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
-import { readBounds, readExposures, readGroupLimits } from "./limits.ts";
+import { readImpact } from "./impact.ts";
+import { readBounds, readExposures, readGroupLimits, readSides } from "./limits.ts";
 import { yearLength } from "./markets.ts";
+import { readPrices, readRiskLimits } from "./risk-limits.ts";
 import { flagKeysOf } from "./term-flags.ts";
 import type { Range } from "./values.ts";
 
@@ -24,33 +26,55 @@ function checkRates(rates: ByName, path: string): ByName {
 
 const asGiven = (given: number): number => given;
 
+type Rates = number | ByName;
+
+/** One rate, or the path of a file with that column. */
+const readRates =
+  (column: string) =>
+  async (given: number | string, reading: Reading): Promise<Rates> =>
+    typeof given === "number"
+      ? given
+      : checkRates(forAssets(await readFile(given, reading.flags, (file) => file), column, reading), given);
+
+const divided = (rates: ByName, by: number): ByName =>
+  Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / by]));
+
+const perPeriod =
+  (read: ReturnType<typeof readRates>) =>
+  async (given: number | string, reading: Reading, name: TermName): Promise<Rates> => {
+    const [year, rates] = [yearLength(reading.markets, name), await read(given, reading)];
+    return typeof rates === "number" ? rates / year : divided(rates, year);
+  };
+
 const READERS: Record<FlagKind, Reader> = {
   count: asGiven,
   number: asGiven,
   share: asGiven,
   weight: asGiven,
-  "yearly-costs": asGiven,
-  "yearly-uncertainties": asGiven,
-  sides: asGiven,
-  "risk-limits": asGiven,
-  prices: asGiven,
-  "term-names": asGiven,
   range: ({ low, high }: Range) => (low === high ? low : [low, high]),
   "yearly-mean": (rate: number, { markets }, name) => rate && rate / yearLength(markets, name),
   "yearly-volatility": (rate: number, { markets }, name) =>
     rate && rate / Math.sqrt(yearLength(markets, name)),
   weights: (path: string, reading) => readFile(path, reading.flags, (file) => parseWeights(file, reading)),
-  costs: async (given: number | string, reading) =>
-    typeof given === "number"
-      ? given
-      : checkRates(forAssets(await readFile(given, reading.flags, (file) => file), "cost", reading), given),
+  costs: readRates("cost"),
+  "yearly-costs": perPeriod(readRates("cost")),
+  "yearly-uncertainties": perPeriod(readRates("uncertainty")),
+  impact: (given: number | string | undefined, reading) =>
+    reading.flags.volumes === undefined && reading.flags.capital === undefined
+      ? readRates("cost")(given as number | string, reading)
+      : readImpact(reading),
+  sides: (given: Range | string, reading) =>
+    typeof given === "string" ? readSides(given, reading) : [given.low, given.high],
+  "risk-limits": readRiskLimits,
+  prices: readPrices,
+  "term-names": (names: string[]) => names,
   async "yearly-means"(path: string, reading, name) {
     const year = yearLength(reading.markets, name);
     const rates = checkRates(
       await readFile(path, reading.flags, (file) => listedAssets(file, "return", reading)),
       path,
     );
-    return Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / year]));
+    return divided(rates, year);
   },
   benchmark: readBenchmark,
   bounds: (paths: string[] | undefined, reading) => readBounds(paths ?? [], reading),

@@ -21,7 +21,7 @@ function refuse(wanted: string): never {
 }
 
 /** Shifts the exponent rather than dividing, so that 1.1% has the same bits as 0.011. */
-function readShare(text: string): number {
+export function readShare(text: string): number {
   const { digits, power = "0", unit } = NUMBER.exec(text.trim())?.groups ?? {};
   return Number(`${digits}e${Number(power) - (unit === undefined ? 0 : unit === "%" ? 2 : 4)}`);
 }
@@ -57,6 +57,8 @@ export const cost: Parser<number> = (text) =>
 /** What does not look like a number is a path. */
 export const costOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? cost(text) : text);
 
+export const rateOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? rate(text) : text);
+
 export const positiveOrFile: Parser<number | string> = (text) =>
   NUMBER.test(text.trim()) ? positive(text) : text;
 
@@ -72,6 +74,15 @@ export const range: Parser<Range> = (text) => {
   return more.length === 0 && low <= high
     ? { low, high }
     : refuse("one number, or the lower and then the higher");
+};
+
+/** One number limits a change either way. */
+export const sidesOrFile: Parser<Range | string> = (text) => {
+  const parts = text.split(",");
+  if (!parts.every((part) => NUMBER.test(part.trim()))) return text;
+  const [high] = parts.map(rate);
+  if (parts.length > 1) return range(text);
+  return high >= 0 ? { low: -high, high } : refuse("a size, such as 2%, or the lower and then the higher");
 };
 
 export const namedLimit: Parser<NamedLimit> = (text) => {
@@ -91,6 +102,13 @@ export const currency: Parser<string> = (text) =>
   /^[a-z]{3}$/i.test(text) ? text.toUpperCase() : refuse("a code of three letters, such as USD");
 
 export const word: Parser<string> = (text) => text.trim().toLowerCase();
+
+/** An option of the library, as it is spelt there or as its flag is. */
+export const optionName: Parser<string> = (text) =>
+  text
+    .trim()
+    .replace(/^--/, "")
+    .replace(/-([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
 export const repeated =
   <Value>(parse: Parser<Value>) =>

@@ -64,6 +64,8 @@ export class Account {
   readonly current: Record<string, number>;
   /** Of the holdings alone. */
   readonly worth: number;
+  /** With the cash. */
+  readonly total: number;
   readonly #cash: number;
   readonly #currency: string | undefined;
   readonly #shares: Float64Array;
@@ -87,6 +89,7 @@ export class Account {
     ]);
     this.current = Object.fromEntries(weights.filter(([, weight]) => weight));
     this.worth = total - cash;
+    this.total = total;
     this.#cash = cash;
     this.#target = target;
     this.#quotes = quotes;

@@ -145,6 +145,11 @@ const ROLES: Record<string, Role> = {
   max: { holds: "fraction", labels: [/^(?:max(?:imum)?|upper|cap)(?:weight|bound|limit)?$/] },
   cost: { holds: "fraction", labels: [/^costs?$/] },
   return: { holds: "fraction", labels: [/^(?:expected|yearly|annual)*returns?$/] },
+  uncertainty: { holds: "fraction", labels: [/^(?:mean|return)?uncertaint(?:y|ies)$/] },
+  volume: {
+    holds: "money",
+    labels: [/^(?:average|avg|mean|median|daily)*(?:volumes?|valuetraded|tradedvalue|turnover)$|^adt?v$/],
+  },
   confidence: { holds: "fraction", labels: [] },
   budget: { holds: "fraction", labels: [/^(?:risk)?budgets?$/] },
   lot: { holds: "count", labels: [/^(?:round|board)?lots?(?:size)?$/] },

@@ -1,6 +1,17 @@
 import type { ErrorCode, WarningCode } from "./codes.ts";
 import { type Message, render } from "./message.ts";
 
+/** One side of a limit, in the measure in which it was given. */
+export interface NamedLimit<Kind extends string = string> {
+  kind: Kind;
+  /** That of the asset, the group, the exposure or the risk, or else that of the option, such as `maxTurnover`. */
+  name: string;
+  /** Its place in `groups`, `exposures` or `maxRisk`. */
+  index?: number;
+  side: "min" | "max";
+  limit: number;
+}
+
 /**
  * Every failure that the input can cause. `code` is stable, for programs; `message` names the
  * argument, asset or date at fault and what to do about it.
@@ -10,11 +21,20 @@ export class CrossfolioError extends Error {
   readonly code: ErrorCode;
   /** The message, with the options that it names kept apart, for an interface that has its own controls. */
   readonly parts: Message;
+  /** With `infeasible`: the limits that cannot be met together. The bounds and the budget may take part unlisted. */
+  declare readonly conflicts?: readonly NamedLimit[];
 
-  constructor(code: ErrorCode, message: string | Message, options?: ErrorOptions) {
+  /** @param options - The conflicts of a `cause` carry over. */
+  constructor(
+    code: ErrorCode,
+    message: string | Message,
+    options?: ErrorOptions & Pick<CrossfolioError, "conflicts">,
+  ) {
     super(typeof message === "string" ? message : render(message), options);
     this.parts = typeof message === "string" ? [message] : message;
     this.code = code;
+    if (code === "infeasible")
+      this.conflicts = options?.conflicts ?? (options?.cause as CrossfolioError | undefined)?.conflicts ?? [];
   }
 }
 

@@ -1,10 +1,10 @@
-import { checkPositive } from "../data/checks.ts";
+import { checkBoolean, checkPositive } from "../data/checks.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import { fitOnce } from "./fit.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "./inputs.ts";
 import type { OptimalPortfolio, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
-const MEAN_VARIANCE_OPTIONS = [...PORTFOLIO_OPTIONS, "riskAversion"];
+const MEAN_VARIANCE_OPTIONS = [...PORTFOLIO_OPTIONS, "riskAversion", "active"];
 
 /**
  * The portfolio with the highest Sharpe ratio, (μᵀw - riskFree) / √(wᵀΣw).
@@ -28,20 +28,32 @@ export function minVariance(input: ReturnsOrModel, options: PortfolioOptions = {
 }
 
 /**
- * The portfolio that maximises μᵀw - (riskAversion / 2) · wᵀΣw (Markowitz, 1952).
+ * The portfolio that maximises μᵀw - (riskAversion / 2) · wᵀΣw (Markowitz, 1952). With `active`, the variance
+ * is that of the weights less those of `benchmark`: forecasts, less active risk, less costs.
  * @param input - Simple returns per period, or their moments. Not modified.
  * @throws CrossfolioError for bad data, or limits that cannot be met.
  * @example meanVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { riskAversion: 10 }).weights; // [0.3, 0.7]
  */
 export function meanVariance(
   input: ReturnsOrModel,
-  options: PortfolioOptions & { riskAversion: number },
+  options: PortfolioOptions & { riskAversion: number; active?: boolean },
 ): OptimalPortfolio {
   const rule = {
     kind: "mean-variance",
     riskAversion: checkPositive("riskAversion", options?.riskAversion),
+    active: options.active !== undefined && checkBoolean("active", options.active),
   } as const;
   return fitOnce(input, checkSetting("meanVariance", input, options, MEAN_VARIANCE_OPTIONS), rule);
+}
+
+/**
+ * The portfolio with the highest net mean that the limits allow, such as `maxVolatility` or `maxRisk`.
+ * @param input - Simple returns per period, or their moments. Not modified.
+ * @throws CrossfolioError for bad data, limits that cannot be met, or a mean that rises without end.
+ * @example maxMean({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }, { bounds: [0, 0.6] }).weights; // [0.6, 0.4]
+ */
+export function maxMean(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
+  return fitOnce(input, checkSetting("maxMean", input, options), { kind: "max-mean" });
 }
 
 /**

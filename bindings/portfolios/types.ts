@@ -1,6 +1,6 @@
 import type { Warning } from "../data/errors.ts";
 import type { Returns } from "../data/table.ts";
-import type { Missed, NamedLimit } from "../problem/missed.ts";
+import type { LimitSide, Missed } from "../problem/missed.ts";
 import type { LimitTerm } from "../problem/problem.ts";
 import type { Terms } from "../problem/terms.ts";
 import type { EstimatorName } from "../wasm/estimators.ts";
@@ -99,7 +99,7 @@ export interface Portfolio extends Performance {
 }
 
 /** A limit that an optimum has reached, or has passed because it gave way. */
-export interface Binding extends NamedLimit {
+export interface Binding extends LimitSide {
   /**
    * What the objective gains from a unit more room, at the margin and per period: a ratio, utility, or less
    * volatility, tracking error or other risk. NaN if the answer has no multipliers, as where nothing beats the risk-free rate.

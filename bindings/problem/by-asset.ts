@@ -1,6 +1,7 @@
 /** Values and lists that speak of assets by name or by position, turned into columns. */
 import { checkFinite, checkNonNegative, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe, listNames } from "../data/errors.ts";
+import { findRespelling, findTypo } from "../data/spellings.ts";
 import { assetName, columnsByName } from "../data/table.ts";
 import type { Problem } from "./problem.ts";
 
@@ -10,7 +11,34 @@ export type ByAsset = ArrayLike<number> | Readonly<Record<string, number>> | Rea
 /** A name, or a column counted from 0. */
 export type Member = string | number;
 
-type Assets = Pick<Problem, "count" | "assets">;
+interface Assets extends Pick<Problem, "count" | "assets"> {
+  /** Whether a term may name further assets, as one table of sectors or costs serves many portfolios. */
+  isOpen?: boolean;
+}
+
+/** The assets, for a term that may name further ones. */
+export const openTo = ({ count, assets }: Assets): Assets => ({ count, assets, isOpen: true });
+
+/** In place of the column of such a further asset. */
+export const NO_COLUMN = -1;
+
+/** Refuses a term that names further assets, if one looks misspelt or it names none of the data's. */
+export function checkFurtherNames(
+  owner: string,
+  members: readonly Member[],
+  assets: readonly string[],
+): void {
+  const names = [...new Set(members.map((member) => (typeof member === "number" ? assets[member] : member)))];
+  const [name, asset] = findRespelling(names, assets) ?? findTypo(names, assets) ?? [];
+  if (asset !== undefined) {
+    const fault = `${describe(name)} in ${owner} is not an asset, but ${describe(asset)} is`;
+    throw new CrossfolioError("unknown-asset", `${fault}: spell them alike, or take it out`);
+  }
+  const known = new Set(assets);
+  if (names.some((own) => known.has(own))) return;
+  const fault = `${describe(names[0])} in ${owner} is not an asset, nor is any other name there`;
+  throw new CrossfolioError("unknown-asset", `${fault}: the assets are ${listNames(assets)}`);
+}
 
 export const isByAsset = (value: unknown): value is ByAsset => typeof value === "object" && value !== null;
 
@@ -35,8 +63,8 @@ function columnsOf(assets: readonly string[]): Map<string, number> {
   return columns;
 }
 
-/** Returns the function that finds a member's column. `owner` is the option that names it. */
-export function columnFinder(owner: string, { count, assets }: Assets): (member: unknown) => number {
+/** Returns the function that finds a member's column, or `NO_COLUMN` where that is allowed. `owner` is the option that names it. */
+export function columnFinder(owner: string, { count, assets, isOpen }: Assets): (member: unknown) => number {
   let columns: Map<string, number> | undefined;
   return (member) => {
     if (typeof member === "number" && Number.isInteger(member) && member >= 0 && member < count)
@@ -44,6 +72,7 @@ export function columnFinder(owner: string, { count, assets }: Assets): (member:
     columns ??= columnsOf(assets ?? []);
     const column = columns.get(member as string);
     if (column !== undefined) return column;
+    if (isOpen && assets && typeof member === "string") return NO_COLUMN;
     const known = assets
       ? `the assets are ${listNames(assets)}`
       : `the ${count} assets have no names, so go by position`;
@@ -81,16 +110,25 @@ export function resolveByAsset(
     return values;
   }
   const columnOf = columnFinder(name, universe);
-  if (given instanceof Map)
-    for (const [asset, value] of given) values[columnOf(asset)] = checked(asset, value);
-  else
-    for (const asset of Object.keys(given))
-      values[columnOf(asset)] = checked(asset, Reflect.get(given, asset));
+  let namesOthers = false;
+  const enter = (member: Member, value: unknown): void => {
+    const column = columnOf(member);
+    if (column === NO_COLUMN) namesOthers = true;
+    else values[column] = checked(member, value);
+  };
+  if (given instanceof Map) for (const [asset, value] of given) enter(asset, value);
+  else for (const asset of Object.keys(given)) enter(asset, Reflect.get(given, asset));
+  if (namesOthers && assets)
+    checkFurtherNames(
+      name,
+      entriesOf(given).map(([asset]) => asset),
+      assets,
+    );
   return values;
 }
 
 /** A rate for each column, from one for all or from rates by asset. Those that a record leaves out are 0. */
 export const resolveRates = (name: string, given: number | ByAsset, universe: Assets): Float64Array =>
   isByAsset(given)
-    ? resolveByAsset(name, given, universe, 0, checkNonNegative)
+    ? resolveByAsset(name, given, openTo(universe), 0, checkNonNegative)
     : new Float64Array(universe.count).fill(checkNonNegative(name, given));

@@ -1,18 +1,23 @@
 /** Words for limits that no weights meet together, and for the least change that would do. */
-import { CrossfolioError } from "../data/errors.ts";
+import type { CrossfolioError } from "../data/errors.ts";
 import { control, type Message, phrase } from "../data/message.ts";
-import { type Limit, limitsOf } from "./limits.ts";
+import { boundTermsOf } from "./bounds.ts";
+import { infeasible } from "./definition.ts";
+import { type AnyLimit, limitsOf } from "./limits.ts";
+import { type LimitSide, sideOf } from "./missed.ts";
 import type { Problem } from "./problem.ts";
 
 /** One side of a limit that takes part in a conflict. */
-export interface Culprit {
-  kind: Limit["kind"] | "mean" | "tracking-error";
-  name: string;
-  side: "min" | "max";
-  limit: number;
+export interface Culprit extends LimitSide {
   /** What that side would have to be, if the other limits stay. NaN if no change to it alone would do. */
   needed(): number;
 }
+
+/** @param reach - Gives the level of the weights themselves that is nearest to that side, within the other limits. */
+export const culpritOf = (limit: AnyLimit, side: LimitSide["side"], reach: () => number): Culprit => ({
+  ...sideOf(limit, side),
+  needed: () => reach() - limit.offset,
+});
 
 const CULPRITS_SHOWN = 8;
 const REMEDIES_SHOWN = 3;
@@ -40,13 +45,13 @@ function show(
 ): string {
   const percent = (share: number): string => `${round(100 * share)}%`;
   if (kind === "exposure") return `${round(value)}`;
-  if (kind !== "mean" && kind !== "tracking-error") return percent(value);
+  if (kind !== "mean" && kind !== "tracking-error" && kind !== "volatility") return percent(value);
   const own = `${round(value)} a period`;
   if (periodsPerYear === undefined) return own;
   return `${own} or ${percent(value * (kind === "mean" ? periodsPerYear : Math.sqrt(periodsPerYear)))} a year`;
 }
 
-const isOption = ({ kind }: Culprit): boolean => kind !== "group" && kind !== "exposure";
+const isOption = ({ kind }: Culprit): boolean => kind !== "group" && kind !== "exposure" && kind !== "risk";
 
 function describe(culprit: Culprit, problem: Problem): Message {
   const { kind, name, side, limit } = culprit;
@@ -60,6 +65,7 @@ const NOUNS: Partial<Record<Culprit["kind"], string>> = {
   leverage: "leverage",
   turnover: "turnover",
   mean: "a mean",
+  volatility: "a volatility",
   "tracking-error": "a tracking error",
 };
 
@@ -76,10 +82,14 @@ function remedies(culprits: readonly Culprit[], problem: Problem): string[] {
   });
 }
 
-function describeWeights({ budget, maxAssets, minPosition }: Problem, isSearched: boolean): Message {
+function describeWeights(problem: Problem, isSearched: boolean): Message {
+  const { budget, maxAssets, minPosition } = problem;
   const { min, max } = budget;
-  const sum = `no weights that sum to ${min === max ? min : `between ${min} and ${max}`} within their bounds`;
-  if (!isSearched) return [sum];
+  const others = boundTermsOf(problem).flatMap(({ term }) =>
+    term === "bounds" ? [] : phrase` and ${control(term)}`,
+  );
+  const sum = phrase`no weights that sum to ${min === max ? min : `between ${min} and ${max}`} within their bounds${others}`;
+  if (!isSearched) return sum;
   const count = maxAssets < Infinity ? phrase`, with ${control("maxAssets")} at ${maxAssets}` : [];
   const size = minPosition > 0 ? phrase`, with ${control("minPosition")} at ${minPosition}` : [];
   return phrase`${sum}${count}${size}${maxAssets < Infinity || minPosition > 0 ? "," : ""}`;
@@ -103,8 +113,8 @@ export function conflictError(
   const found =
     limitsOf(problem).length * culprits.length <= MOST_REMEDIED ? remedies(culprits, problem) : [];
   const remedy = found.length > 0 ? `it takes ${found.join(", or ")}` : "relax one";
-  return new CrossfolioError(
-    "infeasible",
-    phrase`${describeWeights(problem, isSearched)} meet ${limits}: ${remedy}`,
-  );
+  const conflicts = all.map(({ needed: _, ...side }): LimitSide => side);
+  if (isSearched && problem.maxAssets < Infinity)
+    conflicts.push({ kind: "holdings", name: "maxAssets", side: "max", limit: problem.maxAssets });
+  return infeasible(phrase`${describeWeights(problem, isSearched)} meet ${limits}: ${remedy}`, conflicts);
 }

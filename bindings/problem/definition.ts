@@ -4,6 +4,7 @@ import { CrossfolioError } from "../data/errors.ts";
 import { type Control, control, type Message, phrase } from "../data/message.ts";
 import type { Shape } from "../data/table.ts";
 import type { ByAsset, Member } from "./by-asset.ts";
+import type { LimitSide } from "./missed.ts";
 import type { Problem } from "./problem.ts";
 
 /** Where terms are used. */
@@ -37,6 +38,7 @@ export type FlagKind =
   | "costs"
   | "yearly-costs"
   | "yearly-uncertainties"
+  | "impact"
   | "sides"
   | "risk-limits"
   | "prices"
@@ -54,6 +56,8 @@ export interface Definition<Value, Given = object> {
   resolve(value: Value, problem: Problem, context: Context<Given>): void;
   /** Refuses what plainly cannot be met, once all terms are in. The solver finds subtler conflicts. */
   check?(problem: Problem): void;
+  /** Whether it may name assets that the data lacks. */
+  isOpen?: boolean;
   /** For a term that may speak of single assets. What is malformed passes through, for `resolve` to refuse. */
   mapAssets?(value: Value, mapper: AssetMapper): Value;
 }
@@ -69,8 +73,10 @@ export const ROUNDING = 1e-12;
 /** A total as a message shows it, without the noise of its last digits. */
 export const rounded = (total: number): number => Number(total.toPrecision(10));
 
-export const infeasible = (message: string | Message): CrossfolioError =>
-  new CrossfolioError("infeasible", message);
+export const infeasible = (
+  message: string | Message,
+  conflicts: readonly LimitSide[] = [],
+): CrossfolioError => new CrossfolioError("infeasible", message, { conflicts });
 
 export const lacks = (term: string, needed: Control | Message): CrossfolioError =>
   new CrossfolioError("option", phrase`${control(term)} has no meaning without ${needed}`);

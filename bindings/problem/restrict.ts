@@ -1,6 +1,6 @@
 /** Terms speak of a whole universe, and a portfolio of some of its assets takes its own part of them. */
 import { CrossfolioError, describe } from "../data/errors.ts";
-import { type ByAsset, entriesOf, isList, type Member } from "./by-asset.ts";
+import { type ByAsset, checkFurtherNames, entriesOf, isList, type Member } from "./by-asset.ts";
 import type { AssetMapper } from "./definition.ts";
 import { givenTerms, TERMS, type TermName, type Terms } from "./terms.ts";
 
@@ -16,7 +16,8 @@ export function mapAssets<Options extends Terms>(
 }
 
 /**
- * Puts names in place of positions, and records in place of maps. Refuses what is no asset.
+ * Puts names in place of positions, and records in place of maps. Refuses what is no asset, but in a term that
+ * may name further ones, which `restrictTerms` then drops.
  * @param assets - The columns that positions count.
  * @param others - Further names that the terms may use, such as those of assets that were left out.
  */
@@ -26,10 +27,14 @@ export function nameTerms<Options extends Terms>(
   others: readonly string[] = [],
 ): Options {
   const known = new Set([...assets, ...others]);
-  return mapAssets(options, (term) => {
+  const listed = new Map<TermName, string[]>();
+  const named = mapAssets(options, (term) => {
+    const names: string[] = [];
+    listed.set(term, names);
     const nameOf = (member: Member): string => {
       const name = typeof member === "number" ? assets[member] : member;
-      if (known.has(name)) return name;
+      names.push(name);
+      if (known.has(name) || (TERMS[term].isOpen && typeof member === "string")) return name;
       const fault = `${describe(member)} in ${term} is not an asset of the data`;
       throw new CrossfolioError("unknown-asset", `${fault}: correct or remove it`);
     };
@@ -43,6 +48,9 @@ export function nameTerms<Options extends Terms>(
     };
     return { members: (members) => members.map(nameOf), values, shares: values };
   });
+  for (const [term, names] of listed)
+    if (names.some((name) => !known.has(name))) checkFurtherNames(term, names, [...known]);
+  return named;
 }
 
 /** The factor by which the weights that remain of some total make it up again. */

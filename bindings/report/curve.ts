@@ -5,6 +5,7 @@ import type { Returns } from "../data/table.ts";
 import { efficientFrontier } from "../portfolios/frontier.ts";
 import { minVariance } from "../portfolios/optimize.ts";
 import type { Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
+import { SOFT_NAMES } from "../problem/terms/giving-way.ts";
 import { minRisk, type RiskOptions } from "../risks/optimize.ts";
 
 const POINTS = 50;
@@ -29,15 +30,35 @@ function traceRisk(returns: Returns, options: RiskOptions, portfolio: Portfolio)
   return efficientFrontier(returns, { ...options, means });
 }
 
+/** The chart's axes are the model's mean and risk, so doubts play no part, nor does a limit that can be bought off. */
+function firmTerms({
+  meanUncertainty,
+  varianceUncertainty,
+  ridge,
+  soft = {},
+  ...options
+}: RiskOptions): RiskOptions {
+  const isHard = ({ price = Infinity }: { price?: number }): boolean => price === Infinity;
+  const priced = SOFT_NAMES.filter((name) => !isHard({ price: soft[name] }));
+  return {
+    ...options,
+    ...Object.fromEntries(priced.map((name) => [name, undefined])),
+    groups: options.groups?.filter(isHard),
+    exposures: options.exposures?.filter(isHard),
+    maxRisk: options.maxRisk?.filter(isHard),
+  };
+}
+
 /**
  * Limits on the number and size of holdings are left out: they would cost a search for each point, and break the line.
  * With infinite bounds the frontier has no top, so it is drawn to twice the volatility of `portfolio`.
  */
 export function traceCurve(
   returns: ReturnsOrModel,
-  { maxAssets, minPosition, maxNodes, risk, ...options }: RiskOptions,
+  { maxAssets, minPosition, maxNodes, risk, ...given }: RiskOptions,
   portfolio: Portfolio,
 ): Portfolio[] {
+  const options = firmTerms(given);
   if (risk) return traceRisk(returns as Returns, { ...options, risk }, portfolio);
   try {
     const even = efficientFrontier(returns, { ...options, points: POINTS });

@@ -7,7 +7,7 @@ import type { Assessment, Choice } from "../decisions/protocol.ts";
 import type { Spell, SpellStep } from "../decisions/spell.ts";
 import { scaleAround } from "../decisions/unpriced.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
-import { checkRule } from "../portfolios/rules.ts";
+import { checkRule, checkUnpriced } from "../portfolios/rules.ts";
 import { lacks } from "../problem/definition.ts";
 import type { Universe } from "../risks/budgets.ts";
 import { equalTransfer, penaltyTransfer } from "../transfer/baselines.ts";
@@ -162,6 +162,7 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
     case "transfer-equal":
       return equalTransfer(spell, datasetCandidates(spell, sources, fitterOf(MAX_SHARPE)));
     case "transfer-penalty":
+      checkUnpriced(spec.kind, spell.problem);
       return penaltyTransfer(spell, sources[0], fitterOf(MAX_SHARPE), (anchor) =>
         fitterOf({ kind: "transfer-penalty", penalty: spec.penalty, anchor }),
       );
@@ -170,10 +171,11 @@ export function stepOf(spec: Spec, spell: Spell, sources: readonly Source[], sol
   }
   const rule = definitionOf(spec.kind).rule?.(spec, universeOf(spell));
   if (rule) checkRule(rule, spell.problem, spell.run.interval === undefined);
+  else checkUnpriced(spec.kind, spell.problem);
   if (spell.run.interval !== undefined && estimatesInVain(spec))
     throw lacks(
       "estimator",
-      phrase`${control("maxTrackingError")}, since ${spec.kind} weighs the rows themselves`,
+      phrase`${control("maxTrackingError")} or ${control("maxVolatility")}, since ${spec.kind} weighs the rows themselves`,
     );
   if (rule && solvers.optimizer && spell.run.interval === undefined) return solvers.optimizer(rule, spec);
   const [step, log] = [fitAlone(spec, spell, solvers, spell.windows, ""), spell.logOf("")];

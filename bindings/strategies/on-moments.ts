@@ -5,6 +5,7 @@ import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting, type Setting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { addTermFigures, caveatOf, toPortfolio } from "../portfolios/outcome.ts";
+import { checkUnpriced } from "../portfolios/rules.ts";
 import type { FactorModel, Moments, OptimalPortfolio, Portfolio } from "../portfolios/types.ts";
 import { termsOf } from "../problem/terms.ts";
 import { core } from "../wasm/core.ts";
@@ -24,6 +25,7 @@ const needsNoRows = (kind: string): boolean => takesMoments(kind) || definitionO
 /** Weights that look at no data, within their limits, and what the moments expect of them. */
 function weigh(spec: Spec, moments: Moments | FactorModel, setting: Setting): Portfolio {
   const { problem, shape, riskFree } = setting;
+  checkUnpriced(spec.kind, problem);
   const { weigher, options } = definitionOf(spec.kind);
   const weights = new Float64Array(shape.columns);
   const columns = [...weights.keys()];

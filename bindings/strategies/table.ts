@@ -1,6 +1,7 @@
 /** The one table of built-in strategies. Backtests, studies, the command line and the reference all read it. */
 
 import {
+  checkBoolean,
   checkChoice,
   checkFinite,
   checkInteger,
@@ -39,7 +40,7 @@ export interface Definition {
 
 const FITTING: readonly Option[] = ["estimator", "window"];
 /** For rules that know no terms, whose weights are moved to the nearest that meet these. */
-const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover"];
+const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover", "tradeBounds"];
 /** A mix of portfolios meets the limits and the turnover that each of them does, but not a source's mean or risk. */
 const MIXED: readonly Option[] = [...LIMIT_NAMES, ...(Object.keys(TRADING) as Option[]), ...FITTING];
 const RISK_BASED: readonly Option[] = [...PROJECTED, "minMean", ...FITTING];
@@ -51,7 +52,7 @@ const optimizing = (
 ): Definition => ({ options: [...TERM_NAMES, ...FITTING, ...options], defaults, rule });
 
 const leastVariance = (): Rule => ({ kind: "min-variance" });
-const utility = ({ riskAversion }: Spec): Rule => ({ kind: "mean-variance", riskAversion });
+const utility = ({ riskAversion, active }: Spec): Rule => ({ kind: "mean-variance", riskAversion, active });
 
 const ofRisk = (kind: "min-risk" | "max-ratio"): Definition =>
   optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk"], { risk: DEFAULT_RISK });
@@ -68,11 +69,15 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
     weigher: ({ weights }, spell) => fixedWeigher(weights, spell),
   },
   "max-sharpe": optimizing(() => ({ kind: "max-sharpe" })),
+  "max-mean": optimizing(() => ({ kind: "max-mean" })),
   "min-variance": optimizing(leastVariance),
   "min-tracking-error": optimizing(() => ({ kind: "min-tracking-error" })),
-  "mean-variance": optimizing(utility, ["riskAversion"], { riskAversion: 10 }),
+  "mean-variance": optimizing(utility, ["riskAversion", "active"], { riskAversion: 10 }),
   "min-variance-short": optimizing(leastVariance, [], { bounds: [-Infinity, Infinity] }),
-  "mean-variance-short": optimizing(utility, ["riskAversion"], { riskAversion: 10, bounds: [-1, 1] }),
+  "mean-variance-short": optimizing(utility, ["riskAversion", "active"], {
+    riskAversion: 10,
+    bounds: [-1, 1],
+  }),
   "target-mean": optimizing(({ mean }) => ({ kind: "target-mean", mean }), ["mean"]),
   "target-volatility": optimizing(
     ({ volatility }) => ({ kind: "target-volatility", volatility }),
@@ -110,6 +115,7 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   },
   objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
+  active: ({ active }) => active === undefined || checkBoolean("active", active),
   risk: ({ risk }) => checkRisk(risk),
   riskBudgets({ riskBudgets }) {
     if (riskBudgets !== undefined && !isByAsset(riskBudgets))
@@ -147,8 +153,18 @@ export const fitsNothing = (kind: string | undefined): boolean =>
   kind !== undefined && isBuiltIn(kind) && STRATEGIES[kind].weigher !== undefined;
 
 /** Whether a benchmark changes the strategy's weights, and not only what is said of them. */
-export const followsBenchmark = ({ kind, maxTrackingError }: AnySpec): boolean =>
-  kind === "min-tracking-error" || maxTrackingError !== undefined;
+export function followsBenchmark(spec: AnySpec): boolean {
+  const { kind, maxTrackingError, active, activeBounds, groups, exposures } = spec;
+  const hasActiveRow = [groups, exposures].some(
+    (rows) => Array.isArray(rows) && rows.some((row) => row?.active),
+  );
+  return (
+    kind === "min-tracking-error" ||
+    active ||
+    hasActiveRow ||
+    (maxTrackingError ?? activeBounds) !== undefined
+  );
+}
 
 /** Whether it takes forecasts that stand for all dates, which may have been made with hindsight. */
 export const hasGivenForecasts = ({ expectedReturns }: AnySpec): boolean => expectedReturns !== undefined;
@@ -188,5 +204,7 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
 }
 
 /** Whether a strategy has an estimator that can change only the volatility reported, and no weight. */
-export const estimatesInVain = ({ kind, estimator, maxTrackingError }: AnySpec): boolean =>
-  estimator !== undefined && maxTrackingError === undefined && optionsOf(kind).includes("risk");
+export const estimatesInVain = ({ kind, estimator, maxTrackingError, maxVolatility }: AnySpec): boolean =>
+  estimator !== undefined &&
+  (maxTrackingError ?? maxVolatility) === undefined &&
+  optionsOf(kind).includes("risk");

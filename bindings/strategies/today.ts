@@ -111,10 +111,20 @@ function tradesToday(
   { spec, run, decision }: Today,
 ): Pick<Portfolio, "turnover" | "cost"> & { horizon: number } {
   if (spec?.current === undefined) return { horizon: 1 };
-  const { current, tradingCost, horizon, budget, maxLeverage } = spec;
+  const { current, tradingCost, buyCost, sellCost, impact, horizon, budget, maxLeverage } = spec;
   const { assets } = run.target.table;
   const problem = resolveProblem(
-    { current, tradingCost, horizon, budget, maxLeverage, bounds: [-Infinity, Infinity] },
+    {
+      current,
+      tradingCost,
+      buyCost,
+      sellCost,
+      impact,
+      horizon,
+      budget,
+      maxLeverage,
+      bounds: [-Infinity, Infinity],
+    },
     { rows: 0, columns: assets.length, assets },
   );
   const held = new Float64Array(assets.length);

@@ -17,7 +17,7 @@ interface FittingOptions {
   window?: number;
 }
 
-type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover">;
+type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover" | "tradeBounds">;
 type ProjectedOptions = NaiveOptions & FittingOptions;
 type RiskBasedOptions = ProjectedOptions & Pick<Terms, "minMean">;
 type MixedOptions = ProjectedOptions & TradingOptions;
@@ -26,6 +26,8 @@ type OptimizerOptions = Named & Terms & FittingOptions;
 interface UtilityOptions extends OptimizerOptions {
   /** Default 10. */
   riskAversion?: number;
+  /** Weighs the variance of the weights less the benchmark's. In a backtest, `benchmark` defaults to the backtest's. */
+  active?: boolean;
 }
 
 interface OptionsOfRisk extends OptimizerOptions {
@@ -51,6 +53,7 @@ export interface OptionsByKind {
       weights: ByAsset;
     };
   "max-sharpe": OptimizerOptions;
+  "max-mean": OptimizerOptions;
   "min-variance": OptimizerOptions;
   /** In a backtest, `benchmark` defaults to the backtest's. */
   "min-tracking-error": OptimizerOptions;

@@ -6,6 +6,7 @@ import type { Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { FactorModel, Performance, Portfolio } from "../portfolios/types.ts";
+import { type ByAsset, NO_COLUMN, resolveByAsset } from "../problem/by-asset.ts";
 import type { Group } from "../problem/terms.ts";
 import type { RiskOptions } from "../risks/optimize.ts";
 import type { Allocation } from "../strategies/allocate.ts";
@@ -78,20 +79,27 @@ export function assess(outcome: PortfolioOutcome): Assessment {
   return isSample ? { inSample: modelled } : { inSample, forecast: modelled };
 }
 
-export function groupWeights({
-  assets,
-  portfolio,
-  options,
-  orders,
-}: PortfolioOutcome): (Omit<Group, "assets"> & { weight: number; achieved?: number })[] | undefined {
+/** The benchmark's weights, from which active limits count. */
+export function activeBaseOf({ assets, options }: PortfolioOutcome): Float64Array {
+  return resolveByAsset("benchmark", options?.benchmark as ByAsset, { count: assets.length, assets });
+}
+
+/** `activeWeight` is that less the benchmark's, for a group with an active limit. */
+export function groupWeights(
+  outcome: PortfolioOutcome,
+): (Omit<Group, "assets"> & { weight: number; activeWeight?: number; achieved?: number })[] | undefined {
+  const { assets, portfolio, options, orders } = outcome;
   const columnOf = new Map<string | number, number>(assets.map((asset, column) => [asset, column]));
   return options?.groups?.map(({ assets: members, ...limits }) => {
-    const columns = new Set(members.map((member) => columnOf.get(member) ?? Number(member)));
+    const columns = new Set(
+      members.map((member) => columnOf.get(member) ?? (typeof member === "number" ? member : NO_COLUMN)),
+    );
     const totalOf = (weights: Float64Array): number =>
       [...columns].reduce((sum, i) => sum + (weights[i] ?? 0), 0);
     return {
       ...limits,
       weight: totalOf(portfolio.weights),
+      ...(limits.active && { activeWeight: totalOf(portfolio.weights) - totalOf(activeBaseOf(outcome)) }),
       ...(orders && { achieved: totalOf(orders.weights) }),
     };
   });

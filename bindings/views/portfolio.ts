@@ -8,7 +8,8 @@ import { datasetTable } from "./datasets.ts";
 import { factorsSection } from "./factors.ts";
 import { fixed, percent } from "./format.ts";
 import { holdingsSection } from "./holdings.ts";
-import { bindingSection, exposuresSection, mandateSection } from "./mandate.ts";
+import { bindingSection, missedSection } from "./limits.ts";
+import { ACTIVE_NOTE, exposuresSection, mandateSection } from "./mandate.ts";
 import {
   type Assessment,
   assess,
@@ -58,9 +59,11 @@ function groupsSection(outcome: PortfolioOutcome): Optional<Section> {
         Group: ({ name }, index) => name ?? `group ${index}`,
         Weight: ({ weight }) => percent(weight),
         Achieved: outcome.orders && (({ achieved }) => percent(achieved)),
+        Active: groups.some(({ active }) => active) && (({ activeWeight }) => percent(activeWeight)),
         Least: ({ min }) => percent(min),
         Most: ({ max }) => percent(max),
       }),
+      notes: [groups.some(({ active }) => active) && ACTIVE_NOTE],
       bars: groups.map(({ weight }) => weight),
     }
   );
@@ -103,14 +106,14 @@ const inSampleSection = (_: PortfolioOutcome, { inSample }: Assessment): Optiona
   );
 
 const forecastSection = (
-  { portfolio }: PortfolioOutcome,
+  { portfolio, options }: PortfolioOutcome,
   { inSample, forecast }: Assessment,
 ): Optional<Section> =>
   forecast &&
   figuresSection(
     inSample ? "Forecast" : "As estimated",
     forecast,
-    `What the optimizer's model expects of these weights${portfolio.cost ? ", after trading costs" : ""}.`,
+    `What the optimizer's model expects of these weights${options?.borrowCost || options?.marginRate ? ", after costs" : portfolio.cost ? ", after trading costs" : ""}.`,
   );
 
 function frontierSection(outcome: PortfolioOutcome, assessment: Assessment): Optional<Section> {
@@ -142,6 +145,7 @@ const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional
   (outcome) => factorsSection(outcome, outcome.portfolio.weights),
   exposuresSection,
   mandateSection,
+  (outcome) => missedSection(outcome.portfolio.missed, periodsPerYearOf(outcome)),
   bindingSection,
   datasetsSection,
   (outcome) => outcome.outlook && outlookSection(outcome.outlook, periodsPerYearOf(outcome)),

@@ -3,7 +3,7 @@
 import { counted } from "../csv/wording.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import { checkRisk, type Risk } from "../problem/risk.ts";
-import type { Bound } from "../problem/terms.ts";
+import type { Bound, Group, RiskLimit } from "../problem/terms.ts";
 import { givenPercent } from "./format.ts";
 import { riskLabel } from "./risk.ts";
 import { type Optional, present } from "./view.ts";
@@ -17,20 +17,41 @@ const rate = (perPeriod: number, year: Year): string =>
 const deviation = (perPeriod: number, year: Year): string => rate(perPeriod / Math.sqrt(year ?? 1), year);
 
 /** One share, or the range of those that are given by asset. */
-function shares(given: Bound): string {
-  if (typeof given === "number") return givenPercent(given);
+function shares(given: Bound, scale = 1): string {
+  if (typeof given === "number") return givenPercent(given * scale);
   const values: number[] = given instanceof Map ? [...given.values()] : Object.values(given);
-  const ends = new Set([Math.min(...values), Math.max(...values)].map(givenPercent));
+  const ends = new Set([Math.min(...values), Math.max(...values)].map((end) => givenPercent(end * scale)));
   return `${[...ends].join(" to ").replace(/Infinity%/g, "∞")} by asset`;
 }
 
-function bounds([low, high]: readonly [Bound, Bound]): string {
-  const sides = [
-    low !== -Infinity && `at least ${shares(low)}`,
-    high !== Infinity && `at most ${shares(high)}`,
-  ];
-  return `each weight ${present(sides).join(" and ") || "unbounded"}`;
-}
+const rates = (given: Bound, year: Year): string => `${shares(given, year)} a ${year ? "year" : "period"}`;
+
+/** A side that lists no asset limits none. */
+const isEmpty = (side: Bound): boolean =>
+  typeof side !== "number" && (side instanceof Map ? side.size : Object.keys(side).length) === 0;
+
+const bounds =
+  (subject: string) =>
+  ([low, high]: readonly [Bound, Bound]): string => {
+    const sides = [
+      low !== -Infinity && !isEmpty(low) && `at least ${shares(low)}`,
+      high !== Infinity && !isEmpty(high) && `at most ${shares(high)}`,
+    ];
+    return `each ${subject} ${present(sides).join(" and ") || "unbounded"}`;
+  };
+
+const limitsOn =
+  (noun: string) =>
+  (rows: readonly Pick<Group, "active" | "price">[]): Optional<string> => {
+    const words = [
+      rows.every(({ price }) => (price ?? Infinity) < Infinity) && "soft",
+      rows.every(({ active }) => active) && "active",
+    ];
+    return rows.length && [...present(words), `limits on ${counted(rows.length, noun)}`].join(" ");
+  };
+
+const riskLimit = ({ risk, max, price = Infinity }: RiskLimit): string =>
+  `${riskLabel(checkRisk(risk))} of at most ${givenPercent(max)}${price < Infinity ? " or else at a price" : ""}`;
 
 function estimator(given: Estimator): string {
   const { kind, halfLife } = typeof given === "string" ? { kind: given, halfLife: undefined } : given;
@@ -67,19 +88,38 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
       ? given && `a risk-free rate of ${rate(given, year)}`
       : "risk-free rates by date",
 
-  bounds,
-  groups: ({ length }: readonly unknown[]) => length && `limits on ${counted(length, "group")}`,
-  exposures: ({ length }: readonly unknown[]) => length && `limits on ${counted(length, "exposure")}`,
+  bounds: bounds("weight"),
+  activeBounds: bounds("active weight"),
+  tradeBounds: bounds("trade"),
+  groups: limitsOn("group"),
+  exposures: limitsOn("exposure"),
   budget: (total: number | number[]) => `${[total].flat().map(givenPercent).join(" to ")} invested`,
   maxLeverage: (most: number) => `leverage of at most ${givenPercent(most)}`,
   current: () => "from the current weights",
   tradingCost: (cost: Bound) => `a trading cost of ${shares(cost)}`,
+  buyCost: (cost: Bound) => `a cost on purchases of ${shares(cost)}`,
+  sellCost: (cost: Bound) => `a cost on sales of ${shares(cost)}`,
+  impact: (cost: Bound) => `an impact of ${shares(cost)}`,
+  borrowCost: (fee: Bound, year) => `a borrow fee of ${rates(fee, year)}`,
+  marginRate: (spread: number, year) => `a margin rate of ${rate(spread, year)}`,
   horizon: (periods: number) => `costs spread over ${counted(periods, "period")}`,
   maxTurnover: (most: number) => `turnover of at most ${givenPercent(most)}`,
   expectedReturns: () => "given expected returns",
   minMean: (least: number, year) => `a mean of at least ${rate(least, year)}`,
   benchmark: () => "a given benchmark",
   maxTrackingError: (most: number, year) => `a tracking error of at most ${deviation(most, year)}`,
+  active: (isOn: boolean) => isOn && "risk measured against the benchmark",
+  maxVolatility: (most: number, year) => `a volatility of at most ${deviation(most, year)}`,
+  maxRisk: (limits: readonly RiskLimit[]) => limits.map(riskLimit).join(", "),
+  meanUncertainty: (size: Bound, year) => `means uncertain by ${rates(size, year)}`,
+  varianceUncertainty: (size: number) => `correlations uncertain by ${size}`,
+  ridge: (variance: number, year) => `a ridge of ${rate(variance, year)}`,
+  soft(prices: Record<string, number | undefined>) {
+    const names = Object.keys(prices).filter((name) => (prices[name] ?? Infinity) < Infinity);
+    return names.length && `a price for passing ${names.map(inWords).join(" or ")}`;
+  },
+  relax: (names: readonly string[]) =>
+    names.length && `${names.map(inWords).join(" and then ")} giving way if need be`,
   maxAssets: (most: number) => `at most ${counted(most, "asset")}`,
   minPosition: (least: number) => `positions of at least ${givenPercent(least)}`,
   maxNodes: (most: number) => `a search of at most ${counted(most, "node")}`,

@@ -17,7 +17,7 @@ import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
 import { lastRows, readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
 import { checkModelFlags, type Decided, decideOnModel, modelFlag } from "../models.ts";
-import { readAccount, withHoldings } from "../orders.ts";
+import { readAccount, withCapital, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
@@ -55,8 +55,8 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
 
   const markets = await readMarkets(files, flags, log);
   const { target, periodsPerYear } = markets;
-  const spec = (await readSpecs(kinds, flags, markets, log)).at(0);
   const account = await readAccount({ flags, markets, log });
+  const spec = (await readSpecs(kinds, withCapital(flags, account), markets, log)).at(0);
   const terms = { riskFree: riskFreeOf(flags, markets), periodsPerYear };
   const used = lastRows(target, flags.window);
 

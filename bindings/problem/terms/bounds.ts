@@ -2,9 +2,10 @@
 import { invalidOption } from "../../data/checks.ts";
 import { control, phrase } from "../../data/message.ts";
 import { assetName } from "../../data/table.ts";
-import { boundTermsOf, edgeOf, tightest } from "../bounds.ts";
+import { type BoundTerm, boundTermsOf, edgeOf, tightest } from "../bounds.ts";
 import { type ByAsset, checkLimit, isByAsset, resolveByAsset } from "../by-asset.ts";
 import { type AssetMapper, infeasible, ROUNDING, rounded } from "../definition.ts";
+import { boundSideOf, sideOf } from "../missed.ts";
 import { type Column, entryOf, type Problem, type Range, type Sides, totalOf } from "../problem.ts";
 
 /** One number for all assets, one number an asset, or a record by name (others keep the default). */
@@ -56,6 +57,7 @@ export function firmBounds(problem: Problem): Sides {
     const needs = phrase`${control(floor.term)} needs a weight of at least ${rounded(least)} in ${assetName(assets, i)}`;
     throw infeasible(
       phrase`${needs}, but ${control(ceiling.term)} allows at most ${rounded(most)}: widen one`,
+      [boundSideOf(floor, "min", problem, i), boundSideOf(ceiling, "max", problem, i)],
     );
   }
   return bounds;
@@ -67,14 +69,25 @@ const describeBudget = ({ min, max }: Range): string =>
 /** Refuses bounds that conflict with each other, or with the budget. */
 export function checkBounds(problem: Problem): void {
   const { count, budget, relax } = problem;
-  const { low, high } = firmBounds(problem);
-  const [least, most] = [totalOf(low, count), totalOf(high, count)];
+  const bounds = firmBounds(problem);
+  const [least, most] = [totalOf(bounds.low, count), totalOf(bounds.high, count)];
   if ((least <= budget.max + ROUNDING && most >= budget.min - ROUNDING) || relax.includes("budget")) return;
-  const others = boundTermsOf(problem)
-    .slice(1)
-    .flatMap(({ term }) => (relax.includes(term) ? [] : phrase`, with ${control(term)},`));
-  const [side, total, remedy] = least > budget.max ? ["lower", least, "lower"] : ["upper", most, "raise"];
+  const terms = boundTermsOf(problem).filter(({ term }) => !relax.includes(term));
+  const others = terms.flatMap(({ term }) => (term === "bounds" ? [] : phrase`, with ${control(term)},`));
+  const [words, side, edge, total, remedy] =
+    least > budget.max
+      ? (["lower", "min", "low", least, "lower"] as const)
+      : (["upper", "max", "high", most, "raise"] as const);
+  const tightestAt = (i: number): BoundTerm =>
+    terms.find((term) => edgeOf(term, edge, i) === entryOf(bounds[edge], i)) ?? terms[0];
   throw infeasible(
-    phrase`the ${side} bounds${others} total ${rounded(total)}, but ${describeBudget(budget)}: ${remedy} them`,
+    phrase`the ${words} bounds${others} total ${rounded(total)}, but ${describeBudget(budget)}: ${remedy} them`,
+    [
+      sideOf(
+        { kind: "budget", name: "budget", index: undefined, stated: budget },
+        side === "min" ? "max" : "min",
+      ),
+      ...Array.from({ length: count }, (_, i) => boundSideOf(tightestAt(i), side, problem, i)),
+    ],
   );
 }

@@ -58,6 +58,7 @@ const onTrades = (
     problem.horizon = checkPositive("horizon", horizon);
     for (const kind of kinds) addRates(problem, kind, rates);
   },
+  isOpen: true,
   mapAssets: mapRates,
 });
 
@@ -69,7 +70,7 @@ export const TRADE_COSTS: Definitions<TradeCostOptions> = {
   buyCost: onTrades("buyCost", ["buy"], { kind: "costs", help: "likewise, on purchases alone" }),
   sellCost: onTrades("sellCost", ["sell"], { kind: "costs", help: "likewise, on sales alone" }),
   impact: onTrades("impact", ["impact"], {
-    kind: "costs",
+    kind: "impact",
     help: "likewise, on each weight traded to the power 1.5",
   }),
 
@@ -89,6 +90,7 @@ export const HOLDING_COSTS: Definitions<HoldingCostOptions> = {
       help: "the yearly fee on short weights: a rate, or a CSV file with asset,cost",
     },
     resolve: (given, problem) => addRates(problem, "borrow", resolveRates("borrowCost", given, problem)),
+    isOpen: true,
     mapAssets: mapRates,
   },
 

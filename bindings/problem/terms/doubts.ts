@@ -23,6 +23,7 @@ export const DOUBTS: Definitions<DoubtOptions> = {
     resolve(given, problem) {
       problem.meanUncertainty = resolveRates("meanUncertainty", given, problem);
     },
+    isOpen: true,
     mapAssets: mapRates,
   },
 

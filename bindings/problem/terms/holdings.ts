@@ -37,6 +37,7 @@ function checkRoom(problem: Problem): void {
   throw new CrossfolioError(
     "infeasible",
     phrase`${fault}, but within the bounds it takes at least ${least} assets`,
+    { conflicts: [{ kind: "holdings", name: "maxAssets", side: "max", limit: maxAssets }] },
   );
 }
 

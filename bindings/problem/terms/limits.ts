@@ -11,14 +11,18 @@ import { CrossfolioError, listNames } from "../../data/errors.ts";
 import type { Shape } from "../../data/table.ts";
 import {
   type ByAsset,
+  checkFurtherNames,
   checkLimit,
   columnFinder,
   isByAsset,
   type Member,
+  NO_COLUMN,
+  openTo,
   resolveByAsset,
 } from "../by-asset.ts";
 import { checkPrice, type Definitions, infeasible, ROUNDING, rounded } from "../definition.ts";
 import { levelOf } from "../limits.ts";
+import { type LimitSide, sideOf } from "../missed.ts";
 import { entryOf, type Problem, type Row, type Sides } from "../problem.ts";
 import { type Bound, checkBounds, firmBounds, mapSides, resolveSides } from "./bounds.ts";
 import { activeBase } from "./tracking.ts";
@@ -36,7 +40,7 @@ interface LinearLimit {
 
 /** A limit on the total weight of some assets, such as a sector. Groups may overlap. */
 export interface Group extends LinearLimit {
-  /** Names, or column numbers counted from 0. */
+  /** Names, or column numbers counted from 0. Names that the data lacks are passed over, unless they look misspelt. */
   assets: readonly Member[];
 }
 
@@ -60,8 +64,11 @@ export interface LimitOptions {
 /** Of each kind. */
 const MAX_ROWS = 500;
 
-const unmet = (name: string, conflict: string): CrossfolioError =>
-  infeasible(`the limits of ${name} cannot be met: ${conflict}`);
+const unmet = (row: Row, conflict: string, ...sides: LimitSide["side"][]): CrossfolioError =>
+  infeasible(
+    `the limits of ${row.name} cannot be met: ${conflict}`,
+    sides.map((side) => sideOf({ ...row, stated: row }, side)),
+  );
 
 function resolveRows<Given extends Group | Exposure>(
   kind: Row["kind"],
@@ -85,11 +92,13 @@ function resolveRows<Given extends Group | Exposure>(
       throw new CrossfolioError("option", `${name} limits nothing: give it a min or a max`);
     const min = checkLimit(`the min of ${name}`, given.min ?? -Infinity);
     const max = checkLimit(`the max of ${name}`, given.max ?? Infinity);
-    if (min > max) throw unmet(name, `its min, ${min}, exceeds its max, ${max}`);
-    if (min === Infinity || max === -Infinity) throw unmet(name, `no number lies between ${min} and ${max}`);
     const isActive = given.active !== undefined && checkBoolean(`active of ${name}`, given.active);
     const price = given.price === undefined ? Infinity : checkPrice(`the price of ${name}`, given.price);
-    return { kind, name, index, coefficients, min, max, isActive, price };
+    const row = { kind, name, index, coefficients, min, max, isActive, price };
+    if (min > max) throw unmet(row, `its min, ${min}, exceeds its max, ${max}`, "min", "max");
+    if (min === Infinity || max === -Infinity)
+      throw unmet(row, `no number lies between ${min} and ${max}`, "min", "max");
+    return row;
   });
 }
 
@@ -104,7 +113,8 @@ export function loadingsOn(factor: string, { columns, factors }: Shape): Float64
 }
 
 /** Refuses a row that the bounds alone keep out of its range. */
-function checkRow({ kind, name, coefficients, min, max }: Row, { low, high }: Sides, offset: number): void {
+function checkRow(row: Row, { low, high }: Sides, offset: number): void {
+  const { kind, coefficients, min, max } = row;
   let [least, most, unit] = [-offset, -offset, 0];
   for (let i = 0; i < coefficients.length; i++) {
     const coefficient = coefficients[i];
@@ -117,8 +127,10 @@ function checkRow({ kind, name, coefficients, min, max }: Row, { low, high }: Si
     kind === "group" && offset === 0
       ? ["its assets' lower bounds total", "its assets' upper bounds total"]
       : ["within the bounds it is at least", "within the bounds it is at most"];
-  if (least > max + ROUNDING * unit) throw unmet(name, `${floor} ${rounded(least)}, above its max of ${max}`);
-  if (most < min - ROUNDING * unit) throw unmet(name, `${ceiling} ${rounded(most)}, below its min of ${min}`);
+  if (least > max + ROUNDING * unit)
+    throw unmet(row, `${floor} ${rounded(least)}, above its max of ${max}`, "max");
+  if (most < min - ROUNDING * unit)
+    throw unmet(row, `${ceiling} ${rounded(most)}, below its min of ${min}`, "min");
 }
 
 const checkRows =
@@ -147,15 +159,27 @@ export const LIMITS: Definitions<LimitOptions> = {
   groups: {
     flag: { kind: "groups", help: "each asset's group: a CSV file such as ticker,sector" },
     resolve(groups, problem) {
-      const columnOf = columnFinder("groups", problem);
+      const columnOf = columnFinder("groups", openTo(problem));
+      let namesOthers = false;
       const rows = resolveRows("group", groups, "assets", ({ assets }, name) => {
         if (!Array.isArray(assets)) throw invalidOption(`the assets of ${name}`, "a list", assets);
         const coefficients = new Float64Array(problem.count);
-        for (const member of assets) coefficients[columnOf(member)] = 1;
+        for (const member of assets) {
+          const column = columnOf(member);
+          if (column === NO_COLUMN) namesOthers = true;
+          else coefficients[column] = 1;
+        }
         return coefficients;
       });
+      if (namesOthers && problem.assets)
+        checkFurtherNames(
+          "groups",
+          groups.flatMap(({ assets }) => assets),
+          problem.assets,
+        );
       problem.rows = [...rows, ...problem.rows];
     },
+    isOpen: true,
     check: checkRows("group", "groups"),
     mapAssets: (groups, { members }) =>
       Array.isArray(groups)
@@ -171,10 +195,11 @@ export const LIMITS: Definitions<LimitOptions> = {
       const rows = resolveRows("exposure", exposures, "loadings", ({ loadings }, name) =>
         typeof loadings === "string"
           ? loadingsOn(loadings, shape)
-          : resolveByAsset(`the loadings on ${name}`, loadings, problem),
+          : resolveByAsset(`the loadings on ${name}`, loadings, openTo(problem)),
       );
       problem.rows = [...problem.rows, ...rows];
     },
+    isOpen: true,
     check: checkRows("exposure", "exposures"),
     mapAssets: (exposures, { values }) =>
       Array.isArray(exposures)

@@ -32,7 +32,7 @@ export const RISK_LIMITS: Definitions<RiskLimitOptions> = {
   },
 
   maxRisk: {
-    flag: { kind: "risk-limits", help: "the most of a risk, per row, such as cvar=2% or cdar:0.99=10%" },
+    flag: { kind: "risk-limits", help: "the most of a risk, per row, such as cvar=2% or cdar:99%=10%" },
     resolve(list, problem, { shape }) {
       if (!Array.isArray(list)) throw invalidOption("maxRisk", "a list of { risk, max }", list);
       if (list.length > MAX_RISK_LIMITS) {

@@ -1,0 +1,113 @@
+/** The limits that bind, and those that gave way. */
+import type { Binding, Missed } from "../portfolios/types.ts";
+import { decimalsOf, fixed, percent } from "./format.ts";
+import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
+import { gridOf, type Optional, type Section } from "./view.ts";
+
+/** How a figure becomes yearly: means add up, and deviations grow with the root. */
+type Growth = "mean" | "deviation" | "none";
+
+const toYearly = (growth: Growth, year = 1): number =>
+  growth === "mean" ? year : growth === "deviation" ? Math.sqrt(year) : 1;
+
+const GROWTH_OF_LIMITS: Partial<Record<Binding["kind"], Growth>> = {
+  mean: "mean",
+  volatility: "deviation",
+  "tracking-error": "deviation",
+};
+
+const LABELS: Partial<Record<Binding["kind"], string>> = {
+  budget: "Budget",
+  leverage: "Leverage",
+  turnover: "Turnover",
+  mean: "Mean return",
+  volatility: "Volatility",
+  "tracking-error": "Tracking error",
+  holdings: "Assets held",
+};
+
+const QUALIFIERS: Partial<Record<Binding["kind"], string>> = {
+  "active-bound": "Active weight of ",
+  "trade-bound": "Trade in ",
+  risk: "Risk: ",
+};
+
+export const limitLabel = ({ kind, name }: Pick<Binding, "kind" | "name">): string =>
+  LABELS[kind] ?? `${QUALIFIERS[kind] ?? ""}${name}`;
+
+const scaleOf = (kind: Binding["kind"], year: number | undefined): number =>
+  toYearly(GROWTH_OF_LIMITS[kind] ?? "none", year);
+
+/** A limit or a level, which is yearly if it grows with time and the year is known. */
+export function showLevel(kind: Binding["kind"], level: number, year: number | undefined): string {
+  if (kind === "holdings") return String(level);
+  if (kind === "exposure") return fixed(level, Math.max(2, decimalsOf([Number(level.toPrecision(6))], 12)));
+  const isSmall = kind === "risk" || (!year && GROWTH_OF_LIMITS[kind]);
+  return percent(level * scaleOf(kind, year), isSmall ? 4 : 2);
+}
+
+export function missedSection(
+  missed: readonly Missed[] | undefined,
+  year: number | undefined,
+): Optional<Section> {
+  const growing = missed?.some(({ kind }) => GROWTH_OF_LIMITS[kind]);
+  return (
+    missed?.length && {
+      title: "Limits that gave way",
+      grid: gridOf(missed, {
+        "Limit that gave way": limitLabel,
+        Asked: ({ kind, limit, level }) =>
+          `${level > limit ? "most" : "least"} ${showLevel(kind, limit, year)}`,
+        Reached: ({ kind, level }) => showLevel(kind, level, year),
+      }),
+      notes: [growing && `Means, volatilities and tracking errors are ${year ? "yearly" : "per period"}.`],
+    }
+  );
+}
+
+/** By the start of a strategy's kind. */
+const OBJECTIVES: [kind: string, gains: string, growth: Growth][] = [
+  ["max-sharpe", "Sharpe ratio would rise", "deviation"],
+  ["mean-variance", "utility would rise", "mean"],
+  ["max-mean", "mean return would rise", "mean"],
+  ["target-volatility", "mean return would rise", "mean"],
+  ["target-mean", "volatility would fall", "deviation"],
+  ["min-variance", "volatility would fall", "deviation"],
+  ["min-tracking-error", "tracking error would fall", "deviation"],
+  ["min-risk", "risk would fall", "none"],
+  ["max-ratio", "ratio would rise", "none"],
+];
+
+/** Bounds past this many are only counted. */
+const MOST_BOUNDS = 10;
+const POINT = 0.01;
+
+export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
+  const { portfolio, strategy, options } = outcome;
+  if (!portfolio.binding?.length) return undefined;
+  const kind = String(Reflect.get(options ?? {}, "kind") ?? strategy);
+  const objective = OBJECTIVES.find(([start]) => kind.startsWith(start));
+  const year = objective && periodsPerYearOf(outcome);
+  const [, gains = "objective would gain", growth = "none"] = objective ?? [];
+  const isRatio = !objective || gains.includes("ratio");
+
+  const worthOf = (limit: Binding): number =>
+    (POINT * limit.shadowPrice * toYearly(growth, year)) / scaleOf(limit.kind, year);
+  const sorted = portfolio.binding.toSorted((a, b) => worthOf(b) - worthOf(a) || 0);
+  const hidden = new Set(sorted.filter(({ kind }) => kind.endsWith("bound")).slice(MOST_BOUNDS));
+  return {
+    title: "Limits that bind",
+    grid: gridOf(
+      sorted.filter((limit) => !hidden.has(limit)),
+      {
+        "Limit that binds": limitLabel,
+        At: ({ kind, side, limit }) => `${side === "max" ? "most" : "least"} ${showLevel(kind, limit, year)}`,
+        "Worth of a point": (limit) => (isRatio ? fixed(worthOf(limit), 4) : percent(worthOf(limit), 4)),
+      },
+    ),
+    notes: [
+      hidden.size && `The bounds of ${hidden.size} more assets bind, and are worth less.`,
+      `With 0.01 more room in a limit, the ${year && growth !== "none" ? "yearly " : ""}${gains} by about that much${year ? "" : " per period"}.`,
+    ],
+  };
+}
