@@ -79,6 +79,7 @@ type SolverWarning =
   | "no-variance"
   | "projected"
   | "limit-missed"
+  | "relaxed"
   | "unpriced"
   | "below-frontier"
   | "above-frontier";

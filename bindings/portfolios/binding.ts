@@ -1,29 +1,24 @@
 /** The limits that an optimum has reached, and what more room in each would be worth. */
-import { assetName } from "../data/table.ts";
-import { levelOf, limitsOf, unitOf } from "../problem/limits.ts";
+import { listed } from "../data/json.ts";
+import { type BoundTerm, boundsOf, boundTermsOf, edgeOf } from "../problem/bounds.ts";
+import { excessOf, isOnWeights, type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
+import { boundSideOf, type LimitSide, sideOf } from "../problem/missed.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
 import type { Multipliers, Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
+import { doubtedVolatility, objectiveVariance, REACHED, RISK_REACHED, readingsOf } from "./levels.ts";
 import type { Binding } from "./types.ts";
-
-/** A limit is reached if it is this near, as a share of its scale. */
-const REACHED = 1e-10;
-/** The solver meets a limit on a variance less closely than a linear one. */
-const DEVIATION_REACHED = 1e-7;
-
-/** Whether a variance is at the limit on its root. */
-const reaches = (variance: number, limit: number): boolean =>
-  Math.sqrt(variance) >= (1 - DEVIATION_REACHED) * limit;
 
 export const isTarget = ({ kind }: Rule): boolean => kind === "target-mean" || kind === "target-volatility";
 
 /** How far the solver's own objective falls when the rule's objective gains one unit. */
-function exchangeRate(rule: Rule, solution: Solution): number {
-  const { riskTolerance, varianceWeight, variance, trackingVariance } = solution;
+function exchangeRate(rule: Rule, problem: Problem, solution: Solution): number {
+  const { riskTolerance, varianceWeight } = solution;
   switch (rule.kind) {
     case "max-sharpe":
-      return riskTolerance * Math.sqrt(variance);
+      return riskTolerance * Math.sqrt(objectiveVariance(rule, problem, solution));
+    case "max-mean":
     case "mean-variance":
     case "target-volatility":
       return riskTolerance;
@@ -31,115 +26,135 @@ function exchangeRate(rule: Rule, solution: Solution): number {
       return 1;
     case "max-ratio":
       return riskTolerance * solution.risk;
-    case "min-tracking-error":
-      return Math.sqrt(trackingVariance);
     default:
-      return varianceWeight * Math.sqrt(variance);
+      return varianceWeight * Math.sqrt(objectiveVariance(rule, problem, solution));
   }
 }
 
-const priceOf = (push: number, rate: number): number => (push <= 0 ? 0 : push / rate);
+function priced(side: LimitSide, push: number, rate: number): Binding {
+  (side as Binding).shadowPrice = push <= 0 ? 0 : push / rate;
+  return side as Binding;
+}
 
-/**
- * The bounds and rows that are reached, but for what holds without being asked for: weights of at least 0, and a
- * sum of 1. Without multipliers their prices are NaN.
- */
+/** Where terms coincide on an asset, the first has the price. A weight of at least 0 holds without being asked for. */
+function reachedBounds(
+  problem: Problem,
+  weights: Float64Array,
+  multipliers: Multipliers | undefined,
+  rate: number,
+): Binding[] {
+  const { low, high } = boundsOf(problem);
+  const terms = boundTermsOf(problem);
+  const isCapped = problem.high !== 1 || problem.low !== 0 || problem.budget.max > 1;
+  const termAt = (edge: "low" | "high", i: number): BoundTerm =>
+    terms.find((term) => edgeOf(term, edge, i) === weights[i]) ?? terms[terms.length - 1];
+  const binding: Binding[] = [];
+  for (let i = 0; i < weights.length; i++) {
+    const push = multipliers?.bounds[i] ?? Number.NaN;
+    const isLow = weights[i] === entryOf(low, i);
+    const isHigh = weights[i] === entryOf(high, i) && !(isLow && push >= 0);
+    if (!isHigh && !isLow) continue;
+    const term = terms.length === 1 ? terms[0] : termAt(isHigh ? "high" : "low", i);
+    if (term.kind === "bound" && (isHigh ? !isCapped : weights[i] === 0)) continue;
+    binding.push(priced(boundSideOf(term, isHigh ? "max" : "min", problem, i), isHigh ? -push : push, rate));
+  }
+  return binding;
+}
+
+/** A sum of 1 holds without being asked for. */
+function reachedRow(limit: Limit, weights: Float64Array, push: number, rate: number): Binding[] {
+  const { kind, min, max } = limit;
+  const level = levelOf(limit, weights);
+  const tolerance = REACHED * unitOf(limit);
+  const isPassed = excessOf(limit, level) > tolerance;
+  if (kind === "budget" && min === 1 && max === 1 && !isPassed) return [];
+  const isMin = push > 0 || (!(push < 0) && level - min < max - level);
+  if (!push && !isPassed && Math.abs(level - (isMin ? min : max)) > tolerance) return [];
+  return [priced(sideOf(limit, isMin ? "min" : "max"), Math.abs(push), rate)];
+}
+
+/** The bounds, and the limits on the weights alone, that are reached. Without multipliers their prices are NaN. */
 export function reachedLimits(
   problem: Problem,
   weights: Float64Array,
   multipliers?: Multipliers,
   rate = Number.NaN,
 ): Binding[] {
-  const { count, assets, low, high, budget } = problem;
-  const multiplier = (at: number): number => multipliers?.bounds[at] ?? Number.NaN;
-  const binding: Binding[] = [];
-
-  const isCapped = high !== 1 || low !== 0 || budget.max > 1;
-  for (let i = 0; i < count; i++) {
-    const weight = weights[i];
-    const isLow = weight === entryOf(low, i);
-    const isHigh = isCapped && weight === entryOf(high, i) && !(isLow && multiplier(i) >= 0);
-    if (!isHigh && (!isLow || weight === 0)) continue;
-    const shadowPrice = priceOf(isHigh ? -multiplier(i) : multiplier(i), rate);
-    binding.push({
-      kind: "bound",
-      name: assetName(assets, i),
-      side: isHigh ? "max" : "min",
-      limit: weight,
-      shadowPrice,
-    });
-  }
+  const binding = reachedBounds(problem, weights, multipliers, rate);
   // Most calls give bounds alone, and the rest would slow the smallest of them.
   if (problem.terms.length === 1 && problem.terms[0] === "bounds") return binding;
-
-  const limits = limitsOf(problem);
-  const firstExposure = limits.findIndex(({ kind }) => kind === "exposure");
-  limits.forEach((limit, row) => {
-    const { kind, name, min, max } = limit;
-    if (kind === "budget" && min === 1 && max === 1) return;
-    const [level, push] = [levelOf(limit, weights), multipliers?.rows[row] ?? Number.NaN];
-    const isMin = push > 0 || (!(push < 0) && level - min < max - level);
-    if (!push && Math.abs(level - (isMin ? min : max)) > REACHED * unitOf(limit)) return;
-    const index =
-      kind === "group" ? { index: row - 1 } : kind === "exposure" && { index: row - firstExposure };
-    binding.push({
-      kind,
-      name,
-      ...index,
-      side: isMin ? "min" : "max",
-      limit: isMin ? min : max,
-      shadowPrice: priceOf(Math.abs(push), rate),
-    });
-  });
-
+  for (const limit of limitsOf(problem))
+    binding.push(...reachedRow(limit, weights, multipliers?.rows[limit.id] ?? Number.NaN, rate));
   return binding;
 }
 
-export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Binding[] {
-  const { minMean, maxTrackingError } = problem;
-  const { weights, mean, variance } = solution;
-  // Where no tracking error is allowed, the solver's multipliers price that alone, and not the objective.
-  const isUnpriced = maxTrackingError === 0 && !("risk" in rule) && rule.kind !== "min-tracking-error";
-  const multipliers = isUnpriced ? undefined : solution.multipliers;
-  const rate = exchangeRate(rule, solution);
-  const binding = reachedLimits(problem, weights, multipliers, rate);
+/** `minMean`, or a target above it. */
+function reachedMean(
+  rule: Rule,
+  { minMean }: Problem,
+  solution: Solution,
+  push: number,
+  rate: number,
+): Binding[] {
+  const { mean, variance, riskTolerance } = solution;
   const isTargeted = rule.kind === "target-mean" && rule.mean > minMean;
-  const least = isTargeted ? rule.mean : minMean;
+  const limit = isTargeted ? rule.mean : minMean;
+  if (limit === -Infinity) return [];
+  const tolerance = REACHED * (Math.abs(mean) + Math.sqrt(variance));
+  const isPassed = !isTargeted && mean < limit;
+  if (!(push > 0 || isPassed || Math.abs(mean - limit) <= tolerance)) return [];
   // At the top of the frontier, the risk tolerance that reached it stands for the target.
-  const meanPush = (multipliers?.mean ?? Number.NaN) + (isTargeted ? solution.riskTolerance : 0);
-  const isPushed = least > -Infinity && (multipliers?.mean ?? 0) > 0;
-  if (isPushed || Math.abs(mean - least) <= REACHED * (Math.abs(mean) + Math.sqrt(variance))) {
-    const shadowPrice = priceOf(meanPush, rate);
-    binding.push({
-      kind: "mean",
-      name: isTargeted ? "mean" : "minMean",
-      side: "min",
-      limit: least,
-      shadowPrice,
-    });
-  }
-  const meetsVolatility = rule.kind === "target-volatility" && solution.status !== Status.belowFrontier;
-  if (meetsVolatility && (solution.varianceWeight > 0 || reaches(variance, rule.volatility))) {
-    const shadowPrice = priceOf(solution.varianceWeight * rule.volatility, rate);
-    binding.push({
-      kind: "volatility",
-      name: "volatility",
-      side: "max",
-      limit: rule.volatility,
-      shadowPrice,
-    });
-  }
-  const trackingError = Math.sqrt(solution.trackingVariance);
-  const push = rule.kind === "min-tracking-error" ? 0 : solution.trackingWeight * trackingError;
-  if (maxTrackingError < Infinity && (push > 0 || reaches(solution.trackingVariance, maxTrackingError))) {
-    const shadowPrice = isUnpriced ? Number.NaN : priceOf(push, rate);
-    binding.push({
-      kind: "tracking-error",
-      name: "maxTrackingError",
-      side: "max",
-      limit: maxTrackingError,
-      shadowPrice,
-    });
-  }
+  const side = { kind: "mean", name: isTargeted ? "mean" : "minMean", side: "min", limit } as const;
+  return [priced(side, push + (isTargeted ? riskTolerance : 0), rate)];
+}
+
+function reachedTargetVolatility(
+  limit: number,
+  problem: Problem,
+  solution: Solution,
+  rate: number,
+): Binding[] {
+  const { status, varianceWeight } = solution;
+  const isReached = varianceWeight > 0 || doubtedVolatility(problem, solution) >= (1 - RISK_REACHED) * limit;
+  if (status === Status.belowFrontier || !isReached) return [];
+  return [
+    priced({ kind: "volatility", name: "volatility", side: "max", limit }, varianceWeight * limit, rate),
+  ];
+}
+
+/** The volatility, the tracking error and the risks of scenarios. The first two are weighed as half their squares. */
+function reachedRisks(problem: Problem, solution: Solution, rate: number): Binding[] {
+  const { volatilityWeight, trackingWeight, riskLimits } = solution;
+  let risks = 0;
+  return readingsOf(problem, solution).flatMap(({ limit, level, tolerance }) => {
+    if (isOnWeights(limit) || limit.kind === "mean") return [];
+    const own = limit.kind === "risk" ? riskLimits[risks++] : undefined;
+    const push = own
+      ? own.multiplier
+      : level * (limit.kind === "volatility" ? volatilityWeight : trackingWeight);
+    if (!(push > 0 || level >= limit.max - tolerance)) return [];
+    const binding = priced(sideOf(limit, "max"), Number.isNaN(rate) ? rate : push, rate);
+    if (own?.scenarioWeights && push > 0) binding.scenarioWeights = listed(own.scenarioWeights);
+    return binding;
+  });
+}
+
+export function bindingOf(rule: Rule, problem: Problem, solution: Solution): Binding[] {
+  const { maxTrackingError, maxVolatility, maxRisk, soft } = problem;
+  // Where no tracking error is allowed, the solver's multipliers price that alone, and not the objective.
+  const isUnpriced =
+    maxTrackingError === 0 &&
+    soft.maxTrackingError === Infinity &&
+    !("risk" in rule) &&
+    rule.kind !== "min-tracking-error";
+  const multipliers = isUnpriced ? undefined : solution.multipliers;
+  const rate = isUnpriced ? Number.NaN : exchangeRate(rule, problem, solution);
+  const binding = reachedLimits(problem, solution.weights, multipliers, rate);
+  if (problem.minMean > -Infinity || rule.kind === "target-mean")
+    binding.push(...reachedMean(rule, problem, solution, multipliers?.mean ?? Number.NaN, rate));
+  if (rule.kind === "target-volatility")
+    binding.push(...reachedTargetVolatility(rule.volatility, problem, solution, rate));
+  if (maxTrackingError < Infinity || maxVolatility < Infinity || maxRisk.length > 0)
+    binding.push(...reachedRisks(problem, solution, rate));
   return binding;
 }

@@ -10,9 +10,10 @@ import { isFailure } from "../wasm/status.ts";
 import { bindingOf, isTarget } from "./binding.ts";
 import { holdingIdle } from "./idle.ts";
 import type { Setting } from "./inputs.ts";
+import { missedOf, objectiveMean, objectiveOf, objectiveVariance, relaxedWarning } from "./levels.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
-import { checkRule } from "./rules.ts";
+import { checkRule, mayGiveWay } from "./rules.ts";
 import type { OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
 
 /** @throws CrossfolioError if the solution is a failure. */
@@ -23,7 +24,14 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   const warnings = caveatOf(status);
   if (constants.length > 0) warnings.push(constantWarning(constants.map((i) => assetName(shape.assets, i))));
   const portfolio = toPortfolio(weights, mean, variance, setting, warnings);
-  if (problem.terms.length > 0) addTermFigures(portfolio, problem, solution);
+  if (problem.terms.length > 0) {
+    addTermFigures(portfolio, problem, solution);
+    if (mayGiveWay(problem)) {
+      const { missed, relaxed } = missedOf(problem, solution);
+      portfolio.missed = missed;
+      if (relaxed.length > 0) warnings.push(relaxedWarning(relaxed));
+    }
+  }
   if (!Number.isNaN(solution.risk)) {
     portfolio.risk = solution.risk;
     portfolio.ratio = ratioOf(mean - setting.riskFree, Math.max(0, solution.risk));
@@ -56,6 +64,14 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = listed(solver.scenarioWeights(setting.shape.rows));
     if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;
+    const mean = objectiveMean(problem, solution, portfolio.missed !== undefined);
+    portfolio.objective = objectiveOf(
+      rule,
+      mean,
+      objectiveVariance(rule, problem, solution),
+      solution.risk,
+      riskFree,
+    );
     portfolio.iterations = solution.iterations;
     portfolio.binding = hasLimits ? bindingOf(rule, problem, solution) : [];
     return portfolio;

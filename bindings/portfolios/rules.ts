@@ -4,6 +4,7 @@ import { type Control, control, type Message, phrase } from "../data/message.ts"
 import { lacks } from "../problem/definition.ts";
 import type { Problem } from "../problem/problem.ts";
 import { TRADE_COST_NAMES } from "../problem/terms/costs.ts";
+import { isActive } from "../problem/terms/tracking.ts";
 import type { Rule } from "../wasm/solver.ts";
 
 /** What an objective weighs. A frontier trades the mean against the variance, or against another risk. */
@@ -95,7 +96,7 @@ function checkMeanTerms({ kind }: Aim, problem: Problem, isReported: boolean): v
  */
 export function checkRule(aim: Aim, problem: Problem, isReported: boolean): void {
   const { kind, active } = aim;
-  if ((kind === "min-tracking-error" || active) && !problem.benchmark)
+  if (isActive(aim) && !problem.benchmark)
     throw refusal(
       phrase`${active ? control("active") : kind} needs ${control("benchmark")}: its weights, or its returns`,
     );

@@ -129,6 +129,11 @@ export interface FrontierPoint extends Portfolio {
 }
 
 export interface OptimalPortfolio extends FrontierPoint {
+  /**
+   * The value that was optimized, per period, with doubts and the price of each excess: a ratio, utility, a mean, or a
+   * volatility, tracking error or other risk.
+   */
+  objective: number;
   /** The solver's steps. The reference does not count its own. */
   iterations?: number;
   /** All but what holds without being asked for: weights of at least 0, and a sum of 1. */

@@ -2,6 +2,7 @@
 import { costOfHoldings, costOfTrades } from "../problem/costs.ts";
 import { benchmarkWeights, type Problem } from "../problem/problem.ts";
 import type { CheckedRisk, Risk } from "../problem/risk.ts";
+import { isActive } from "../problem/terms/tracking.ts";
 import { dot, largest, vector } from "./algebra.ts";
 import { type Distances, ROUNDING, type Tangent } from "./lagrangian.ts";
 import type { Risks } from "./moments.ts";
@@ -145,11 +146,9 @@ export function ownDeviationOf(
   objective: Objective,
   weights: Float64Array,
 ): Figure {
-  const isActive =
-    objective.kind === "min-tracking-error" || (objective.kind === "mean-variance" && objective.active);
   const { varianceUncertainty, ridge } = problem;
   return deviationOf(model, weights, {
-    centre: isActive ? benchmarkWeights(problem) : undefined,
+    centre: isActive(objective) ? benchmarkWeights(problem) : undefined,
     varianceUncertainty,
     ridge,
   });

@@ -12,6 +12,7 @@ import { assetName, type Returns } from "../data/table.ts";
 import { type BlackLittermanOptions, checkBeliefs, posteriorOf } from "../models/beliefs.ts";
 import { reachedLimits } from "../portfolios/binding.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
+import { objectiveOf } from "../portfolios/levels.ts";
 import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
 import type {
   EstimatedMoments,
@@ -27,15 +28,15 @@ import {
   transferToday,
 } from "../strategies/today.ts";
 import type { ValidationObjective } from "../transfer/types.ts";
+import type { Rule as Aim } from "../wasm/solver.ts";
 import { isFailure } from "../wasm/status.ts";
 import { dot } from "./algebra.ts";
 import { blend } from "./black-litterman.ts";
 import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
 import { readModel } from "./load.ts";
 import { varianceOf } from "./moments.ts";
-import { maxSharpeRule, meanVarianceRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
-import { referenceEngine } from "./strategies.ts";
+import { referenceEngine, ruleOf } from "./strategies.ts";
 
 export type { Verdict } from "./certificate.ts";
 export { factorModel } from "./factors.ts";
@@ -43,7 +44,8 @@ export type { Objective } from "./figures.ts";
 export { verify } from "./verify.ts";
 
 /** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */
-function optimize(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
+function optimize(input: ReturnsOrModel, setting: Setting, aim: Aim): OptimalPortfolio {
+  const rule = ruleOf(aim);
   const { assets } = setting.shape;
   const region = regionOf(setting.problem);
   const model = modelFor(rule, readModel(input, setting));
@@ -55,7 +57,8 @@ function optimize(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalP
   const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
   const { shrinkage } = model;
   const binding = reachedLimits(setting.problem, weights);
-  return { ...portfolio, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
+  const objective = objectiveOf(aim, portfolio.mean, variance, Number.NaN, setting.riskFree);
+  return { ...portfolio, objective, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
 }
 
 /**
@@ -80,7 +83,7 @@ export function moments(returns: Returns, options: { estimator?: Estimator } = {
  * @example maxSharpe({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [1/3, 2/3]
  */
 export function maxSharpe(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
-  return optimize(input, checkSetting("maxSharpe", input, options), maxSharpeRule);
+  return optimize(input, checkSetting("maxSharpe", input, options), { kind: "max-sharpe" });
 }
 
 /**
@@ -88,7 +91,7 @@ export function maxSharpe(input: ReturnsOrModel, options: PortfolioOptions = {})
  * @example minVariance({ mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] }).weights; // [0.2, 0.8]
  */
 export function minVariance(input: ReturnsOrModel, options: PortfolioOptions = {}): OptimalPortfolio {
-  return optimize(input, checkSetting("minVariance", input, options), meanVarianceRule(Infinity));
+  return optimize(input, checkSetting("minVariance", input, options), { kind: "min-variance" });
 }
 
 /**
@@ -99,9 +102,9 @@ export function meanVariance(
   input: ReturnsOrModel,
   options: PortfolioOptions & { riskAversion: number },
 ): OptimalPortfolio {
-  const rule = meanVarianceRule(checkPositive("riskAversion", options?.riskAversion));
+  const riskAversion = checkPositive("riskAversion", options?.riskAversion);
   const setting = checkSetting("meanVariance", input, options, [...PORTFOLIO_OPTIONS, "riskAversion"]);
-  return optimize(input, setting, rule);
+  return optimize(input, setting, { kind: "mean-variance", riskAversion });
 }
 
 /**

@@ -54,6 +54,15 @@ export function meanVarianceRule(riskAversion: number): Rule {
   return Object.assign(rule, { holdsCash: true });
 }
 
+export const maxMeanRule: Rule = Object.assign(
+  ({ excess, region }: Problem): Fit => {
+    const polytope = new Polytope(region);
+    const residual = polytope.maximize(excess);
+    return proved(polytope.point, residual);
+  },
+  { holdsCash: true },
+);
+
 /** (5): maximises μᵀx / √(xᵀΣx). */
 export function maxSharpeRule(problem: Problem): Fit {
   const { model, excess, region } = problem;

@@ -7,17 +7,19 @@ import type { Rule as RuleSpec } from "../wasm/solver.ts";
 import { dot } from "./algebra.ts";
 import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
 import { estimate, varianceOf } from "./moments.ts";
-import { maxSharpeRule, meanVarianceRule, penaltyRule, type Rule } from "./optimizers.ts";
+import { maxMeanRule, maxSharpeRule, meanVarianceRule, penaltyRule, type Rule } from "./optimizers.ts";
 import { regionOf } from "./region.ts";
 import { hrpRule, riskParityRule, withinLimits } from "./risk-based.ts";
 import { forwardValidationOf, pooled } from "./transfer.ts";
 
-function ruleOf(rule: RuleSpec): Rule {
+export function ruleOf(rule: RuleSpec): Rule {
   switch (rule.kind) {
     case "max-sharpe":
       return maxSharpeRule;
     case "min-variance":
       return meanVarianceRule(Infinity);
+    case "max-mean":
+      return maxMeanRule;
     case "mean-variance":
       return meanVarianceRule(rule.riskAversion);
     case "risk-parity":

@@ -39,6 +39,8 @@ export interface Solution {
   optimalityGap: number;
   /** The risk of scenarios that the rule weighs, if any. */
   risk: number;
+  /** For each of `maxRisk`: its value, how fast that minimum falls as its limit rises, and the weight of each row. */
+  riskLimits: readonly { value: number; multiplier: number; scenarioWeights?: Float64Array }[];
   /** Of that minimum. Absent where the rule has none. */
   multipliers: Multipliers | undefined;
   /** The columns that were left out because their returns do not vary. */
@@ -63,6 +65,8 @@ const Field = {
   risk: 14,
   weights: 15,
 } as const;
+
+const NO_RISK_LIMITS: Solution["riskLimits"] = [];
 
 const header = new Float64Array(Field.weights);
 
@@ -99,6 +103,7 @@ export class SolutionBuffer {
       grossTracking: Number.NaN,
       optimalityGap: Number.NaN,
       risk: Number.NaN,
+      riskLimits: NO_RISK_LIMITS,
       multipliers: undefined,
       constants: [],
     };

@@ -5,6 +5,7 @@ import { ListedArray } from "../data/json.ts";
 import { conflictError } from "../problem/conflict.ts";
 import { type Problem, pinned } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
+import { isActive } from "../problem/terms/tracking.ts";
 import { type Doubles, NONE } from "./boundary.ts";
 import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from "./core.ts";
 import type { Model } from "./model.ts";
@@ -30,10 +31,6 @@ interface Trace {
   kind: "frontier";
   points: number;
 }
-
-/** Whether its variance is that of the distance from the benchmark. */
-const isActive = (rule: Rule | Trace): boolean =>
-  rule.kind === "min-tracking-error" || (rule.kind === "mean-variance" && rule.active === true);
 
 function loadRule(
   job: CoreJob,

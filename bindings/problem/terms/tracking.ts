@@ -39,6 +39,10 @@ function resolveSeries(benchmark: { returns: ArrayLike<number> }, { rows, dates 
   );
 }
 
+/** Whether an objective's variance is that of the distance from the benchmark. */
+export const isActive = ({ kind, active }: { kind: string; active?: boolean }): boolean =>
+  kind === "min-tracking-error" || active === true;
+
 /** The weights that an active limit is measured from. */
 export function activeBase(limit: string | Control, problem: Problem): Float64Array {
   const weights = benchmarkWeights(problem);

@@ -1,0 +1,16 @@
+import { describe, test } from "vitest";
+import { readReturns } from "../../bindings/csv/index.ts";
+import golden from "../golden/terms.json" with { type: "json" };
+import { readData } from "../support/data.ts";
+import { expectGolden } from "./definitions.ts";
+
+const { values, assets } = readReturns(readData("us/sp500_prices.csv.gz"));
+
+describe.each(golden.real)("$data.columns.length real stocks, against Clarabel", ({ data, cases }) => {
+  const { end, length, columns } = data;
+  const rows = Array.from({ length }, (_, t) =>
+    columns.map((column) => values[(end - length + t) * assets.length + column]),
+  );
+
+  test.each(cases.filter(({ options }) => !options.maxRisk))("$name", (own) => void expectGolden(rows, own));
+});
