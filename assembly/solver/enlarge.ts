@@ -1,5 +1,5 @@
 import { Doubles } from "../linalg/arrays";
-import { scale } from "../linalg/vector";
+import { scale, smaller } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Problem } from "./problem";
 
@@ -7,6 +7,8 @@ import { Problem } from "./problem";
 const SAME_RATIO: f64 = 1e-13;
 /** A factor this near 1 only uses up the tolerance of the limits. */
 const LEAST_FACTOR: f64 = 1.0 + 1e-9;
+/** Only weights of 0 allow this one. */
+const LARGEST_FACTOR: f64 = 1e100;
 
 /**
  * A ratio of gain to risk may leave the scale of the weights open. This multiplies them by the largest factor,
@@ -20,7 +22,7 @@ export function enlarge(weights: Doubles, problem: Problem, most: f64, spare: Do
   if (most <= LEAST_FACTOR || !allows(LEAST_FACTOR, weights, problem, spare)) return false;
   // The factors that are allowed form an interval, as the limits are convex and the gain is concave.
   let low = LEAST_FACTOR;
-  let high = most;
+  let high = smaller(most, LARGEST_FACTOR);
   while (high - low > 2.0 * f64.EPSILON * low) {
     const middle = min(2.0 * low, 0.5 * (low + high));
     if (allows(middle, weights, problem, spare)) low = middle;
