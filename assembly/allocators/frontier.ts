@@ -9,7 +9,7 @@ import { weighSquares } from "../solver/quadratic";
 import { MeanVariance } from "./mean-variance";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
-export const END_TOLERANCE: f64 = 1e-9;
+const END_TOLERANCE: f64 = 1e-9;
 
 /** The efficient frontier. As an allocator, it takes the lowest point. */
 export abstract class Frontier extends MeanVariance {

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, copy, larger, largestMagnitude } from "../linalg/vector";
+import { absoluteDot, addScaled, copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { frontierKeepsColumns } from "../plan";
 import { DOUBTFUL_WEIGHT, isEndless } from "../problem/limits";
@@ -11,7 +11,10 @@ import { TIE_BREAK } from "../solver/corners";
 import { RISK_NEUTRAL } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { ROUNDED_VARIANCE } from "../solver/tolerances";
-import { END_TOLERANCE, Frontier } from "./frontier";
+import { Frontier } from "./frontier";
+
+/** Ends whose variances differ by this share have nothing between them that a proof could tell from both. */
+const NARROW_FRONTIER: f64 = 1e-7;
 
 /** One end of a frontier. */
 @final
@@ -109,12 +112,27 @@ export class SolvedFrontier extends Frontier {
     // That end meets the target, so a search for few holdings is sure of an answer.
     this.hint = isMean ? this.top.weights : this.bottom.weights;
     const status = this.solveAt(solution, model, level, isMean);
-    // Only rounding can put a level between the ends out of reach. Next to the top it leaves next to no room.
-    const nearness = END_TOLERANCE * this.problem.gain.size(this.top.weights, model.n);
-    const hasStalled = status === Status.NoConvergence && isMean && level >= this.top.gain - nearness;
-    if (status !== Status.Infeasible && !hasStalled) return status;
+    if (status === Status.NoConvergence && isMean) return this.joinEnds(solution, model, level);
+    // Only rounding can put a level between the ends out of reach.
+    if (status !== Status.Infeasible) return status;
     this.giveEnd(solution, model, !isMean);
     return isMean ? Status.AboveFrontier : Status.BelowFrontier;
+  }
+
+  /** Where only near twins set the ends apart, no multiplier can tell the points between, but the chord is as good. */
+  private joinEnds(solution: Solution, model: Model, gain: f64): Status {
+    const bottom = this.bottom;
+    const top = this.top;
+    const spread = abs(top.variance / bottom.variance - 1.0);
+    if (!(spread <= NARROW_FRONTIER) || this.mandate.limitsHoldings) return Status.NoConvergence;
+    const share = (gain - bottom.gain) / (top.gain - bottom.gain);
+    const weights = solution.weights;
+    this.giveEnd(solution, model, true);
+    addScaled(weights, top.weights, -1.0, bottom.weights, model.n);
+    addScaled(weights, bottom.weights, share, weights, model.n);
+    solution.variance += share * (top.variance - bottom.variance);
+    solution.dualResidual = larger(spread, larger(bottom.dualResidual, top.dualResidual));
+    return Status.Solved;
   }
 
   protected giveEnd(solution: Solution, model: Model, isBottom: bool): void {

@@ -11,16 +11,9 @@ import { cookMandate } from "../support/terms.ts";
 const CASES = 5000;
 const seed = 1;
 
-/** The targets have known faults, which the long run still draws: under a tracking limit, and without bounds. */
-const isKnownFault = ({ kind, terms, market }) =>
-  kind?.startsWith("target-") && (terms.includes("tracking") || market.bounds === "free");
-
 test.each(PROPERTIES)("%s", (_, problems, check, share) =>
   fc.assert(
-    fc.property(
-      problems.filter((problem) => !isKnownFault(problem)),
-      (problem) => void check(problem),
-    ),
+    fc.property(problems, (problem) => void check(problem)),
     { numRuns: Math.ceil(share * CASES), seed },
   ),
 );

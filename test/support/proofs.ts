@@ -90,21 +90,22 @@ function mayBeUnbounded(kind, market) {
 }
 
 /**
- * A least variance is finite, so it counts as unbounded only if it needs a leverage of half a million, or one that
- * drowns a limit on risk in rounding. Then it still falls at the widest bounds that have an answer.
+ * A least variance is finite, so it counts as unbounded only if it needs weights of half a million: the rows must
+ * show it still falling there. Or else the leverage drowns a tracking limit in rounding, and then the widest bounds
+ * that have an answer must hold it back.
  */
 function checkNeedsLeverage(input, rows, options) {
+  const within = (most) => solve(input, { ...options, bounds: [-most, most] });
+  if (options.maxTrackingError !== undefined) {
+    const answers = [4.99e5, 1e5, 1e4, 1e3, 100].map((most) => attempt(() => within(most), "unbounded"));
+    const isHeld = ({ kind, shadowPrice }) => kind === "bound" && shadowPrice > 0;
+    return ok(answers.find(Boolean)?.binding.some(isHeld), "unbounded, though no bound holds it back");
+  }
   const benchmark = options.kind === "min-tracking-error" ? options.benchmark : [];
-  const riskWithin = (most) => {
-    const { weights } = solve(input, { ...options, bounds: [-most, most] });
-    const active = weights.map((weight, i) => weight - (benchmark[i] ?? 0));
+  const [near, far] = [4.5e5, 4.99e5].map((most) => {
+    const active = within(most).weights.map((weight, i) => weight - (benchmark[i] ?? 0));
     return Math.sqrt(plainVariance(rows, active));
-  };
-  const widths =
-    options.maxTrackingError === undefined ? [4.99e5] : [4.99e5, 1e5, 3e4, 1e4, 3e3, 1e3, 300, 100];
-  const widest = widths.find((most) => attempt(() => riskWithin(most), "unbounded") !== undefined);
-  ok(widest, "unbounded within narrow bounds");
-  const [near, far] = [0.9 * widest, widest].map(riskWithin);
+  });
   const rounding = 1e-9 * (near + Math.max(...plainRisks(rows)));
   ok(far < near - rounding, `unbounded, though more leverage takes a risk of ${near} to ${far}`);
 }

@@ -1,0 +1,180 @@
+/** One case of each kind of fault that the long run has found, as its generator draws it. */
+import { expect, test } from "vitest";
+import { checkFewHoldings, checkFrontier, checkMandate, checkOptimum } from "../support/proofs.ts";
+
+const SEVEN_TERMS = ["costs", "turnover", "leverage", "exposures", "forecasts", "tracking", "minMean"];
+
+function marketOf(text) {
+  const [seed, assets, rowsPerAsset, trouble, bounds, groups] = text.split(" ");
+  return {
+    seed: Number(seed),
+    assets: Number(assets),
+    rowsPerAsset: Number(rowsPerAsset),
+    trouble,
+    bounds,
+    groups,
+  };
+}
+
+test.each([
+  [
+    "T-bills that could hedge at any leverage leave a least variance finite",
+    checkMandate,
+    "1706868121 11 0.3 treasuryBills free overlapping",
+    { kind: "min-variance", budget: "full", terms: [] },
+  ],
+  [
+    "a least variance that needs a leverage of millions counts as unbounded",
+    checkOptimum,
+    "789591579 4 1.5 nearTwins free none",
+    { kind: "min-variance", riskAversion: 10, fromMoments: false },
+  ],
+  [
+    "a ratio that ends at the highest mean has its own prices",
+    checkMandate,
+    "821821112 4 1 allHeld mixed overlapping",
+    { kind: "max-sharpe", budget: "full", terms: SEVEN_TERMS },
+  ],
+  [
+    "limits that leave one point do not conflict by its rounding",
+    checkMandate,
+    "1345976152 10 1.5 allNegative cap overlapping",
+    { kind: "min-variance", budget: "neutral", terms: SEVEN_TERMS },
+  ],
+  [
+    "a target mean that only near twins can reach has exact prices",
+    checkMandate,
+    "397079804 3 4 nearTwins simplex sectors",
+    { kind: "target-mean", budget: "full", terms: [] },
+  ],
+  [
+    "a target volatility is met at high leverage in near twins",
+    checkMandate,
+    "1410300817 5 1.5 nearTwins free none",
+    { kind: "target-volatility", budget: "range", terms: ["costs", "exposures", "forecasts", "minMean"] },
+  ],
+  [
+    "a target volatility that leverage drowns in rounding is an error",
+    checkMandate,
+    "1281390564 39 1.5 nearTwins free none",
+    { kind: "target-volatility", budget: "neutral", terms: ["minMean"] },
+  ],
+  [
+    "the rounding of T-bills' weights does not stall the small risky ones",
+    checkMandate,
+    "242250401 9 4 treasuryBills short overlapping",
+    { kind: "min-variance", budget: "cash", terms: [] },
+  ],
+  [
+    "nor does that of highly levered T-bills",
+    checkOptimum,
+    "281404913 12 1.5 treasuryBills free overlapping",
+    { kind: "min-variance", riskAversion: 10000, fromMoments: true },
+  ],
+  [
+    "a frontier with costs goes on past a weight whose slope does not change",
+    checkFrontier,
+    "449651044 109 1 allHeld free sectors",
+    { budget: "full", terms: ["costs", "turnover", "forecasts", "minMean"] },
+  ],
+  [
+    "a budget with room does not hide a T-bill's slope",
+    checkMandate,
+    "180113046 5 4 treasuryBills cap overlapping",
+    { kind: "min-tracking-error", budget: "cash", terms: ["turnover", "forecasts"] },
+  ],
+  [
+    "nor do two limits whose prices cancel",
+    checkMandate,
+    "54038656 4 1.5 treasuryBills free sectors",
+    { kind: "min-tracking-error", budget: "neutral", terms: ["leverage"] },
+  ],
+  [
+    "nor does a kink",
+    checkMandate,
+    "155280901 6 1.5 badlyScaled short none",
+    {
+      kind: "min-tracking-error",
+      budget: "full",
+      terms: ["costs", "turnover", "leverage", "exposures", "tracking", "minMean"],
+    },
+  ],
+  [
+    "verify proves a ratio whose variance keeps five digits",
+    checkMandate,
+    "336343586 4 4 nearTwins short overlapping",
+    { kind: "max-sharpe", budget: "neutral", terms: ["costs", "turnover", "forecasts", "minMean"] },
+  ],
+  [
+    "verify corrects prices of which one would turn negative",
+    checkMandate,
+    "693660449 13 4 nearTwins free none",
+    { kind: "max-sharpe", budget: "cash", terms: ["minMean"] },
+  ],
+  [
+    "equal means leave the least variance at the top of a frontier",
+    checkFrontier,
+    "1474181067 14 4 equalMeans free none",
+    { budget: "range", terms: ["turnover", "leverage", "exposures", "tracking"] },
+  ],
+  [
+    "near twins get the least tracking error to its last digits",
+    checkMandate,
+    "859939569 102 1 nearTwins simplex overlapping",
+    {
+      kind: "min-tracking-error",
+      budget: "neutral",
+      terms: ["costs", "leverage", "exposures", "forecasts", "tracking", "minMean"],
+    },
+  ],
+  [
+    "the look at the highest mean leaves no false conflict",
+    checkMandate,
+    "285802780 12 4 nearTwins free none",
+    { kind: "target-volatility", budget: "cash", terms: ["tracking", "minMean"] },
+  ],
+  [
+    "nor does a leverage from which no slope leads back",
+    checkMandate,
+    "1400543227 2 1.5 nearTwins free none",
+    { kind: "target-volatility", budget: "neutral", terms: ["costs", "forecasts"] },
+  ],
+  [
+    "a priced tracking limit has no room left where the variance has cancelled",
+    checkMandate,
+    "994319918 6 0.3 nearTwins free overlapping",
+    { kind: "max-sharpe", budget: "full", terms: ["forecasts", "tracking", "minMean"] },
+  ],
+  [
+    "verify proves all cash beside an asset with next to no risk",
+    checkMandate,
+    "307753331 2 4 badlyScaled free overlapping",
+    { kind: "mean-variance", budget: "neutral", terms: ["costs", "turnover", "exposures", "tracking"] },
+  ],
+  [
+    "a frontier reaches its top where the tracking variance keeps five digits",
+    checkFrontier,
+    "60613286 2 1.5 nearTwins free none",
+    { budget: "range", terms: ["forecasts", "tracking"] },
+  ],
+  [
+    "a frontier whose ends differ only by near twins has points between them",
+    checkFrontier,
+    "481524576 4 1.5 nearTwins floor none",
+    { budget: "full", terms: ["tracking"] },
+  ],
+  [
+    "a frontier keeps the corner at which T-bills change places",
+    checkFrontier,
+    "138181981 85 1.5 treasuryBills short none",
+    { budget: "full", terms: [] },
+  ],
+  [
+    "weights that are only rounding have no ratio to scale up",
+    checkFewHoldings,
+    "289976731 7 4 equalMeans short none",
+    { kind: "max-sharpe", budget: "neutral", terms: ["turnover", "exposures"], maxAssets: 2, minPosition: 0 },
+  ],
+])("%s", (_, check, market, recipe) => {
+  expect(() => check({ ...recipe, market: marketOf(market) })).not.toThrow();
+});
