@@ -19,6 +19,7 @@ export enum Path {
   ProjectedGradient,
   InteriorPoint,
   FactorPrices,
+  CoordinateDescent,
   // The frontier.
   SolvedPoints,
   StartAtTop,
@@ -177,6 +178,19 @@ export function projectsGradient(nonzeros: i32, activeRows: i32): bool {
 export function startsInteriorPoint(steps: i32, n: i32, rows: i32): bool {
   if (isForced(Path.InteriorPoint)) return steps === 0 && takes(Path.InteriorPoint, true);
   return takes(Path.InteriorPoint, rows >= 32 && n <= 1500 && steps === 32 + (n + (n * n) / (3 * rows)) / 8);
+}
+
+/**
+ * Under smooth terms most weights move, and each step of the active set frees but one. A sweep visits every row
+ * for each weight. Under kinks alone it saves nothing: those leave most weights where they are.
+ */
+export function descendsCoordinates(n: i32, rows: i32, hasMatrix: bool): bool {
+  return hasMatrix && takes(Path.CoordinateDescent, n >= 64 && rows < 32);
+}
+
+/** About as many as cost two factors of this many free weights. */
+export function mostSweeps(movers: i32): i32 {
+  return 20 + movers / 3;
 }
 
 /** The two ends of a frontier, and the choice among ties for the lower one. */

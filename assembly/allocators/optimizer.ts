@@ -40,6 +40,7 @@ export abstract class Optimizer extends Allocator implements Relaxation {
 
   optimizeWithin(limits: Limits, solution: Solution, model: Model): Status {
     this.problem.limits = limits;
+    this.problem.isNearOptimum = true;
     limits.clamp(solution.weights, solution.weights);
     countSolve(model.n, countNonzero(solution.weights, model.n));
     return this.optimize(solution, model);
@@ -66,6 +67,7 @@ export abstract class Optimizer extends Allocator implements Relaxation {
     const keepsRows = !mandate.gainRow && !mandate.meanRow && !mandate.hasChanged && mandate.current === NONE;
     this.problem.keepsLimits = this.isWarm && hasOwnLimits && keepsRows && this.limits === this.lastLimits;
     this.problem.limits = this.lastLimits = this.limits;
+    this.problem.isNearOptimum = false;
     mandate.hasChanged = false;
     this.score(model);
     this.start(solution.weights);

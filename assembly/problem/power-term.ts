@@ -27,6 +27,12 @@ export class PowerTerm {
     return row.curves === this.first.curves || row.curves === this.second.curves;
   }
 
+  valueAt(x: Doubles): f64 {
+    let total = 0.0;
+    for (let i = 0; i < this.n; i++) total += powerAt(this.rates[i], x[i] - this.centres[i]);
+    return total;
+  }
+
   /** Makes the rows exact at these weights. */
   touch(x: Doubles): void {
     addScaled(this.offsets, x, -1.0, this.centres, this.n);

@@ -36,6 +36,11 @@ export abstract class DrivenProgram extends Program {
     if (this.problem.addedCurvature > TIE_BREAKING) this.problem.forgetMultipliers();
     const first =
       goal === TANGENCY ? this.ownTolerance() : goal === RISK_NEUTRAL ? this.lastTolerance() : goal;
+    return this.solveFrom(goal, first);
+  }
+
+  /** The same, from the present multipliers and a risk tolerance to try first. */
+  protected solveFrom(goal: f64, first: f64): Status {
     this.weighZeroLimits(TIE_BREAKING);
     const status = this.driver.solve(
       goal,

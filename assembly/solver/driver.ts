@@ -12,7 +12,7 @@ const MOST_SOLVES: i32 = 400;
 /** After this many solves at one risk tolerance, rounding is what is left of a miss, and an acceptable one will do. */
 const PATIENCE: i32 = 16;
 /** At this multiple of a typical risk tolerance, risk no longer counts beside the gain. */
-const WIDEST: f64 = 1e12;
+export const WIDEST: f64 = 1e12;
 /** A risk tolerance far past the one that reaches the top would drown the risk that breaks ties there. */
 const LONGEST_STRIDE: f64 = 64;
 /** Newton's method moves the risk tolerance and the multipliers together only by this share of them, and this often. */
@@ -94,7 +94,8 @@ export class Driver {
     const problem = this.program.problem;
     const typical = this.program.isSquared ? problem.typicalTolerance() : first;
     const isSearch = goal === TANGENCY || goal === RISK_NEUTRAL;
-    if (isSearch) this.tolerances.begin(first, typical / (WIDEST * WIDEST), larger(first, typical) * WIDEST);
+    const most = goal === TANGENCY ? larger(first, typical) * WIDEST : larger(first, typical * WIDEST);
+    if (isSearch) this.tolerances.begin(first, typical / (WIDEST * WIDEST), most);
     this.riskTolerance = isSearch ? this.tolerances.at : goal;
     this.topGain = Infinity;
     this.isAtTop = false;

@@ -55,7 +55,7 @@ export class Multipliers {
     this.active = ints(limits);
     this.products = doubles((limits + 1) * (limits + 1));
     this.system = doubles(limits * (limits + 2));
-    this.responses = doubles(limits > 0 ? (limits + 1) * program.responseLength : 0);
+    this.responses = doubles(limits > 0 || program.problem.needsExpansion ? (limits + 1) * program.responseLength : 0);
     this.steps = doubles(limits);
     this.falls = doubles(limits);
     this.origin = doubles(limits);
@@ -124,9 +124,9 @@ export class Multipliers {
     this.isOnLine = this.searchLine();
   }
 
-  /** Prepares `jump`. Returns false where Newton's step is too long to trust, or no limit has a price. */
+  /** Prepares `jump`. Returns false where Newton's step is too long to trust, or where no limit has a price and solves are cheap. */
   aim(reach: f64): bool {
-    if (this.count === 0 || this.curvature === 0) return false;
+    if ((this.count === 0 && !this.program.problem.needsExpansion) || this.curvature === 0) return false;
     const count = this.count;
     this.measureProducts(true);
     this.solveNewton();

@@ -28,6 +28,8 @@ export class Problem {
   riskLimits: i32 = 0;
   /** Whether the bounds, rows and kinks are those of the last solve, so that its basis still holds. */
   keepsLimits: bool = false;
+  /** Whether a solve starts from the optimum of much the same problem. */
+  isNearOptimum: bool = false;
   private addresses: Ints = changetype<Ints>(0);
 
   constructor(

@@ -1,5 +1,5 @@
 import { Doubles, NONE } from "../linalg/arrays";
-import { addScaled, dot } from "../linalg/vector";
+import { dot } from "../linalg/vector";
 
 /** The risk xᵀSx - 2·pullᵀx + constant. About a centre c, that is (x - c)ᵀS(x - c), with a pull of Sc. */
 @final
@@ -39,10 +39,14 @@ export class Quadratic {
     return this.pull === NONE ? value : value - 2.0 * dot(x, this.pull, n) + this.constant;
   }
 
-  /** Turns Sx into the gradient of half of it. */
-  completeGradient(product: Doubles, x: Doubles, n: i32): void {
-    if (this.pull !== NONE) addScaled(product, product, -1.0, this.pull, n);
-    for (let i = 0; i < n && this.diagonal !== NONE; i++) product[i] += this.diagonal[i] * x[i];
+  /** Of half of it along weight i, from that weight and its entry of Sx. */
+  slopeAt(i: i32, weight: f64, product: f64): f64 {
+    return product - (this.pull === NONE ? 0 : this.pull[i]) + this.curvatureAt(i, 0) * weight;
+  }
+
+  /** Likewise, from the weight's variance. */
+  curvatureAt(i: i32, variance: f64): f64 {
+    return this.diagonal === NONE ? variance : variance + this.diagonal[i];
   }
 }
 

@@ -1,13 +1,15 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, copy, dot, larger, scale } from "../linalg/vector";
+import { absoluteDot, dot, larger, scale } from "../linalg/vector";
 import { ExtendedModel } from "../moments/extended-model";
 import { Model } from "../moments/model";
-import { expansionsFormMatrix } from "../plan";
+import { descendsCoordinates, expansionsFormMatrix } from "../plan";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { CoordinateDescent } from "./coordinate-descent";
 import { DrivenProgram } from "./driven-program";
+import { WIDEST } from "./driver";
 import { Expansion, MOST_EXPANSIONS } from "./expansion";
-import { Problem } from "./problem";
+import { Problem, RISK_NEUTRAL } from "./problem";
 import { Quadratic, weighSquares } from "./quadratic";
 import { Solver } from "./solver";
 import { RISKLESS } from "./tolerances";
@@ -20,6 +22,7 @@ export class SmoothProgram extends DrivenProgram {
   private readonly plain: Problem;
   private readonly model: ExtendedModel;
   private readonly expansion: Expansion;
+  private descent: CoordinateDescent | null = null;
   private solution: Solution = changetype<Solution>(0);
   private scores: Doubles = NONE;
   /** Sx at the last answer, and the objective's risk there. */
@@ -48,9 +51,13 @@ export class SmoothProgram extends DrivenProgram {
     this.scores = scores;
     this.model.extend(model);
     this.plain.limits = this.problem.limits;
-    this.problem.limits.tighten(solution.weights);
+    const limits = this.problem.limits;
+    const descends =
+      !this.problem.isNearOptimum && descendsCoordinates(limits.n, limits.rows, model.isFormed);
+    const first = descends ? this.approach(solution.weights, model, goal) : NaN;
+    limits.tighten(solution.weights);
     this.expansion.begin(solution.weights);
-    const status = this.solve(goal);
+    const status = descends ? this.solveFrom(goal, first) : this.solve(goal);
     solution.dualResidual = larger(solution.dualResidual, this.residual);
     return status;
   }
@@ -87,10 +94,8 @@ export class SmoothProgram extends DrivenProgram {
   }
 
   writeResponse(out: Doubles, risk: Quadratic | null): void {
-    if (risk) {
-      copy(this.gradient, this.product, this.capacity);
-      risk.completeGradient(this.gradient, this.weights(), this.capacity);
-    }
+    for (let i = 0; risk && i < this.capacity; i++)
+      this.gradient[i] = risk.slopeAt(i, this.weights()[i], this.product[i]);
     this.solver.writeResponse(out, risk ? this.gradient : NONE);
   }
 
@@ -101,6 +106,27 @@ export class SmoothProgram extends DrivenProgram {
   protected ownTolerance(): f64 {
     this.measure();
     return this.risk() / this.problem.gain.total(this.weights(), this.capacity);
+  }
+
+  /** Moves the weights and the multipliers near their best, and returns the risk tolerance that goes with them. */
+  private approach(x: Doubles, model: Model, goal: f64): f64 {
+    const problem = this.problem;
+    const power = problem.power;
+    if (!this.descent) this.descent = new CoordinateDescent(problem);
+    const descent = this.descent as CoordinateDescent;
+    if (power) power.touch(power.centres);
+    descent.approach(x, model, goal);
+    if (goal !== RISK_NEUTRAL) return descent.riskTolerance;
+    // The objective's risk takes half the multiplier of a limit on it, or else becomes negligible.
+    let factor = (WIDEST * problem.typicalTolerance()) / descent.riskTolerance;
+    let own: Quadratic | null = null;
+    for (let k = 0; k < problem.riskLimits; k++)
+      if (problem.isOwn(problem.riskLimit(k)) && problem.riskLimit(k).multiplier * factor > 2)
+        own = problem.riskLimit(k);
+    if (own) factor = 2.0 / own.multiplier;
+    for (let k = 0; k < problem.riskLimits; k++) problem.riskLimit(k).multiplier *= factor;
+    if (own) own.multiplier = 1;
+    return factor * descent.riskTolerance;
   }
 
   /** States the expansion as a plain problem, scaled to hold S once. */

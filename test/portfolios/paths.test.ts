@@ -48,6 +48,12 @@ const factorsOf = (rows) =>
 const shrunk = optimum({ estimator: "ledoit-wolf" });
 const onFactors = optimum({}, factorsOf);
 
+const smooth = (rows, options) =>
+  optimum({ current: rows[0].map(() => 1 / rows[0].length), ...options, impact: 0.02, horizon: 5, ridge: 1e-5 })(
+    rows,
+    options,
+  );
+
 /** A search that starts over with the stronger bound must prove the same answer. */
 const fewHoldings = (inputOf) => (rows, options) => {
   const { kind, ...terms } = { ...options, maxAssets: 4, bounds: [0, 0.5], groups: undefined };
@@ -89,6 +95,7 @@ function backtest(rows, { riskFree, ...strategy }) {
 
 const SMOOTH = { terms: ["exposures", "forecasts", "tracking", "minMean"] };
 const UNTRACKED = { terms: TERMS.filter((term) => term !== "tracking") };
+const WITHOUT_FLOOR = TERMS.filter((term) => term !== "minMean");
 const TRACED = { ...UNTRACKED, kinds: ["mean-variance"] };
 const FEW = { terms: ["forecasts"], kinds: ["min-variance", "min-tracking-error"] };
 const TAILS = { kinds: ["min-risk", "max-ratio"], terms: TERMS.filter((term) => term !== "costs") };
@@ -111,6 +118,7 @@ const CASES = [
   ["ProjectedGradient", optimum(), [], [], SMOOTH],
   ["InteriorPoint", optimum()],
   ["FactorPrices", onFactors],
+  ["CoordinateDescent", smooth, [], [], { kinds: ["max-sharpe", "mean-variance"], terms: WITHOUT_FLOOR }],
   ["SolvedPoints", frontier, [], [], TRACED],
   ["StartAtTop", frontier, [], [], TRACED],
   ["BorderProduct", frontier, [], [], TRACED],
