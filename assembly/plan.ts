@@ -27,8 +27,11 @@ export enum Path {
   FollowedProduct,
   // Few holdings, and many scenarios.
   PerspectiveBound,
+  Band,
+  PackedScenarios,
   FewSpans,
   ManySpans,
+  ShortfallRows,
   ShortfallDescent,
   // What is done where a method stalls. One that is forced is taken once.
   FactorsToMatrix,
@@ -38,6 +41,8 @@ export enum Path {
   RestartOnStall,
   RestartOnBasicSlope,
   RestartOnMiss,
+  ScrambledPricing,
+  RebuiltFace,
 }
 
 /** One bit for each path. */
@@ -252,6 +257,27 @@ export function boundsByPerspective(n: i32): bool {
   return takes(Path.PerspectiveBound, n <= MOST_SPLIT_ASSETS);
 }
 
+/** Up to 2,000 scenarios, a step over all of them costs less than the solves on samples that would place a band. */
+export function bandsScenarios(count: i32): bool {
+  return takes(Path.Band, count > 2000) && count > 16;
+}
+
+/**
+ * How many of the scenarios lie in the band about the edge of a tail that holds this share of them: 4.5 standard
+ * errors of a loss, under an optimum of so many holdings that was found on `1 / growth` of them.
+ */
+export function sizeOfBand(count: i32, share: f64, holdings: i32, growth: i32): i32 {
+  if (isForced(Path.Band)) return count >> 2;
+  return (
+    i32(4.5 * sqrt(share * (1.0 - share) * f64(holdings) * f64(count) * f64(growth))) + 8 * holdings + 100
+  );
+}
+
+/** Many portfolios' returns are worth a second copy of the scenarios. Past the cache, it would gain little and double the memory. */
+export function packsScenarios(count: i32, n: i32): bool {
+  return takes(Path.PackedScenarios, count <= (1 << 22) / n);
+}
+
 const FEW_SPANS: i32 = 32;
 export const MOST_SPANS: i32 = 192;
 
@@ -264,10 +290,20 @@ export function spansOfDrawdowns(spans: i32, freeWeights: i32): i32 {
   return takes(Path.ManySpans, freeWeights > 64) ? MOST_SPANS : spans;
 }
 
+/** With fewer assets, or more rows for each, keeping the semivariance's matrix costs less than a working set's passes. */
+export function readsShortfallRows(n: i32, rows: i32): bool {
+  return takes(Path.ShortfallRows, n >= 200 && rows <= 16 * n);
+}
+
 /**
  * About half the rows fall short. With as many weights that are held or may be sold short, the semivariance's matrix is
  * singular or nearly, and Newton's method needs a start from gradient steps. On few weights its own steps are cheap.
  */
 export function descendsOnShortfalls(positions: i32, rows: i32): bool {
   return takes(Path.ShortfallDescent, positions >= 100 && 2 * positions >= rows);
+}
+
+/** After 30 steps of no length in a row, the method for hinges may be in a cycle, which scrambled pricing breaks. */
+export function scramblesPricing(degenerateSteps: i32): bool {
+  return takes(Path.ScrambledPricing, degenerateSteps > 30);
 }

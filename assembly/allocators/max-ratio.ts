@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addScaled, copy, dot, fill, larger } from "../linalg/vector";
+import { addScaled, copy, fill, larger, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -26,7 +26,6 @@ class MaxRatio extends MinRisk {
     super(mandate, measure, false);
     this.kept = doubles(mandate.limits.n);
     this.linear = new LinearProgram(mandate.limits);
-    this.objective.seeksRatio = true;
   }
 
   protected score(model: Model): void {
@@ -45,18 +44,15 @@ class MaxRatio extends MinRisk {
   optimize(solution: Solution, model: Model): Status {
     const x = solution.weights;
     let status = this.meetLimits(solution);
-    if (status === Status.Solved && !this.hasGain(x))
-      status = this.objective.isCurved
-        ? this.solveByVariance(solution, RISK_NEUTRAL)
-        : this.maximizeGain(x, 0);
+    if (status === Status.Solved && !(this.hasGain(x) && this.program.limits.areMet(x)))
+      status = this.findGain(solution);
     if (status !== Status.Solved) return status;
     if (!this.hasGain(x)) return this.chooseVertex(solution);
     status = this.reachTangency(solution);
     if (status !== Status.Solved) return status;
     const ratio = this.ratioOf(x);
     copy(this.kept, x, model.n);
-    if (this.problem.power || !enlarge(x, this.problem, this.roomToScale(x, model), this.spare))
-      return status;
+    if (this.problem.power || !enlarge(x, this.problem, this.roomToScale(x), this.spare)) return status;
     // What cash earns does not scale with the weights, so a risk that counts it leaves the scale no choice.
     if (this.ratioOf(x) >= ratio * (1.0 - TOLERANCE)) return this.reachTangency(solution);
     copy(x, this.kept, model.n);
@@ -67,13 +63,24 @@ class MaxRatio extends MinRisk {
     return -this.ratioOf(solution.weights);
   }
 
+  /** Moves to the highest gain that all limits allow. */
+  private findGain(solution: Solution): Status {
+    if (this.mandate.scenarioLimits.length === 0)
+      return this.mandate.isPolyhedral
+        ? this.maximizeGain(solution.weights, 0)
+        : this.solveByVariance(solution, RISK_NEUTRAL);
+    const status = this.program.pose(solution, false).solve(1, 1);
+    this.program.problem.forgetMultipliers();
+    solution.riskTolerance = NaN;
+    return status;
+  }
+
   /** From weights that meet the limits and have a gain. */
   private reachTangency(solution: Solution): Status {
-    this.program.solution = solution;
-    const risk = this.program.risk();
+    const program = this.program.pose(solution);
+    const risk = program.risk();
     if (risk <= 0) return Status.Riskless;
-    this.begin(solution.weights);
-    return this.drive(solution, TANGENCY, this.driver.keep(this.gainOf(solution.weights), risk));
+    return program.solve(TANGENCY, program.driver.keep(this.gainOf(solution.weights), risk));
   }
 
   /**
@@ -87,7 +94,7 @@ class MaxRatio extends MinRisk {
     const trial = this.kept;
     let best = this.ratioOf(x);
     let isProved = this.gainOf(x) >= -SURELY_POSITIVE * problem.gain.size(x, n);
-    if (!isProved && !this.objective.isCurved && problem.limits.slacks === 0) {
+    if (!isProved && this.mandate.isPolyhedral && problem.limits.slacks === 0) {
       fill(trial, 0, n);
       for (let i = 0; i < n; i++) {
         trial[i] = 1;
@@ -118,7 +125,7 @@ class MaxRatio extends MinRisk {
     const scenarios = this.objective.scenarios;
     const slopes = this.spare;
     this.riskOf(x);
-    addScaled(slopes, slopes, -scenarios.combine(slopes), scenarios.cash, scenarios.n);
+    scenarios.combine(slopes);
     addScaled(
       this.linear.gain.coefficients,
       gain.coefficients,
@@ -132,10 +139,8 @@ class MaxRatio extends MinRisk {
 
   /** Less the prices of soft limits on risk. */
   private gainOf(x: Doubles): f64 {
-    const problem = this.problem;
-    for (let k = 0; k < problem.riskLimits; k++)
-      if (problem.riskLimit(k).isSoft) this.objective.evaluate(problem.riskLimit(k), x);
-    return this.objective.gain(x) - problem.penalty;
+    this.program.measureLimits(x);
+    return this.objective.gain(x) - this.problem.penalty;
   }
 
   private hasGain(x: Doubles): bool {
@@ -147,10 +152,11 @@ class MaxRatio extends MinRisk {
     return gain === 0 ? 0 : gain / larger(0, this.riskOf(x));
   }
 
-  private roomToScale(x: Doubles, model: Model): f64 {
-    if (!this.problem.limitsRisk) return Infinity;
-    model.multiply(this.spare, x);
-    return this.problem.roomToScale(x, dot(x, this.spare, model.n));
+  private roomToScale(x: Doubles): f64 {
+    const room = this.program.limits.roomToScale(x);
+    return this.problem.limitsRisk
+      ? smaller(room, this.problem.roomToScale(x, this.objective.variance(x)))
+      : room;
   }
 }
 

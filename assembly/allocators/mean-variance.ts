@@ -9,6 +9,7 @@ import { DOUBTFUL_WEIGHT, isEndless, Limits } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { LimitedSolver } from "../scenarios/limited-solver";
 import { enlarge } from "../solver/enlarge";
 import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
 import { Quadratic, weighSquares } from "../solver/quadratic";
@@ -21,6 +22,8 @@ import { Optimizer } from "./optimizer";
 /** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
 export class MeanVariance extends Optimizer {
   protected solver!: VarianceSolver;
+  /** The same solver, where risks of scenarios are limited. */
+  private limited: LimitedSolver | null = null;
   private perspective: Perspective | null = null;
   private modest: Limits | null = null;
   private vertexSearch: VertexSearch | null = null;
@@ -36,7 +39,9 @@ export class MeanVariance extends Optimizer {
     if (mandate.doubts) this.problem.diagonal = (mandate.doubts as VarianceDoubts).objective;
     if (mandate.doubts && isActive) this.problem.centre = mandate.benchmark;
     if (goal === RISK_NEUTRAL && !this.volatility) this.breakTiesByVariance();
-    this.solver = new VarianceSolver(this.problem);
+    if (mandate.scenarioLimits.length > 0)
+      this.limited = new LimitedSolver(this.problem, mandate.scenarioLimits, goal === RISK_NEUTRAL);
+    this.solver = this.limited ? (this.limited as VarianceSolver) : new VarianceSolver(this.problem);
   }
 
   /** A limit that is never reached brings in the driver, which comes to the highest gain along the frontier. */
@@ -47,6 +52,7 @@ export class MeanVariance extends Optimizer {
   }
 
   protected score(model: Model): void {
+    if (this.limited) (this.limited as LimitedSolver).program.objective.use(model, this.riskFree);
     const excess = this.problem.gain.coefficients;
     const t = this.goal === RISK_NEUTRAL ? 0 : this.goal;
     const risks = model.risk;
@@ -72,15 +78,16 @@ export class MeanVariance extends Optimizer {
     if (
       status === Status.Solved &&
       !this.problem.power &&
-      enlarge(
-        solution.weights,
-        this.problem,
-        this.problem.roomToScale(solution.weights, solution.variance),
-        this.spare,
-      )
+      enlarge(solution.weights, this.problem, this.roomToScale(solution), this.spare)
     )
       return this.solver.solve(solution, model, this.goal, this.scores);
     return status;
+  }
+
+  private roomToScale(solution: Solution): f64 {
+    const limited = this.limited;
+    const room = this.problem.roomToScale(solution.weights, solution.variance);
+    return limited ? smaller(room, limited.program.limits.roomToScale(solution.weights)) : room;
   }
 
   /**
@@ -125,7 +132,8 @@ export class MeanVariance extends Optimizer {
 
   beginBounds(model: Model, weights: Doubles): bool {
     const isQuadratic = this.goal !== TANGENCY && this.goal !== RISK_NEUTRAL && !this.problem.needsExpansion;
-    if (!isQuadratic || this.problem.limitsRisk || !(model.isFormed || model.isFactored)) return false;
+    if (!isQuadratic || this.problem.limitsRisk || this.limited || !(model.isFormed || model.isFactored))
+      return false;
     if (!boundsByPerspective(model.n)) return false;
     if (!this.perspective) this.perspective = new Perspective(this.problem);
     return (this.perspective as Perspective).begin(model, weights);
@@ -142,6 +150,11 @@ export class MeanVariance extends Optimizer {
     const problem = this.problem;
     const volatility = this.volatility;
     this.solver.writeMultipliers(solution);
+    if (this.limited && (this.limited as LimitedSolver).weighsOnlyGain) {
+      this.writeRiskWeights(solution, 1);
+      solution.varianceWeight = 0;
+      return;
+    }
     this.writeRiskWeights(solution, this.solver.isAtTop ? 0 : 1.0 / (1.0 + problem.addedCurvature));
     solution.varianceWeight = this.solver.isAtTop
       ? 0

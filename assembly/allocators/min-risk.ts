@@ -1,15 +1,13 @@
 import { Doubles } from "../linalg/arrays";
-import { absoluteDot, larger, scale } from "../linalg/vector";
+import { absoluteDot, fill, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Measure } from "../scenarios/measure";
-import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { ScenarioProgram } from "../scenarios/scenario-program";
-import { Driver } from "../solver/driver";
 import { VarianceSolver } from "../solver/variance-solver";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
@@ -22,9 +20,7 @@ const NO_ROOT: f64 = 1e-9;
 /** The least of a risk of scenarios. Its model must be a `ReturnsModel`. */
 export class MinRisk extends Optimizer {
   protected objective!: Objective;
-  protected method!: Method;
   protected program!: ScenarioProgram;
-  protected driver!: Driver;
   private solver: VarianceSolver | null = null;
 
   constructor(
@@ -33,25 +29,20 @@ export class MinRisk extends Optimizer {
     holdsCash: bool,
   ) {
     super(mandate, holdsCash);
-    this.objective = new Objective(this.problem);
-    this.method = measure.method(this.objective);
-    this.program = new ScenarioProgram(this.objective, measure, this.method);
-    this.driver = new Driver(this.program);
+    this.program = new ScenarioProgram(this.problem, mandate.scenarioLimits, measure);
+    this.objective = this.program.objective;
     // Where it solves by the variance, that is to come within a limit on risk, and so about that risk's centre.
     if (this.problem.riskLimits > 0) this.problem.pull = this.problem.riskLimit(0).pull;
   }
 
   protected score(model: Model): void {
-    this.objective.model = model;
-    this.objective.scenarios.use(model, this.riskFree);
+    this.objective.use(model, this.riskFree);
     scale(this.scores, -1.0, model.risk, model.n);
   }
 
   optimize(solution: Solution, _model: Model): Status {
     const status = this.meetLimits(solution);
-    if (status !== Status.Solved) return status;
-    this.begin(solution.weights);
-    return this.drive(solution, 0, 0);
+    return status === Status.Solved ? this.program.solve(0, 0) : status;
   }
 
   loss(solution: Solution): f64 {
@@ -62,14 +53,14 @@ export class MinRisk extends Optimizer {
   writeMultipliers(solution: Solution): void {
     const risk = this.riskOf(solution.weights);
     solution.risk =
-      abs(risk) > (this.method.isSquared ? NO_ROOT : NO_RISK) * this.grossRisk(solution.weights) ? risk : 0;
+      abs(risk) > (this.program.weighsSquare ? NO_ROOT : NO_RISK) * this.grossRisk(solution.weights)
+        ? risk
+        : 0;
     if (Number.isNaN(solution.riskTolerance)) return;
-    const n = this.problem.limits.n;
     const scenarios = this.objective.scenarios;
-    const factor = !this.method.isSquared ? 1 : solution.risk > 0 ? 1.0 / solution.risk : 0;
-    this.method.certify(solution);
-    scale(solution.multipliers(n), factor, solution.multipliers(n), n + this.problem.limits.rows);
-    scale(scenarios.weights, factor, scenarios.weights, scenarios.count);
+    const factor = !this.program.weighsSquare ? 1 : solution.risk > 0 ? 1.0 / solution.risk : 0;
+    this.program.certify(solution, factor);
+    if (factor === 0) fill(scenarios.weights, 0, scenarios.count);
     solution.riskTolerance *= factor;
     this.writeRiskWeights(solution, factor);
   }
@@ -87,25 +78,9 @@ export class MinRisk extends Optimizer {
     return this.measure.weigh(this.objective.scenarios.hold(weights));
   }
 
-  protected begin(weights: Doubles): void {
-    const expansion = this.objective.expansion;
-    if (expansion) expansion.begin(weights);
-    this.method.begin(weights);
-  }
-
-  protected drive(solution: Solution, goal: f64, first: f64): Status {
-    this.program.solution = solution;
-    const status = this.driver.solve(goal, first);
-    if (status !== Status.Solved) this.problem.forgetMultipliers();
-    solution.variance = NaN;
-    solution.dualResidual = larger(solution.dualResidual, this.driver.residual);
-    solution.riskTolerance = this.driver.riskTolerance;
-    return status;
-  }
-
-  /** Moves the weights within all limits. The variance tells sooner than the scenarios whether those on risk can be met. */
+  /** Moves the weights within all limits but those on scenarios. The variance tells sooner than the scenarios whether those on risk can be met. */
   protected meetLimits(solution: Solution): Status {
-    const objective = this.objective;
+    const objective = this.program.pose(solution).objective;
     const status = objective.meetLimits(solution.weights);
     solution.riskTolerance = NaN;
     if (status !== Status.Solved) return status;
@@ -127,6 +102,7 @@ export class MinRisk extends Optimizer {
   protected solveByVariance(solution: Solution, riskTolerance: f64): Status {
     if (!this.solver) this.solver = new VarianceSolver(this.problem);
     this.problem.forgetMultipliers();
+    this.problem.otherPenalty = 0;
     const status = (this.solver as VarianceSolver).solve(
       solution,
       this.objective.model,

@@ -71,3 +71,11 @@ export function range(count: i32): Ints {
   for (let i = 0; i < count; i++) array[i] = i;
   return array;
 }
+
+/** A copy of a short list of objects, with one more. */
+export function appended<T>(list: StaticArray<T>, last: T): StaticArray<T> {
+  const longer = new StaticArray<T>(list.length + 1);
+  for (let k = 0; k < list.length; k++) longer[k] = list[k];
+  longer[list.length] = last;
+  return longer;
+}

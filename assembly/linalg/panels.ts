@@ -3,7 +3,7 @@
  * two panels multiply into a tile that stays in registers. Covariance and Cholesky both run on it.
  */
 import { Doubles, doubles, Ints, NONE } from "./arrays";
-import { padded, TILE } from "./matrix";
+import { Matrix, padded, TILE } from "./matrix";
 import { addPair, copy, multiplyAdd } from "./vector";
 
 /** Rows multiplied in one go: two panels of this depth fit the first-level cache. */
@@ -112,6 +112,26 @@ export class Panels {
    * `first` is a multiple of `TILE`; the last panel repeats its last column.
    */
   pack(rows: Doubles, stride: i32, columns: Ints, first: i32, end: i32, centre: Doubles): void {
+    inline.always(this.packRows(rows, stride, false, columns, columns, first, end, centre));
+  }
+
+  /** The same, for the rows that are `chosen`. */
+  packChosen(rows: Matrix, chosen: Ints, columns: Ints, first: i32, end: i32, centre: Doubles): void {
+    const values = rows.values;
+    const stride = rows.stride;
+    inline.always(this.packRows(values, stride, true, chosen, columns, first, end, centre));
+  }
+
+  private packRows(
+    rows: Doubles,
+    stride: i32,
+    isChosen: bool,
+    chosen: Ints,
+    columns: Ints,
+    first: i32,
+    end: i32,
+    centre: Doubles,
+  ): void {
     const rowBytes = usize(stride) << 3;
     for (let top = 0; top < this.depth; top += PACKED_TOGETHER) {
       const bottom = min(top + PACKED_TOGETHER, this.depth);
@@ -126,6 +146,7 @@ export class Panels {
         let from = changetype<usize>(rows.from(top * stride));
         let to = changetype<usize>(this.panel(k, top));
         for (let row = top; row < bottom; row++, from += rowBytes, to += 32) {
+          if (isChosen) from = changetype<usize>(rows.from(chosen[row] * stride));
           const low = f64x2.sub(twoDoubles(from, a, b), lowCentre);
           const high = f64x2.sub(twoDoubles(from, c, d), highCentre);
 

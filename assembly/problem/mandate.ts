@@ -6,6 +6,7 @@ import { VarianceDoubts } from "./doubts";
 import { Limits } from "./limits";
 import { PowerTerm } from "./power-term";
 import { Row } from "./row";
+import { ScenarioLimit } from "./scenario-limit";
 
 /** What the objective's mean is made of. */
 export enum Gain {
@@ -41,6 +42,7 @@ export class Mandate {
   /** What the gain loses for each unit past those two. Infinite for a hard limit. */
   trackingPrice: f64 = Infinity;
   volatilityPrice: f64 = Infinity;
+  scenarioLimits: StaticArray<ScenarioLimit> = new StaticArray<ScenarioLimit>(0);
   maxAssets: i32 = i32.MAX_VALUE;
   minPosition: f64 = 0;
   /** 0 leaves the effort to the search. */
@@ -67,11 +69,10 @@ export class Mandate {
     return this.maxAssets < i32.MAX_VALUE || this.minPosition > 0;
   }
 
-  /** Whether all that it adds to the variance and the gain is straight in pieces, and all its limits are too. */
+  /** Whether all that it adds to the variance and the gain is straight in pieces, and all its limits are bounds and rows. */
   get isPolyhedral(): bool {
-    return (
-      !this.impact && !this.doubts && this.maxTrackingError === Infinity && this.maxVolatility === Infinity
-    );
+    const limitsVariance = this.maxTrackingError < Infinity || this.maxVolatility < Infinity;
+    return !this.impact && !this.doubts && !limitsVariance && this.scenarioLimits.length === 0;
   }
 
   /** Makes the mean the last row, if it is none yet. */

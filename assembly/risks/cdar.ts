@@ -1,9 +1,9 @@
-import { DrawdownMethod } from "../scenarios/drawdown-method";
+import { DrawdownTerm } from "../scenarios/drawdown-term";
 import { weighDrawdowns } from "../scenarios/drawdowns";
 import { Measure } from "../scenarios/measure";
-import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
+import { Term } from "../scenarios/term";
 
 /** Conditional drawdown at risk: the mean of the worst `share` of the drawdowns (Chekhlov, Uryasev and Zabarankin, 2005). */
 @final
@@ -16,8 +16,8 @@ class Cdar extends Measure {
     return weighDrawdowns(scenarios, this.share);
   }
 
-  method(objective: Objective): Method {
-    return new DrawdownMethod(objective, this.share);
+  term(objective: Objective): Term | null {
+    return new DrawdownTerm(objective, this.share);
   }
 }
 

@@ -1,10 +1,10 @@
 import { scale } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
-import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
 import { weighTail } from "../scenarios/tail";
-import { TailMethod } from "../scenarios/tail-method";
+import { TailTerm } from "../scenarios/tail-term";
+import { Term } from "../scenarios/term";
 
 /** Conditional value at risk: the mean of the worst `share` of the losses (Rockafellar and Uryasev, 2000). */
 @final
@@ -18,8 +18,8 @@ class Cvar extends Measure {
     return weighTail(scenarios.weights, scenarios.count, this.share, scenarios.spare) - scenarios.riskFree;
   }
 
-  method(objective: Objective): Method {
-    return new TailMethod(objective, this.share);
+  term(objective: Objective): Term | null {
+    return new TailTerm(objective, this.share);
   }
 }
 

@@ -1,9 +1,9 @@
 import { sum } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
-import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
-import { TailMethod } from "../scenarios/tail-method";
+import { TailTerm } from "../scenarios/tail-term";
+import { Term } from "../scenarios/term";
 
 /** The mean absolute deviation from the mean (Konno and Yamazaki, 1991). */
 @final
@@ -23,8 +23,8 @@ class Mad extends Measure {
     return total / f64(count);
   }
 
-  method(objective: Objective): Method {
-    return new TailMethod(objective, 0);
+  term(objective: Objective): Term | null {
+    return new TailTerm(objective, 0);
   }
 }
 

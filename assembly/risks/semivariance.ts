@@ -1,9 +1,8 @@
 import { dot, scale } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
-import { Method } from "../scenarios/method";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
-import { ShortfallMethod } from "../scenarios/shortfall-method";
+import { Term } from "../scenarios/term";
 
 /** The root of the mean squared shortfall under the risk-free rate (Markowitz, 1959). */
 @final
@@ -17,8 +16,8 @@ class Semivariance extends Measure {
     return risk;
   }
 
-  method(objective: Objective): Method {
-    return new ShortfallMethod(objective);
+  term(_objective: Objective): Term | null {
+    return null;
   }
 }
 

@@ -1,11 +1,11 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { absoluteSum, clamp, fill, larger } from "../linalg/vector";
+import { clamp, larger } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { Row } from "../problem/row";
 import { Segments } from "../solver/segments";
 import { FEASIBILITY } from "../solver/tolerances";
-import { Hinges } from "./hinges";
+import { Members } from "./members";
 import { Objective } from "./objective";
 import { Sweep } from "./sweep";
 
@@ -13,13 +13,10 @@ import { Sweep } from "./sweep";
 export const CANCELLED: f64 = 1e-10;
 /** A limit that is met may be passed by this much, so that of several the one with the largest pivot stops a step. */
 const OVERSHOOT: f64 = 1e-15;
-/** A start takes no smaller pivot than this share of a constraint's scale. */
-const SOUND_PIVOT: f64 = 1e-5;
 
 /**
- * A point, the variables that are free at it, and the rows and hinges that it holds on their limits. With A the
- * held ones' coefficients, and S counted where a quadratic risk is limited, `system` inverts [S Aᵀ; A 0].
- * Its members are numbered: the n weights, the slacks, the threshold, the rows, and then the hinges.
+ * A point, the variables that are free at it, and the rows, totals and hinges that it holds on their limits. With A
+ * the held ones' coefficients, and H the objective's matrix, `system` inverts [H Aᵀ; A 0].
  */
 @final
 export class Face {
@@ -34,104 +31,43 @@ export class Face {
   blocker: i32 = -1;
   /** The limit on which each row is held, or NaN. */
   readonly heldAt: Doubles;
-  readonly threshold: i32;
-  readonly firstRow: i32;
-  readonly firstHinge: i32;
   private readonly n: i32;
   private blockingLimit: f64 = 0;
   private readonly column: Doubles;
   private readonly changes: Doubles;
 
   constructor(
-    private readonly objective: Objective,
-    private readonly hinges: Hinges,
+    readonly objective: Objective,
+    readonly members: Members,
   ) {
-    const n = objective.scenarios.n;
-    const rows = objective.problem.limits.rows;
-    const variables = hinges.n + 1;
-    const most = 2 * variables + 2;
-    const segments = new Segments(objective.problem, variables);
-    this.n = n;
-    this.threshold = hinges.n;
-    this.firstRow = variables;
-    this.firstHinge = variables + rows;
-    this.x = doubles(variables);
+    const segments = new Segments(objective.problem, members.mostVariables);
+    this.n = members.n;
+    this.x = doubles(members.mostVariables);
     this.segments = segments;
     this.low = segments.low;
     this.high = segments.high;
-    this.system = new Sweep(most);
-    this.step = new Sparse(variables);
-    this.heldAt = doubles(rows);
-    this.column = doubles(most);
-    this.changes = doubles(most);
+    this.system = new Sweep(members.mostInFace);
+    this.step = new Sparse(members.mostVariables);
+    this.heldAt = doubles(objective.problem.limits.rows);
+    this.column = doubles(members.mostInFace);
+    this.changes = doubles(members.mostInFace);
   }
 
-  /** How near the edge a loss must be to count as on it. */
-  get edgeTolerance(): f64 {
-    return (
-      FEASIBILITY * this.hinges.unit * larger(1, absoluteSum(this.x, this.n) + abs(this.x[this.threshold]))
-    );
-  }
-
-  /** The least that variable j may be. A slack has no upper bound, and the threshold none at all. */
   lowerBound(j: i32): f64 {
-    return j < this.n ? this.objective.problem.limits.low[j] : j < this.threshold ? 0 : -Infinity;
+    return j < this.n ? this.objective.problem.limits.low[j] : this.members.leastOf(j);
   }
 
   rowOf(id: i32): Row {
-    return this.objective.problem.limits.row(id - this.firstRow);
+    return this.objective.problem.limits.row(id - this.members.firstRow);
   }
 
   countFreeWeights(): i32 {
-    let count = 0;
-    for (let p = 0; p < this.system.size; p++) count += i32(this.system.ids[p] < this.n);
-    return count;
+    return this.countBelow(this.n);
   }
 
   /** Whether the free variables outnumber what is held, so that they can move without a release. */
   hasFreedom(): bool {
-    let variables = 0;
-    for (let p = 0; p < this.system.size; p++) variables += i32(this.system.ids[p] < this.firstRow);
-    return 2 * variables > this.system.size;
-  }
-
-  /** Forms the face anew. Each row and hinge that `x` lies on is paired with a variable, as far as those go. */
-  rebuild(hasThreshold: bool): void {
-    const problem = this.objective.problem;
-    const limits = problem.limits;
-    const system = this.system;
-    const n = this.n;
-    const x = this.x;
-    const tolerance = this.edgeTolerance;
-    let tight = limits.rows;
-    for (let t = 0; t < this.hinges.count; t++) tight += i32(this.hinges.isTight(t, tolerance));
-    system.size = 0;
-    this.segments.fixAll(x);
-    for (let j = n; j < this.firstRow; j++) this.fix(j, x[j]);
-    fill(this.heldAt, NaN, limits.rows);
-    if (hasThreshold) this.free(this.threshold, -Infinity, Infinity);
-    for (let j = n; j < this.threshold; j++) if (x[j] > 0) this.free(j, 0, Infinity);
-    for (let i = 0; i < n && system.size <= 2 * tight; i++)
-      if (x[i] !== 0 && problem.isInterior(i, x[i])) this.free(i, limits.low[i], limits.high[i]);
-    // Repeated scenarios add nothing, and there may be any number of them.
-    let attempts = 2 * system.size;
-    for (let r = 0; r < limits.rows; r++) {
-      const row = limits.row(r);
-      const total = row.total(x, n);
-      const limit = total - row.min < row.max - total ? row.min : row.max;
-      if (row.scale * abs(total - limit) <= SHORTFALL && this.pair(this.firstRow + r, 1.0 / row.scale))
-        this.heldAt[r] = limit;
-    }
-    for (let t = 0; t < this.hinges.count && attempts > 0; t++) {
-      if (!this.hinges.isTight(t, tolerance)) continue;
-      attempts--;
-      if (this.pair(this.firstHinge + t, this.hinges.unit)) this.hinges.turn(t, 0);
-    }
-    for (let p = system.size - 1; p >= 0; p--) {
-      if (!system.isWaiting[p]) continue;
-      this.fix(system.ids[p], x[system.ids[p]]);
-      system.drop(p);
-    }
+    return 2 * this.countBelow(this.members.firstRow) > this.system.size;
   }
 
   /** Lets variable j move as far towards `low` and `high` as there is no kink. Returns its place, where it waits. */
@@ -144,25 +80,48 @@ export class Face {
     return this.append(j);
   }
 
+  fix(j: i32, value: f64): void {
+    this.x[j] = this.low[j] = this.high[j] = value;
+    if (j < this.n) this.segments.fix(j, value);
+  }
+
+  /** Returns the member's place, where it waits. */
+  append(id: i32): i32 {
+    const system = this.system;
+    system.ids[system.size] = id;
+    for (let p = 0; p <= system.size; p++)
+      this.column[p] = this.entry(min(id, system.ids[p]), max(id, system.ids[p]));
+    return system.append(id, this.column);
+  }
+
   /** Sets `step` to `factor` times the variables' entries among the members' `values`. */
   setStep(values: Doubles, factor: f64): void {
     this.step.count = 0;
-    for (let p = 0; p < this.system.size; p++) {
-      if (this.system.ids[p] < this.firstRow && values[p] !== 0)
+    for (let p = 0, firstRow = this.members.firstRow; p < this.system.size; p++) {
+      if (this.system.ids[p] < firstRow && values[p] !== 0)
         this.step.push(this.system.ids[p], factor * values[p]);
     }
+  }
+
+  /** How fast a row or a total rises along `step`. */
+  rateOf(id: i32): f64 {
+    let rate = 0.0;
+    for (let k = 0; k < this.step.count; k++)
+      rate += this.step.values[k] * this.entry(this.step.indices[k], id);
+    return rate;
   }
 
   /** The multiple of `step` that stays within the segments and rows. Sets `blocker`. `size` is Σ|step|. */
   ratioTest(size: f64): f64 {
     const step = this.step;
+    const firstRow = this.members.firstRow;
     let length = Infinity;
     let nearest = Infinity;
     this.blocker = -1;
-    for (let k = 0; k < step.count + this.firstHinge - this.firstRow; k++) {
+    for (let k = 0, end = step.count + this.members.firstTotal - firstRow; k < end; k++) {
       const isRow = k >= step.count;
-      const id = isRow ? this.firstRow + k - step.count : step.indices[k];
-      if (isRow && !Number.isNaN(this.heldAt[id - this.firstRow])) continue;
+      const id = isRow ? firstRow + k - step.count : step.indices[k];
+      if (isRow && !Number.isNaN(this.heldAt[id - firstRow])) continue;
       const scale = isRow ? this.rowOf(id).scale : 1;
       const rate = isRow ? scale * this.rateOf(id) : step.values[k];
       if (abs(rate) <= CANCELLED * size) continue;
@@ -171,7 +130,8 @@ export class Face {
           ? this.rowOf(id).max
           : this.rowOf(id).min
         : (rate > 0 ? this.high : this.low)[id];
-      const room = larger(0, (scale * (limit - (isRow ? this.totalOf(id) : this.x[id]))) / rate);
+      const level = isRow ? this.segments.total(id - firstRow, this.x) : this.x[id];
+      const room = larger(0, (scale * (limit - level)) / rate);
       if (!(room + OVERSHOOT / abs(rate) < nearest)) continue;
       nearest = room + OVERSHOOT / abs(rate);
       length = room;
@@ -192,21 +152,54 @@ export class Face {
   /** Ends a step: the member at `released` completes its release, and `blocker` is held. Either may be -1. */
   exchange(released: i32, blocker: i32): void {
     const system = this.system;
-    const isSame = released >= 0 && system.ids[released] === blocker;
-    if (blocker >= this.firstHinge) this.hinges.turn(blocker - this.firstHinge, 0);
-    else if (blocker >= this.firstRow) this.heldAt[blocker - this.firstRow] = this.blockingLimit;
+    const members = this.members;
+    const isVariable = blocker < members.firstRow;
+    if (blocker >= members.firstTotal) {
+      if (blocker < members.firstHinge) members.termOf(blocker).side = 0;
+    } else if (!isVariable) this.heldAt[blocker - members.firstRow] = this.blockingLimit;
     else if (blocker >= 0) this.fix(blocker, this.blockingLimit);
-    if (isSame) {
-      if (blocker < this.firstRow) system.drop(released);
+    // A total that comes back to its limit has passed hinges, and so has other coefficients.
+    if (released >= 0 && system.ids[released] === blocker && blocker < members.firstTotal) {
+      if (isVariable) system.drop(released);
       return;
     }
-    const held =
-      blocker < 0 ? released : blocker < this.firstRow ? system.placeOf(blocker) : this.append(blocker);
+    const held = blocker < 0 ? released : isVariable ? system.placeOf(blocker) : this.append(blocker);
     if (held >= 0) system.pivot(released < 0 ? held : released, held);
+    if (blocker >= members.firstHinge) this.turn(blocker, 0);
   }
 
-  /** Corrects the free variables by what the held rows and hinges miss. Returns whether all limits are met
-   * then, and leaves the hinges their values. */
+  /** Gives a side to a hinge that is in the system. A total that is held gains or loses it there too. */
+  turn(id: i32, side: f64): void {
+    const members = this.members;
+    const term = members.termOf(id);
+    const t = members.indexOf(id);
+    const change = f64(side > 0) - f64(term.hinges.sides[t] > 0);
+    term.hinges.turn(t, side);
+    if (term.side !== 0 || change === 0) return;
+    const total = this.system.placeOf(members.firstTotal + members.owner(id));
+    this.system.addTo(total, change * term.hinges.weight, this.system.placeOf(id));
+  }
+
+  /** For a term whose hinges have changed between steps. A total that was held leaves with the variable that moves it most. */
+  reopen(k: i32): void {
+    const system = this.system;
+    const term = this.members.terms[k];
+    if (term.side === 0) {
+      const p = system.placeOf(this.members.firstTotal + k);
+      const row = system.row(p);
+      let best = -1;
+      for (let q = 0; q < system.size; q++)
+        if (system.ids[q] < this.members.firstRow && (best < 0 || abs(row[q]) > abs(row[best]))) best = q;
+      this.fix(system.ids[best], this.x[system.ids[best]]);
+      system.pivot(best, p);
+    }
+    term.side = term.excessAt(this.x) > term.hinges.toleranceAt(this.x) ? 1 : -1;
+  }
+
+  /**
+   * Corrects the free variables by what the held members miss. Returns whether all limits are met then, and leaves
+   * the hinges their values.
+   */
   settle(): bool {
     this.measureMisses();
     this.system.solve(this.changes, this.column);
@@ -217,72 +210,47 @@ export class Face {
       if (this.x[j] - this.low[j] <= 0.1 * FEASIBILITY) this.x[j] = this.low[j];
       if (this.high[j] - this.x[j] <= 0.1 * FEASIBILITY) this.x[j] = this.high[j];
     }
-    return (
-      this.measureMisses() <= 10.0 * this.edgeTolerance &&
-      this.objective.problem.limits.violation(this.x) <= 2.0 * SHORTFALL
-    );
+    return this.measureMisses() && this.objective.problem.limits.violation(this.x) <= 2.0 * SHORTFALL;
   }
 
-  /** Writes by how much each held member exceeds its limit. Returns the most by which a hinge does. */
-  private measureMisses(): f64 {
-    let largest = 0.0;
-    this.hinges.evaluate(this.x);
-    for (let p = 0; p < this.system.size; p++) {
-      const id = this.system.ids[p];
-      if (id >= this.firstHinge) {
-        this.column[p] = this.hinges.values[id - this.firstHinge];
-        largest = larger(largest, abs(this.column[p]));
-      } else this.column[p] = id >= this.firstRow ? this.totalOf(id) - this.heldAt[id - this.firstRow] : 0;
-    }
-    return largest;
-  }
-
-  private fix(j: i32, value: f64): void {
-    this.x[j] = this.low[j] = this.high[j] = value;
-    if (j < this.n) this.segments.fix(j, value);
-  }
-
-  private totalOf(id: i32): f64 {
-    return this.segments.total(id - this.firstRow, this.x);
-  }
-
-  /** Takes in a row or hinge together with the waiting variable that moves it most, if any does. */
-  private pair(id: i32, scale: f64): bool {
+  /** Writes by how much each held member exceeds its limit. Returns whether that is only rounding for those of the terms. */
+  private measureMisses(): bool {
+    const members = this.members;
     const system = this.system;
-    const last = this.append(id);
-    let best = -1;
-    let largest = SOUND_PIVOT * scale;
-    for (let p = 0; p < last; p++) {
-      if (!system.isWaiting[p] || abs(system.row(last)[p]) <= largest) continue;
-      largest = abs(system.row(last)[p]);
-      best = p;
+    let isClose = true;
+    for (let p = 0; p < system.size; p++) {
+      const r = system.ids[p] - members.firstRow;
+      const isRow = r >= 0 && system.ids[p] < members.firstTotal;
+      this.column[p] = isRow ? this.segments.total(r, this.x) - this.heldAt[r] : 0;
     }
-    if (best < 0) system.drop(last);
-    else system.pivot(best, last);
-    return best >= 0;
+    for (let k = 0; k < members.count; k++) {
+      const term = members.terms[k];
+      const tolerance = 10.0 * term.hinges.toleranceAt(this.x);
+      term.hinges.evaluate(this.x);
+      for (let p = 0; p < system.size; p++) {
+        const id = system.ids[p];
+        if (id < members.firstTotal || members.owner(id) !== k) continue;
+        this.column[p] =
+          id < members.firstHinge ? term.excessAt(this.x) : term.hinges.values[members.indexOf(id)];
+        isClose = isClose && abs(this.column[p]) <= tolerance;
+      }
+    }
+    return isClose;
   }
 
-  private append(id: i32): i32 {
-    const system = this.system;
-    system.ids[system.size] = id;
-    for (let p = 0; p <= system.size; p++)
-      this.column[p] = this.entry(min(id, system.ids[p]), max(id, system.ids[p]));
-    return system.append(id, this.column);
+  private countBelow(id: i32): i32 {
+    let count = 0;
+    for (let p = 0; p < this.system.size; p++) count += i32(this.system.ids[p] < id);
+    return count;
   }
 
   /** The matrix's entry for two members, j ≤ id. */
   private entry(j: i32, id: i32): f64 {
-    if (j >= this.firstRow) return 0;
-    if (id >= this.firstHinge) return this.hinges.coefficient(id - this.firstHinge, j);
+    const members = this.members;
+    if (j >= members.firstRow) return 0;
+    if (id >= members.firstTotal) return members.coefficient(id, j);
     if (j >= this.n) return 0;
-    if (id >= this.firstRow) return this.segments.slopes(id - this.firstRow)[j];
-    return id < this.n && this.objective.isCurved ? this.objective.entry(j, id) : 0;
-  }
-
-  private rateOf(id: i32): f64 {
-    let rate = 0.0;
-    for (let k = 0; k < this.step.count; k++)
-      rate += this.step.values[k] * this.entry(this.step.indices[k], id);
-    return rate;
+    if (id >= members.firstRow) return this.segments.slopes(id - members.firstRow)[j];
+    return id < this.n ? this.objective.entry(j, id) : 0;
   }
 }

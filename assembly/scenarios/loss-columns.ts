@@ -11,17 +11,19 @@ export class LossColumns {
   private readonly columns: Matrix = new Matrix();
   /** The length of each column so far. */
   private readonly filled: Ints;
+  private room: i32 = 0;
 
-  constructor(private readonly n: i32) {
-    this.filled = ints(n);
+  constructor(mostColumns: i32) {
+    this.filled = ints(mostColumns);
   }
 
-  /** Forgets all columns, and makes room for this many rows. */
-  clear(capacity: i32): void {
-    for (let i = 0; i < this.n; i++) this.filled[i] = 0;
-    if (capacity <= this.columns.stride) return;
-    this.columns.values = doubles(this.n * capacity);
-    this.columns.stride = capacity;
+  /** Forgets all columns, and makes room for this many of them. */
+  clear(rows: i32, columns: i32): void {
+    for (let i = 0; i < columns; i++) this.filled[i] = 0;
+    this.columns.stride = rows;
+    if (rows * columns <= this.room) return;
+    this.room = rows * columns;
+    this.columns.values = doubles(this.room);
   }
 
   has(i: i32): bool {

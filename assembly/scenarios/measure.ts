@@ -1,6 +1,7 @@
-import { Method } from "./method";
+import { ScenarioLimit } from "../problem/scenario-limit";
 import { Objective } from "./objective";
 import { Scenarios } from "./scenarios";
+import { Term } from "./term";
 
 /** A convex risk of a portfolio's returns. */
 export abstract class Measure {
@@ -10,6 +11,10 @@ export abstract class Measure {
    */
   abstract weigh(scenarios: Scenarios): f64;
 
-  /** How to minimise it. For a risk that is linear in pieces, `CuttingPlanes` needs only `weigh`. */
-  abstract method(objective: Objective): Method;
+  /** The risk as hinges, to minimise or to limit. The semivariance has none, as its square is smooth. */
+  abstract term(objective: Objective): Term | null;
+}
+
+export function measureOf(limit: ScenarioLimit): Measure {
+  return changetype<Measure>(limit.measure);
 }

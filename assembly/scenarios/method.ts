@@ -2,20 +2,13 @@ import { Doubles } from "../linalg/arrays";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 
-/** A way to minimise an `Objective`, for one kind of risk. */
+/** A way to minimise an `Objective`. */
 export abstract class Method {
-  /** Whether the objective holds half the square of the risk, in place of the risk. */
-  isSquared: bool = false;
-  /** The most variables that it adds to the weights. */
-  mostSlacks: i32 = 0;
-
-  /** Takes new scenarios or bounds, and weights that meet the limits. */
+  /** Takes new scenarios or bounds, and weights that meet the bounds and rows. */
   abstract begin(weights: Doubles): void;
 
-  /** Takes in new slopes of the rows, and a new Hessian. */
-  restate(): Status {
-    return Status.Solved;
-  }
+  /** Takes in new slopes of the rows, which the weights may now miss, and a new matrix. */
+  abstract restate(): Status;
 
   /**
    * Improves the weights that `begin` or the last call left, until they are optimal, and sets their dual residual.
@@ -23,8 +16,11 @@ export abstract class Method {
    */
   abstract minimize(solution: Solution): Status;
 
-  /** Writes the multipliers of the last optimum: of the bounds and rows, and of the scenarios as their weights. */
-  abstract certify(solution: Solution): void;
+  /** Of the bounds and rows, at the last optimum. */
+  abstract writeMultipliers(solution: Solution): void;
+
+  /** The size of the terms of a slope at the last optimum, x, for each unit of a weight's risk. */
+  abstract sizeOfSlopes(x: Doubles): f64;
 
   /** As a `Program` does, for a gradient by weight. `NONE` stands for the gain's. */
   abstract writeResponse(out: Doubles, gradient: Doubles): void;

@@ -1,39 +1,55 @@
-import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import {
   absoluteDot,
   absoluteSum,
   addScaled,
-  copy,
   countNonzero,
   dot,
   fill,
-  largestMagnitude,
+  larger,
+  scale,
+  sum,
 } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
-import { Expansion } from "../solver/expansion";
 import { LinearProgram } from "../solver/linear-program";
 import { Problem } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { countWork } from "../solver/work";
 import { Scenarios } from "./scenarios";
 
-/** risk(x) - t·gain(x) + Σ multiplier·quadratic(x)/2 within a problem's limits, for a risk of scenarios and a risk tolerance t. */
+/**
+ * What a method for scenarios minimises beside its hinges, within a problem's bounds and rows: xᵀHx/2 - pullᵀx - t·gain(x)
+ * for a risk tolerance t. H is curvature·S, plus a diagonal, plus shortfallWeight times the semivariance's matrix.
+ */
 @final
 export class Objective {
   riskTolerance: f64 = 0;
-  /** Whether t is the inverse of the best ratio so far, which any value under 0 beats. */
-  seeksRatio: bool = false;
-  /** The Hessian of its quadratic part is this times the matrix that `entry` gives. */
   curvature: f64 = 0;
-  /** Of the problem's smooth terms, if it has any. */
-  readonly expansion: Expansion | null;
+  /** `NONE` where it never has one. */
+  diagonal: Doubles = NONE;
+  shortfallWeight: f64 = 0;
+  readonly pull: Doubles;
+  /** The size of the terms of the pull, for each unit of a weight's risk. */
+  pullSize: f64 = 0;
+  /** Whether the objective's own risk counts, or only the gain. */
+  weighsRisk: bool = true;
+  /** Whether S may count before the next start. */
+  usesCovariance: bool = false;
+  /** Whether t is the inverse of the best ratio so far, which any value under 0 beats, and nothing else is searched for. */
+  seeksRatio: bool = false;
+  /** The first has S. The second has all of H, while a method for shortfalls states it. */
   model: Model = changetype<Model>(0);
+  shortfalls: Model | null = null;
   readonly scenarios: Scenarios;
-  /** The gradient of the quadratic part, and the size of its terms for each unit of risk, where `measure` was last asked. */
+  /** The size of each asset's losses, and their mean. */
+  readonly sizes: Doubles;
+  unit: f64 = 1;
+  /** Hx - pull, and the size of its terms for each unit of risk, where `measure` was last asked. */
   readonly gradient: Doubles;
   gradientSize: f64 = 0;
+  private leastRisk: f64 = 0;
   private readonly moved: Doubles;
   private readonly product: Doubles;
   private phaseOne: LinearProgram | null = null;
@@ -41,51 +57,53 @@ export class Objective {
   constructor(readonly problem: Problem) {
     const n = problem.limits.n;
     this.scenarios = new Scenarios(n);
-    this.expansion = problem.needsExpansion ? new Expansion(problem) : null;
+    this.pull = zeros(n);
+    this.sizes = doubles(n);
     this.gradient = doubles(n);
     this.moved = doubles(n);
     this.product = doubles(n);
   }
 
-  get isCurved(): bool {
-    return this.problem.limitsRisk || this.expansion !== null;
+  /** H is this times the matrix that `entry` gives. Where that is S alone, a face outlasts any change of the multipliers. */
+  get bend(): f64 {
+    return this.shortfalls || this.diagonal !== NONE ? 1 : this.curvature;
   }
 
-  /** For this risk tolerance, and the multipliers that the limits on risk have. An expansion changes every `entry`. */
-  pose(riskTolerance: f64): void {
-    const expansion = this.expansion;
-    this.riskTolerance = riskTolerance;
-    this.curvature = this.problem.addedCurvature;
-    if (!expansion) return;
-    expansion.pose(riskTolerance);
-    this.curvature = f64(this.curvature > 0 || largestMagnitude(expansion.diagonal, this.scenarios.n) > 0);
-  }
-
-  entry(i: i32, j: i32): f64 {
-    const expansion = this.expansion;
-    const covariance = this.problem.limitsRisk ? this.model.matrix().row(i)[j] : 0;
-    return expansion
-      ? this.problem.addedCurvature * covariance + (i === j ? expansion.diagonal[i] : 0)
-      : covariance;
-  }
-
-  /** out += row i of the Hessian. */
-  addHessianRow(out: Doubles, i: i32): void {
-    const added = this.problem.addedCurvature;
-    if (added > 0) addScaled(out, out, added, this.model.matrix().row(i), this.scenarios.n);
-    if (this.expansion) out[i] += (this.expansion as Expansion).diagonal[i];
-  }
-
-  /** Writes minus the quadratic part's gradient at 0. Returns its size, for each unit of the root of the Hessian's diagonal. */
-  writePull(out: Doubles): f64 {
-    if (this.expansion) copy(out, (this.expansion as Expansion).pull, this.scenarios.n);
-    else fill(out, 0, this.scenarios.n);
-    const size = this.problem.addLimitPulls(out, 1);
-    return size > 0 ? size / sqrt(this.problem.addedCurvature) : 0;
+  /** Takes new data, as `Scenarios` does. */
+  use(model: Model, riskFree: f64): void {
+    const n = model.n;
+    const cash = this.scenarios.use(model, riskFree).cash;
+    this.model = model;
+    this.problem.risk = model.risk;
+    this.leastRisk = this.problem.leastRisk();
+    for (let i = 0; i < n; i++) this.sizes[i] = model.risk[i] + abs(model.mean[i]) + abs(cash[i]);
+    const total = sum(this.sizes, n);
+    this.unit = total > 0 ? total / f64(n) : 1;
   }
 
   gain(x: Doubles): f64 {
     return this.problem.gain.total(x, this.scenarios.n);
+  }
+
+  entry(i: i32, j: i32): f64 {
+    const shortfalls = this.shortfalls;
+    if (shortfalls) return shortfalls.matrix().row(i)[j];
+    const covariance = this.usesCovariance ? this.model.matrix().row(i)[j] : 0;
+    return this.diagonal === NONE
+      ? covariance
+      : this.curvature * covariance + (i === j ? this.diagonal[i] : 0);
+  }
+
+  /** Writes Hx without the semivariance's part. */
+  multiply(out: Doubles, x: Doubles): void {
+    const n = this.scenarios.n;
+    if (this.curvature > 0) scale(out, this.curvature, this.productWith(this.model, x), n);
+    else fill(out, 0, n);
+    for (let i = 0; i < n && this.diagonal !== NONE; i++) out[i] += this.diagonal[i] * x[i];
+  }
+
+  variance(x: Doubles): f64 {
+    return larger(0, dot(x, this.productWith(this.model, x), this.scenarios.n));
   }
 
   /** Sets a quadratic risk's value at x, and returns half its gradient there until the next call. */
@@ -96,33 +114,38 @@ export class Objective {
     // Few weights read few rows of S, and are too far from the centre for the difference to cancel.
     const isSparse =
       moved !== x && 3 * countNonzero(x, n) < n && 2.0 * absoluteSum(moved, n) > absoluteSum(x, n);
-    this.model.multiply(this.product, isSparse ? x : moved);
-    countWork(f64(n) * f64(countNonzero(isSparse ? x : moved, n)));
-    if (isSparse) addScaled(this.product, this.product, -1.0, risk.pull, n);
-    for (let i = 0; i < n && risk.diagonal !== NONE; i++) this.product[i] += risk.diagonal[i] * x[i];
-    risk.value = dot(moved, this.product, n);
-    return this.product;
+    const product = this.productWith(this.model, isSparse ? x : moved);
+    if (isSparse) addScaled(product, product, -1.0, risk.pull, n);
+    for (let i = 0; i < n && risk.diagonal !== NONE; i++) product[i] += risk.diagonal[i] * x[i];
+    risk.value = dot(moved, product, n);
+    return product;
   }
 
-  /** Returns the quadratic part, and sets its `gradient`. */
-  measure(x: Doubles): f64 {
+  /** Sets `gradient` and its size. */
+  measure(x: Doubles): void {
     const n = this.scenarios.n;
-    let total = 0.0;
-    fill(this.gradient, 0, n);
-    this.gradientSize = this.problem.addedCurvature * absoluteDot(x, this.model.risk, n);
-    for (let k = 0; k < this.problem.riskLimits; k++) {
-      const risk = this.problem.riskLimit(k);
-      if (risk.multiplier === 0) continue;
-      addScaled(this.gradient, this.gradient, risk.multiplier, this.evaluate(risk, x), n);
-      this.gradientSize += risk.multiplier * risk.pullSize;
-      total += 0.5 * risk.multiplier * risk.value;
-    }
-    return this.expansion ? total + (this.expansion as Expansion).addPower(this.gradient, x) : total;
+    const shortfalls = this.shortfalls;
+    this.gradientSize = 0;
+    if (!shortfalls) this.multiply(this.gradient, x);
+    if (this.bend === 0) return;
+    addScaled(
+      this.gradient,
+      shortfalls ? this.productWith(shortfalls, x) : this.gradient,
+      -1.0,
+      this.pull,
+      n,
+    );
+    const gross = larger(absoluteDot(x, this.model.risk, n), this.leastRisk);
+    this.gradientSize = this.curvature * gross + this.pullSize;
+    if (shortfalls) this.gradientSize += this.shortfallWeight * larger(absoluteDot(x, this.sizes, n), gross);
   }
 
-  /** All but the risk. */
-  penalty(x: Doubles): f64 {
-    return (this.curvature > 0 ? this.measure(x) : 0) - this.riskTolerance * this.gain(x);
+  valueAt(x: Doubles): f64 {
+    const n = this.scenarios.n;
+    const reward = this.riskTolerance * this.gain(x);
+    if (this.bend === 0) return -reward;
+    this.measure(x);
+    return 0.5 * (dot(x, this.gradient, n) - dot(x, this.pull, n)) - reward;
   }
 
   /** Moves weights that miss a bound or a row to some that miss none. */
@@ -131,5 +154,11 @@ export class Objective {
     if (limits.violation(x) <= SHORTFALL) return Status.Solved;
     if (!this.phaseOne) this.phaseOne = new LinearProgram(limits);
     return (this.phaseOne as LinearProgram).maximize(x, limits);
+  }
+
+  private productWith(model: Model, x: Doubles): Doubles {
+    model.multiply(this.product, x);
+    countWork(f64(model.n) * f64(countNonzero(x, model.n)));
+    return this.product;
   }
 }

@@ -1,17 +1,16 @@
 import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { copy, fill, scale } from "../linalg/vector";
+import { addScaled, copy, fill, scale } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
+import { packsScenarios } from "../plan";
 import { ASSET_WORK, countWork } from "../solver/work";
 import { LossColumns } from "./loss-columns";
 
 /** Rows that are added up in one go. */
 const BATCH: i32 = 64;
-/** Returns up to this many are worth a second copy. Past the cache, it would gain little and double the memory. */
-const MOST_PACKED: i32 = 1 << 22;
 
 /** Rows of returns, each as likely as any other, and room for one portfolio's figures in each. */
 @final
@@ -50,7 +49,7 @@ export class Scenarios {
       this.excess = doubles(this.capacity);
       this.weights = doubles(this.capacity);
       this.spare = doubles(this.capacity);
-      this.packs = this.packs && this.capacity <= MOST_PACKED / this.n;
+      this.packs = this.packs && packsScenarios(this.capacity, this.n);
       if (this.packs) this.order = range(this.capacity);
       if (returns.n < this.n) this.rows.values = zeros(this.capacity * this.n);
     }
@@ -60,7 +59,7 @@ export class Scenarios {
     else
       for (let t = 0; t < this.count; t++)
         copy(this.rows.row(t), returns.window.from(t * returns.n), returns.n);
-    if (this.packs) this.columns.clear(this.capacity);
+    if (this.packs) this.columns.clear(this.capacity, this.n);
     return this;
   }
 
@@ -86,7 +85,7 @@ export class Scenarios {
     return count;
   }
 
-  /** Writes Σₜ weightₜ·rowₜ over the scenarios from `first` up to `end`, and returns Σₜ weightₜ. */
+  /** Writes Σₜ weightₜ·(rowₜ - cash) over the scenarios from `first` up to `end`, and returns Σₜ weightₜ. */
   combine(out: Doubles, first: i32 = 0, end: i32 = this.count): f64 {
     const mix = this.mix;
     let total = 0.0;
@@ -100,6 +99,7 @@ export class Scenarios {
       this.rows.addRows(out, mix, this.n);
       countWork(f64(mix.count) * f64(this.n));
     }
+    addScaled(out, out, -total, this.cash, this.n);
     return total;
   }
 }

@@ -1,14 +1,10 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, copy, dot, smaller } from "../linalg/vector";
-import { descendsOnShortfalls } from "../plan";
+import { absoluteDot, addScaled, copy, dot } from "../linalg/vector";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { Problem } from "../solver/problem";
 import { Root } from "../solver/root";
-import { Solver } from "../solver/solver";
 import { Method } from "./method";
 import { Objective } from "./objective";
-import { ShortfallDescent } from "./shortfall-descent";
 import { ShortfallModel } from "./shortfall-model";
 
 const MOST_STEPS: i32 = 200;
@@ -17,113 +13,76 @@ const DUST: f64 = 1e-15;
 const EDGE: f64 = 1e-13;
 
 /**
- * Minimises half the mean square of the shortfalls under the risk-free rate, by Newton's method. While the same
- * rows fall short, that is half a variance, which `Solver` minimises. A line search leads to the next set of rows.
+ * Newton's method on the mean square of the shortfalls under the risk-free rate. While the same rows fall short, that
+ * is a variance, which a subclass minimises with the rest of the objective. A line search leads to the next set of rows.
  */
-@final
-export class ShortfallMethod extends Method {
-  private readonly n: i32;
-  private readonly model: ShortfallModel;
-  private readonly problem: Problem;
-  private readonly solver: Solver;
+export abstract class ShortfallMethod extends Method {
+  protected readonly n: i32;
+  protected readonly model: ShortfallModel;
+  /** Whether nothing has been solved since `begin`. */
+  protected isFirstSolve: bool = false;
+  /** Whether the weights may miss a limit, so that no line from them is worth searching. */
+  protected mayMissLimits: bool = false;
   private readonly root: Root = new Root();
-  private descent: ShortfallDescent | null = null;
-  private isFirstSolve: bool = false;
   private readonly from: Doubles;
   private readonly move: Doubles;
-  private readonly scores: Doubles;
+  private readonly product: Doubles;
 
-  constructor(private readonly objective: Objective) {
+  constructor(protected readonly objective: Objective) {
     super();
     const n = objective.scenarios.n;
-    const model = new ShortfallModel(objective);
-    const problem = new Problem(objective.problem.limits, objective.problem.gain, model.risk);
-    if (objective.problem.riskLimits > 0 || objective.expansion) problem.pull = doubles(n);
     this.n = n;
-    this.model = model;
-    this.problem = problem;
-    this.solver = new Solver(problem);
+    this.model = new ShortfallModel(objective);
     this.from = doubles(n);
     this.move = doubles(n);
-    this.scores = doubles(n);
-    this.isSquared = true;
+    this.product = doubles(n);
+  }
+
+  /** On the rows that fall short by `edge` or more, as the scenarios have them now. */
+  protected abstract solveOnRows(solution: Solution, edge: f64): Status;
+
+  /** How much all that is not smooth in the objective rises from one point to another. The scenarios then hold the first. */
+  protected roughRise(from: Doubles, to: Doubles): f64 {
+    const objective = this.objective;
+    return objective.riskTolerance * (objective.gain(from) - objective.gain(to));
   }
 
   begin(_weights: Doubles): void {
-    this.problem.limits = this.objective.problem.limits;
     this.model.forget();
     this.isFirstSolve = true;
   }
 
+  restate(): Status {
+    this.mayMissLimits = true;
+    return Status.Solved;
+  }
+
   minimize(solution: Solution): Status {
-    const scenarios = this.objective.scenarios;
+    const objective = this.objective;
+    const scenarios = objective.scenarios;
     const x = solution.weights;
-    if (this.isWide(x) && this.descend(x)) return Status.Solved;
     scenarios.hold(x);
     for (let step = 0; step < MOST_STEPS; step++) {
-      this.model.selectShort(this.edgeAt(x));
-      this.pose();
       copy(this.from, x, this.n);
-      const status = this.solver.solve(solution, this.model, this.objective.riskTolerance, this.scores);
-      if (status !== Status.Solved) return status;
+      const status = this.solveOnRows(solution, this.edgeAt(x));
+      const searchesLine = !this.mayMissLimits;
+      this.isFirstSolve = this.mayMissLimits = false;
+      if (status !== Status.Solved || objective.shortfallWeight === 0) return status;
       // A start between two answers can leave the rounding of a zero.
       for (let i = 0; i < this.n; i++) if (abs(x[i]) < DUST) x[i] = 0;
-      this.problem.limits.clamp(x, x);
+      objective.problem.limits.clamp(x, x);
+      const rise = this.roughRise(this.from, x);
       scenarios.writeReturns(scenarios.spare, x, scenarios.cash, 1);
       if (this.keepsItsRows(this.edgeAt(x))) return status;
-      this.searchLine(x);
+      addScaled(scenarios.spare, scenarios.spare, -1.0, scenarios.excess, scenarios.count);
+      const length = searchesLine ? this.searchLine(x, rise) : 1;
+      addScaled(scenarios.excess, scenarios.excess, length, scenarios.spare, scenarios.count);
     }
     return Status.NoConvergence;
   }
 
-  certify(solution: Solution): void {
-    const scenarios = this.objective.scenarios.hold(solution.weights);
-    this.solver.writeMultipliers(solution);
-    for (let t = 0; t < scenarios.count; t++)
-      scenarios.weights[t] = -smaller(0, scenarios.excess[t]) / f64(scenarios.count);
-  }
-
-  writeResponse(out: Doubles, gradient: Doubles): void {
-    this.solver.writeResponse(out, gradient);
-  }
-
-  inner(a: Doubles, b: Doubles): f64 {
-    return this.solver.inner(a, b);
-  }
-
-  private isWide(x: Doubles): bool {
-    const problem = this.objective.problem;
-    const limits = problem.limits;
-    if (problem.hasKinks || this.objective.isCurved || limits.slacks > 0) return false;
-    let positions = 0;
-    for (let i = 0; i < this.n; i++) positions += i32(x[i] !== 0 || limits.low[i] < 0);
-    return descendsOnShortfalls(positions, this.objective.scenarios.count);
-  }
-
-  /** Moves x towards the optimum. Returns whether it has a gain without any risk, which ends the search for a ratio. */
-  private descend(x: Doubles): bool {
-    const objective = this.objective;
-    if (!this.descent) this.descent = new ShortfallDescent(objective);
-    const descent = this.descent as ShortfallDescent;
-    const isHedged = this.isFirstSolve && descent.hedge(x);
-    this.isFirstSolve = false;
-    if (isHedged && objective.seeksRatio && objective.gain(x) > 0) return true;
-    if (!isHedged || objective.riskTolerance > 0) descent.approach(x, objective.riskTolerance);
-    return false;
-  }
-
   private edgeAt(x: Doubles): f64 {
     return EDGE * absoluteDot(x, this.objective.model.risk, this.n);
-  }
-
-  /** States the objective, on the model's rows, as a `Problem`. */
-  private pose(): void {
-    const objective = this.objective;
-    const risk = this.model.risk;
-    const n = this.n;
-    for (let i = 0; i < n; i++)
-      this.scores[i] = objective.riskTolerance * this.problem.gain.coefficients[i] - 0.5 * risk[i] * risk[i];
-    if (this.problem.pull !== NONE) this.problem.pullSize = objective.writePull(this.problem.pull);
   }
 
   /** Whether the model's rows are those that fall short at the new weights, whose returns are in `spare`. */
@@ -134,23 +93,20 @@ export class ShortfallMethod extends Method {
     return true;
   }
 
-  /** Moves x, and the excess returns, back to the lowest point on the way from the last weights. */
-  private searchLine(x: Doubles): void {
+  /**
+   * Moves x back to the lowest point on the way from the last weights, and returns its share of the way. What is not
+   * smooth is convex, so its chord overstates it, and a step that the chord favours is a good one.
+   */
+  private searchLine(x: Doubles, roughRise: f64): f64 {
     const objective = this.objective;
-    const scenarios = objective.scenarios;
-    const changes = scenarios.spare;
     const n = this.n;
-    addScaled(this.move, x, -1.0, this.from, n);
-    addScaled(changes, changes, -1.0, scenarios.excess, scenarios.count);
-    // The gain is concave, so its chord understates it, and a step that the chord favours is a good one.
-    let slope = objective.riskTolerance * (objective.gain(this.from) - objective.gain(x));
+    let slope = roughRise;
     let curvature = 0.0;
-    if (objective.curvature > 0) {
-      objective.measure(this.from);
-      const first = dot(objective.gradient, this.move, n);
-      objective.measure(x);
-      curvature = dot(objective.gradient, this.move, n) - first;
-      slope += first;
+    addScaled(this.move, x, -1.0, this.from, n);
+    if (objective.curvature > 0 || objective.diagonal !== NONE) {
+      objective.multiply(this.product, this.move);
+      slope += dot(this.from, this.product, n) - dot(objective.pull, this.move, n);
+      curvature = dot(this.move, this.product, n);
     }
     const root = this.root;
     const level = 1e-6 * abs(slope + this.shortfallSlope(0));
@@ -159,15 +115,16 @@ export class ShortfallMethod extends Method {
     do value = slope + curvature * root.at + this.shortfallSlope(root.at);
     while (abs(value) > level && root.next(value));
     if (root.at < 1) addScaled(x, this.from, root.at, this.move, n);
-    this.problem.limits.clamp(x, x);
-    addScaled(scenarios.excess, scenarios.excess, root.at, changes, scenarios.count);
+    objective.problem.limits.clamp(x, x);
+    return root.at;
   }
 
+  /** At this length of a move whose changes of the returns are in `spare`. */
   private shortfallSlope(length: f64): f64 {
     const scenarios = this.objective.scenarios;
     let slope = 0.0;
     for (let t = 0; t < scenarios.count; t++)
       slope += min(0, scenarios.excess[t] + length * scenarios.spare[t]) * scenarios.spare[t];
-    return slope / f64(scenarios.count);
+    return (this.objective.shortfallWeight * slope) / f64(scenarios.count);
   }
 }

@@ -1,7 +1,7 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { copy, multiplyAdd } from "../linalg/vector";
+import { addScaled, copy, multiplyAdd } from "../linalg/vector";
 
 /**
  * The negated inverse of a symmetric matrix whose rows come and go, kept by the sweep operator (Goodnight, 1979).
@@ -94,6 +94,14 @@ export class Sweep {
     this.row(p)[p] = -pp;
     this.turn(max(p, q));
     if (isPair) this.turn(min(p, q));
+  }
+
+  /** Follows the matrix as `factor` times row and column q is added to row and column p. Both are in the inverse. */
+  addTo(p: i32, factor: f64, q: i32): void {
+    const row = this.row(q);
+    addScaled(row, row, -factor, this.row(p), this.size);
+    row[q] -= factor * row[p];
+    for (let i = 0; i < this.size; i++) this.row(i)[q] = row[i];
   }
 
   /** Drops a row that is outside the inverse. The last row takes its place. */

@@ -26,6 +26,8 @@ export class Problem {
   centre: Doubles = NONE;
   power: PowerTerm | null = null;
   riskLimits: i32 = 0;
+  /** What soft limits that are not among those take from the gain, at the last answer. Whoever meets them sets it. */
+  otherPenalty: f64 = 0;
   /** Whether the bounds, rows and kinks are those of the last solve, so that its basis still holds. */
   keepsLimits: bool = false;
   /** Whether a solve starts from the optimum of much the same problem. */
@@ -77,7 +79,7 @@ export class Problem {
 
   /** What the soft limits on risk take from the gain, at the last answer. */
   get penalty(): f64 {
-    let total = 0.0;
+    let total = this.otherPenalty;
     for (let k = 0; k < this.riskLimits; k++) {
       const risk = this.riskLimit(k);
       if (risk.isSoft && risk.value > risk.limit) total += risk.price * (sqrt(risk.value) - sqrt(risk.limit));

@@ -13,9 +13,9 @@ export abstract class Program {
     /** The most weights that the problem will have. */
     readonly capacity: i32,
     /** Whether the objective holds half the square of its risk, in place of the risk. */
-    readonly isSquared: bool,
+    public isSquared: bool,
     /** How often that holds S: 1 or 0. */
-    readonly curvature: f64,
+    public curvature: f64,
   ) {}
 
   /** Also sets the `value` of each limit on risk. */

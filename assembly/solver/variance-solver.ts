@@ -7,12 +7,11 @@ import { SmoothProgram } from "./smooth-program";
 import { Solver } from "./solver";
 
 /** Solves any problem whose own risk is a variance: by the active-set method alone or, with smooth terms, by Newton's method on it. */
-@final
 export class VarianceSolver {
   readonly plain: Solver;
   private smooth: SmoothProgram | null = null;
 
-  constructor(private readonly problem: Problem) {
+  constructor(protected readonly problem: Problem) {
     this.plain = new Solver(problem);
   }
 

@@ -125,8 +125,18 @@ const CASES = [
   ["FollowedProduct", frontier, ["BorderProduct"], [], TRACED],
   ["PerspectiveBound", fewHoldings((rows) => rows), [], [], FEW],
   ["PerspectiveBound", fewHoldings(factorsOf), [], [], FEW],
-  ["FewSpans", tails("cdar"), [], [], TAILS],
+  ["Band", tails("cvar"), [], [], TAILS],
+  ["Band", tails("mad"), [], [], TAILS],
+  ["PackedScenarios", tails("cdar"), [], [], TAILS],
+  ["FewSpans", tails("cdar"), [], ["PackedScenarios"], TAILS],
   ["ManySpans", tails("cdar"), ["FewSpans"], [], TAILS],
+  [
+    "ShortfallRows",
+    tails("semivariance"),
+    ["WorkingSet"],
+    ["AllAssets"],
+    { ...TAILS, terms: ["turnover", "leverage", "minMean"] },
+  ],
   ["ShortfallDescent", tails("semivariance"), [], [], { ...TAILS, ...SMOOTH }],
   ["FactorsToMatrix", shrunk, ["RowsAsFactors"]],
   ["RoundedToExact", optimum(), ["Rounded"], ["Matrix"], UNTRACKED],
@@ -135,6 +145,10 @@ const CASES = [
   ["RestartOnStall", optimum(), ["ProjectedGradient"]],
   ["RestartOnBasicSlope", optimum()],
   ["RestartOnMiss", optimum()],
+  ["ScrambledPricing", tails("cvar"), [], [], TAILS],
+  ["ScrambledPricing", tails("cdar"), [], [], TAILS],
+  ["RebuiltFace", tails("mad"), [], [], TAILS],
+  ["RebuiltFace", tails("cdar"), [], [], TAILS],
 ];
 
 const recipesOf = ({ terms = TERMS, kinds = VARIANCE_KINDS } = {}) =>

@@ -1,0 +1,107 @@
+import { Doubles, doubles } from "../linalg/arrays";
+import { copy, largestMagnitude } from "../linalg/vector";
+import { Model } from "../moments/model";
+import { DOUBTFUL_WEIGHT } from "../problem/limits";
+import { ScenarioLimit } from "../problem/scenario-limit";
+import { Solution } from "../problem/solution";
+import { Status } from "../problem/status";
+import { Problem, RISK_NEUTRAL, TANGENCY } from "../solver/problem";
+import { VarianceSolver } from "../solver/variance-solver";
+import { HingeMethod } from "./hinge-method";
+import { ScenarioProgram } from "./scenario-program";
+
+/**
+ * Solves a problem whose own risk is a variance under limits on risks of scenarios. It first tries without them, which
+ * is far quicker, unless they held its last answer back.
+ */
+@final
+export class LimitedSolver extends VarianceSolver {
+  private built: ScenarioProgram | null = null;
+  /** Whether the last answer came from the program. */
+  private isLimited: bool = false;
+  private readonly kept: Doubles;
+
+  /** @param seeksGain - Whether the variance does no more than break ties for the highest gain. */
+  constructor(
+    problem: Problem,
+    private readonly limits: StaticArray<ScenarioLimit>,
+    private readonly seeksGain: bool,
+  ) {
+    super(problem);
+    this.kept = doubles(problem.limits.n);
+  }
+
+  /** It waits until the problem has all its limits. */
+  get program(): ScenarioProgram {
+    if (!this.built) this.built = new ScenarioProgram(this.problem, this.limits, null);
+    return this.built as ScenarioProgram;
+  }
+
+  /** Whether the Lagrangian of the last answer holds the gain once, and no variance but for those that are limited. */
+  get weighsOnlyGain(): bool {
+    return this.isLimited && !this.program.objective.weighsRisk;
+  }
+
+  get isAtTop(): bool {
+    return this.isLimited ? this.program.driver.isAtTop : super.isAtTop;
+  }
+
+  solve(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
+    const program = this.program.pose(solution);
+    const x = solution.weights;
+    if (!this.isLimited || !program.limits.hasPrice) {
+      copy(this.kept, x, model.n);
+      this.isLimited = false;
+      this.problem.otherPenalty = 0;
+      const status = super.solve(solution, model, goal, scores);
+      if (status === Status.Infeasible || (status !== Status.NoConvergence && program.limits.areMet(x)))
+        return status;
+      if (!(largestMagnitude(x, model.n) < DOUBTFUL_WEIGHT)) copy(x, this.kept, model.n);
+    }
+    this.isLimited = true;
+    this.problem.keepsLimits = false;
+    const status = this.solveWithinLimits(solution, goal);
+    solution.variance = program.objective.variance(x);
+    if (program.objective.weighsRisk) solution.riskTolerance /= 1.0 + this.problem.addedCurvature;
+    return status;
+  }
+
+  writeMultipliers(solution: Solution): void {
+    const program = this.program;
+    if (!this.isLimited) {
+      super.writeMultipliers(solution);
+      for (let k = 0; k < this.limits.length; k++) this.limits[k].multiplier = 0;
+      return;
+    }
+    if (this.isAtTop) {
+      // The multipliers that prove the gain the highest hold for all weights that reach it.
+      copy(this.kept, solution.weights, program.capacity);
+      program.highestGain();
+      copy(solution.weights, this.kept, program.capacity);
+    }
+    const isScaled = program.objective.weighsRisk && !this.isAtTop;
+    program.certify(solution, isScaled ? 1.0 / (1.0 + this.problem.addedCurvature) : 1);
+  }
+
+  private solveWithinLimits(solution: Solution, goal: f64): Status {
+    const program = this.program;
+    const problem = this.problem;
+    const x = solution.weights;
+    let status = program.objective.meetLimits(x);
+    if (status !== Status.Solved) return status;
+    if (this.seeksGain) {
+      status = program.pose(solution, false).solve(1, 1);
+      if (status !== Status.Solved || !this.hasTies) return status;
+      program.pose(solution).problem.forgetMultipliers();
+    }
+    if (goal !== TANGENCY && goal !== RISK_NEUTRAL) return program.solve(goal, goal);
+    const own = goal === TANGENCY ? program.risk() / program.objective.gain(x) : 0;
+    if (goal === RISK_NEUTRAL) program.problem.forgetMultipliers();
+    return program.solve(goal, own > 0 && own < Infinity ? own : problem.typicalTolerance());
+  }
+
+  /** Whether other weights may have as high a gain. */
+  private get hasTies(): bool {
+    return this.program.objective.curvature === 0 && (this.program.hingeMethod as HingeMethod).hasTies;
+  }
+}
