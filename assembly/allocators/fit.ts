@@ -93,7 +93,7 @@ export function frontierAllocator(mandate: Mandate, points: f64, hasFactors: boo
     largestMagnitude(limits.low, limits.n) === 0,
   );
   const hasCorners = mandate.isPolyhedral && !mandate.limitsHoldings;
-  if (mostHoldings > 0 || !hasCorners || mayMissCorners(limits)) mandate.limitGain();
+  if (mostHoldings > 0 || !hasCorners || mayMissCorners(mandate)) mandate.limitGain();
   if (mostHoldings === Infinity || !hasCorners) return new SolvedFrontier(mandate, points);
   return new TracedFrontier(mandate, points, mostHoldings);
 }

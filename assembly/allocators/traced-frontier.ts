@@ -10,7 +10,7 @@ import {
 } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { tracesFromTop } from "../plan";
-import { DOUBTFUL_WEIGHT, isEndless, Limits } from "../problem/limits";
+import { DOUBTFUL_WEIGHT, isEndless } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
@@ -18,9 +18,10 @@ import { Corner, Corners } from "../solver/corners";
 import { VarianceSolver } from "../solver/variance-solver";
 import { SolvedFrontier } from "./solved-frontier";
 
-/** Whether twins can be levered without a bound, and then be stopped by a row. */
-export function mayMissCorners(limits: Limits): bool {
-  return limits.rows > 1 && largestMagnitude(limits.low, limits.n) > DOUBTFUL_WEIGHT;
+/** Whether twins can be levered without a bound, and then be stopped by a row or a kink. */
+export function mayMissCorners(mandate: Mandate): bool {
+  const limits = mandate.limits;
+  return (limits.rows > 1 || mandate.gain.hasKinks) && largestMagnitude(limits.low, limits.n) > DOUBTFUL_WEIGHT;
 }
 
 /**
@@ -84,7 +85,7 @@ export class TracedFrontier extends SolvedFrontier {
     const status = this.interpolate(solution, model, level, isMean);
     const isDoubtful =
       status === Status.Solved && largestMagnitude(solution.weights, model.n) > DOUBTFUL_WEIGHT;
-    if (!isDoubtful || !mayMissCorners(this.limits)) return status;
+    if (!isDoubtful || !mayMissCorners(this.mandate)) return status;
     if (this.solveAfresh(solution, model, level, isMean) === Status.Solved) return Status.Solved;
     return this.interpolate(solution, model, level, isMean);
   }

@@ -62,7 +62,9 @@ export class Corners {
     const problem = solver.problem;
     const n = problem.limits.n;
     const grossRisk = larger(absoluteDot(weights, problem.risk, n), problem.leastRisk());
-    const tolerance = (TIE_BREAK * grossRisk * grossRisk) / largestMagnitude(problem.gain.coefficients, n);
+    // It must show in the slopes, whose terms grow with the weights, but not with their square.
+    const slopeSize = grossRisk * smaller(grossRisk, largestMagnitude(problem.risk, n));
+    const tolerance = (TIE_BREAK * slopeSize) / largestMagnitude(problem.gain.coefficients, n);
     this.leastTolerance = Number.isFinite(tolerance) ? tolerance : 0;
     this.hasBottom = !(riskTolerance > this.leastTolerance);
     this.hasTop = this.isRising = false;
