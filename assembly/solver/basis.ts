@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, copy, dot, fill, largestMagnitude, scale } from "../linalg/vector";
+import { addScaled, copy, dot, fill, larger, largestMagnitude, scale } from "../linalg/vector";
 import { Problem } from "./problem";
 import { Segments } from "./segments";
 
@@ -61,6 +61,12 @@ export class Basis {
 
   riskOf(j: i32): f64 {
     return j < this.n ? this.problem.risk[j] : 0;
+  }
+
+  largestBasicRisk(): f64 {
+    let largest = 0.0;
+    for (let p = 0; p < this.rows; p++) largest = larger(largest, this.riskOf(this.basic[p]));
+    return largest;
   }
 
   /** The place of j among the free variables, or -1. */

@@ -52,7 +52,7 @@ export class Objective {
       lagrangian.multiplierSizes[r] = abs(lagrangian.multipliers[r]);
     }
     this.slopes.measure(lagrangian, this.risk.product, tableau.segments);
-    this.slopes.balance(lagrangian, tableau);
+    this.slopes.balance(lagrangian, tableau, this.risk.floor);
     return !lagrangian.hasRisk || Number.isFinite(this.risk.variance + lagrangian.riskTolerance);
   }
 

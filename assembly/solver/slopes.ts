@@ -9,8 +9,8 @@ import { OPTIMALITY } from "./tolerances";
 
 export { Lagrangian } from "./lagrangian";
 
-/** A slope's size that the rows have raised by this factor is worth a closer look. */
-const INFLATED: f64 = 1e4;
+/** The rounding of a basic weight's slope may drown that of a weight with this many times less risk. */
+const DROWNING: f64 = 1e3;
 
 /** The slope of a Lagrangian along each weight. The optimality conditions hold where no move lowers it. */
 @final
@@ -69,12 +69,16 @@ export class Slopes {
     }
   }
 
-  /** Gives the active rows the multipliers that leave the basic weights no slope, and appends the totals' slopes. */
-  balance(lagrangian: Lagrangian, tableau: Tableau): void {
-    const mayInflate = tableau.rows > 1 && lagrangian.hasRisk;
+  /**
+   * Gives the active rows the multipliers that leave the basic weights no slope, and appends the totals' slopes.
+   * With the `leastRisk` of a weight, it takes care of those that have far less than a basic one.
+   */
+  balance(lagrangian: Lagrangian, tableau: Tableau, leastRisk: f64 = Infinity): void {
+    const drowned = tableau.rows > 1 && lagrangian.hasRisk ? tableau.largestBasicRisk() / DROWNING : 0;
+    const mayInflate = drowned > leastRisk;
     if (mayInflate) copy(this.ownSizes, this.sizes, tableau.n);
     this.cancelBasicSlopes(lagrangian, tableau, false);
-    if (mayInflate) this.deflateSizes(lagrangian, tableau);
+    if (mayInflate) this.deflateSizes(lagrangian, tableau, drowned);
     for (let p = 0; p < tableau.rows; p++) {
       const j = tableau.basic[p];
       if (abs(this.values[j]) <= 0.1 * OPTIMALITY * this.sizes[j]) continue;
@@ -92,12 +96,12 @@ export class Slopes {
    * Each multiplier brings the rounding of the basic weights' slopes with it. Where that cancels between rows, as for
    * two weights that share theirs, it would hide a slope that is known well.
    */
-  private deflateSizes(lagrangian: Lagrangian, tableau: Tableau): void {
+  private deflateSizes(lagrangian: Lagrangian, tableau: Tableau, drowned: f64): void {
     const sizes = this.sizes;
     const ownSizes = this.ownSizes;
     const follows = this.follows;
     for (let j = 0; j < tableau.n; j++) {
-      if (!(sizes[j] > INFLATED * ownSizes[j]) || ownSizes[j] === 0) continue;
+      if (tableau.riskOf(j) >= drowned || !(sizes[j] > DROWNING * ownSizes[j]) || ownSizes[j] === 0) continue;
       tableau.writeDependence(follows, j, this.values[j] < 0 ? 1 : -1);
       let size = this.pricedSize(j, lagrangian, tableau);
       for (let p = 0; p < tableau.rows; p++)
