@@ -8,6 +8,7 @@ export {
   frontierAllocator,
   frontierCorners,
   frontierPoint,
+  readScenarioLimit,
   readsMatrix,
 } from "./allocators/fit";
 export { hrpAllocator } from "./allocators/hrp";
@@ -52,6 +53,7 @@ export {
   setHoldings,
   setLinearRow,
   setReturns,
+  setScenarioLimit,
   setSlackRates,
   setVarianceDoubts,
   setVolatility,

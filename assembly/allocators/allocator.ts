@@ -65,6 +65,9 @@ export abstract class Allocator {
     return false;
   }
 
+  /** Writes the risks of scenarios that an answer has into the limits on them. */
+  describeScenarioLimits(_weights: Doubles): void {}
+
   /** Writes the multipliers of the last answer, if the rule has any. */
   writeMultipliers(_solution: Solution): void {}
 

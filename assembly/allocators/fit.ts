@@ -57,6 +57,7 @@ export function fitOnce(
   solution.variance = varianceOf(model, weights, solution.variance);
   solution.primalResidual = mandate.limits.violation(weights);
   if (mandate.doubts) solution.grossVolatility = absoluteDot(weights, model.risk, model.n);
+  if (!isFailure(status)) allocator.describeScenarioLimits(weights);
   if (needsMultipliers) allocator.writeMultipliers(solution);
   if (mandate.benchmark === NONE) return status;
   const active = doubles(model.n);
@@ -77,6 +78,15 @@ export function fitWindow(
 ): Status {
   model.select(start, end);
   return allocator.allocate(solution, model, riskFree);
+}
+
+/** After `fitOnce` or `frontierPoint`: writes a limit's value, multiplier and number of weights, and returns those. */
+export function readScenarioLimit(out: Doubles, mandate: Mandate, k: i32): Doubles {
+  const limit = mandate.scenarioLimits[k];
+  out[0] = limit.value;
+  out[1] = limit.multiplier;
+  out[2] = limit.scenarios;
+  return limit.weights;
 }
 
 export function readsMatrix(allocator: Allocator): bool {
@@ -109,5 +119,7 @@ export function frontierPoint(
   target: f64,
   isMean: bool,
 ): Status {
-  return frontier.pointAt(solution, frontier.withSlacks(model), target, isMean);
+  const status = frontier.pointAt(solution, frontier.withSlacks(model), target, isMean);
+  frontier.describeScenarioLimits(solution.weights);
+  return status;
 }

@@ -145,6 +145,10 @@ export class MeanVariance extends Optimizer {
     return this.lossAt(objective, solution.weights);
   }
 
+  describeScenarioLimits(weights: Doubles): void {
+    if (this.limited) (this.limited as LimitedSolver).program.limits.describe(weights);
+  }
+
   writeMultipliers(solution: Solution): void {
     if (Number.isNaN(solution.riskTolerance)) return;
     const problem = this.problem;

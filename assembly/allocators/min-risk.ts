@@ -49,6 +49,10 @@ export class MinRisk extends Optimizer {
     return this.riskOf(solution.weights);
   }
 
+  describeScenarioLimits(weights: Doubles): void {
+    this.program.limits.describe(weights);
+  }
+
   /** For the risk itself, where the program minimised half its square. Leaves the scenarios their weights. */
   writeMultipliers(solution: Solution): void {
     const risk = this.riskOf(solution.weights);

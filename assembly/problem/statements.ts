@@ -1,12 +1,13 @@
 /** The functions that state a mandate. They may be called in any order, and again between solves to change its numbers. */
 import { Curves } from "../curves/curve";
-import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { appended, Doubles, doubles, zeros } from "../linalg/arrays";
 import { fill, larger, smaller } from "../linalg/vector";
 import { Costs } from "./costs";
 import { GrossRisk, VarianceDoubts } from "./doubts";
 import { Limits, UNBOUNDED } from "./limits";
 import { Gain, Mandate } from "./mandate";
 import { Row } from "./row";
+import { ScenarioLimit } from "./scenario-limit";
 
 /**
  * Bounds and a budget, which is row 0, on n variables of which the last are `slacks`. Each of the rows from 1 to `rows`
@@ -151,6 +152,14 @@ export function setBenchmark(mandate: Mandate, weights: Doubles, maxTrackingErro
 export function setVolatility(mandate: Mandate, maxVolatility: f64, price: f64): void {
   mandate.maxVolatility = maxVolatility;
   mandate.volatilityPrice = price;
+}
+
+/** Call it for each k in order. A limit keeps the risk that it was first given. */
+export function setScenarioLimit(mandate: Mandate, k: i32, measure: usize, max: f64, price: f64): void {
+  if (k === mandate.scenarioLimits.length)
+    mandate.scenarioLimits = appended<ScenarioLimit>(mandate.scenarioLimits, new ScenarioLimit(measure));
+  mandate.scenarioLimits[k].max = max;
+  mandate.scenarioLimits[k].price = price;
 }
 
 export function setHoldings(mandate: Mandate, maxAssets: i32, minPosition: f64, maxNodes: f64): void {

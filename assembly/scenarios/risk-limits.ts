@@ -107,6 +107,14 @@ export class RiskLimits {
     return this.slopes;
   }
 
+  /** Writes each limit's value at an answer, whose multipliers are yet to be found. */
+  describe(x: Doubles): void {
+    for (let k = 0; k < this.all.length; k++) {
+      this.all[k].value = measureOf(this.all[k]).weigh(this.objective.scenarios.hold(x));
+      this.all[k].multiplier = NaN;
+    }
+  }
+
   /** Writes each limit's multiplier at the last optimum, x, times a factor, and the weights that prove its risk. */
   certify(x: Doubles, method: HingeMethod | null, factor: f64): void {
     const scenarios = this.objective.scenarios;

@@ -55,7 +55,9 @@ export class Multipliers {
     this.active = ints(limits);
     this.products = doubles((limits + 1) * (limits + 1));
     this.system = doubles(limits * (limits + 2));
-    this.responses = doubles(limits > 0 || program.problem.needsExpansion ? (limits + 1) * program.responseLength : 0);
+    this.responses = doubles(
+      limits > 0 || program.problem.needsExpansion ? (limits + 1) * program.responseLength : 0,
+    );
     this.steps = doubles(limits);
     this.falls = doubles(limits);
     this.origin = doubles(limits);

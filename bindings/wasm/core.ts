@@ -116,6 +116,14 @@ interface Kernels {
   setReturns(mandate: MandateHandle, expectedReturns: Doubles, minMean: number): void;
   setBenchmark(mandate: MandateHandle, weights: Doubles, maxTrackingError: number, price: number): void;
   setVolatility(mandate: MandateHandle, maxVolatility: number, price: number): void;
+  setScenarioLimit(
+    mandate: MandateHandle,
+    k: number,
+    measure: MeasureHandle,
+    max: number,
+    price: number,
+  ): void;
+  readScenarioLimit(out: Doubles, mandate: MandateHandle, k: number): Doubles;
   setHoldings(mandate: MandateHandle, maxAssets: number, minPosition: number, maxNodes: number): void;
   findConflict(multipliers: Doubles, mandate: MandateHandle): Flag;
   reachOfRow(mandate: MandateHandle, row: number, sign: number): number;

@@ -6,7 +6,9 @@ import { withSeriesColumn } from "../problem/series.ts";
 import { tradingFreely, weighsTrades } from "../problem/trades.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
+import { RiskLimits } from "./risks.ts";
 import { type KernelRow, type Statement, statementOf } from "./slacks.ts";
+import type { Solution } from "./solution.ts";
 import { checkApplied } from "./unapplied.ts";
 
 /** With a column for a benchmark series, and room for the holdings that each decision of a run brings. */
@@ -49,6 +51,7 @@ function formOf(stated: Problem): string {
     gainOf(problem, statement),
     limits,
     terms,
+    problem.maxRisk.map(({ risk }) => risk),
     maxAssets,
     minPosition,
   ]);
@@ -84,6 +87,7 @@ export class Mandate {
   /** Tells the kernel again of all that is measured from `#current`. */
   #measureTrades: (() => void)[] = [];
   #expectedReturns: Doubles = NONE;
+  #riskLimits: RiskLimits | undefined;
 
   /** @param isActive - Whether the objective's variance is that of the distance from the benchmark. */
   constructor(job: CoreJob, stated: Problem, isActive = false) {
@@ -173,6 +177,10 @@ export class Mandate {
         soft.maxTrackingError,
       );
     if (maxVolatility < Infinity) kernels.setVolatility(this.handle, maxVolatility, soft.maxVolatility);
+    if (problem.maxRisk.length > 0) {
+      this.#riskLimits ??= new RiskLimits(this.#job, this.handle, problem.maxRisk);
+      this.#riskLimits.load(problem.maxRisk);
+    }
     if (maxAssets < Infinity || minPosition > 0)
       kernels.setHoldings(
         this.handle,
@@ -211,6 +219,11 @@ export class Mandate {
     const measure = (): void => job.kernels.setDistanceRow(this.handle, row, address, low, high, max);
     if (low === this.#current) this.#measureTrades.push(measure);
     measure();
+  }
+
+  /** Gives the last answer its `riskLimits`, if the problem has any. */
+  readRiskLimits(solution: Solution): void {
+    if (this.#riskLimits) solution.riskLimits = this.#riskLimits.read();
   }
 
   /** The benchmark's weights among the kernel's assets. */

@@ -106,7 +106,7 @@ export class Solver {
       needsMultipliers || "risk" in this.#rule,
     );
     if (status === Status.infeasible) throw this.#explain(model, riskFree);
-    this.buffer.read(status);
+    this.mandate.readRiskLimits(this.buffer.read(status));
     if (needsMultipliers)
       this.buffer.readMultipliers(
         this.mandate.stated.minMean > -Infinity || this.#rule.kind === "target-mean",
@@ -188,6 +188,7 @@ export class Frontier extends Solver {
     const solution = buffer.read(
       job.kernels.frontierPoint(buffer.address, allocator, model.handle, target, isMean),
     );
+    this.mandate.readRiskLimits(solution);
     solution.trackingVariance = this.#trackingVariance(model, solution.weights);
     return solution;
   }

@@ -2,7 +2,7 @@
 import { CrossfolioError } from "../data/errors.ts";
 import type { Problem } from "../problem/problem.ts";
 
-const UNAPPLIED = new Set(["maxRisk", "relax"]);
+const UNAPPLIED = new Set(["relax"]);
 
 export const unapplied = (what: string): CrossfolioError =>
   new CrossfolioError("option", `the solver does not apply ${what}`);

@@ -12,5 +12,5 @@ describe.each(golden.real)("$data.columns.length real stocks, against Clarabel",
     columns.map((column) => values[(end - length + t) * assets.length + column]),
   );
 
-  test.each(cases.filter(({ options }) => !options.maxRisk))("$name", (own) => void expectGolden(rows, own));
+  test.each(cases)("$name", (own) => void expectGolden(rows, own));
 });

@@ -4,7 +4,4 @@ import { expectGolden } from "./definitions.ts";
 
 const { data, cases } = golden.simulated;
 
-test.each(cases.filter(({ options }) => !options.maxRisk))(
-  "$name, against Clarabel",
-  (own) => void expectGolden(data.rows, own),
-);
+test.each(cases)("$name, against Clarabel", (own) => void expectGolden(data.rows, own));

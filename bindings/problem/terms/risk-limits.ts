@@ -51,6 +51,7 @@ export const RISK_LIMITS: Definitions<RiskLimitOptions> = {
             : risk.kind;
         const max = checkLimit(`the max of ${name}`, given.max);
         if (max === -Infinity) throw infeasible(`no ${name} is at most ${max}`);
+        if (max < 0 && risk.kind !== "cvar") throw invalidOption(`the max of ${name}`, "at least 0", max);
         return { name, index, risk, max, price: checkPrice(`the price of ${name}`, given.price) };
       });
       problem.maxRisk = limits.filter(({ max }) => max < Infinity);
