@@ -1,5 +1,6 @@
 import { checkFinite, checkInteger, checkNonNegative, checkSize, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import type { Problem } from "../problem/problem.ts";
 import { type CheckedRisk, checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
@@ -8,6 +9,7 @@ import { isFailure, Status } from "../wasm/status.ts";
 import { portfolioOf, residualOf } from "./fit.ts";
 import { holdingIdle } from "./idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
+import { doubtedVolatility, objectiveMean } from "./levels.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
 import { RiskFrontier } from "./risk-frontier.ts";
@@ -46,7 +48,8 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   const given = checkTargets(options, n);
   const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);
   checkRule({ kind: risk ? "risk-frontier" : "frontier" }, setting.problem, true);
-  if (!given && options.points === undefined) checkCorners(setting.problem);
+  if (!given && options.points === undefined && setting.problem.terms.length > 0)
+    checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
   const count = given?.length ?? options.points ?? Infinity;
   return core.run((job) => {
@@ -56,11 +59,11 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
     const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
     return targets.map((target) => {
       const point = frontier.point(model, target, isMean);
-      const { status, mean, variance } = point;
-      if (status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
+      if (point.status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
+        const { problem } = setting;
         const reach = isMean
-          ? `the highest mean is ${mean}`
-          : `the least volatility is ${Math.sqrt(variance)}`;
+          ? `the highest mean is ${objectiveMean(problem, point, true)}`
+          : `the least volatility is ${doubtedVolatility(problem, point)}`;
         throw new CrossfolioError(
           "unreachable",
           `the target ${target} is out of reach: within the limits ${reach} per period`,
@@ -83,10 +86,34 @@ function checkOwnRisk({ risk, points, means }: FrontierOptions, { shape }: Setti
   );
 }
 
-function checkCorners({ maxTrackingError, maxAssets, minPosition }: Problem): void {
-  if (maxTrackingError === Infinity && maxAssets === Infinity && minPosition === 0) return;
-  const fault = "under a limit on the tracking error or on holdings the frontier has no corners";
-  throw new CrossfolioError("option", `${fault}: give points, means or volatilities`);
+/** Under these, weights are not linear in the mean between corners, or jump. */
+function checkCorners(problem: Problem): void {
+  const {
+    maxTrackingError,
+    maxVolatility,
+    maxRisk,
+    costs,
+    varianceUncertainty,
+    ridge,
+    maxAssets,
+    minPosition,
+  } = problem;
+  const causes = {
+    maxTrackingError: maxTrackingError < Infinity,
+    maxVolatility: maxVolatility < Infinity,
+    maxRisk: maxRisk.length > 0,
+    impact: costs?.impact !== undefined,
+    varianceUncertainty: varianceUncertainty > 0,
+    ridge: ridge > 0,
+    maxAssets: maxAssets < Infinity,
+    minPosition: minPosition > 0,
+  };
+  const [term] = Object.entries(causes).find(([, isCause]) => isCause) ?? [];
+  if (term === undefined) return;
+  throw new CrossfolioError(
+    "option",
+    phrase`under ${control(term)} the frontier has no corners: give points, means or volatilities`,
+  );
 }
 
 function checkCount(points: number, assets: number): void {

@@ -104,6 +104,10 @@ export function checkRule(aim: Aim, problem: Problem, isReported: boolean): void
   checkMeanTerms(aim, problem, isReported);
   checkDoubts(aim, problem);
   if (!WEIGHS_MEAN.has(kind)) checkUnpriced(nameOf(aim), problem);
+  if (kind === "target-volatility" && problem.soft.maxVolatility < Infinity)
+    throw refusal(
+      phrase`${kind} has its own limit on the volatility: to price ${control("maxVolatility")}, use max-mean`,
+    );
   const priced = kind === "frontier" && pricedRisk(problem);
   if (priced)
     throw refusal(

@@ -2,6 +2,7 @@
  * An asset is idle if all its returns are 0. It may be a money fund, or a stock that is suspended or not yet listed,
  * so it gets no weight unless the benchmark or the account holds it.
  */
+import { boundsOf } from "./bounds.ts";
 import { entryOf, type Problem } from "./problem.ts";
 
 const holdingsOf = ({ benchmark, current }: Problem): Float64Array[] =>
@@ -29,9 +30,12 @@ export function withIdleCash(problem: Problem, cash: readonly number[], kind: st
   const [low, high] = [problem.low, problem.high].map((side) =>
     new Float64Array(problem.count).map((_, i) => entryOf(side, i)),
   );
+  const bounds = boundsOf(problem);
   for (const i of cash) {
     const held = [0, ...holdingsOf(problem).map((weights) => weights[i])];
-    const allowed = held.map((weight) => Math.min(Math.max(weight, low[i]), high[i]));
+    const allowed = held.map((weight) =>
+      Math.min(Math.max(weight, entryOf(bounds.low, i)), entryOf(bounds.high, i)),
+    );
     [low[i], high[i]] = [Math.min(...allowed), Math.max(...allowed)];
   }
   return { ...problem, low, high, cash };

@@ -207,15 +207,6 @@ export function onChosenAssets(problem: Problem, weights: Float64Array): Problem
   };
 }
 
-/** The problem with some assets held at the weight nearest 0 that their bounds allow. */
-export function pinned(problem: Problem, columns: readonly number[]): Problem {
-  const [low, high] = [problem.low, problem.high].map((side) =>
-    new Float64Array(problem.count).map((_, i) => entryOf(side, i)),
-  );
-  for (const i of columns) low[i] = high[i] = Math.min(Math.max(0, low[i]), high[i]);
-  return { ...problem, low, high };
-}
-
 /** Rounding can leave a mix of portfolios a last digit past a bound that each of them meets. In place. */
 export function clampToBounds(weights: Float64Array, { count, low, high }: Problem): Float64Array {
   for (let at = 0; at < weights.length; at++) {

@@ -2,8 +2,9 @@
 
 import type { CrossfolioError } from "../data/errors.ts";
 import { ListedArray } from "../data/json.ts";
+import { pinned } from "../problem/bounds.ts";
 import { conflictError } from "../problem/conflict.ts";
-import { type Problem, pinned } from "../problem/problem.ts";
+import type { Problem } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import { isActive } from "../problem/terms/tracking.ts";
 import { type Doubles, NONE } from "./boundary.ts";

@@ -49,10 +49,13 @@ const shrunk = optimum({ estimator: "ledoit-wolf" });
 const onFactors = optimum({}, factorsOf);
 
 const smooth = (rows, options) =>
-  optimum({ current: rows[0].map(() => 1 / rows[0].length), ...options, impact: 0.02, horizon: 5, ridge: 1e-5 })(
-    rows,
-    options,
-  );
+  optimum({
+    current: rows[0].map(() => 1 / rows[0].length),
+    ...options,
+    impact: 0.02,
+    horizon: 5,
+    ridge: 1e-5,
+  })(rows, options);
 
 /** A search that starts over with the stronger bound must prove the same answer. */
 const fewHoldings = (inputOf) => (rows, options) => {

@@ -17,6 +17,7 @@ import { cookMandate } from "./terms.ts";
 
 export const CALLS = {
   "max-sharpe": product.maxSharpe,
+  "max-mean": product.maxMean,
   "mean-variance": product.meanVariance,
   "min-variance": product.minVariance,
   "min-tracking-error": product.minTrackingError,
@@ -27,7 +28,7 @@ export const CALLS = {
 const LEAST_VARIANCE = ["min-variance", "min-tracking-error", "target-mean"];
 const LEAST_RISK = { "max-sharpe": "min-variance", "max-ratio": "min-risk" };
 
-function solve(input, { kind, ...options }) {
+export function solve(input, { kind, ...options }) {
   if (kind in CALLS) return CALLS[kind](input, options);
   const { riskFree, ...terms } = options;
   return product.allocate(input, { strategy: { kind, ...terms }, riskFree });
@@ -67,7 +68,7 @@ function checkWithinLimits(portfolio, input, options) {
 }
 
 /** The solver's own residual, and the reference's bound on what any other portfolio could gain. */
-function checkProved(portfolio, input, options) {
+export function checkProved(portfolio, input, options) {
   const verdict = verify(portfolio, input, options);
   checkNumbers(portfolio);
   below(verdict.infeasibility, 1e-9, "the infeasibility");
@@ -82,7 +83,7 @@ function checkProved(portfolio, input, options) {
 const isWellPosed = ({ trouble, rowsPerAsset, bounds }) =>
   ["none", "allHeld"].includes(trouble) && rowsPerAsset > 1 && bounds !== "free";
 
-function mayBeUnbounded(kind, market) {
+export function mayBeUnbounded(kind, market) {
   // In few rows, some mix may gain without a loss in its tail.
   if (kind === "max-ratio") return true;
   if (kind === "max-sharpe") return !isWellPosed(market);
@@ -247,7 +248,7 @@ export const LOSSES = {
 };
 
 /** The bounds of every way to hold at most `maxAssets`, each long or short by at least `minPosition`. */
-function* selections(lows, highs, maxAssets, minPosition, low = [], high = []) {
+export function* selections(lows, highs, maxAssets, minPosition, low = [], high = []) {
   const i = low.length;
   if (i === lows.length) return yield [low, high];
   const sides =

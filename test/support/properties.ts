@@ -1,6 +1,8 @@
 /** Each property of the solver: what to draw, its check, and its share of a run. */
 import fc from "fast-check";
 import { SHAPES } from "../risks/problems.ts";
+import { mixRecipes, smallMixRecipes } from "../terms/mixes.ts";
+import { checkMix, checkMixedFrontier, checkMixedHoldings } from "../terms/proofs.ts";
 import { recipes } from "./problems.ts";
 import {
   checkFewHoldings,
@@ -63,9 +65,22 @@ const smallRecipes = fc
 
 export const PROPERTIES = [
   ["an optimum under bounds and groups is proved, or a coded error", plainRecipes, checkOptimum, 0.2],
-  ["an optimum under any mix of terms is proved, or a coded error", mandateRecipes, checkMandate, 0.6],
+  ["an optimum under any mix of terms is proved, or a coded error", mandateRecipes, checkMandate, 0.4],
   ["an optimum of many scenarios is proved, or a coded error", scenarioRecipes, checkScenarios, 0.05],
   ["the frontier passes through the mean-variance optimum", frontierRecipes, checkFrontier, 0.1],
   ["the strategies that know no limits meet them", projectedRecipes, checkProjection, 0.03],
   ["few holdings are the best of all selections", smallRecipes, checkFewHoldings, 0.02],
+  [
+    "an optimum with costs, doubts and limits that give way is proved, or a coded error",
+    mixRecipes,
+    checkMix,
+    0.17,
+  ],
+  ["the frontier under those terms passes through the optimum", mixRecipes, checkMixedFrontier, 0.025],
+  [
+    "few holdings under those terms are the best of all selections",
+    smallMixRecipes,
+    checkMixedHoldings,
+    0.005,
+  ],
 ];

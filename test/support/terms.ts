@@ -6,7 +6,7 @@ import { cook, dot, plainMeans, plainRisks, plainVariance, recipes } from "./pro
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const distance = (x, y) => sum(x.map((value, i) => Math.abs(value - y[i])));
 
-function someWeights(n, random) {
+export function someWeights(n, random) {
   const share = [0.2, 0.6, 1][random.below(3)];
   const sizes = Array.from({ length: n }, () => (random.uniform() < share ? random.uniform() : 0));
   sizes[random.below(n)] += 0.1;
@@ -57,7 +57,7 @@ const TERMS = {
 };
 
 /** At 0.999 the tail is under one row, and at 0.5 and 0.9 it is often a whole number of them. */
-function someRisk({ pick }) {
+export function someRisk({ pick }) {
   const kind = pick(["cvar", "cdar", "mad", "semivariance"]);
   return { risk: kind.startsWith("c") ? { kind, level: pick([0.5, 0.9, 0.95, 0.999]) } : kind };
 }
