@@ -21,7 +21,9 @@ import { SolvedFrontier } from "./solved-frontier";
 /** Whether twins can be levered without a bound, and then be stopped by a row or a kink. */
 export function mayMissCorners(mandate: Mandate): bool {
   const limits = mandate.limits;
-  return (limits.rows > 1 || mandate.gain.hasKinks) && largestMagnitude(limits.low, limits.n) > DOUBTFUL_WEIGHT;
+  return (
+    (limits.rows > 1 || mandate.gain.hasKinks) && largestMagnitude(limits.low, limits.n) > DOUBTFUL_WEIGHT
+  );
 }
 
 /**
