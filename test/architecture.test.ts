@@ -7,7 +7,7 @@ const PAGE = readFileSync("docs/architecture.md", "utf8");
 
 test("the solver knows no financial words", () => {
   const finance =
-    /asset(?!_work)|portfolio|sharpe|tracking|benchmark|turnover|cash|budget|leverage|mandate|volatil|bills?\b|holding|frontier|backtest|stock|trad(e|ing)|\btax|\bfees?\b/i;
+    /asset|portfolio|sharpe|tracking|benchmark|turnover|cash|budget|leverage|mandate|volatil|bills?\b|holding|frontier|backtest|stock|trad(e|ing)|\btax|\bfees?\b/i;
   const lines = readdirSync("assembly/solver").flatMap((file) =>
     readFileSync(`assembly/solver/${file}`, "utf8")
       .split("\n")

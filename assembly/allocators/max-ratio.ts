@@ -8,7 +8,7 @@ import { Measure } from "../scenarios/measure";
 import { enlarge } from "../solver/enlarge";
 import { LinearProgram } from "../solver/linear-program";
 import { RISK_NEUTRAL, TANGENCY } from "../solver/problem";
-import { SURELY_POSITIVE } from "../solver/tolerances";
+import { isSureGain, SURELY_POSITIVE } from "../solver/tolerances";
 import { pickBestWeight } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { MinRisk } from "./min-risk";
@@ -144,7 +144,8 @@ class MaxRatio extends MinRisk {
   }
 
   private hasGain(x: Doubles): bool {
-    return this.gainOf(x) > SURELY_POSITIVE * this.problem.gain.size(x, this.problem.limits.n);
+    const n = this.problem.limits.n;
+    return isSureGain(this.gainOf(x), this.problem.gain.size(x, n), x, n);
   }
 
   private ratioOf(x: Doubles): f64 {

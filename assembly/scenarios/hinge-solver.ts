@@ -6,7 +6,7 @@ import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { GAIN } from "../solver/problem";
 import { ACCEPTABLE, OPTIMALITY } from "../solver/tolerances";
-import { ASSET_WORK, countWork, STEP_WORK } from "../solver/work";
+import { countWork, STEP_WORK, WEIGHT_WORK } from "../solver/work";
 import { Face } from "./face";
 import { formFace } from "./form-face";
 import { LongStep } from "./long-step";
@@ -225,7 +225,7 @@ export class HingeSolver {
   private countStep(): void {
     const members = this.members;
     const size = f64(this.face.system.size);
-    const lines = f64(members.firstRow + members.countHinges()) * (0.5 * ASSET_WORK + 0.5 * size);
+    const lines = f64(members.firstRow + members.countHinges()) * (0.5 * WEIGHT_WORK + 0.5 * size);
     countWork(STEP_WORK + lines + size * (200.0 + 3.0 * size));
   }
 

@@ -6,7 +6,7 @@ import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
 import { packsScenarios } from "../plan";
-import { ASSET_WORK, countWork } from "../solver/work";
+import { countWork, WEIGHT_WORK } from "../solver/work";
 import { LossColumns } from "./loss-columns";
 
 /** Rows that are added up in one go. */
@@ -72,7 +72,7 @@ export class Scenarios {
     const mix = this.mix.gather(x, this.n);
     scale(mix.values, -1.0, mix.values, mix.count);
     fill(this.excess, 0, this.count);
-    countWork(f64(this.count) * (ASSET_WORK + f64(mix.count)));
+    countWork(f64(this.count) * (WEIGHT_WORK + f64(mix.count)));
     this.columns.add(this.excess, mix, this.rows, this.cash, this.order, this.count);
     return this;
   }
@@ -81,7 +81,7 @@ export class Scenarios {
   writeReturns(out: Doubles, x: Doubles, centre: Doubles, step: i32): i32 {
     const count = this.count / step;
     portfolioReturns(out, 1, this.mix.gather(x, this.n), this.rows.values, count, step * this.n, centre);
-    countWork(f64(count) * (ASSET_WORK + 3.0 * f64(this.mix.count)));
+    countWork(f64(count) * (WEIGHT_WORK + 3.0 * f64(this.mix.count)));
     return count;
   }
 

@@ -9,7 +9,7 @@ import { PowerTerm } from "../problem/power-term";
 import { Row } from "../problem/row";
 import { GAIN, Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { weighSquares } from "./quadratic";
-import { ASSET_WORK, countWork } from "./work";
+import { countWork, WEIGHT_WORK } from "./work";
 
 /** The penalty on a miss adds this share of a typical curvature to each weight that moves the total. */
 const PENALTY_SHARE: f64 = 0.1;
@@ -72,7 +72,7 @@ export class CoordinateDescent {
         movers += i32(move !== 0);
       }
       copy(this.multipliers, this.prices, rows + problem.riskLimits);
-      countWork(f64(n) * (8.0 * ASSET_WORK + f64(movers)));
+      countWork(f64(n) * (8.0 * WEIGHT_WORK + f64(movers)));
       isDone = sweep >= FEWEST_SWEEPS && !(moved > STILL * absoluteSum(x, n) && sweep < mostSweeps(movers));
     }
     for (let k = 0; k < problem.riskLimits; k++) problem.riskLimit(k).multiplier = this.multipliers[rows + k];

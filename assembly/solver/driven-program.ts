@@ -1,10 +1,8 @@
-import { absoluteDot, larger, largestMagnitude } from "../linalg/vector";
-import { DOUBTFUL_WEIGHT } from "../problem/limits";
+import { larger } from "../linalg/vector";
 import { Status } from "../problem/status";
 import { Driver } from "./driver";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
-import { LIMIT_MET, RISKLESS } from "./tolerances";
 
 /** At this multiplier the objective only chooses among weights that have none of a risk, and at the next not even that. */
 const TIE_BREAKING: f64 = 1e6;
@@ -46,11 +44,7 @@ export abstract class DrivenProgram extends Program {
       goal,
       first > 0 && first < Infinity ? first : this.problem.typicalTolerance(),
     );
-    const hasStalled = status === Status.Infeasible || status === Status.NoConvergence;
-    if (status !== Status.Solved && !hasStalled) return status;
-    if (this.outgrowsLimit(hasStalled ? LIMIT_MET : RISKLESS)) return Status.Riskless;
-    if (hasStalled) return status;
-    return this.weighZeroLimits(EXCLUSIVE) ? this.minimize(0) : status;
+    return status === Status.Solved && this.weighZeroLimits(EXCLUSIVE) ? this.minimize(0) : status;
   }
 
   /** One that gives about the last answer if limits held that back, at multipliers of a modest size. */
@@ -63,16 +57,6 @@ export abstract class DrivenProgram extends Program {
     return added > 0 && last > 0
       ? larger(last, problem.typicalTolerance() / TIE_BREAKING)
       : problem.typicalTolerance();
-  }
-
-  /** Whether large weights cancel so well that a limit is under this share of their variance's terms, and lost in it. */
-  private outgrowsLimit(share: f64): bool {
-    const problem = this.problem;
-    const gross = absoluteDot(this.weights(), problem.risk, problem.limits.n);
-    if (gross <= DOUBTFUL_WEIGHT * largestMagnitude(problem.risk, problem.limits.n)) return false;
-    for (let k = 0; k < problem.riskLimits; k++)
-      if (problem.riskLimit(k).limit < share * gross * gross) return true;
-    return false;
   }
 
   /** A limit of 0 has no multiplier that meets it. Returns whether there is one. */

@@ -1,12 +1,13 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addScaled, clamp, copy, larger } from "../linalg/vector";
+import { absoluteDot, addScaled, clamp, copy, larger, largestMagnitude } from "../linalg/vector";
+import { DOUBTFUL_WEIGHT } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Multipliers } from "./multipliers";
 import { RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
 import { Root } from "./root";
 import { SoftLimits } from "./soft-limits";
-import { ACCEPTABLE, LIMIT_MET, ROUNDED_VARIANCE, SURELY_POSITIVE } from "./tolerances";
+import { ACCEPTABLE, isSureGain, LIMIT_MET, RISKLESS, ROUNDED_VARIANCE, SURELY_POSITIVE } from "./tolerances";
 
 const MOST_SOLVES: i32 = 400;
 /** After this many solves at one risk tolerance, rounding is what is left of a miss, and an acceptable one will do. */
@@ -65,6 +66,26 @@ export class Driver {
 
   /** @param first - Where the goal is no risk tolerance, the one to try first. */
   solve(goal: f64, first: f64): Status {
+    const status = this.search(goal, first);
+    const hasStalled = status === Status.Infeasible || status === Status.NoConvergence;
+    if (status !== Status.Solved && !hasStalled) return status;
+    return this.outgrowsLimit(hasStalled ? LIMIT_MET : RISKLESS) ? Status.Riskless : status;
+  }
+
+  /** Whether large weights cancel so well that a limit is under this share of their variance's terms, and lost in it. */
+  private outgrowsLimit(share: f64): bool {
+    const problem = this.program.problem;
+    if (problem.riskLimits === 0) return false;
+    const gross = absoluteDot(this.program.weights(), problem.risk, problem.limits.n);
+    if (gross <= DOUBTFUL_WEIGHT * largestMagnitude(problem.risk, problem.limits.n)) return false;
+    for (let k = 0; k < problem.riskLimits; k++) {
+      const risk = problem.riskLimit(k);
+      if (larger(risk.limit, risk.isSoft ? risk.value : 0) < share * gross * gross) return true;
+    }
+    return false;
+  }
+
+  private search(goal: f64, first: f64): Status {
     const problem = this.program.problem;
     const multipliers = this.multipliers;
     this.begin(goal, first);
@@ -119,7 +140,7 @@ export class Driver {
   }
 
   private get hasGain(): bool {
-    return this.gain > SURELY_POSITIVE * this.gainSize;
+    return isSureGain(this.gain, this.gainSize, this.program.weights(), this.program.problem.limits.n);
   }
 
   /** Raises the risk tolerance until a limit on the objective's own risk takes its place, or the gain is at its top. */

@@ -5,7 +5,7 @@ import { GAIN, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Risk } from "./risk";
 import { Slopes } from "./slopes";
 import { Tableau } from "./tableau";
-import { FEASIBILITY, SURELY_POSITIVE } from "./tolerances";
+import { isSureGain } from "./tolerances";
 
 export enum Phase {
   /** Phase one: lowers the total by which rows are missed. */
@@ -36,7 +36,10 @@ export class Objective {
     // Steps that raise a ratio keep its gain positive, so only the first needs a close look.
     const isProven = this.phase === Phase.Optimality && this.gain > 0;
     const needsGain =
-      riskTolerance === RISK_NEUTRAL || (riskTolerance === TANGENCY && !isProven && !this.hasSureGain());
+      riskTolerance === RISK_NEUTRAL ||
+      (riskTolerance === TANGENCY &&
+        !isProven &&
+        !isSureGain(this.gain, tableau.problem.gain.size(tableau.x, tableau.n), tableau.x, tableau.n));
     this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
     lagrangian.hasRisk = this.phase === Phase.Optimality;
     if (lagrangian.hasRisk) {
@@ -73,14 +76,5 @@ export class Objective {
     if (!Number.isFinite(absoluteSum(this.slopes.values, this.tableau.n))) return Status.NoConvergence;
     if (this.phase === Phase.Feasibility) return Status.Infeasible;
     return this.phase === Phase.Gain && riskTolerance === TANGENCY ? Status.NoPositiveMean : Status.Solved;
-  }
-
-  /** Weights that are only the rounding of zeros have a gain of their own size, and yet none. */
-  private hasSureGain(): bool {
-    const x = this.tableau.x;
-    const n = this.tableau.n;
-    return (
-      this.gain > SURELY_POSITIVE * this.tableau.problem.gain.size(x, n) && absoluteSum(x, n) > FEASIBILITY
-    );
   }
 }

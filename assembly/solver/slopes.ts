@@ -7,8 +7,6 @@ import { Segments, Tangent } from "./segments";
 import { Tableau } from "./tableau";
 import { OPTIMALITY } from "./tolerances";
 
-export { Lagrangian } from "./lagrangian";
-
 /** The rounding of a basic weight's slope may drown that of a weight with this many times less risk. */
 const DROWNING: f64 = 1e3;
 

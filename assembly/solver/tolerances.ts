@@ -1,4 +1,6 @@
 /** What counts as rounding, for every method. Each is a share of the size of the terms that a figure adds up. */
+import { Doubles } from "../linalg/arrays";
+import { absoluteSum } from "../linalg/vector";
 
 /** A slope under this is 0. */
 export const OPTIMALITY: f64 = 2e-13;
@@ -16,3 +18,8 @@ export const LIMIT_MET: f64 = 1e-12;
 export const ROUNDED_VARIANCE: f64 = 4e-15;
 /** A variance under this cannot be told from 0. */
 export const RISKLESS: f64 = 1e-13;
+
+/** Whether a gain is positive by more than rounding. Weights that are only that of zeros have a gain of their own size. */
+export function isSureGain(gain: f64, size: f64, x: Doubles, n: i32): bool {
+  return gain > SURELY_POSITIVE * size && absoluteSum(x, n) > FEASIBILITY;
+}

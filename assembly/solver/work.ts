@@ -3,7 +3,7 @@ import { Tableau } from "./tableau";
 
 /** What the calls and choices of a step take, beside its arithmetic: in all, and for each weight. */
 export const STEP_WORK: f64 = 1500;
-export const ASSET_WORK: f64 = 30;
+export const WEIGHT_WORK: f64 = 30;
 /** A typical number of factors, which are read in place of S, and of the products that a jump takes. */
 const FACTOR_LINES: f64 = 50;
 const PRODUCTS_A_JUMP: f64 = 30;
@@ -32,7 +32,7 @@ export function countStep(tableau: Tableau, curvature: Curvature): void {
   const lines = linesOf(tableau, curvature);
   const rows = f64(tableau.rows);
   work +=
-    STEP_WORK + f64(tableau.n) * (ASSET_WORK + lines + 2.0 * rows) + 2.0 * (lines * lines + rows * rows);
+    STEP_WORK + f64(tableau.n) * (WEIGHT_WORK + lines + 2.0 * rows) + 2.0 * (lines * lines + rows * rows);
 }
 
 export function countFactor(tableau: Tableau, curvature: Curvature): void {
@@ -42,11 +42,11 @@ export function countFactor(tableau: Tableau, curvature: Curvature): void {
 
 /** What a solve takes beside its steps: it sets up a working set, and prices all weights. */
 export function countSolve(n: f64, nonzeros: f64): void {
-  work += 2.0 * STEP_WORK + n * (3.0 * ASSET_WORK + 2.0 * nonzeros);
+  work += 2.0 * STEP_WORK + n * (3.0 * WEIGHT_WORK + 2.0 * nonzeros);
 }
 
 export function countJump(tableau: Tableau, curvature: Curvature): void {
-  work += PRODUCTS_A_JUMP * f64(tableau.n) * (ASSET_WORK + linesOf(tableau, curvature));
+  work += PRODUCTS_A_JUMP * f64(tableau.n) * (WEIGHT_WORK + linesOf(tableau, curvature));
 }
 
 function linesOf(tableau: Tableau, curvature: Curvature): f64 {
