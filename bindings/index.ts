@@ -1,11 +1,15 @@
+export type { Attribution } from "./backtest/attribution.ts";
 export { backtest } from "./backtest/backtest.ts";
 export { type Metrics, metrics, type SharpeGap } from "./backtest/metrics.ts";
+export type { Flows } from "./backtest/money.ts";
+export type { RiskRecord } from "./backtest/record.ts";
 export type { RiskFree } from "./backtest/risk-free.ts";
-export type { Backtest, BacktestOptions, RelativePerformance, Track } from "./backtest/types.ts";
+export type { Backtest, BacktestOptions, CostsPaid, RelativePerformance, Track } from "./backtest/types.ts";
 export type { ErrorCode, WarningCode } from "./data/codes.ts";
 export { CrossfolioError, type NamedLimit, type Warning } from "./data/errors.ts";
 export type { Census } from "./data/liveness.ts";
 export type { Returns, Table } from "./data/table.ts";
+export type { DatedMiss } from "./decisions/missed.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
 export { factorModel } from "./models/factor-model.ts";
@@ -34,8 +38,10 @@ export {
   forwardValidation,
   transfer,
 } from "./strategies/allocate.ts";
-export type { AllocateOptions, TransferOptions, TransferPortfolio } from "./strategies/today.ts";
+export type { AllocateOptions } from "./strategies/today.ts";
+export type { TransferOptions, TransferPortfolio } from "./strategies/transfer.ts";
 export type {
+  DatedSpec,
   Situation,
   Strategy,
   StrategyKind,

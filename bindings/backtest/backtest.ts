@@ -1,46 +1,79 @@
-import { checkBoolean, checkNonNegative, checkOptions, invalidOption } from "../data/checks.ts";
+import { checkBoolean, checkNonNegative, checkOptions } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { takeCensus } from "../data/liveness.ts";
-import { type Returns, rowCount, rowName } from "../data/table.ts";
-import type { Run } from "../decisions/protocol.ts";
+import { control, phrase, worded } from "../data/message.ts";
+import type { Returns, Table } from "../data/table.ts";
+import { type Charges, type CostOptions, chargesOf, costOptions } from "../decisions/charges.ts";
+import { Timeline } from "../decisions/dated.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import type { LimitTerm } from "../problem/problem.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import type { Engine } from "../strategies/engine.ts";
-import { specOf } from "../strategies/policies.ts";
+import { policyOf, specOf } from "../strategies/policies.ts";
 import {
   leftOut,
   noEligibleError,
   type Preparation,
-  policyOf,
   prepareRun,
   staleWarnings,
 } from "../strategies/prepare.ts";
 import { followsBenchmark, hasGivenForecasts } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
+import { attribute, Earnings } from "./attribution.ts";
 import { relativePerformance, simulateBenchmark, simulateEqual } from "./benchmarks.ts";
-import { measure, sharpeGap } from "./metrics.ts";
-import { excessOver, resolveRiskFree } from "./risk-free.ts";
+import { sharpeGap } from "./metrics.ts";
+import { fundingOf } from "./money.ts";
+import { StrategyRecord } from "./record.ts";
+import { resolveRiskFree } from "./risk-free.ts";
 import { type Simulation, simulate, type Trading } from "./simulate.ts";
 import { timetableOf } from "./timetable.ts";
-import type { Backtest, BacktestOptions, Track } from "./types.ts";
+import { ruinWarnings, trackOf } from "./track.ts";
+import type { Backtest, BacktestOptions } from "./types.ts";
 
 export const BACKTEST_OPTIONS = [
   "strategy",
   "sources",
   "pairs",
+  "universe",
+  "factors",
   "periods",
   "window",
   "rebalanceEvery",
+  "band",
   "lag",
   "cost",
+  "capital",
+  "flows",
   "riskFree",
   "benchmark",
   "sameDaySources",
   "periodsPerYear",
 ];
+
+/** What may give way after the first decision, the most willing first: all but the bounds and the budget. */
+const RELAXED: readonly LimitTerm[] = [
+  "maxTurnover",
+  "minMean",
+  "maxTrackingError",
+  "maxVolatility",
+  "maxRisk",
+  "exposures",
+  "groups",
+  "activeBounds",
+  "maxLeverage",
+  "maxAssets",
+  "tradeBounds",
+];
+
+const FREE_SHORTS: Warning = {
+  code: "no-borrow-cost",
+  ...worded(
+    phrase`the strategy sold short, and no fee for borrowing was charged: give ${control("cost")} a borrowCost`,
+  ),
+};
 
 /**
  * Scores a strategy on the target's last `periods` rows, each decision made on earlier rows only,
@@ -58,48 +91,68 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
   checkOptions("backtest", options, BACKTEST_OPTIONS);
   const { strategy } = options;
-  const { spec, benchmark } = shareBenchmark(specOf(strategy), options.benchmark);
+  const { spec, benchmark } = shareBenchmark(specOf(strategy), options.benchmark as Benchmark | undefined);
   const datasets = checkDatasets(returns, options.sources ?? [], { pairs: options.pairs, leastRows: 1 });
   const { assets, dates } = datasets.target;
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
-  const preparation = prepareRun(datasets, spec, {
+  const preparation = prepareRun(datasets, strategy, spec, options, {
     riskFree: resolveRiskFree(options.riskFree, datasets.target, periodsPerYear),
     ...timetableOf(datasets.target, { ...options, window: spec?.window ?? options.window, periodsPerYear }),
     sameDaySources: checkBoolean("sameDaySources", options.sameDaySources ?? false),
     periodsPerYear,
+    relax: RELAXED,
+    benchmark,
+    wantsForecasts: true,
   });
   const { run, eligible } = preparation;
-  const trading: Trading = { run, eligible, cost: checkCost(options.cost ?? 0) };
+  const costs = costOptions(options.cost) as CostOptions;
+  const { funding, warnings: flowWarnings } = fundingOf(options, datasets.target, run.rows[0]);
+  const band = options.band === undefined ? undefined : checkNonNegative("band", options.band);
+  const trading: Trading = { run, eligible, chargesAt: chargesByRow(costs, datasets.target), band, funding };
   const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
   const rival =
-    benchmark === undefined
-      ? undefined
-      : trackOf(simulateBenchmark(trading, preparation.unfitted, benchmark), run);
+    benchmark === undefined ? undefined : simulateBenchmark(trading, preparation.unfitted, benchmark, engine);
 
-  const policy = policyOf(strategy, spec, preparation, engine);
-  const held = new Float64Array((rowCount(datasets.target) - run.rows[0]) * assets.length);
+  const policy = policyOf(strategy, spec, preparation.sources, engine);
+  const earnings = rival?.earnings && new Earnings(run);
+  const record = new StrategyRecord(run, earnings);
   let simulation!: Simulation;
-  const { warnings, ...record } = policy.follow(run, (decide) => {
-    simulation = simulate(trading, decide, held);
+  const { warnings, groups, ...history } = policy.follow(run, (decide) => {
+    simulation = simulate(trading, decide, record);
   });
   const [track, equal] = [trackOf(simulation, run), trackOf(simulateEqual(trading), run)];
+  const risk = record.risk(track.returns, rival?.simulation.returns);
   const dated = dates && { dates: dates.slice(run.rows[0]) };
-  return withJson({
+  const result: Backtest = {
     strategy: policy.name,
     ...dated,
     ...track,
-    weights: { values: held, assets, ...dated },
+    weights: { values: record.weights, assets, ...dated },
     benchmark: equal,
     gap: sharpeGap(track.excessReturns, equal.excessReturns),
-    ...(rival && {
-      tracking: { benchmark: rival, ...relativePerformance(track.returns, rival.returns, periodsPerYear) },
-    }),
+    ...(risk && { risk }),
+    missed: record.misses.missed,
     census: takeCensus(eligible, assets.length),
     ...(spec && hasGivenForecasts(spec) && { hasGivenForecasts: true }),
-    ...record,
+    ...history,
     pairing: datasets.sources.map((source) => source.assets),
-    warnings: [...preparation.warnings, ...absences, ...warnings, ...ruinWarnings(simulation, dates)],
-  });
+    warnings: [
+      ...preparation.warnings,
+      ...flowWarnings,
+      ...absences,
+      ...warnings,
+      ...record.misses.warnings(run.rows.length),
+      ...(record.hasShorts && costs.borrowCost === undefined ? [{ ...FREE_SHORTS }] : []),
+      ...ruinWarnings(simulation, run),
+    ],
+  };
+  if (rival) {
+    const relative = relativePerformance(track.returns, rival.simulation.returns, periodsPerYear);
+    result.tracking = { benchmark: trackOf(rival.simulation, run), ...relative };
+    if (earnings && rival.earnings)
+      result.tracking.attribution = attribute(relative.activeReturn, [earnings, rival.earnings], run, groups);
+  }
+  return withJson(result);
 }
 
 /** The backtest and its strategy share the benchmark that only one of them names. */
@@ -117,9 +170,17 @@ function shareBenchmark(
   return { spec: { ...spec, benchmark: undefined }, benchmark: own };
 }
 
-export function checkCost(cost: number): number {
-  if (checkNonNegative("cost", cost) < 0.5) return cost;
-  throw invalidOption("cost", "a share of each trade's value, such as 0.001 for 10 basis points", cost);
+/** A period is charged what is known when it starts. */
+function chargesByRow(costs: CostOptions, target: Table): (row: number) => Charges {
+  const timeline = new Timeline(target);
+  let last: CostOptions | undefined;
+  let charges: Charges;
+  return (row) => {
+    const known = last === costs ? costs : timeline.at(costs, row);
+    if (known !== last) charges = chargesOf(known, target.assets);
+    last = known;
+    return charges;
+  };
 }
 
 /** @throws CrossfolioError if no decision has an asset to hold. */
@@ -127,23 +188,10 @@ function judgeEligibility(preparation: Preparation): Warning[] {
   const { eligible } = preparation;
   const { absent, stale } = leftOut(preparation);
   const empty = eligible.filter((columns) => columns.length === 0).length;
-  if (empty === eligible.length) throw noEligibleError(absent.length > 0);
+  if (empty === eligible.length) throw noEligibleError(preparation.run.target, absent.length > 0);
   const message = `no asset was eligible at ${empty} of ${eligible.length} decisions, which held cash`;
   return [
     ...staleWarnings(stale, "in some windows "),
     ...(empty > 0 ? [{ code: "ineligible", message } as const] : []),
   ];
-}
-
-function ruinWarnings({ ruinedAt }: Simulation, dates: readonly string[] | undefined): Warning[] {
-  const message = `the portfolio lost all its capital at ${rowName(dates, ruinedAt)}; later returns assume a fresh stake`;
-  return ruinedAt < 0 ? [] : [{ code: "ruin", message }];
-}
-
-function trackOf({ returns, traded }: Simulation, { rows, riskFree, periodsPerYear, target }: Run): Track {
-  const excessReturns = excessOver(returns, riskFree, rows[0]);
-  let volume = 0;
-  for (let t = 1; t < traded.length; t++) volume += traded[t];
-  const metrics = measure(returns, excessReturns, periodsPerYear, target.table.dates);
-  return { returns, excessReturns, metrics, turnover: volume / Math.max(1, traded.length - 1) };
 }

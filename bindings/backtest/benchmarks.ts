@@ -1,12 +1,16 @@
 /** What a backtest is set against: 1/N, and the user's own benchmark. */
-import { rowCount } from "../data/table.ts";
+import { COST_NAMES } from "../decisions/charges.ts";
+import { seriesFor } from "../decisions/cut-terms.ts";
+import { isTable } from "../decisions/dated.ts";
 import { type Market, widen } from "../decisions/market.ts";
 import type { Decide, Policy } from "../decisions/protocol.ts";
-import { inSpells } from "../decisions/spell.ts";
-import { asIfPriced, decideAround } from "../decisions/unpriced.ts";
+import { decideAround } from "../decisions/unpriced.ts";
 import { ratioOf } from "../portfolios/outcome.ts";
+import { isSeries } from "../problem/terms/tracking.ts";
 import { type Benchmark, resolveProblem } from "../problem/terms.ts";
-import { fixedWeigher } from "../strategies/naive.ts";
+import type { Engine } from "../strategies/engine.ts";
+import { builtInPolicy } from "../strategies/policies.ts";
+import { Earnings } from "./attribution.ts";
 import { measure } from "./metrics.ts";
 import { type Simulation, simulate, type Trading } from "./simulate.ts";
 import type { RelativePerformance } from "./types.ts";
@@ -36,37 +40,32 @@ export const EQUAL_BESIDE_FITS: Policy = {
   },
 };
 
-/** Weights are held as the strategy `fixed` holds them, on the same terms of trading. A series is taken as it is. */
-export function simulateBenchmark(trading: Trading, target: Market, given: Benchmark): Simulation {
-  const run = { ...trading.run, target };
-  const { table } = run.target;
-  const shape = {
-    rows: rowCount(table),
-    columns: table.assets.length,
-    assets: table.assets,
-    dates: table.dates,
-  };
-  const benchmark = resolveProblem({ benchmark: given }, shape).benchmark as
-    | { returns: Float64Array }
-    | { weights: Float64Array };
-  if ("returns" in benchmark) {
-    const returns = benchmark.returns.slice(run.rows[0]);
-    return { returns, traded: new Float64Array(returns.length), ruinedAt: -1 };
+/**
+ * Weights are held as the strategy `fixed` holds them, with the same rebalancing and costs, but no band and no flows. A
+ * series is taken as it is.
+ */
+export function simulateBenchmark(
+  { run: own, eligible: ownEligible, chargesAt }: Trading,
+  target: Market,
+  benchmark: Benchmark,
+  engine: Engine,
+): { simulation: Simulation; earnings?: Earnings } {
+  const run = { ...own, target };
+  const { assets } = target.table;
+  if (isSeries(benchmark)) {
+    const returns = seriesFor(target.table, benchmark).slice(run.rows[0]);
+    const [traded, costs] = [returns.length, COST_NAMES.length].map((length) => new Float64Array(length));
+    return { simulation: { returns, traded, costs, ruinedAt: -1 } };
   }
-  const { decide } = inSpells(
-    { ...run, target: asIfPriced(target) },
-    { budget: [0, 1], bounds: [-Infinity, Infinity] },
-    (spell) => {
-      const weigh = fixedWeigher(benchmark.weights, spell, "the benchmark's weights");
-      const weights = new Float64Array(spell.columns.length);
-      return (window) => {
-        weigh(weights, window);
-        return { weights };
-      };
-    },
-  );
-  const eligible = target === trading.run.target ? trading.eligible : run.windows.map(target.eligible);
-  return simulate({ run, eligible, cost: trading.cost }, decideAround(target, decide));
+  if (!isTable(benchmark)) resolveProblem({ benchmark }, { rows: 0, columns: assets.length, assets });
+  const eligible = target === own.target ? ownEligible : run.windows.map(target.eligible);
+  const earnings = new Earnings(run);
+  let simulation!: Simulation;
+  const spec = { kind: "fixed", name: "the benchmark", weights: benchmark, budget: [0, 1] } as const;
+  builtInPolicy(spec, [], engine).follow(run, (decide) => {
+    simulation = simulate({ run, eligible, chargesAt }, decide, earnings);
+  });
+  return { simulation, earnings };
 }
 
 export function relativePerformance(

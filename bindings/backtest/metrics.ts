@@ -24,7 +24,7 @@ export interface Metrics extends Performance {
 }
 
 /** Sums are taken about the first value, so that constant returns have a deviation of exactly 0. */
-function meanAndDeviation(values: Float64Array): { mean: number; deviation: number } {
+export function meanAndDeviation(values: Float64Array): { mean: number; deviation: number } {
   const count = values.length;
   let offset = 0;
   for (let t = 0; t < count; t++) offset += values[t] - values[0];
@@ -34,6 +34,17 @@ function meanAndDeviation(values: Float64Array): { mean: number; deviation: numb
   const variance = squares / (count - 1);
   return { mean, deviation: isConstant(mean, variance) ? 0 : Math.sqrt(variance) };
 }
+
+/** The rate a year at which the last `periods` rows compound to this logarithm, over the time that any dates span. */
+export const yearlyGrowth = (
+  logarithm: number,
+  periods: number,
+  periodsPerYear: number,
+  dates?: readonly string[],
+): number =>
+  expm1(
+    dates ? logarithm / yearsSpanned(dates, dates.length - periods) : (logarithm * periodsPerYear) / periods,
+  );
 
 /** @param dates - Of a table whose last rows these returns are. */
 export function measure(
@@ -67,13 +78,10 @@ export function measure(
     totalReturn: wealth - 1,
   };
   if (periodsPerYear === undefined) return result;
-  const growth = dates
-    ? expm1(log(wealth) / yearsSpanned(dates, dates.length - returns.length))
-    : expm1((log(wealth) * periodsPerYear) / returns.length);
   result.yearly = {
     ...yearlyOf(result, periodsPerYear),
     sortino: result.sortino * Math.sqrt(periodsPerYear),
-    growth,
+    growth: yearlyGrowth(log(wealth), returns.length, periodsPerYear, dates),
   };
   return result;
 }

@@ -1,69 +1,88 @@
-import type { Decide, Run } from "../decisions/protocol.ts";
+import { Account, netReturn } from "../decisions/account.ts";
+import type { Charges } from "../decisions/charges.ts";
+import type { Choice, Decide, Decision, Run } from "../decisions/protocol.ts";
+import { type Funding, Wealth } from "./money.ts";
 
 /** When a backtest trades, and on what terms. Scoring begins at the run's first row. */
 export interface Trading {
   run: Run;
   /** For each decision. */
   eligible: readonly (readonly number[])[];
-  cost: number;
+  /** Those of the period on this row. */
+  chargesAt(row: number): Charges;
+  /** A rebalance is skipped unless some weight is further than this from the strategy's. */
+  band?: number;
+  funding?: Funding;
 }
 
 export interface Simulation {
   returns: Float64Array;
   /** Σ|trade| at the start of each period, as a share of the portfolio. */
   traded: Float64Array;
+  /** As in `Account`. */
+  costs: Float64Array;
   /** The first row that lost the whole capital, or -1. */
   ruinedAt: number;
+  wealth?: Wealth;
 }
 
-/**
- * The one backtest loop: asks for each decision in turn, trades to it, pays for that, and lets the weights drift until
- * the next.
- * @param held - Periods x assets: takes what was held at the start of each period.
- */
-export function simulate({ run, eligible, cost }: Trading, decide: Decide, held?: Float64Array): Simulation {
+/** Follows a simulation. Periods count from the first that is scored. */
+export interface Observer {
+  /** A decision, which the band may have kept from being traded. */
+  decided?(period: number, choice: Choice, isTraded: boolean): void;
+  /** The weights at the start of a period. */
+  held(period: number, weights: Float64Array): void;
+}
+
+/** An asset that may no longer be held is sold, however little of it there is. */
+function isWithin(band: number, chosen: Float64Array, { holdings, eligible }: Decision): boolean {
+  const mayStay = (i: number): boolean => chosen[i] !== 0 || holdings?.[i] === 0 || eligible.includes(i);
+  return holdings?.every((weight, i) => Math.abs(chosen[i] - weight) <= band && mayStay(i)) ?? false;
+}
+
+/** The one backtest loop: asks for each decision in turn, trades to it, and lets the weights drift until the next. */
+export function simulate(
+  { run, eligible, chargesAt, band, funding }: Trading,
+  decide: Decide,
+  observer?: Observer,
+): Simulation {
   const { rows, windows, riskFree } = run;
   const { values, assets } = run.target.table;
   const n = assets.length;
   const periods = values.length / n - rows[0];
-  const returns = new Float64Array(periods);
-  const traded = new Float64Array(periods);
-  const weights = new Float64Array(n);
+  const [returns, traded] = [new Float64Array(periods), new Float64Array(periods)];
+  const account = new Account(n);
+  const wealth = funding && new Wealth(funding);
   let ruinedAt = -1;
   let hasBought = false;
-  for (let t = 0, next = 0; t < periods; t++) {
+  for (let t = 0, index = 0; t < periods; t++) {
     const row = rows[0] + t;
-    if (next < rows.length && row === rows[next]) {
-      const holdings = hasBought ? weights : undefined;
-      traded[t] = trade(
-        weights,
-        decide({ window: windows[next], eligible: eligible[next], holdings }).weights,
-      );
-      hasBought ||= traded[t] > 0;
-      next++;
+    const charges = chargesAt(row);
+    let paid = 0;
+    if (index < rows.length && row === rows[index]) {
+      const holdings = hasBought ? account.weights : undefined;
+      const decision = { index, window: windows[index], eligible: eligible[index], holdings };
+      const choice = decide(decision);
+      const isTraded = band === undefined || !isWithin(band, choice.weights, decision);
+      if (isTraded) {
+        account.trade(choice.weights, charges);
+        paid = account.paid;
+        traded[t] = account.traded;
+        hasBought ||= account.traded > 0;
+      }
+      observer?.decided?.(t, choice, isTraded);
+      index++;
     }
-    if (held) for (let i = 0; i < n; i++) held[t * n + i] = weights[i];
-    let gain = 0;
-    let cash = 1;
-    for (let i = 0; i < n; i++) {
-      gain += weights[i] * values[row * n + i];
-      cash -= weights[i];
-    }
-    gain += cash * (typeof riskFree === "number" ? riskFree : riskFree[row]);
-    returns[t] = gain - cost * traded[t] * (1 + gain);
-    if (gain > -1)
-      for (let i = 0, share = 1 / (1 + gain); i < n; i++) weights[i] *= (1 + values[row * n + i]) * share;
-    else if (ruinedAt < 0) ruinedAt = row;
+    observer?.held(t, account.weights);
+    const gain = account.accrue(
+      values,
+      row * n,
+      typeof riskFree === "number" ? riskFree : riskFree[row],
+      charges,
+    );
+    returns[t] = netReturn(gain, paid);
+    if (!(gain > -1) && ruinedAt < 0) ruinedAt = row;
+    if (wealth) account.deposit(wealth.close(t, returns[t]));
   }
-  return { returns, traded, ruinedAt };
-}
-
-/** Moves `weights` to `chosen`, and returns the value traded. */
-function trade(weights: Float64Array, chosen: Float64Array): number {
-  let volume = 0;
-  for (let i = 0; i < weights.length; i++) {
-    volume += Math.abs(chosen[i] - weights[i]);
-    weights[i] = chosen[i];
-  }
-  return volume;
+  return { returns, traded, costs: account.costs, ruinedAt, wealth };
 }

@@ -6,7 +6,7 @@ import { zeroGaps } from "../decisions/market.ts";
 import type { EstimatedMoments, Portfolio } from "../portfolios/types.ts";
 import type * as Reference from "../reference/index.ts";
 import { fittedRows } from "../strategies/fitted-rows.ts";
-import type { TransferPortfolio } from "../strategies/today.ts";
+import type { TransferPortfolio } from "../strategies/transfer.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import type { Scheme } from "../transfer/types.ts";
 

@@ -24,7 +24,8 @@ export interface Flags
   extends Reading,
     TermFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
-    Pick<BacktestOptions, "window" | "lag" | "cost" | "sameDaySources"> {
+    Pick<BacktestOptions, "window" | "lag" | "sameDaySources"> {
+  cost?: number;
   /** By path. They outrank those for all files. */
   byFile?: Map<string, FileFlags>;
   currencies?: string;

@@ -84,7 +84,8 @@ type SolverWarning =
   | "below-frontier"
   | "above-frontier";
 
-type StrategyWarning = "ineligible" | "late-start" | "short-folds" | "stale-source" | "ruin" | "diverged";
+type StrategyWarning =
+  "ineligible" | "late-start" | "short-folds" | "stale-source" | "ruin" | "diverged" | "no-borrow-cost";
 
 type FileWarning =
   | "assets-dropped"

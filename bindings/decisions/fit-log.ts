@@ -1,7 +1,7 @@
 /** Judges the fits of one dataset over a run, and words what there is to say of them. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { rowName, type Span } from "../data/table.ts";
-import { caveatOf, constantWarning, failureOf } from "../portfolios/outcome.ts";
+import { caveatOf, constantWarning, failureOf, placedWarning } from "../portfolios/outcome.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 
 /** Weights for the eligible assets, and how they came about. The next fit may overwrite it. */
@@ -10,10 +10,9 @@ export interface Fit {
   status: Status;
   /** Positions among the weights, of assets whose returns do not vary. */
   constants?: readonly number[];
+  /** Of the portfolio, where the solver came upon it, and else NaN. */
+  variance?: number;
 }
-
-/** Fits some rows of a dataset. It throws nothing for want of a solution: a `FitLog` does. */
-export type FitStep = (window: Span, riskFree: number, holdings?: Float64Array) => Fit;
 
 /** Of the dataset's rows, and of the assets that a fit weighs. */
 export interface Labels {
@@ -38,6 +37,8 @@ export class FitLog {
   #fits = 0;
   /** How often each status other than `solved` came up. */
   readonly #caveats = new Map<Status, number>();
+  /** Likewise for fits that came with their own warnings: the first of each code. */
+  readonly #worded = new Map<string, { warning: Warning; count: number }>();
   readonly #constants = new Set<string>();
 
   constructor(dataset: string) {
@@ -61,12 +62,23 @@ export class FitLog {
     return fit;
   }
 
+  /** For a fit that will be held, and that has its warnings in words already. */
+  count(warnings: readonly Warning[]): void {
+    this.#fits++;
+    for (const warning of warnings) {
+      const entry = this.#worded.get(warning.code) ?? { warning, count: 0 };
+      entry.count++;
+      this.#worded.set(warning.code, entry);
+    }
+  }
+
   warnings(): Warning[] {
     const [dataset, fits] = [this.dataset, this.#fits];
     const of = dataset && ` of ${dataset}`;
-    const warnings = [...this.#caveats].flatMap(([status, count]) =>
-      caveatOf(status, fits === 1 ? dataset : `in ${count} of ${fits} fits${of}`),
-    );
+    const placeOf = (count: number): string => (fits === 1 ? dataset : `in ${count} of ${fits} fits${of}`);
+    const warnings = [...this.#caveats].flatMap(([status, count]) => caveatOf(status, placeOf(count)));
+    for (const { warning, count } of this.#worded.values())
+      warnings.push(placedWarning(warning, placeOf(count)));
     if (this.#constants.size > 0) warnings.push(constantWarning([...this.#constants], `in some fits${of}`));
     if (this.hasShortFolds) {
       const message = `some folds${of} were too short to have one finite optimum, so validation used shrinkage on them, or failing that 1/N`;

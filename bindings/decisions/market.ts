@@ -11,9 +11,41 @@ export interface Market {
   covers(column: number, window: Span): boolean;
   /** The live columns that a decision on `window` cannot trade, for want of a price. Ascending. */
   unpriced(window: Span): readonly number[];
+  /** Where a universe or a lack of forecasts rules some assets out: whether it leaves this one in. */
+  admits?(column: number, window: Span): boolean;
+  /** The columns that would be eligible but for that. */
+  excluded?(window: Span): readonly number[];
 }
 
 export const allPriced: Market["unpriced"] = () => NO_COLUMNS;
+
+/** The market in which every asset can always be held and traded. */
+export function alwaysEligible(table: Table): Market {
+  const all = [...table.assets.keys()];
+  return { table, eligible: () => all, covers: () => true, unpriced: allPriced };
+}
+
+/**
+ * The market in which only some assets may be held. Their history from before they were admitted counts.
+ * @param marksAt - Gives a number for each column, which `admits` it or not.
+ */
+export function restricted(
+  market: Market,
+  marksAt: (window: Span) => Float64Array,
+  admits: (mark: number) => boolean,
+): Market {
+  const among = (window: Span, isAdmitted: boolean): number[] => {
+    const marks = marksAt(window);
+    return market.eligible(window).filter((column) => admits(marks[column]) === isAdmitted);
+  };
+  return {
+    ...market,
+    eligible: steadied((window) => among(window, true)),
+    covers: (column, window) => market.covers(column, window) && admits(marksAt(window)[column]),
+    admits: (column, window) => (market.admits?.(column, window) ?? true) && admits(marksAt(window)[column]),
+    excluded: (window) => [...(market.excluded?.(window) ?? []), ...among(window, false)],
+  };
+}
 
 /** In place. */
 export function zeroGaps(values: Float64Array): Float64Array {
@@ -23,8 +55,11 @@ export function zeroGaps(values: Float64Array): Float64Array {
 
 /** @param lag - Rows between the last that a decision sees and its trades. */
 export function marketOf(table: Table, liveness: Liveness, lag = 0): Market {
+  const values = liveness.hasGaps ? zeroGaps(table.values.slice()) : table.values;
+  // Names that cannot change are indexed once, for the terms of all decisions.
+  const assets = Object.freeze(table.assets.slice());
   return {
-    table: liveness.hasGaps ? { ...table, values: zeroGaps(table.values.slice()) } : table,
+    table: { ...table, values, assets },
     eligible: (window) => liveness.eligible(window),
     covers: (column, window) => liveness.covers(column, window),
     unpriced: (window) => liveness.unpriced(window, lag),

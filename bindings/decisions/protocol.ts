@@ -2,6 +2,10 @@
 import type { Warning } from "../data/errors.ts";
 import type { Span } from "../data/table.ts";
 import type { ByAsset } from "../problem/by-asset.ts";
+import type { Missed } from "../problem/missed.ts";
+import type { LimitTerm } from "../problem/problem.ts";
+import type { Benchmark, Group } from "../problem/terms.ts";
+import type { Factors } from "./factors.ts";
 import type { Market } from "./market.ts";
 
 /** What is settled before the first decision. */
@@ -15,9 +19,19 @@ export interface Run {
   /** The usual number of rows between decisions. Absent for a single one on today's portfolio. */
   interval: number | undefined;
   periodsPerYear?: number;
+  /** With these, each decision of an optimizer fits a factor model. */
+  factors?: Factors;
+  /** The terms that may give way after the first decision, for a strategy that names none. */
+  relax?: readonly LimitTerm[];
+  /** The backtest's own. It may be a table. */
+  benchmark?: Benchmark;
+  /** Whether strategies should give each choice its `forecast`. */
+  wantsForecasts?: boolean;
 }
 
 export interface Decision {
+  /** Its place in the run's `rows` and `windows`. */
+  index: number;
   window: Span;
   /** The columns that it may hold, ascending, and perhaps none. The same array for as long as they stay the same. */
   eligible: readonly number[];
@@ -31,14 +45,24 @@ export interface Assessment {
   variance: number;
 }
 
+/** What a strategy's own risk model expects of its weights, per period. */
+export interface Forecast {
+  variance: number;
+  /** Against the run's benchmark, and NaN without one. */
+  trackingVariance: number;
+}
+
 /** A strategy may add what it knows of its choice, such as a proof. `allocate` passes that on. */
 export interface Choice {
   /** One for each of the target's assets. The next decision may overwrite them. */
   weights: Float64Array;
   /** On the window, by the estimator. A strategy that has the rows loaded spares `allocate` loading them again. */
   assessment?: Assessment;
-  /** Set where an asset without a price kept the weights from meeting their limits. */
-  missesLimits?: true;
+  /** The limits that gave way, at their price or because they had to. */
+  missed?: Missed[];
+  /** Set where they had to: around an asset without a price, or because they conflict. */
+  missesLimits?: "halt" | "conflict";
+  forecast?: Forecast;
 }
 
 export type Decide = (decision: Decision) => Choice;
@@ -46,6 +70,8 @@ export type Decide = (decision: Decision) => Choice;
 /** A strategy may add a record of its decisions. `backtest` passes that on. */
 export interface Remarks {
   warnings: Warning[];
+  /** Those that it limits, by which a backtest sums up its active return. */
+  groups?: readonly Group[];
 }
 
 export interface Policy {

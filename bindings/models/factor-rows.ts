@@ -41,40 +41,54 @@ function matchDates(own: readonly string[], theirs: readonly string[]): [number[
   );
 }
 
-function selectRows(table: Table, rows: readonly number[]): Table {
+export function selectRows(table: Table, rows: readonly number[]): Table {
   if (rows.length === rowCount(table)) return table;
   const width = table.assets.length;
   const values = new Float64Array(rows.length * width);
   for (const [at, row] of rows.entries())
     values.set(table.values.subarray(row * width, (row + 1) * width), at * width);
-  return { values, assets: table.assets, dates: rows.map((row) => table.dates?.[row] as string) };
+  const { assets, dates } = table;
+  return dates ? { values, assets, dates: rows.map((row) => dates[row]) } : { values, assets };
 }
 
-/** Both tables on the dates that both have or, without dates, row for row. */
-export function pairWithFactors(returns: Returns, factorReturns: Returns): [returns: Table, factors: Table] {
-  let [own, factors] = [asTable(returns), asTable(factorReturns, "factorReturns")];
-  const count = factors.assets.length;
+/** The factors on the dates that the returns have too or, without dates, row for row, and the returns' row for each. */
+export function alignFactors(
+  own: Table,
+  factorReturns: Returns,
+  name: string,
+): { factors: Table; rows: number[] } {
+  const given = asTable(factorReturns, name);
+  const count = given.assets.length;
   checkFactorCount(count);
-  columnsByName(factors.assets, "factorReturns");
-  if (own.dates && factors.dates) {
-    const [rows, matches] = matchDates(own.dates, factors.dates);
-    [own, factors] = [selectRows(own, rows), selectRows(factors, matches)];
-  }
-  const rows = rowCount(own);
-  if (rows !== rowCount(factors)) {
+  columnsByName(given.assets, name);
+  const isDated = own.dates && given.dates;
+  if (!isDated && rowCount(own) !== rowCount(given)) {
     throw new CrossfolioError(
       "shape",
-      `returns has ${rows} rows but factorReturns has ${rowCount(factors)}: give both dates, or the same rows`,
+      `returns has ${rowCount(own)} rows but ${name} has ${rowCount(given)}: give both dates, or the same rows`,
     );
   }
-  if (rows < count + 2) {
-    throw new CrossfolioError(
-      "too-short",
-      `${count} factor(s) need at least ${count + 2} rows that they share with the returns, but there are ${rows}`,
-    );
-  }
-  checkValues(factors.values, { ...factors, rows, columns: count }, "factorReturns");
-  return [own, factors];
+  const all = [...Array(rowCount(own)).keys()];
+  const [rows, matches] = own.dates && given.dates ? matchDates(own.dates, given.dates) : [all, all];
+  checkFactorRows(count, rows.length);
+  const factors = selectRows(given, matches);
+  checkValues(factors.values, { ...factors, rows: rows.length, columns: count }, name);
+  return { factors, rows };
+}
+
+export function checkFactorRows(count: number, rows: number): void {
+  if (rows >= count + 2) return;
+  throw new CrossfolioError(
+    "too-short",
+    `${count} factor(s) need at least ${count + 2} rows that they share with the returns, but there are ${rows}`,
+  );
+}
+
+/** Both tables on the rows that they share. */
+export function pairWithFactors(returns: Returns, factorReturns: Returns): [returns: Table, factors: Table] {
+  const own = asTable(returns);
+  const { factors, rows } = alignFactors(own, factorReturns, "factorReturns");
+  return [selectRows(own, rows), factors];
 }
 
 /** Explains why a factor adds nothing to those before it. */

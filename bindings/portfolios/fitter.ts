@@ -53,6 +53,16 @@ export class RollingFitter {
     return this.#solvers.for(own, holdings).solveWindow(this.#model, start, end, riskFree);
   }
 
+  /** How many solvers it has made. */
+  get forms(): number {
+    return this.#solvers.size;
+  }
+
+  /** Of some weights, on the rows of the last fit. With a benchmark series they may have one more entry, for that. */
+  varianceOf(weights: Float64Array): number {
+    return (this.#model as Model).varianceOf(weights);
+  }
+
   #withCash(problem: Problem, window: Span): Problem {
     const cash = heldIdle(problem, (column) => isIdleIn(this.#table, column, window));
     this.#model?.nameCash(cash);

@@ -61,7 +61,7 @@ export function caveatOf(status: Status, place = ""): Warning[] {
   return CAVEATS[status]?.map((warning) => placedWarning(warning, place)) ?? [];
 }
 
-function placedWarning(warning: Warning, place: string): Warning {
+export function placedWarning(warning: Warning, place: string): Warning {
   const { code, message, parts } = warning;
   if (!place) return { ...warning };
   return parts

@@ -8,12 +8,9 @@ import { runBacktest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { checkPositive } from "../data/checks.ts";
 import { withJson } from "../data/json.ts";
-import { assetName, type Returns } from "../data/table.ts";
+import type { Returns } from "../data/table.ts";
 import { type BlackLittermanOptions, checkBeliefs, posteriorOf } from "../models/beliefs.ts";
-import { reachedLimits } from "../portfolios/binding.ts";
-import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
-import { objectiveOf } from "../portfolios/levels.ts";
-import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
+import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
 import type {
   EstimatedMoments,
   Estimator,
@@ -26,40 +23,16 @@ import {
   type TransferOptions,
   type TransferPortfolio,
   transferToday,
-} from "../strategies/today.ts";
+} from "../strategies/transfer.ts";
 import type { ValidationObjective } from "../transfer/types.ts";
-import type { Rule as Aim } from "../wasm/solver.ts";
-import { isFailure } from "../wasm/status.ts";
-import { dot } from "./algebra.ts";
 import { blend } from "./black-litterman.ts";
-import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
 import { readModel } from "./load.ts";
-import { varianceOf } from "./moments.ts";
-import { regionOf } from "./region.ts";
-import { referenceEngine, ruleOf } from "./strategies.ts";
+import { optimize, referenceEngine } from "./strategies.ts";
 
 export type { Verdict } from "./certificate.ts";
 export { factorModel } from "./factors.ts";
 export type { Objective } from "./figures.ts";
 export { verify } from "./verify.ts";
-
-/** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */
-function optimize(input: ReturnsOrModel, setting: Setting, aim: Aim): OptimalPortfolio {
-  const rule = ruleOf(aim);
-  const { assets } = setting.shape;
-  const region = regionOf(setting.problem);
-  const model = modelFor(rule, readModel(input, setting));
-  const { weights, status, residual = Number.NaN } = fitModel(model, rule, region, setting.riskFree);
-  if (isFailure(status)) throw failureOf(status, weights, assets);
-  const constant = model.isConstant.flatMap((is, i) => (is ? [assetName(assets, i)] : []));
-  const warnings = [...caveatOf(status), ...(constant.length > 0 ? [constantWarning(constant)] : [])];
-  const variance = varianceOf(model, weights, ZERO_VARIANCE);
-  const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
-  const { shrinkage } = model;
-  const binding = reachedLimits(setting.problem, weights);
-  const objective = objectiveOf(aim, portfolio.mean, variance, Number.NaN, setting.riskFree);
-  return { ...portfolio, objective, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
-}
 
 /**
  * The mean (3) and covariance (4), as `moments` of `crossfolio`.

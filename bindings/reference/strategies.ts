@@ -1,18 +1,29 @@
 /** The numerics of the built-in strategies. Each window is estimated from its rows and solved afresh. */
 import { CrossfolioError } from "../data/errors.ts";
+import { assetName } from "../data/table.ts";
 import { checkFitRows } from "../decisions/fit-log.ts";
-import type { Spell } from "../decisions/spell.ts";
+import type { Workspace } from "../decisions/workspace.ts";
+import { reachedLimits } from "../portfolios/binding.ts";
+import type { Setting } from "../portfolios/inputs.ts";
+import { objectiveOf } from "../portfolios/levels.ts";
+import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
+import type { OptimalPortfolio, ReturnsOrModel } from "../portfolios/types.ts";
+import type { Problem } from "../problem/problem.ts";
 import type { Engine, Solvers } from "../strategies/engine.ts";
 import type { Rule as RuleSpec } from "../wasm/solver.ts";
+import { isFailure } from "../wasm/status.ts";
 import { dot } from "./algebra.ts";
+import { factorModel } from "./factors.ts";
 import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
-import { estimate, varianceOf } from "./moments.ts";
+import { readModel } from "./load.ts";
+import { estimate, type Model, varianceOf } from "./moments.ts";
 import { maxMeanRule, maxSharpeRule, meanVarianceRule, penaltyRule, type Rule } from "./optimizers.ts";
+import type { Region } from "./polytope.ts";
 import { regionOf } from "./region.ts";
 import { hrpRule, riskParityRule, withinLimits } from "./risk-based.ts";
 import { forwardValidationOf, pooled } from "./transfer.ts";
 
-export function ruleOf(rule: RuleSpec): Rule {
+function ruleOf(rule: RuleSpec): Rule {
   switch (rule.kind) {
     case "max-sharpe":
       return maxSharpeRule;
@@ -36,35 +47,67 @@ export function ruleOf(rule: RuleSpec): Rule {
   }
 }
 
-function solversFor(spell: Spell): Solvers {
-  const region = regionOf(spell.problem);
-  const n = spell.columns.length;
-  return {
-    fitter:
-      (rule, estimator) =>
-      ({ table, firstRow }, _, dataset) =>
-      (window, riskFree) => {
-        checkFitRows(window, dataset);
-        const rows = table.values.subarray((window.start - firstRow) * n, (window.end - firstRow) * n);
+/** It solves under bounds and groups, and its shadow prices are NaN. Answers under other terms go to `verify`. */
+export function optimize(input: ReturnsOrModel, setting: Setting, aim: RuleSpec): OptimalPortfolio {
+  const rule = ruleOf(aim);
+  const { assets } = setting.shape;
+  const region = regionOf(setting.problem);
+  const model = modelFor(rule, readModel(input, setting));
+  const { weights, status, residual = Number.NaN } = fitModel(model, rule, region, setting.riskFree);
+  if (isFailure(status)) throw failureOf(status, weights, assets);
+  const constant = model.isConstant.flatMap((is, i) => (is ? [assetName(assets, i)] : []));
+  const warnings = [...caveatOf(status), ...(constant.length > 0 ? [constantWarning(constant)] : [])];
+  const variance = varianceOf(model, weights, ZERO_VARIANCE);
+  const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
+  const { shrinkage } = model;
+  const binding = reachedLimits(setting.problem, weights);
+  const objective = objectiveOf(aim, portfolio.mean, variance, Number.NaN, setting.riskFree);
+  return { ...portfolio, objective, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
+}
+
+function solversFor(workspace: Workspace): Solvers {
+  const n = workspace.columns.length;
+  let last = { problem: workspace.problem, region: regionOf(workspace.problem) };
+  const regionFor = (problem: Problem): Region => {
+    if (problem !== last.problem) last = { problem, region: regionOf(problem) };
+    return last.region;
+  };
+  const fitter: Solvers["fitter"] = (excerpt, rule, estimator, dataset) => {
+    let model: Model;
+    return {
+      fit({ start, end }, riskFree, { problem }) {
+        checkFitRows({ start, end }, dataset);
+        const { table, firstRow } = excerpt;
         const own = ruleOf(rule);
-        const model = modelFor(own, estimate(rows, n, estimator));
+        model = modelFor(
+          own,
+          estimate(table.values.subarray((start - firstRow) * n, (end - firstRow) * n), n, estimator),
+        );
         const constants = model.isConstant.flatMap((isConstant, i) => (isConstant ? [i] : []));
-        return { ...fitModel(model, own, region, riskFree), constants };
+        return { ...fitModel(model, own, regionFor(problem), riskFree), constants };
       },
-    projector: () => (weights) => {
-      const nearest = withinLimits(region, weights);
+      varianceOf: (weights) => varianceOf(model, weights, ZERO_VARIANCE),
+    };
+  };
+  return {
+    fitter,
+    project(weights, problem) {
+      const nearest = withinLimits(regionFor(problem), weights);
       weights.set(nearest.weights);
       return nearest.status;
     },
-    validation: (...given) => forwardValidationOf(spell, ...given),
-    pooled: (sources, fit) => pooled(spell, sources, fit),
+    validation: (...given) => forwardValidationOf(workspace, ...given),
+    pooled: (sources, rule, estimator) =>
+      pooled(workspace, sources, (rows) => fitter(rows, rule, estimator, "the pool")),
   };
 }
 
 export const referenceEngine: Engine = {
   run: (work) => work(solversFor),
-  assess({ values }, weights, estimator) {
-    const model = estimate(values, weights.length, estimator);
+  optimize,
+  assess(input, setting, weights) {
+    const model = readModel(input, setting);
     return { mean: dot(model.mean, weights), variance: varianceOf(model, weights, ZERO_VARIANCE) };
   },
+  factorModel,
 };

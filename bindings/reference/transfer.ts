@@ -1,8 +1,8 @@
 /** Algorithm 1 of "Portfolio Optimization via Transfer Learning", and the paper's pool. No fit is shared or kept. */
 import { rowCount, type Span, sliceRows, type Table } from "../data/table.ts";
 import { excerptOf } from "../decisions/market.ts";
-import type { Spell, SpellStep } from "../decisions/spell.ts";
-import type { Candidate, DatasetFitter } from "../transfer/candidates.ts";
+import { type Allocator, Excerpt, type Fitter, freely, type Workspace } from "../decisions/workspace.ts";
+import { type Candidate, finalWeights } from "../transfer/candidates.ts";
 import { type Blocks, blockRows, type Layout } from "../transfer/folds.ts";
 import { foldFitter } from "../transfer/short-folds.ts";
 import type { Source } from "../transfer/sources.ts";
@@ -19,15 +19,14 @@ import {
 } from "./validation.ts";
 
 export function forwardValidationOf(
-  spell: Spell,
+  workspace: Workspace,
   candidates: readonly Candidate[],
   cut: (window: Span) => Layout,
   isVariance: boolean,
 ): Validation {
-  const { target, rateOver } = spell;
+  const { target, rateOver } = workspace;
   const width = candidates.length;
-  const steps = candidates.map(({ open }) => open([]));
-  const foldFitters = candidates.map((candidate, c) => foldFitter(candidate, steps[c]));
+  const foldFitters = candidates.map((candidate) => foldFitter(candidate, freely(workspace.problem)));
   const fitFolds = (window: Span): Float64Array[] =>
     candidates.map(({ rowsFor }, c) => foldFitters[c](rowsFor(window, true), rateOver(window)).slice());
   // Steps 1 and 2: fit each candidate before each block, and score it on the target's rows in that block.
@@ -53,12 +52,12 @@ export function forwardValidationOf(
     };
   };
   return {
-    objective(window) {
+    objective({ window }) {
       const objective = meanObjective(cut(window).cuts.map(blocksOf));
       return (datasetWeights) => objective(Float64Array.from(datasetWeights));
     },
-    mix(window) {
-      const layout = cut(window);
+    mix(task) {
+      const layout = cut(task.window);
       const cuts = layout.cuts.map(blocksOf);
       // Step 3.
       const best = cuts.map((blocks) =>
@@ -66,10 +65,9 @@ export function forwardValidationOf(
       );
       const datasetWeights = mix(best, evenly(cuts.length));
       // Step 4, (9).
-      const allocations = candidates.map(({ log, labels, rowsFor }, c) => {
-        const rows = rowsFor(window);
-        return log.accept(steps[c](rows, rateOver(window)), rows, labels).weights.slice();
-      });
+      const allocations = candidates.map((candidate) =>
+        finalWeights(candidate, workspace, task.window, task).slice(),
+      );
       return {
         weights: mix(allocations, datasetWeights),
         datasetWeights,
@@ -82,8 +80,12 @@ export function forwardValidationOf(
 }
 
 /** Pool: (5) on the rows of all datasets. They are stacked in order of time, for the exponential estimator. */
-export function pooled(spell: Spell, sources: readonly Source[], fitter: DatasetFitter): SpellStep {
-  const { run, target, columns } = spell;
+export function pooled(
+  workspace: Workspace,
+  sources: readonly Source[],
+  fitterOn: (rows: Excerpt) => Fitter,
+): Allocator {
+  const { run, target, columns } = workspace;
   const n = columns.length;
   const rowsOf = (table: Table, span: Span): { time: string | number; values: Float64Array }[] => {
     const { values, dates } = excerptOf(table, span, columns);
@@ -92,7 +94,8 @@ export function pooled(spell: Spell, sources: readonly Source[], fitter: Dataset
       values: values.subarray(t * n, (t + 1) * n),
     }));
   };
-  return (window) => {
+  return (task) => {
+    const { window } = task;
     const rows = [
       rowsOf(run.target.table, window),
       ...sources.map((one) => rowsOf(one.market.table, one.rowsFor(window))),
@@ -101,8 +104,8 @@ export function pooled(spell: Spell, sources: readonly Source[], fitter: Dataset
       .sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time));
     const values = new Float64Array(rows.length * n);
     for (const [t, row] of rows.entries()) values.set(row.values, t * n);
-    const step = fitter({ ...target, table: { values, assets: target.assets }, firstRow: 0 }, [], "the pool");
-    const solution = step({ start: 0, end: rows.length }, spell.rateOver(window));
-    return { weights: spell.logOf("the pool").accept(solution, window, target).weights };
+    const fitter = fitterOn(Excerpt.ofAll({ values, assets: target.assets }));
+    const fit = fitter.fit({ start: 0, end: rows.length }, workspace.rateOver(window), task);
+    return { weights: workspace.logOf("the pool").accept(fit, window, target).weights };
   };
 }

@@ -1,19 +1,11 @@
 /** Today's portfolio, by transfer or by any other strategy. */
 import { checkOptions } from "../data/checks.ts";
 import type { Returns } from "../data/table.ts";
-import { isMoments } from "../portfolios/inputs.ts";
 import type { OptimalPortfolio, Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import type { ValidationObjective } from "../transfer/types.ts";
 import { coreEngine } from "./core-engine.ts";
-import { decideOnMoments } from "./on-moments.ts";
-import {
-  type AllocateOptions,
-  decideToday,
-  objectiveToday,
-  type TransferOptions,
-  type TransferPortfolio,
-  transferToday,
-} from "./today.ts";
+import { type AllocateOptions, decideToday } from "./today.ts";
+import { objectiveToday, type TransferOptions, type TransferPortfolio, transferToday } from "./transfer.ts";
 
 /** A portfolio, with the proof of an optimizer or the details of `transfer` where the strategy has them. */
 export type Allocation = Portfolio & Partial<OptimalPortfolio & TransferPortfolio>;
@@ -60,6 +52,14 @@ export function forwardValidation(
  * allocate(returns, { strategy: { kind: "risk-parity", estimator: "ledoit-wolf" } }).weights;
  */
 export function allocate(target: ReturnsOrModel, options: AllocateOptions): Allocation {
-  checkOptions("allocate", options, ["strategy", "sources", "pairs", "riskFree", "periodsPerYear"]);
-  return isMoments(target) ? decideOnMoments(target, options) : decideToday(target, options, coreEngine);
+  checkOptions("allocate", options, [
+    "strategy",
+    "sources",
+    "pairs",
+    "universe",
+    "factors",
+    "riskFree",
+    "periodsPerYear",
+  ]);
+  return decideToday(target, options, coreEngine);
 }

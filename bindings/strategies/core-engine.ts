@@ -1,12 +1,13 @@
-/** The built-in strategies on the WebAssembly core. A whole run is one job, which each new spell starts afresh. */
+/** The built-in strategies on the WebAssembly core. A whole run is one job, which each new workspace starts afresh. */
+import type { Span } from "../data/table.ts";
 import { checkFitRows } from "../decisions/fit-log.ts";
-import type { Spell } from "../decisions/spell.ts";
+import type { Workspace } from "../decisions/workspace.ts";
+import { factorModel } from "../models/factor-model.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { RollingFitter } from "../portfolios/fitter.ts";
-import { checkSetting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { isPlain } from "../problem/problem.ts";
-import { pooled } from "../transfer/baselines.ts";
+import { POOL, pooled } from "../transfer/baselines.ts";
 import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
@@ -15,52 +16,55 @@ import { Projector } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 
-function solversIn(job: CoreJob, spell: Spell): Solvers {
-  const { problem, run } = spell;
+/** A function may give its problem other rows at each decision. */
+const MOST_FORMS = 16;
+
+function solversIn(job: CoreJob, workspace: Workspace): Solvers {
   job.release();
+  const projectors = new ByForm((problem) => new Projector(job, problem));
+  let forms = 0;
+  let isUnlimited: boolean | undefined;
+  const fitter: Solvers["fitter"] = (excerpt, rule, estimator, dataset) => {
+    let expected: readonly Span[] = [];
+    let rolling: RollingFitter;
+    return {
+      expect(windows) {
+        expected = windows;
+      },
+      fit(rows, riskFree, { problem, holdings }) {
+        checkFitRows(rows, dataset);
+        rolling ??= new RollingFitter(job, excerpt.table, rule, estimator, expected);
+        forms = Math.max(forms, rolling.forms);
+        return rolling.fit(
+          rows.start - excerpt.firstRow,
+          rows.end - excerpt.firstRow,
+          riskFree,
+          problem,
+          holdings,
+        );
+      },
+      varianceOf: (weights) => rolling.varianceOf(weights),
+    };
+  };
   return {
-    fitter:
-      (rule, estimator) =>
-      ({ table, firstRow }, expected, dataset) => {
-        const fitter = new RollingFitter(job, table, rule, estimator, expected);
-        return (window, riskFree, holdings) => {
-          checkFitRows(window, dataset);
-          return fitter.fit(window.start - firstRow, window.end - firstRow, riskFree, problem, holdings);
-        };
-      },
-    projector() {
-      if (isPlain(problem)) return () => Status.solved;
-      const projectors = new ByForm((own) => new Projector(job, own));
-      return (weights, holdings) => projectors.for(problem, holdings).project(weights);
+    fitter,
+    project(weights, problem, holdings) {
+      isUnlimited ??= isPlain(workspace.problem);
+      if (isUnlimited && problem === workspace.problem) return Status.solved;
+      return projectors.for(problem, holdings).project(weights);
     },
-    validation: (...given) => new ForwardValidation(job, spell, ...given),
-    assess: (weights, estimator) => Model.ofTable(job, spell.target.table, estimator).assess(weights),
-    pooled: (sources, fit) => pooled(spell, sources, fit),
-    optimizer:
-      (rule, { estimator }) =>
-      (window) => {
-        const { table } = spell.target;
-        const options = {
-          ...spell.terms,
-          estimator,
-          riskFree: spell.rateOver(window),
-          periodsPerYear: run.periodsPerYear,
-        };
-        const { residual, ...portfolio } = fitOnce(table, checkSetting("allocate", table, options), rule);
-        // The bounds that hold a frozen weight are none of the user's.
-        for (const i of spell.frozen.keys())
-          portfolio.binding &&= portfolio.binding.filter(
-            ({ kind, name }) => kind !== "bound" || name !== table.assets[i],
-          );
-        return Number.isNaN(residual) ? portfolio : { ...portfolio, residual };
-      },
+    isFull: () => Math.max(forms, projectors.size) > MOST_FORMS,
+    validation: (...given) => new ForwardValidation(job, workspace, ...given),
+    pooled: (sources, rule, estimator) =>
+      pooled(workspace, sources, (rows) => fitter(rows, rule, estimator, POOL)),
+    assess: (weights, estimator) => Model.ofTable(job, workspace.target.table, estimator).assess(weights),
   };
 }
 
 export const coreEngine: Engine = {
-  run: (work) => core.run((job) => work((spell) => solversIn(job, spell))),
-  assess(rows, weights, estimator) {
-    const setting = { ...checkSetting("allocate", rows, {}), estimator };
-    return core.run((job) => loadModel(job, rows, setting, false).assess(weights));
-  },
+  run: (work) => core.run((job) => work((workspace) => solversIn(job, workspace))),
+  optimize: fitOnce,
+  assess: (input, setting, weights) =>
+    core.run((job) => loadModel(job, input, setting, false).assess(weights), setting.checked),
+  factorModel,
 };

@@ -1,12 +1,14 @@
 /** The rows and assets behind today's portfolio, for what is shown beside it, such as its frontier. */
 import type { Warning } from "../data/errors.ts";
 import { type Returns, rowCount, sliceRows, type Table } from "../data/table.ts";
+import { TermCutter } from "../decisions/cut-terms.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Choice } from "../decisions/protocol.ts";
-import { excerptFor, termsCutter } from "../decisions/spell.ts";
-import { problemAround, scopeOf, termsAround } from "../decisions/unpriced.ts";
+import { type Frozen, problemAround } from "../decisions/unpriced.ts";
 import type { ReturnsOrModel } from "../portfolios/types.ts";
+import type { Sides } from "../problem/problem.ts";
 import { resolveProblem, type Terms } from "../problem/terms.ts";
+import { scopeOf } from "./scope.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
 
 export interface FittedRows {
@@ -37,24 +39,30 @@ export function fittedRows(target: Returns, options: AllocateOptions): FittedRow
     eligible,
     solve(given, optimize) {
       const rows = excerptOf(table, window, eligible);
-      const cut = termsCutter(given, table)(excerptFor(table, window, eligible));
-      const { columns, frozen } = scopeOf(decision, run.target, given);
+      const cut = new TermCutter(table, eligible, window).cut(given);
+      const { columns, frozen } = scopeOf({ kind: "equal", current: given.current }, run.target, decision);
       const kept = new Map([...frozen].map(([i, weight]) => [eligible.indexOf(columns[i]), weight]));
       kept.delete(-1);
-      // Exposures stay as they are, since they may name factors that only the caller knows.
-      const { bounds, groups, budget } = cut;
-      const shape = { rows: rowCount(rows), columns: eligible.length, assets: rows.assets };
-      const around = (): typeof cut => ({
-        ...termsAround(
-          { ...cut, exposures: undefined },
-          problemAround(resolveProblem({ bounds, groups, budget }, shape), kept),
-        ),
-        exposures: cut.exposures,
-      });
-      return optimize(rows, kept.size > 0 ? around() : cut).map((result) => ({
+      return optimize(rows, kept.size > 0 ? termsAround(cut, kept, rows) : cut).map((result) => ({
         ...result,
         weights: widen(result.weights, eligible, new Float64Array(table.assets.length)),
       }));
     },
+  };
+}
+
+/** The terms that hold some weights as a decision does. Exposures stay, since they may name factors that only the caller knows. */
+function termsAround<Options extends Terms>(terms: Options, frozen: Frozen, table: Table): Options {
+  const { bounds, activeBounds, tradeBounds, groups, budget, benchmark, current } = terms;
+  const shape = { rows: rowCount(table), columns: table.assets.length, assets: table.assets };
+  const own = { bounds, activeBounds, tradeBounds, groups, budget, benchmark, current };
+  const problem = problemAround(resolveProblem(own, shape), frozen);
+  const pairOf = (sides: Sides | undefined) => sides && [sides.low, sides.high];
+  return {
+    ...terms,
+    bounds: pairOf(problem),
+    activeBounds: pairOf(problem.activeBounds),
+    tradeBounds: pairOf(problem.tradeBounds),
+    groups: groups?.map((group, at) => ({ ...group, min: problem.rows[at].min, max: problem.rows[at].max })),
   };
 }

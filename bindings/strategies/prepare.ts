@@ -1,19 +1,29 @@
 /** From checked datasets and a timetable to the run that a strategy follows, for `backtest` and `allocate`. */
+import { invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase, worded } from "../data/message.ts";
-import { rowName, type Span, type Table } from "../data/table.ts";
-import { type Market, marketOf, withoutWindow } from "../decisions/market.ts";
-import type { Policy, Run } from "../decisions/protocol.ts";
+import { type Returns, rowName, type Span, type Table } from "../data/table.ts";
+import { DatedInput, isKnown, isTable, Timeline } from "../decisions/dated.ts";
+import { factorsFor } from "../decisions/factors.ts";
+import { type Market, marketOf, restricted, withoutWindow } from "../decisions/market.ts";
+import type { Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
-import type { Engine } from "./engine.ts";
-import { holdableBy } from "./holdable.ts";
-import { builtInPolicy, checkSourceCount, foreignPolicy, functionPolicy } from "./policies.ts";
-import { fitsNothing, usesSources } from "./table.ts";
+import { checkSourceCount } from "./policies.ts";
+import { holdableBy } from "./scope.ts";
+import { fitsNothing, STRATEGY_NAMES, takesMoments, usesSources } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
 
-export interface Timetable extends Omit<Run, "target" | "windows"> {
+/** Tables beside the returns, matched to them by date or else row for row. */
+export interface DatedData {
+  /** Marks the assets that may be held with anything but 0 or NaN. Their history from before they joined counts. */
+  universe?: Table;
+  /** The factors' returns. Each decision of an optimizer then fits a factor model on its window and eligible assets. */
+  factors?: Returns;
+}
+
+export interface Timetable extends Omit<Run, "target" | "windows" | "factors"> {
   /** Rows between the last that a decision sees and its trades. */
   lag: number;
   /** Without one, fits start at the latest listing that the first decision knows. */
@@ -28,18 +38,30 @@ export interface Preparation {
   sources: Source[];
   /** For each decision, as in `Decision`. */
   eligible: (readonly number[])[];
-  /** The same, with any money fund that the strategy's terms hold. */
-  holdable: (readonly number[])[];
+  spec: AnySpec | undefined;
   warnings: Warning[];
 }
 
 /** @returns With `unfitted`, the target as a rule that fits nothing sees it, such as a benchmark's weights. */
 export function prepareRun(
   datasets: Datasets,
+  strategy: Strategy,
   spec: AnySpec | undefined,
+  data: DatedData,
   timetable: Timetable,
 ): Preparation & { unfitted: Market } {
-  const { rows, lag, window, sameDaySources, riskFree, interval, periodsPerYear } = timetable;
+  const {
+    rows,
+    lag,
+    window,
+    sameDaySources,
+    riskFree,
+    interval,
+    periodsPerYear,
+    relax,
+    benchmark,
+    wantsForecasts,
+  } = timetable;
   const tables = [datasets.target, ...datasets.sources];
   const [liveness, ...theirs] = tables.map((table, index) => new Liveness(table, datasetName(index)));
   const needsNoWindow = window === undefined && fitsNothing(spec?.kind);
@@ -70,13 +92,55 @@ export function prepareRun(
       warnings.push({ ...warning, ...worded(phrase`in ${datasetName(index + 1)}, ${partsOf(warning)}`) });
     return source;
   });
-  const target = needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own;
+  const target = admitting(needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own, spec, data);
   const eligible = windows.map((span) => target.eligible(span));
-  const widen = holdableBy(spec, target);
-  const holdable = widen ? windows.map((span, k) => widen(span, eligible[k])) : eligible;
+  if (data.factors !== undefined && typeof strategy !== "function") checkTakesFactors(spec);
+  const factors = data.factors === undefined ? undefined : factorsFor(datasets.target, data.factors);
   // Spelled out: to spread an object and add to it takes over a microsecond, and slows those who read it.
-  const run = { target, rows, windows, riskFree, interval, periodsPerYear };
-  return { run, sources, eligible, holdable, unfitted, warnings };
+  const run = {
+    target,
+    rows,
+    windows,
+    riskFree,
+    interval,
+    periodsPerYear,
+    factors,
+    relax,
+    benchmark,
+    wantsForecasts,
+  };
+  return { run, sources, eligible, spec, unfitted, warnings };
+}
+
+/** Leaves out the assets that are not in the universe at a decision, or that have no forecast then. */
+function admitting(market: Market, spec: AnySpec | undefined, { universe }: DatedData): Market {
+  let own = market;
+  if (universe !== undefined) {
+    if (!isTable(universe)) throw invalidOption("universe", "a table { values, assets, dates }", universe);
+    const members = new DatedInput("universe", universe, "zero", market.table);
+    own = restricted(
+      own,
+      ({ end }) => members.at(end),
+      (mark) => mark !== 0,
+    );
+  }
+  if (!isTable(spec?.expectedReturns)) return own;
+  const forecasts = new DatedInput("expectedReturns", spec.expectedReturns, "missing", market.table);
+  return restricted(own, ({ end }) => forecasts.at(end), isKnown);
+}
+
+export function checkTakesFactors(spec: AnySpec | undefined): void {
+  if (!spec || !takesMoments(spec.kind)) {
+    const takers = STRATEGY_NAMES.filter(takesMoments).join(", ");
+    const fault = phrase`${control("factors")} has no meaning for ${spec?.kind ?? "this strategy"}`;
+    throw new CrossfolioError("option", phrase`${fault}: it is for ${takers}`);
+  }
+  const rival = (["estimator", "model"] as const).find((option) => spec[option] !== undefined);
+  if (rival)
+    throw new CrossfolioError(
+      "option",
+      phrase`${control("factors")} stands in place of ${control(rival)}: give one`,
+    );
 }
 
 type Origin = ReturnType<Liveness["commonStart"]>;
@@ -112,35 +176,36 @@ function lateListings(liveness: Liveness, { assets }: Table, windows: readonly S
   return late.length > 0 ? [{ code: "late-start", ...worded(message) }] : [];
 }
 
-export function policyOf(
-  strategy: Strategy,
-  spec: AnySpec | undefined,
-  { sources }: Preparation,
-  engine: Engine,
-): Policy {
-  if (spec) return builtInPolicy(spec, sources, engine);
-  return typeof strategy === "function" ? functionPolicy(strategy) : foreignPolicy(strategy as Policy);
-}
-
 /** The names of the assets that some decision may not hold, by the reason. */
-export function leftOut({ run, sources, holdable }: Preparation): Record<"absent" | "stale", string[]> {
+export function leftOut({ run, sources, eligible, spec }: Preparation): Record<"absent" | "stale", string[]> {
   const { assets } = run.target.table;
   const [isAbsent, isStale] = [new Uint8Array(assets.length), new Uint8Array(assets.length)];
-  holdable.forEach((columns, k) => {
-    if (columns.length === assets.length || columns === holdable[k - 1]) return;
+  const timeline = new Timeline(run.target.table);
+  eligible.forEach((own, k) => {
+    if (own.length === assets.length || own === eligible[k - 1]) return;
     const window = run.windows[k];
+    const columns =
+      spec?.benchmark || spec?.current
+        ? holdableBy(timeline.at(spec, window.end), run.target, { window, eligible: own })
+        : own;
     const isListed = (column: number): boolean =>
       run.target.covers(column, window) &&
       sources.every((one) => one.market.covers(column, one.rowsFor(window)));
     for (let column = 0, next = 0; column < assets.length; column++) {
       if (next < columns.length && columns[next] === column) next++;
-      else (isListed(column) ? isStale : isAbsent)[column] = 1;
+      else if (run.target.admits?.(column, window) ?? true)
+        (isListed(column) ? isStale : isAbsent)[column] = 1;
     }
   });
   return { absent: assets.filter((_, i) => isAbsent[i]), stale: assets.filter((_, i) => isStale[i]) };
 }
 
-export function noEligibleError(areSomeAbsent: boolean): CrossfolioError {
+export function noEligibleError({ admits }: Market, areSomeAbsent: boolean): CrossfolioError {
+  if (admits)
+    return new CrossfolioError(
+      "empty",
+      "no asset is in the universe, has a forecast, and is live over a whole window: check their dates and names",
+    );
   if (!areSomeAbsent) {
     const fault = "every asset's returns are 0 on over half of the rows, so there is no risk to weigh";
     return new CrossfolioError("all-constant", `${fault}: check the data`);

@@ -14,65 +14,75 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import { isTable } from "../decisions/dated.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
+import { isMoments } from "../portfolios/inputs.ts";
 import { isByAsset } from "../problem/by-asset.ts";
 import { checkRisk, DEFAULT_RISK } from "../problem/risk.ts";
+import { isSeries } from "../problem/terms/tracking.ts";
 import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
 import { resolveBudgets, type Universe } from "../risks/budgets.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
-import { equalWeigher, fixedWeigher, type Listing, randomWeigher, type Weigher } from "./naive.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
 export type Spec = Required<AnySpec>;
 type Option = Exclude<keyof AnySpec, "kind" | "name">;
 
-/** A strategy looks at no returns, or is one rule on the target's moments, or else borrows from sources. */
+/** A strategy looks at no returns, or is one rule on the target, or else borrows from sources. */
 export interface Definition {
   options: readonly Option[];
   defaults?: Partial<AnySpec>;
-  weigher?: (spec: Spec, spell: Listing) => Weigher;
+  isNaive?: true;
   /** Without a universe, options by asset are left out. */
   rule?: (spec: Spec, universe?: Universe) => Rule;
 }
 
 const FITTING: readonly Option[] = ["estimator", "window"];
 /** For rules that know no terms, whose weights are moved to the nearest that meet these. */
-const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover", "tradeBounds"];
+const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover", "tradeBounds", "relax"];
 /** A mix of portfolios meets the limits and the turnover that each of them does, but not a source's mean or risk. */
-const MIXED: readonly Option[] = [...LIMIT_NAMES, ...(Object.keys(TRADING) as Option[]), ...FITTING];
-const RISK_BASED: readonly Option[] = [...PROJECTED, "minMean", ...FITTING];
+const MIXED: readonly Option[] = [...LIMIT_NAMES, ...(Object.keys(TRADING) as Option[]), "relax", ...FITTING];
+const RISK_BASED: readonly Option[] = [...PROJECTED, "minMean", "model", ...FITTING];
 
 const optimizing = (
   rule: (spec: Spec) => Rule,
   options: readonly Option[] = [],
   defaults?: Partial<AnySpec>,
-): Definition => ({ options: [...TERM_NAMES, ...FITTING, ...options], defaults, rule });
+): Definition => ({
+  options: [...TERM_NAMES, ...FITTING, ...(options.includes("risk") ? [] : ["model" as const]), ...options],
+  defaults,
+  rule,
+});
 
 const leastVariance = (): Rule => ({ kind: "min-variance" });
-const utility = ({ riskAversion, active }: Spec): Rule => ({ kind: "mean-variance", riskAversion, active });
+const utility = ({ riskAversion, active }: Spec): Rule => ({
+  kind: "mean-variance",
+  riskAversion,
+  active,
+});
 
 const ofRisk = (kind: "min-risk" | "max-ratio"): Definition =>
   optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk"], { risk: DEFAULT_RISK });
 
 const STRATEGIES: Record<StrategyKind, Definition> = {
-  equal: { options: PROJECTED, weigher: equalWeigher },
+  equal: { options: PROJECTED, isNaive: true },
   random: {
     options: [...PROJECTED, "seed"],
     defaults: { seed: 1 },
-    weigher: ({ seed }) => randomWeigher(seed),
+    isNaive: true,
   },
   fixed: {
     options: ["weights", "budget", "current"],
-    weigher: ({ weights }, spell) => fixedWeigher(weights, spell),
+    isNaive: true,
   },
   "max-sharpe": optimizing(() => ({ kind: "max-sharpe" })),
-  "max-mean": optimizing(() => ({ kind: "max-mean" })),
   "min-variance": optimizing(leastVariance),
   "min-tracking-error": optimizing(() => ({ kind: "min-tracking-error" })),
   "mean-variance": optimizing(utility, ["riskAversion", "active"], { riskAversion: 10 }),
+  "max-mean": optimizing(() => ({ kind: "max-mean" })),
   "min-variance-short": optimizing(leastVariance, [], { bounds: [-Infinity, Infinity] }),
   "mean-variance-short": optimizing(utility, ["riskAversion", "active"], {
     riskAversion: 10,
@@ -116,6 +126,15 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
   active: ({ active }) => active === undefined || checkBoolean("active", active),
+  model({ model, estimator }) {
+    if (model === undefined) return;
+    if (!isMoments(model)) throw invalidOption("model", "moments or a factor model", model);
+    if (estimator !== undefined)
+      throw new CrossfolioError(
+        "option",
+        phrase`${control("estimator")} needs returns, but the strategy was given moments: pass it to moments()`,
+      );
+  },
   risk: ({ risk }) => checkRisk(risk),
   riskBudgets({ riskBudgets }) {
     if (riskBudgets !== undefined && !isByAsset(riskBudgets))
@@ -132,6 +151,9 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   candidates: candidatesOf,
 };
 
+/** Those that are no terms, and say what the strategy is. */
+const OWN_OPTIONS = (Object.keys(CHECKS) as Option[]).filter((option) => option !== "model");
+
 export const STRATEGY_NAMES = Object.keys(STRATEGIES) as readonly StrategyKind[];
 
 export const isBuiltIn = (kind: string): kind is StrategyKind =>
@@ -146,28 +168,49 @@ export function definitionOf(kind: string): Definition {
 export const optionsOf = (kind: string): readonly string[] => definitionOf(kind).options;
 
 export const usesSources = (kind: string): boolean =>
-  isBuiltIn(kind) && !STRATEGIES[kind].weigher && !STRATEGIES[kind].rule;
+  isBuiltIn(kind) && !STRATEGIES[kind].isNaive && !STRATEGIES[kind].rule;
 
 /** Whether a strategy looks at no returns, and so needs no window. */
 export const fitsNothing = (kind: string | undefined): boolean =>
-  kind !== undefined && isBuiltIn(kind) && STRATEGIES[kind].weigher !== undefined;
+  kind !== undefined && isBuiltIn(kind) && STRATEGIES[kind].isNaive === true;
+
+/** Whether a strategy is one rule on the target's moments, so that a model can stand in for the rows. */
+export const takesMoments = (kind: string): boolean =>
+  isBuiltIn(kind) && STRATEGIES[kind].options.includes("model");
+
+/** Whether a strategy in a list takes the list's factors. One with an estimator or a model of its own keeps that. */
+export const takesFactors = ({ kind, estimator, model }: AnySpec): boolean =>
+  takesMoments(kind) && (estimator ?? model) === undefined;
+
+const hasActive = (limits: readonly { active?: boolean }[] | undefined): boolean =>
+  Array.isArray(limits) && limits.some((limit) => limit?.active);
 
 /** Whether a benchmark changes the strategy's weights, and not only what is said of them. */
-export function followsBenchmark(spec: AnySpec): boolean {
-  const { kind, maxTrackingError, active, activeBounds, groups, exposures } = spec;
-  const hasActiveRow = [groups, exposures].some(
-    (rows) => Array.isArray(rows) && rows.some((row) => row?.active),
-  );
-  return (
-    kind === "min-tracking-error" ||
-    active ||
-    hasActiveRow ||
-    (maxTrackingError ?? activeBounds) !== undefined
-  );
-}
+export const followsBenchmark = (spec: AnySpec): boolean =>
+  spec.kind === "min-tracking-error" ||
+  (spec.maxTrackingError ?? spec.activeBounds) !== undefined ||
+  Boolean(spec.active) ||
+  hasActive(spec.groups) ||
+  hasActive(spec.exposures);
 
 /** Whether it takes forecasts that stand for all dates, which may have been made with hindsight. */
-export const hasGivenForecasts = ({ expectedReturns }: AnySpec): boolean => expectedReturns !== undefined;
+export const hasGivenForecasts = ({ expectedReturns, model }: AnySpec): boolean =>
+  model !== undefined || (expectedReturns !== undefined && !isTable(expectedReturns));
+
+const seriesIn = ({ benchmark }: AnySpec): unknown => benchmark && isSeries(benchmark) && benchmark.returns;
+
+/** Whether two specs differ at most in their terms and their model, so that one workspace serves both. */
+export function isSameStrategy(first: Spec, second: Spec): boolean {
+  if (first === second) return true;
+  if (first.kind !== second.kind || usesSources(first.kind) || !first.model !== !second.model) return false;
+  const isSame = (option: Option): boolean =>
+    first[option] === second[option] ||
+    ((option === "estimator" || option === "risk") &&
+      JSON.stringify(first[option]) === JSON.stringify(second[option]));
+  // A function may have written other values into the same list.
+  if (first.weights ?? first.riskBudgets) return false;
+  return (seriesIn(first) || undefined) === (seriesIn(second) || undefined) && OWN_OPTIONS.every(isSame);
+}
 
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
@@ -192,7 +235,7 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
     transfer.candidates ?? [],
   );
   return listed.map((spec) => {
-    if (usesSources(spec.kind) || givenTerms(spec).length > 0) {
+    if (usesSources(spec.kind) || givenTerms(spec).length > 0 || spec.model) {
       const rule = "a candidate is fitted on the target alone, under the terms of transfer itself";
       throw new CrossfolioError("option", `${spec.kind} cannot be a candidate as given: ${rule}`);
     }

@@ -1,108 +1,152 @@
-/** A single decision, after the last row. */
-
-import { checkFinite, checkOptions } from "../data/checks.ts";
-import { CrossfolioError, describe, listNames, type Warning } from "../data/errors.ts";
+/** Today's portfolio is a run of one decision, after the last row. */
+import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { checkRiskFree } from "../data/rates.ts";
-import { type Returns, rowCount } from "../data/table.ts";
-import { excerptOf } from "../decisions/market.ts";
-import type { Assessment, Choice, Decision } from "../decisions/protocol.ts";
-import { inSpells } from "../decisions/spell.ts";
-import { checkEstimator } from "../portfolios/estimators.ts";
-import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import { assetName, type Returns, rowCount } from "../data/table.ts";
+import { interestOn } from "../decisions/account.ts";
+import { sumOf } from "../decisions/cut-terms.ts";
+import { Timeline } from "../decisions/dated.ts";
+import { alwaysEligible, excerptOf } from "../decisions/market.ts";
+import { MissLog } from "../decisions/missed.ts";
+import type { Assessment, Choice, Decision, Run } from "../decisions/protocol.ts";
+import { checkPeriodsPerYear, checkSetting, isMoments } from "../portfolios/inputs.ts";
 import { toPortfolio } from "../portfolios/outcome.ts";
-import type { Portfolio, PortfolioOptions } from "../portfolios/types.ts";
+import type { FactorModel, Moments, Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
+import { TRADE_COST_NAMES } from "../problem/terms/costs.ts";
 import { resolveProblem } from "../problem/terms.ts";
 import { tradesOf } from "../problem/trades.ts";
 import { checkDatasets } from "../transfer/datasets.ts";
-import type { Pairing, PairingOptions, TransferDetails, ValidationObjective } from "../transfer/types.ts";
-import { type Engine, validationOf } from "./engine.ts";
-import { SUM_TOLERANCE, sumOf } from "./naive.ts";
-import { specOf } from "./policies.ts";
+import type { Pairing, PairingOptions } from "../transfer/types.ts";
+import type { Engine } from "./engine.ts";
+import { SUM_TOLERANCE } from "./naive.ts";
+import { policyOf, specOf } from "./policies.ts";
 import {
+  type DatedData,
   leftOut,
   noEligibleError,
   type Preparation,
-  policyOf,
   prepareRun,
   staleWarnings,
 } from "./prepare.ts";
-import { candidatesOf, optionsOf, withDefaults } from "./table.ts";
-import type { AnySpec, OptionsByKind, Strategy } from "./types.ts";
+import { hasModel, modelOn } from "./risk-model.ts";
+import { holdableBy } from "./scope.ts";
+import { fitsNothing, type Spec, STRATEGY_NAMES, takesMoments } from "./table.ts";
+import type { AnySpec, Strategy } from "./types.ts";
 
-export interface AllocateOptions extends PairingOptions {
+export interface AllocateOptions extends PairingOptions, DatedData {
   strategy: Strategy;
   sources?: readonly Returns[];
   riskFree?: number;
   periodsPerYear?: number;
 }
 
-export type TransferOptions = Pick<PortfolioOptions, "riskFree" | "periodsPerYear"> &
-  PairingOptions &
-  Omit<OptionsByKind["transfer"], "name" | "window">;
-
-export interface TransferPortfolio extends Portfolio, TransferDetails, Pairing {}
-
-export interface Today extends Preparation, Pairing {
+export interface Today extends Pick<Preparation, "sources" | "warnings">, Partial<Pairing> {
+  run: Run & { riskFree: number };
+  /** With each table in its place as of today. */
   spec: AnySpec | undefined;
+  /** Its eligible columns include any money fund that the strategy's terms hold. */
   decision: Decision;
-  riskFree: number;
-  periodsPerYear: number | undefined;
 }
 
 /** @throws CrossfolioError if no asset is eligible, unless the strategy is a function, which may hold stale ones. */
-export function prepareToday(target: Returns, options: AllocateOptions): Today {
-  const spec = specOf(options.strategy);
+export function prepareToday(target: ReturnsOrModel, options: AllocateOptions): Today {
+  const { strategy } = options;
+  if (isMoments(target)) return prepareOnModel(target, options);
+  const given = specOf(strategy);
   const datasets = checkDatasets(target, options.sources ?? [], { pairs: options.pairs });
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, datasets.target.dates);
-  const riskFree = checkRiskFree(options.riskFree ?? 0, periodsPerYear);
-  const preparation = prepareRun(datasets, spec, {
-    rows: [rowCount(datasets.target)],
+  const end = rowCount(datasets.target);
+  const preparation = prepareRun(datasets, strategy, given, options, {
+    rows: [end],
     lag: 0,
-    window: spec?.window,
+    window: given?.window,
     interval: undefined,
     sameDaySources: true,
-    riskFree,
+    riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
     periodsPerYear,
   });
-  if (typeof options.strategy !== "function") preparation.warnings.push(...judgeEligibility(preparation));
-  const decision = {
-    window: preparation.run.windows[0],
-    eligible: preparation.holdable[0],
+  const { run, sources, warnings } = preparation;
+  if (typeof strategy !== "function") warnings.push(...judgeEligibility(preparation));
+  const spec = given && new Timeline(datasets.target).at(given, end);
+  const decision: Decision = {
+    index: 0,
+    window: run.windows[0],
+    eligible: preparation.eligible[0],
     holdings: undefined,
   };
+  if (spec) decision.eligible = holdableBy(spec, run.target, decision);
   const pairing = datasets.sources.map(({ assets }) => assets);
-  const { run, sources, eligible, holdable, warnings } = preparation;
-  return { run, sources, eligible, holdable, warnings, spec, decision, riskFree, periodsPerYear, pairing };
+  return { run: run as Today["run"], sources, warnings, spec, decision, pairing };
+}
+
+/** Moments or a factor model are a target without rows, and the strategy's own model. */
+function prepareOnModel(model: Moments | FactorModel, options: AllocateOptions): Today {
+  const needsNoRows = (kind: string): boolean => takesMoments(kind) || fitsNothing(kind);
+  const spec = specOf(options.strategy);
+  if (!spec || !needsNoRows(spec.kind)) {
+    const kinds = STRATEGY_NAMES.filter(needsNoRows).join(", ");
+    throw new CrossfolioError(
+      "option",
+      `${spec?.kind ?? "this strategy"} needs returns: moments serve ${kinds}`,
+    );
+  }
+  const { sources, universe, factors, riskFree: given, periodsPerYear: perYear } = options;
+  if ((sources ?? []).length !== 0 || (spec.window ?? spec.model ?? universe ?? factors) !== undefined)
+    throw new CrossfolioError(
+      "option",
+      "sources, a window, a model, a universe and factors need returns, but allocate was given moments",
+    );
+  const common = { estimator: spec.estimator, riskFree: given, periodsPerYear: perYear };
+  const { shape, riskFree, periodsPerYear } = checkSetting("allocate", model, common);
+  const eligible = [...Array(shape.columns).keys()];
+  const assets = shape.assets ?? eligible.map((column) => assetName(undefined, column));
+  const [target, window] = [alwaysEligible({ values: new Float64Array(0), assets }), { start: 0, end: 0 }];
+  return {
+    run: { target, rows: [0], windows: [window], interval: undefined, riskFree, periodsPerYear },
+    sources: [],
+    warnings: [],
+    spec: { ...spec, model },
+    decision: { index: 0, window, eligible, holdings: undefined },
+  };
 }
 
 function judgeEligibility(preparation: Preparation): Warning[] {
   const { absent, stale } = leftOut(preparation);
-  if (preparation.eligible[0].length === 0) throw noEligibleError(absent.length > 0);
+  if (preparation.eligible[0].length === 0) throw noEligibleError(preparation.run.target, absent.length > 0);
   const message = `${absent.length} asset(s) are not live over the whole window, and get no weight: ${listNames(absent)}`;
   return [...(absent.length > 0 ? [{ code: "ineligible", message } as const] : []), ...staleWarnings(stale)];
 }
 
-/** Scores weights on the rows that they were chosen from. */
+/** Scores weights on the rows or the model that they were chosen from. */
 function momentsOf(weights: Float64Array, { run, decision, spec }: Today, engine: Engine): Assessment {
   const isEligible = new Set(decision.eligible);
   const columns = [...weights.keys()].filter((column) => isEligible.has(column) || weights[column] !== 0);
-  if (columns.length === 0) throw noEligibleError(true);
+  if (columns.length === 0) throw noEligibleError(run.target, true);
   const { values, assets } = run.target.table;
-  const rows = excerptOf({ values, assets }, decision.window, columns);
+  const input =
+    spec && hasModel(spec as Spec, run)
+      ? modelOn(spec as Spec, run, engine, decision.window, columns)
+      : excerptOf({ values, assets }, decision.window, columns);
   const held = Float64Array.from(columns, (column) => weights[column]);
-  return engine.assess(rows, held, checkEstimator(spec?.estimator));
+  return engine.assess(input, checkSetting("allocate", input, { estimator: spec?.estimator }), held);
 }
 
-/** What the weights leave over is cash. */
-function assess({ assessment, ...choice }: Choice, today: Today, engine: Engine): Portfolio & Pairing {
+/** For weights that come without figures of their own. What they leave over is cash. */
+function assess({ assessment, ...choice }: Choice, today: Today, engine: Engine): Portfolio {
   const { weights } = choice;
+  const { run, pairing } = today;
   const { mean, variance } = assessment ?? momentsOf(weights, today, engine);
-  const cash = 1 - sumOf(weights);
-  const withInterest = Math.abs(cash) > SUM_TOLERANCE ? mean + cash * today.riskFree : mean;
+  const invested = sumOf(weights);
+  const interest = Math.abs(1 - invested) > SUM_TOLERANCE ? interestOn(invested, run.riskFree) : 0;
   const { horizon, ...trades } = tradesToday(weights, today);
-  const net = withInterest - (trades.cost ?? 0) / horizon;
-  return { ...toPortfolio(weights, net, variance, today, []), ...trades, ...choice, pairing: today.pairing };
+  const net = mean + interest - (trades.cost ?? 0) / horizon;
+  const rates = { riskFree: run.riskFree, periodsPerYear: run.periodsPerYear };
+  return {
+    ...toPortfolio(weights, net, variance, rates, []),
+    ...trades,
+    ...choice,
+    ...(pairing && { pairing }),
+  };
 }
 
 /** As the optimizers count them: the sale of an asset that is not eligible is exempt. */
@@ -111,20 +155,10 @@ function tradesToday(
   { spec, run, decision }: Today,
 ): Pick<Portfolio, "turnover" | "cost"> & { horizon: number } {
   if (spec?.current === undefined) return { horizon: 1 };
-  const { current, tradingCost, buyCost, sellCost, impact, horizon, budget, maxLeverage } = spec;
+  const names = ["current", "horizon", "budget", "maxLeverage", ...TRADE_COST_NAMES] as const;
   const { assets } = run.target.table;
   const problem = resolveProblem(
-    {
-      current,
-      tradingCost,
-      buyCost,
-      sellCost,
-      impact,
-      horizon,
-      budget,
-      maxLeverage,
-      bounds: [-Infinity, Infinity],
-    },
+    { ...Object.fromEntries(names.map((name) => [name, spec[name]])), bounds: [-Infinity, Infinity] },
     { rows: 0, columns: assets.length, assets },
   );
   const held = new Float64Array(assets.length);
@@ -135,59 +169,22 @@ function tradesToday(
 
 const isPortfolio = (choice: Choice): choice is Portfolio => "volatility" in choice;
 
-export function decideToday(target: Returns, options: AllocateOptions, engine: Engine): Portfolio {
+export function decideToday(target: ReturnsOrModel, options: AllocateOptions, engine: Engine): Portfolio {
   const today = prepareToday(target, options);
-  let choice!: Choice;
-  const { warnings } = policyOf(options.strategy, today.spec, today, engine).follow(today.run, (decide) => {
-    choice = decide(today.decision);
+  const { run, spec, sources, decision } = today;
+  // The tables stay in, as a forecast of NaN has a meaning only there.
+  const stated = isMoments(target) ? spec : specOf(options.strategy);
+  let decided!: Choice;
+  const { warnings } = policyOf(options.strategy, stated, sources, engine).follow(run, (decide) => {
+    decided = decide(decision);
   });
+  const { missesLimits: _, ...choice } = decided;
   const portfolio = isPortfolio(choice) ? choice : assess(choice, today, engine);
-  return withJson({ ...portfolio, warnings: [...today.warnings, ...warnings, ...portfolio.warnings] });
-}
-
-function asStrategy(owner: string, sources: readonly Returns[], options: TransferOptions): AllocateOptions {
-  const own = optionsOf("transfer").filter((option) => option !== "window");
-  checkOptions(owner, options, [...own, "pairs", "riskFree", "periodsPerYear"]);
-  const { pairs, riskFree, periodsPerYear, ...others } = options;
-  return { strategy: { ...others, kind: "transfer" }, sources, pairs, riskFree, periodsPerYear };
-}
-
-export const transferToday = (
-  target: Returns,
-  sources: readonly Returns[],
-  options: TransferOptions,
-  engine: Engine,
-): TransferPortfolio =>
-  decideToday(target, asStrategy("transfer", sources, options), engine) as TransferPortfolio;
-
-export function objectiveToday(
-  target: Returns,
-  given: readonly Returns[],
-  options: TransferOptions,
-  engine: Engine,
-): ValidationObjective {
-  const today = prepareToday(target, asStrategy("forwardValidation", given, options));
-  const { run, sources, decision } = today;
-  const spec = withDefaults(today.spec as AnySpec);
-  let objective!: ValidationObjective;
-  engine.run((solversFor) =>
-    inSpells(run, spec, (spell) => (window) => {
-      objective = validationOf(spec, spell, sources, solversFor(spell)).objective(window);
-      return { weights: new Float64Array(spell.columns.length) };
-    }).decide(decision),
-  );
-  const count = 1 + sources.length + candidatesOf(spec).length;
-  return (datasetWeights) => withJson(objective(checkDatasetWeights(datasetWeights, count)));
-}
-
-function checkDatasetWeights(weights: ArrayLike<number>, count: number): Float64Array {
-  if (weights?.length !== count) {
-    throw new CrossfolioError(
-      "shape",
-      `datasetWeights must be ${count} numbers, the target's first, got ${describe(weights)}`,
-    );
-  }
-  const checked = new Float64Array(count);
-  for (let i = 0; i < count; i++) checked[i] = checkFinite("each dataset weight", weights[i]);
-  return checked;
+  const misses = new MissLog();
+  // An optimizer has said itself what it relaxed.
+  if (decided.missesLimits === "halt" || !isPortfolio(choice)) misses.record(decided, 0, undefined);
+  return withJson({
+    ...portfolio,
+    warnings: [...today.warnings, ...warnings, ...misses.warnings(1), ...portfolio.warnings],
+  });
 }

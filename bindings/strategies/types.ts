@@ -1,9 +1,9 @@
 import type { Table } from "../data/table.ts";
 import type { Policy } from "../decisions/protocol.ts";
-import type { Estimator } from "../portfolios/types.ts";
+import type { Estimator, FactorModel, Moments } from "../portfolios/types.ts";
 import type { Risk } from "../problem/risk.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
-import type { ByAsset, LimitOptions, Terms } from "../problem/terms.ts";
+import type { ByAsset, Exposure, LimitOptions, Terms } from "../problem/terms.ts";
 import type { Scheme } from "../transfer/types.ts";
 
 interface Named {
@@ -17,11 +17,17 @@ interface FittingOptions {
   window?: number;
 }
 
-type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover" | "tradeBounds">;
+interface ModelOption {
+  /** Moments or a factor model, in place of an estimate from the rows: of the target's assets, by name or in their order. */
+  model?: Moments | FactorModel;
+}
+
+type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover" | "tradeBounds" | "relax">;
 type ProjectedOptions = NaiveOptions & FittingOptions;
-type RiskBasedOptions = ProjectedOptions & Pick<Terms, "minMean">;
+type RiskBasedOptions = ProjectedOptions & ModelOption & Pick<Terms, "minMean">;
 type MixedOptions = ProjectedOptions & TradingOptions;
-type OptimizerOptions = Named & Terms & FittingOptions;
+type ScenarioOptions = Named & Terms & FittingOptions;
+type OptimizerOptions = ScenarioOptions & ModelOption;
 
 interface UtilityOptions extends OptimizerOptions {
   /** Default 10. */
@@ -30,7 +36,7 @@ interface UtilityOptions extends OptimizerOptions {
   active?: boolean;
 }
 
-interface OptionsOfRisk extends OptimizerOptions {
+interface OptionsOfRisk extends ScenarioOptions {
   /** Default `"cvar"`. */
   risk?: Risk;
 }
@@ -53,11 +59,11 @@ export interface OptionsByKind {
       weights: ByAsset;
     };
   "max-sharpe": OptimizerOptions;
-  "max-mean": OptimizerOptions;
   "min-variance": OptimizerOptions;
   /** In a backtest, `benchmark` defaults to the backtest's. */
   "min-tracking-error": OptimizerOptions;
   "mean-variance": UtilityOptions;
+  "max-mean": OptimizerOptions;
   "min-variance-short": OptimizerOptions;
   "mean-variance-short": UtilityOptions;
   "target-mean": OptimizerOptions & {
@@ -86,9 +92,30 @@ export interface OptionsByKind {
 
 export type StrategyKind = keyof OptionsByKind;
 
+/** Wherever a value by asset goes, a `Table` may: each decision takes its last row that is known by then. */
+export type Dated<Value> =
+  Value extends ReadonlyMap<string, number>
+    ? Value | Table
+    : Value extends Exposure
+      ? Omit<Value, "loadings"> & { loadings: Dated<Value["loadings"]> }
+      : Value extends readonly [infer Low, infer High]
+        ? readonly [low: Dated<Low>, high: Dated<High>]
+        : Value extends readonly Exposure[]
+          ? readonly Dated<Value[number]>[]
+          : Value;
+
+export type DatedOptions<Options> = {
+  [Name in keyof Options]: Name extends "candidates" ? Options[Name] : Dated<Options[Name]>;
+};
+
 /** A built-in strategy as plain data, so that it can cross threads and machines. */
 export type StrategySpec<Kind extends StrategyKind = StrategyKind> = {
   [Each in Kind]: { kind: Each } & OptionsByKind[Each];
+}[Kind];
+
+/** The same for `backtest`, `compare` and `allocate`, where any value by asset may be dated. */
+export type DatedSpec<Kind extends StrategyKind = StrategyKind> = {
+  [Each in Kind]: { kind: Each } & DatedOptions<OptionsByKind[Each]>;
 }[Kind];
 
 /** The kinds that need no option, and so can go by name alone. */
@@ -103,6 +130,8 @@ export type AnySpec = { kind: StrategyKind } & Partial<AllOf<OptionsByKind[Strat
 
 /** Where a portfolio stands at a decision. */
 export interface Situation {
+  /** That of the last return that it sees, if the returns have dates. */
+  date: string | undefined;
   /** The weights that the last decision has drifted to, one an asset. All are 0 before the first purchase. */
   holdings: Float64Array;
   /** The columns that are live over the whole window, and whose price is not stale. Ascending. */
@@ -111,7 +140,10 @@ export interface Situation {
   unpriced: number[];
 }
 
-/** Chooses weights that sum to 1, from a copy of the rows before a decision, in which a missing return is 0. */
-export type WeightFunction = (past: Table, situation: Situation) => ArrayLike<number>;
+/**
+ * Chooses weights that sum to 1, or a built-in strategy to solve for them, from a copy of the rows before a decision, in
+ * which a missing return is 0.
+ */
+export type WeightFunction = (past: Table, situation: Situation) => ArrayLike<number> | DatedSpec;
 
-export type Strategy = StrategyName | StrategySpec | Policy | WeightFunction;
+export type Strategy = StrategyName | DatedSpec | Policy | WeightFunction;

@@ -5,13 +5,15 @@ import type { NetworkSpec } from "../data/networks.ts";
 import { deriveSeed } from "../data/random.ts";
 import type { Span, Table } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
-import type { Decision, Policy } from "../decisions/protocol.ts";
-import { frozenAt, isConflict, scaleAround } from "../decisions/unpriced.ts";
+import type { Decision, Policy, Run } from "../decisions/protocol.ts";
+import { isConflict } from "../decisions/solve.ts";
+import { frozenAt, scaleAround } from "../decisions/unpriced.ts";
 import { fitOnMonths } from "../network/fit.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import { builtInPolicy, checkSourceCount } from "../strategies/policies.ts";
-import { optionsOf } from "../strategies/table.ts";
+import { optionsOf, takesFactors } from "../strategies/table.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
+import { MonthlyAccount } from "./account.ts";
 import {
   type Draw,
   isTrained,
@@ -25,14 +27,13 @@ import { drawnMarket, givenMarket, withoutHistory } from "./markets.ts";
 import { type MonthlyWeights, tallyBlocks } from "./score.ts";
 import { splitOf } from "./splits.ts";
 import { restrictSpec } from "./terms.ts";
-import { growthOf, Holdings } from "./trades.ts";
 import { rowsOf } from "./universe.ts";
 
 /** A study that need not have its portfolios yet. */
 export type Setting = Omit<Study, "portfolios">;
 
 /** Errors that say a window has no solution, rather than that the input is at fault. */
-const DIVERGENCE_CODES = ["unbounded", "no-convergence", "all-constant"];
+const DIVERGENCE_CODES = ["unbounded", "no-convergence", "all-constant", "collinear-factors"];
 
 export const scoredMonths = ({ blocks }: Pick<Study, "blocks">): Span[] =>
   blocks.flatMap(({ months }) => months);
@@ -54,13 +55,13 @@ export function computeBatch(study: Study, batch: readonly Job[]): Outcome[] {
     const monthly = isTrained(strategy)
       ? trainedWeights(study, strategy as NetworkSpec & { window: number }, draw, target, split)
       : rollingWeights(study, strategy, draw, target, months);
-    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly, study.cost)];
+    return [job, monthly && tallyBlocks(target.table, study.blocks, monthly)];
   });
 }
 
 /**
  * Asks a policy before each month. Its holdings are the last month's weights, as that month's prices left them.
- * @param isExcused - Whether a decision that cannot meet its limits keeps the eligible holdings, and is no error.
+ * @param options.isExcused - Whether a decision that cannot meet its limits keeps the eligible holdings, and is no error.
  */
 export function followMonths(
   study: Setting,
@@ -69,7 +70,7 @@ export function followMonths(
   target: Market,
   months: readonly Span[],
   window: number,
-  isExcused: (decision: Decision) => boolean = () => false,
+  { isExcused, factors }: Pick<Run, "factors"> & { isExcused?(decision: Decision): boolean } = {},
 ): MonthlyWeights {
   const { assets } = target.table;
   const windows = windowsBefore(months, window);
@@ -79,9 +80,10 @@ export function followMonths(
     windows,
     riskFree: 0,
     interval: study.rowsInMonth ?? DAYS_IN_MONTH,
+    factors,
   };
   const weights = new Float64Array(months.length * assets.length);
-  const account = new Holdings(growthOf(study, draw.assets), months.length);
+  const account = new MonthlyAccount(study, draw.assets, months);
   const eligible: (readonly number[])[] = [];
   const unmet = new Set<number>();
   policy.follow(run, (decide) => {
@@ -89,7 +91,7 @@ export function followMonths(
     let holdings: Float64Array | undefined;
     for (let month = 0; month < windows.length; month++) {
       eligible.push(target.eligible(windows[month]));
-      const decision = { window: windows[month], eligible: eligible[month], holdings };
+      const decision = { index: month, window: windows[month], eligible: eligible[month], holdings };
       const at = month * held.length;
       try {
         const { weights: chosen, missesLimits } = decide(decision);
@@ -97,14 +99,14 @@ export function followMonths(
         for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
         if (eligible[month].length > 0) holdings = held;
       } catch (error) {
-        if (!isConflict(error) || !isExcused(decision)) throw error;
+        if (!isConflict(error) || !isExcused?.(decision)) throw error;
         for (const i of [...eligible[month], ...target.unpriced(windows[month])]) weights[at + i] = held[i];
         unmet.add(month);
       }
       account.pass(weights, month);
     }
   });
-  return { weights, eligible, unmet, traded: account.traded };
+  return { weights, eligible, unmet, account };
 }
 
 function sourcesFor(study: Setting, { kind }: RollingStrategy, draw: Draw, target: Table): Source[] {
@@ -137,7 +139,10 @@ export function rollingWeights(
     eligible.length < assets.length || (holdings !== undefined && spec.maxTurnover !== undefined);
   try {
     const policy = builtInPolicy(spec, sources, coreEngine);
-    return followMonths(study, draw, policy, market, months, window, isExcused);
+    return followMonths(study, draw, policy, market, months, window, {
+      isExcused,
+      factors: takesFactors(spec) ? study.factors : undefined,
+    });
   } catch (error) {
     if (error instanceof CrossfolioError && DIVERGENCE_CODES.includes(error.code)) return null;
     throw error;
@@ -165,12 +170,12 @@ function trainedWeights(
   const windows = windowsBefore(months, network.window);
   const { covers, unpriced } = withoutHistory(target);
   const width = draw.assets.length;
-  const account = new Holdings(growthOf(study, draw.assets), months.length);
+  const account = new MonthlyAccount(study, draw.assets, months);
   windows.forEach((window, month) => {
     const chosen = weights.subarray(month * width, (month + 1) * width);
     for (let i = 0; i < width; i++) if (!covers(i, window)) chosen[i] = 0;
     scaleAround(chosen, frozenAt(unpriced(window), account.weights), "gross");
     account.pass(weights, month);
   });
-  return { weights, eligible: windows.map(target.eligible), traded: account.traded };
+  return { weights, eligible: windows.map(target.eligible), account };
 }

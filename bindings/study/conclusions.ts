@@ -1,4 +1,5 @@
 /** The findings of a study in plain sentences. They state what was measured, and promise nothing. */
+import type { CostOptions } from "../decisions/charges.ts";
 import type { StrategyResult } from "./types.ts";
 
 /** A gap that rounds to 0.00. */
@@ -42,11 +43,13 @@ function caveats(result: StrategyResult): string[] {
   return sentences;
 }
 
-export function costConclusion(cost: number, results: readonly StrategyResult[]): string {
+export function costConclusion(cost: number | CostOptions, results: readonly StrategyResult[]): string {
   const busiest = results.reduce((most, own) => ((own.turnover ?? 0) > (most.turnover ?? 0) ? own : most));
   const trading = busiest.turnover
     ? ` The most was traded by ${busiest === results[0] ? "1/N" : busiest.strategy}: ${Math.round(100 * busiest.turnover)}% of the portfolio a year.`
     : "";
+  if (typeof cost === "object")
+    return `These costs were charged, to 1/N too: ${Object.keys(cost).join(", ")}.${trading}`;
   return cost > 0
     ? `A trading cost of ${Number((1e4 * cost).toPrecision(6))} basis points was charged, to 1/N too.${trading}`
     : `No trading cost was charged, which flatters the strategies that trade most.${trading}`;

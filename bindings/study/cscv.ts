@@ -1,5 +1,4 @@
 /** Combinatorially symmetric cross-validation, after Maggiolo and Szehr (2023). */
-import { checkCost } from "../backtest/backtest.ts";
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
@@ -19,6 +18,7 @@ import { paceOf } from "./pace.ts";
 import { runStudy } from "./run.ts";
 import { checkBlocks, splitCount, splitName, splitOf } from "./splits.ts";
 import { summariseStudy } from "./summary.ts";
+import { factorsOf, nameCost } from "./terms.ts";
 import type { CscvOptions, RasCscvOptions, StrategyResult, StudyOptions, StudyResult } from "./types.ts";
 import {
   blocksOf,
@@ -36,6 +36,7 @@ const OPTIONS = [
   "blocks",
   "window",
   "cost",
+  "factors",
   "missing",
   "seed",
   "periodsPerYear",
@@ -51,7 +52,7 @@ const UNDATED_DAYS_A_YEAR = 252;
 interface Preparation extends Enrolment, Lineup, Pick<Study, "blocks"> {
   /** The assets that were passed. */
   listed: readonly string[];
-  extras: Pick<Study, "cost" | "rowsInMonth">;
+  extras: Pick<Study, "cost" | "factors" | "rowsInMonth">;
   seed: number;
   workers: number;
   periodsPerYear: number;
@@ -61,7 +62,6 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   checkControls(options);
   checkCallback("runner", options.runner, "what studyFolder or redisQueue returns");
   const blockCount = checkBlocks(options.blocks ?? 4);
-  const cost = checkCost(options.cost ?? 0);
   const seed = checkInteger("seed", options.seed ?? 1, 0, 2 ** 32 - 1);
   const workers = checkInteger("workers", options.workers ?? coreCount(), 0, MAX_WORKERS);
   const all = toUniverse(returns, name);
@@ -77,6 +77,9 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
     { assets: all.assets, dropped },
     options.strategies,
   );
+
+  const cost = nameCost(options.cost, all.assets, dropped);
+  const factors = options.factors === undefined ? undefined : factorsOf(all, options.factors, strategies);
 
   const runs = portfolios * splitCount(blockCount) * strategies.length;
   if (runs > MAX_RUNS) {
@@ -94,7 +97,7 @@ function prepare(returns: Returns, name: string, portfolios: number, options: St
   );
   const enrolment = enrol(all, name, blocks, { isOfSurvivors, leftOut: [...dropped] });
   // What is absent leaves a study the fingerprint that it had in format 1.
-  const extras = { ...(cost > 0 && { cost }), ...(rowsInMonth && { rowsInMonth }) };
+  const extras = { ...(cost && { cost }), ...(factors && { factors }), ...(rowsInMonth && { rowsInMonth }) };
   return {
     ...enrolment,
     extras,

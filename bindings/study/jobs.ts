@@ -2,6 +2,8 @@
 import type { Warning } from "../data/errors.ts";
 import { isNetwork, type NetworkSpec } from "../data/networks.ts";
 import type { Span, Table } from "../data/table.ts";
+import type { CostOptions } from "../decisions/charges.ts";
+import type { Factors } from "../decisions/factors.ts";
 import { usesSources } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import type { Spread } from "./statistics.ts";
@@ -43,8 +45,10 @@ export interface Study {
   sameDaySources: boolean;
   /** Absent where every asset is held in every month, which is then not checked. */
   checksEligibility?: boolean;
-  /** Paid on the value of each month's trades. Absent if it is 0. */
-  cost?: number;
+  /** A rate on the value of each month's trades, or costs that name assets of the universe. Absent if it is 0. */
+  cost?: number | CostOptions;
+  /** For each strategy that can take a factor model, and has no estimator. */
+  factors?: Factors;
   /** The usual number of rows in a month. Absent for daily rows. */
   rowsInMonth?: number;
   strategies: readonly StudiedStrategy[];

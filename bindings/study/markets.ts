@@ -1,18 +1,13 @@
 /** A study's portfolios and sources, as strategies see them. Each thread works out an asset's liveness once. */
 import { Liveness } from "../data/liveness.ts";
 import type { Table } from "../data/table.ts";
-import { allPriced, type Market, marketOf, steadied, zeroGaps } from "../decisions/market.ts";
+import { alwaysEligible, type Market, marketOf, steadied, zeroGaps } from "../decisions/market.ts";
 import type { Study, Universe } from "./jobs.ts";
 import { livenessOf, tableOf } from "./universe.ts";
 
 type Setting = Pick<Study, "checksEligibility"> & { universe: Universe };
 
 const sourceMarkets = new WeakMap<Table, Market>();
-
-function alwaysEligible(table: Table): Market {
-  const all = [...table.assets.keys()];
-  return { table, eligible: () => all, covers: () => true, unpriced: allPriced };
-}
 
 /** The rule for eligible assets among some columns of the universe, without their returns. */
 export function eligibilityOf(universe: Universe, assets: readonly number[]): Omit<Market, "table"> {

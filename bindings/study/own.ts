@@ -1,6 +1,7 @@
 /** Jobs of the user's own fit functions. A function cannot cross threads, so they run where they were passed. */
 import { deriveSeed } from "../data/random.ts";
-import { functionPolicy } from "../strategies/policies.ts";
+import { coreEngine } from "../strategies/core-engine.ts";
+import { functionPolicy } from "../strategies/functions.ts";
 import { followMonths, scoredMonths } from "./compute.ts";
 import type { Job, Outcome, Study } from "./jobs.ts";
 import { drawnMarket, withoutHistory } from "./markets.ts";
@@ -22,7 +23,9 @@ export async function computeOwn(study: Study, job: Job, learn: FitFunction): Pr
     seed: deriveSeed(draw.seed, split),
   });
 
-  const policy = functionPolicy(typeof model === "function" ? model : () => model);
-  const monthly = followMonths(study, draw, policy, withoutHistory(market), scoredMonths(study), window);
-  return [job, tallyBlocks(target, study.blocks, monthly, study.cost)];
+  const policy = functionPolicy(typeof model === "function" ? model : () => model, coreEngine);
+  const monthly = followMonths(study, draw, policy, withoutHistory(market), scoredMonths(study), window, {
+    factors: study.factors,
+  });
+  return [job, tallyBlocks(target, study.blocks, monthly)];
 }

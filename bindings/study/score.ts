@@ -1,6 +1,8 @@
 /** From monthly weights to the tallies of each block, and from tallies to metrics. */
 import { log1p } from "../data/elementary.ts";
 import type { Span, Table } from "../data/table.ts";
+import { netReturn } from "../decisions/account.ts";
+import type { MonthlyAccount } from "./account.ts";
 import type { Block, Tally } from "./jobs.ts";
 import { EMPTY_SPREAD, mergeSpreads, ratio, spreadOf, varianceOf } from "./statistics.ts";
 import type { StudyMetrics } from "./types.ts";
@@ -11,8 +13,7 @@ export interface MonthlyWeights {
   weights: Float64Array;
   /** The columns among which 1/N shares each month. */
   eligible: readonly (readonly number[])[];
-  /** As in `Holdings`. */
-  traded: Float64Array;
+  account: Pick<MonthlyAccount, "traded" | "paid" | "carry">;
   /** The months in which no weights met the limits. */
   unmet?: ReadonlySet<number>;
 }
@@ -24,8 +25,7 @@ export interface MonthlyWeights {
 export function tallyBlocks(
   returns: Table,
   blocks: readonly Block[],
-  { weights, eligible, unmet, traded: trades }: MonthlyWeights,
-  cost = 0,
+  { weights, eligible, unmet, account }: MonthlyWeights,
 ): Tally[] | null {
   const width = returns.assets.length;
   const scratch = new Float64Array(Math.max(...blocks.map(({ start, end }) => end - start)));
@@ -38,8 +38,10 @@ export function tallyBlocks(
     let unmetMonths = 0;
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
-      scratch[days] -= cost * trades[offset / width] * (1 + scratch[days]);
-      traded += trades[offset / width];
+      const carry = account.carry[offset / width];
+      if (carry > 0) for (let day = days; day < days + month.end - month.start; day++) scratch[day] -= carry;
+      scratch[days] = netReturn(scratch[days], account.paid[offset / width]);
+      traded += account.traded[offset / width];
       if (unmet?.has(offset / width)) unmetMonths++;
       distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;

@@ -1,13 +1,20 @@
 /** A strategy's terms speak of the whole universe, and each portfolio takes its own part of them. */
 
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
+import type { Returns } from "../data/table.ts";
+import { chargesOf, costOptions } from "../decisions/charges.ts";
+import { isTable, mapByAsset } from "../decisions/dated.ts";
+import { type Factors, factorsFor } from "../decisions/factors.ts";
 import { type ByAsset, isList } from "../problem/by-asset.ts";
 import { nameTerms, restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import type { Terms } from "../problem/terms.ts";
+import { type Terms, termsOf } from "../problem/terms.ts";
 import { resolveBudgets } from "../risks/budgets.ts";
-import { followsBenchmark } from "../strategies/table.ts";
+import { followsBenchmark, takesFactors } from "../strategies/table.ts";
 import type { AnySpec, StrategyName, StrategySpec } from "../strategies/types.ts";
+import { isTrained, OWN_FIT, type StudiedStrategy, type Study, type Universe } from "./jobs.ts";
+import { tableOf } from "./universe.ts";
 
 /** Replaces the risk budgets of a spec and of its candidates. */
 function mapBudgets(spec: AnySpec, map: (budgets: ByAsset) => ByAsset): AnySpec {
@@ -35,12 +42,57 @@ function mapSpec(spec: AnySpec, map: <Options extends Terms>(options: Options) =
     : mapped;
 }
 
+function refuseTables(options: Terms): void {
+  mapByAsset(options, (values, option) => {
+    if (!isTable(values)) return values;
+    throw new CrossfolioError(
+      "option",
+      `${option} cannot be dated in a study: give one value an asset, or use compare`,
+    );
+  });
+}
+
+/** The option `cost`, checked and made plain data that names its assets. */
+export function nameCost(
+  cost: Study["cost"],
+  assets: readonly string[],
+  dropped: readonly string[],
+): Study["cost"] {
+  const options = costOptions(cost);
+  if (typeof cost !== "object") return cost;
+  refuseTables(options);
+  const named = nameTerms(termsOf(options), assets, dropped);
+  chargesOf(named, [...assets, ...dropped]);
+  return Object.keys(named).length > 0 ? named : undefined;
+}
+
+/** A copy of the factors, on the universe's rows. */
+export function factorsOf(
+  universe: Universe,
+  given: Returns,
+  strategies: readonly StudiedStrategy[],
+): Factors {
+  if (!strategies.some((own) => own.kind === OWN_FIT || (!isTrained(own) && takesFactors(own))))
+    throw new CrossfolioError(
+      "option",
+      phrase`none of the strategies takes ${control("factors")}: add an optimizer without an estimator`,
+    );
+  const { table, rows } = factorsFor(tableOf(universe, [0]), given);
+  return { table: { values: table.values.slice(), assets: table.assets.map(String) }, rows };
+}
+
 /**
  * Makes a spec plain data that names its assets, fit for a folder or a queue.
  * @param dropped - Further names that it may use.
  */
 export function nameSpec(spec: AnySpec, assets: readonly string[], dropped: readonly string[]): AnySpec {
   const { benchmark } = spec;
+  refuseTables(spec);
+  if (spec.model !== undefined)
+    throw new CrossfolioError(
+      "option",
+      "a study estimates each portfolio's risk from its window, so it takes no model: give factors",
+    );
   if (benchmark !== undefined && !followsBenchmark(spec)) {
     const fault = `a study sets ${spec.kind} against 1/N, so its benchmark has no meaning`;
     throw new CrossfolioError("option", `${fault}: give it maxTrackingError, or use min-tracking-error`);

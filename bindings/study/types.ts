@@ -4,6 +4,7 @@ import type { Warning } from "../data/errors.ts";
 import type { Census } from "../data/liveness.ts";
 import type { NetworkName, NetworkSpec } from "../data/networks.ts";
 import type { Returns, Table } from "../data/table.ts";
+import type { CostOptions } from "../decisions/charges.ts";
 import type { Controls } from "../pool/progress.ts";
 import type { StrategyName, StrategySpec, WeightFunction } from "../strategies/types.ts";
 import type { PairingOptions } from "../transfer/types.ts";
@@ -36,8 +37,10 @@ export interface StudyOptions extends Controls {
    * own: 504 days, 104 weeks or 60 months.
    */
   window?: number;
-  /** Paid on the value of the trades at the start of each month: 0.001 is 10 basis points. Default 0. */
-  cost?: number;
+  /** As in `backtest`: a rate on each month's trades (0.001 is 10 basis points), or costs of any kind. Default 0. */
+  cost?: number | CostOptions;
+  /** The factors' returns. Each strategy that can, and that has no estimator, fits a factor model on its window. */
+  factors?: Returns;
   /**
    * `keep` draws from the assets that are live in the first window, and holds each month those that are eligible.
    * `drop-assets` takes only survivors, which is biased. Default `keep`, unless the CSV reader has dropped assets.
@@ -166,6 +169,6 @@ export interface StudyResult extends Overfitting {
   census: Census;
   periodsPerYear: number;
   /** What each trade was charged, as a share of its value. */
-  cost: number;
+  cost: number | CostOptions;
   warnings: Warning[];
 }

@@ -2,7 +2,7 @@
 
 import { sharpeGap } from "../backtest/metrics.ts";
 import { errorOfMean } from "../backtest/sampling-error.ts";
-import type { Track } from "../backtest/types.ts";
+import type { BacktestOptions, Track } from "../backtest/types.ts";
 import { listNames } from "../data/errors.ts";
 import { percent, untestedForecasts } from "./conclusions.ts";
 import { type DeflatedSharpe, deflatedSharpe } from "./deflated.ts";
@@ -74,7 +74,7 @@ function compoundingNote(
 }
 
 /** @param results - Each under a name of its own, on the same periods. */
-export function judge(results: readonly ComparedBacktest[], cost: number | undefined): Verdict {
+export function judge(results: readonly ComparedBacktest[], cost: BacktestOptions["cost"]): Verdict {
   const rivals = results.filter((result) => !isPlainEqual(result));
   // A benchmark that only some strategies follow is no yardstick for all.
   const tried = rivals.every(({ tracking }) => tracking)

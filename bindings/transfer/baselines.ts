@@ -1,56 +1,52 @@
 /** The paper's other ways to borrow from sources. */
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import type { Spell, SpellStep } from "../decisions/spell.ts";
+import { type Allocator, Excerpt, type Fitter, type Workspace } from "../decisions/workspace.ts";
 import { clampToBounds } from "../problem/problem.ts";
-import {
-  type Candidate,
-  type DatasetFitter,
-  datasetCandidates,
-  finalFitter,
-  onTarget,
-} from "./candidates.ts";
-import { datasetName } from "./datasets.ts";
+import { type Candidate, finalWeights } from "./candidates.ts";
 import type { Source } from "./sources.ts";
 
+function expectDecisions({ windows }: Workspace, datasets: readonly Candidate[]): void {
+  for (const { fitter, rowsFor } of datasets) fitter.expect?.(windows.map((window) => rowsFor(window)));
+}
+
 /** The plain mean of all datasets' allocations. */
-export function equalTransfer(spell: Spell, datasets: readonly Candidate[]): SpellStep {
-  const fitters = datasets.map((dataset) => finalFitter(spell, dataset));
-  const weights = new Float64Array(spell.columns.length);
-  return (window, holdings) => {
+export function equalTransfer(workspace: Workspace, datasets: readonly Candidate[]): Allocator {
+  expectDecisions(workspace, datasets);
+  const weights = new Float64Array(workspace.columns.length);
+  return (task) => {
     weights.fill(0);
-    for (const fitDataset of fitters) {
-      const own = fitDataset(window, holdings);
+    for (const dataset of datasets) {
+      const own = finalWeights(dataset, workspace, task.window, task);
       for (let i = 0; i < weights.length; i++) weights[i] += own[i];
     }
-    for (let i = 0; i < weights.length; i++) weights[i] /= fitters.length;
-    return { weights: clampToBounds(weights, spell.problem) };
+    for (let i = 0; i < weights.length; i++) weights[i] /= datasets.length;
+    return { weights: clampToBounds(weights, task.problem) };
   };
 }
 
-/** @param fitNear - Makes the fitter of the Sharpe ratio, less a penalty on the distance to `anchor` at each fit. */
+/** @param target - Fits the Sharpe ratio, less a penalty on the distance to `anchor` as it is at each fit. */
 export function penaltyTransfer(
-  spell: Spell,
-  source: Source,
-  fitter: DatasetFitter,
-  fitNear: (anchor: Float64Array) => DatasetFitter,
-): SpellStep {
-  const anchor = new Float64Array(spell.columns.length);
-  const [, borrowed] = datasetCandidates(spell, [source], fitter);
-  const own = onTarget(spell, datasetName(0), (expected) =>
-    fitNear(anchor)(spell.target, expected, datasetName(0)),
-  );
-  const [fitSource, fitTarget] = [borrowed, own].map((dataset) => finalFitter(spell, dataset));
-  return (window, holdings) => {
-    anchor.set(fitSource(window));
-    return { weights: fitTarget(window, holdings) };
+  workspace: Workspace,
+  target: Candidate,
+  source: Candidate,
+  anchor: Float64Array,
+): Allocator {
+  expectDecisions(workspace, [target, source]);
+  return (task) => {
+    anchor.set(finalWeights(source, workspace, task.window, { ...task, holdings: undefined }));
+    return { weights: finalWeights(target, workspace, task.window, task) };
   };
 }
 
-const POOL = "the pool";
+export const POOL = "the pool";
 
 /** One fit on the rows of all datasets. They are stacked in order of time, so that each window is one run of rows. */
-export function pooled(spell: Spell, sources: readonly Source[], fitter: DatasetFitter): SpellStep {
-  const { windows, target } = spell;
+export function pooled(
+  workspace: Workspace,
+  sources: readonly Source[],
+  fitterOn: (rows: Excerpt) => Fitter,
+): Allocator {
+  const { windows, target, rateOver } = workspace;
   const firsts = sources.map((source) => source.rowsFor(windows[0]).start);
   const rowsFor = (window: Span): Span => {
     let [start, end] = [window.start - target.firstRow, window.end - target.firstRow];
@@ -61,21 +57,18 @@ export function pooled(spell: Spell, sources: readonly Source[], fitter: Dataset
     });
     return { start, end };
   };
-  const step = fitter(
-    { ...target, table: stack(spell, sources, firsts), firstRow: 0 },
-    windows.map(rowsFor),
-    POOL,
-  );
-  const log = spell.logOf(POOL);
-  return (window, holdings) => {
-    const solution = step(rowsFor(window), spell.rateOver(window), holdings);
-    return { weights: log.accept(solution, window, target).weights };
+  const fitter = fitterOn(Excerpt.ofAll(stack(workspace, sources, firsts)));
+  fitter.expect?.(windows.map(rowsFor));
+  const log = workspace.logOf(POOL);
+  return (task) => {
+    const fit = fitter.fit(rowsFor(task.window), rateOver(task.window), task);
+    return { weights: log.accept(fit, task.window, target).weights };
   };
 }
 
 /** Each source row comes where it becomes known: of rows with one date, the target's first. */
 function stack(
-  { run, target, columns }: Spell,
+  { run, target, columns }: Workspace,
   sources: readonly Source[],
   firsts: readonly number[],
 ): Table {

@@ -75,7 +75,7 @@ export class FitQueue {
     let last: Request | undefined;
     for (const fit of wanted) {
       const isSame = fit.end === last?.end && fit.riskFree === last.riskFree;
-      if (!isSame || (fit.isFold !== last?.isFold && isShort(fit, candidate.labels))) this.fits.push(fit);
+      if (!isSame || (fit.isFold !== last?.isFold && isShort(fit, candidate.excerpt))) this.fits.push(fit);
       last = fit;
       this.places[fit.index] = this.fits.length - 1;
     }

@@ -1,13 +1,12 @@
 /** Algorithm 1: fit every candidate on every fold, weigh them by forward validation, and mix their final fits. */
 import { checkSize } from "../data/checks.ts";
 import type { Span } from "../data/table.ts";
-import type { FitStep } from "../decisions/fit-log.ts";
-import type { Spell } from "../decisions/spell.ts";
+import { freely, type Task, type Workspace } from "../decisions/workspace.ts";
 import { clampToBounds } from "../problem/problem.ts";
 import { weighsTrades } from "../problem/trades.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import { Validator } from "../wasm/transfer.ts";
-import type { Candidate } from "./candidates.ts";
+import { type Candidate, finalWeights } from "./candidates.ts";
 import { FitQueue, groupByStart, mostRequests, type Request, Requests } from "./fit-queue.ts";
 import { blockRows, type Layout } from "./folds.ts";
 import { foldFitter } from "./short-folds.ts";
@@ -26,36 +25,34 @@ interface Plan {
 /** Makes one of a candidate's queued fits, and stores it. */
 type Maker = (place: number, request: Request) => void;
 
-/** Validates the decisions of one spell, in order. */
+/** Validates the decisions of one workspace, in order. */
 export class ForwardValidation implements Validation {
-  readonly #spell: Spell;
+  readonly #workspace: Workspace;
   readonly #candidates: readonly Candidate[];
-  readonly #steps: FitStep[];
   readonly #makers: Maker[];
   readonly #validator: Validator;
   readonly #decisions: Layout[];
   readonly #groups: Layout[][];
   /** The slots in which each candidate's allocations are stored. */
   readonly #capacity: number;
-  #asked = 0;
   #nextGroup = 0;
   #plan: Plan;
 
   constructor(
     job: CoreJob,
-    spell: Spell,
+    workspace: Workspace,
     candidates: readonly Candidate[],
     cut: (window: Span) => Layout,
     isVariance: boolean,
   ) {
-    const { table, firstRow } = spell.target;
+    const { table, firstRow } = workspace.target;
     const largest = <Item>(items: readonly Item[], sizeOf: (item: Item) => number): number =>
       items.reduce((most, item) => Math.max(most, sizeOf(item)), 0);
-    this.#spell = spell;
+    this.#workspace = workspace;
     this.#candidates = candidates;
-    this.#decisions = spell.windows.map(cut);
+    this.#decisions = workspace.windows.map(cut);
     this.#groups = groupByStart(this.#decisions);
-    this.#capacity = largest(this.#groups, mostRequests);
+    this.#capacity = largest(this.#groups, mostRequests) + 1;
     checkSize(0, candidates.length * this.#capacity * table.assets.length);
     const size = {
       candidates: candidates.length,
@@ -67,19 +64,20 @@ export class ForwardValidation implements Validation {
     checkSize(0, size.cuts * size.blocks * size.candidates * size.candidates);
     this.#validator = new Validator(job, table, firstRow, size, isVariance);
     const sample = this.#groups.slice(0, SAMPLED_GROUPS).map((group) => this.#planFor(group));
-    this.#steps = candidates.map(({ open }, c) => open(sample.flatMap(({ queues }) => queues[c].fits)));
+    for (const [c, { fitter }] of candidates.entries())
+      fitter.expect?.(sample.flatMap(({ queues }) => queues[c].fits));
     this.#makers = candidates.map((_, c) => this.#makerOf(c));
     this.#plan = sample[this.#nextGroup++];
   }
 
-  mix(_window: Span, holdings: Float64Array | undefined): Mix {
-    const layout = this.#measure();
+  mix(task: Task): Mix {
+    const layout = this.#measure(task);
     const final = this.#plan.requests.finals.get(layout.end);
-    if (final === undefined) this.#fitFinals(layout, holdings);
+    if (final === undefined || task.frozen.size > 0) this.#fitFinals(task);
     else this.#fetch(final, 0);
     const { weights, datasetWeights, objective } = this.#validator.mix();
     return {
-      weights: clampToBounds(weights, this.#spell.problem),
+      weights: clampToBounds(weights, task.problem),
       datasetWeights,
       objective,
       block: layout.cuts[0].length,
@@ -87,30 +85,33 @@ export class ForwardValidation implements Validation {
     };
   }
 
-  objective(): ValidationObjective {
-    this.#measure();
+  objective(task: Task): ValidationObjective {
+    this.#measure(task);
     return this.#validator.objective();
   }
 
   #planFor(group: readonly Layout[]): Plan {
-    const requests = new Requests(group, !weighsTrades(this.#spell.problem), this.#spell.rateOver);
+    const requests = new Requests(group, !weighsTrades(this.#workspace.problem), this.#workspace.rateOver);
     const queues = this.#candidates.map((candidate) => new FitQueue(candidate, requests));
     return { start: group[0].start, requests, queues };
   }
 
-  /** Steps 1 and 2 for the next decision. */
-  #measure(): Layout {
+  /** Steps 1 and 2 for a decision. Folds are fitted free of what is held, and of any halt. */
+  #measure({ index }: Task): Layout {
     const validator = this.#validator;
-    const layout = this.#decisions[this.#asked++];
-    if (this.#plan.start !== layout.start) this.#plan = this.#planFor(this.#groups[this.#nextGroup++]);
+    const layout = this.#decisions[index - this.#workspace.first];
+    if (this.#plan.start !== layout.start) {
+      while (this.#groups[this.#nextGroup][0].start !== layout.start) this.#nextGroup++;
+      this.#plan = this.#planFor(this.#groups[this.#nextGroup++]);
+    }
     this.#fitAhead(layout);
-    layout.cuts.forEach((cut, index) => {
+    layout.cuts.forEach((cut, at) => {
       for (let block = 0; block < cut.count; block++) {
         const rows = blockRows(cut, block);
         this.#fetch(this.#plan.requests.folds.get(rows.start) as number, block);
-        validator.rates[block] = this.#spell.rateOver(rows);
+        validator.rates[block] = this.#workspace.rateOver(rows);
       }
-      validator.measure(index, cut);
+      validator.measure(at, cut);
     });
     return layout;
   }
@@ -136,25 +137,23 @@ export class ForwardValidation implements Validation {
   }
 
   /** Final fits that depend on the holdings cannot be queued, and go in each candidate's last slot. */
-  #fitFinals(window: Span, holdings: Float64Array | undefined): void {
-    const spell = this.#spell;
-    this.#candidates.forEach(({ log, labels, rowsFor }, c) => {
-      const rows = rowsFor(window);
-      const fit = this.#steps[c](rows, spell.rateOver(window), holdings);
+  #fitFinals(task: Task): void {
+    this.#candidates.forEach((candidate, c) => {
       const spare = (c + 1) * this.#capacity - 1;
-      this.#validator.store(spare, log.accept(fit, rows, labels).weights);
+      this.#validator.store(spare, finalWeights(candidate, this.#workspace, task.window, task));
       this.#validator.slots[c] = spare;
     });
   }
 
   #makerOf(c: number): Maker {
-    const [candidate, step] = [this.#candidates[c], this.#steps[c]];
-    const { log, labels } = candidate;
-    const fitFold = foldFitter(candidate, step);
+    const candidate = this.#candidates[c];
+    const { log, excerpt, fitter } = candidate;
+    const conditions = freely(this.#workspace.problem);
+    const fitFold = foldFitter(candidate, conditions);
     return (place, rows) => {
       const weights = rows.isFold
         ? fitFold(rows, rows.riskFree)
-        : log.accept(step(rows, rows.riskFree), rows, labels).weights;
+        : log.accept(fitter.fit(rows, rows.riskFree, conditions), rows, excerpt).weights;
       this.#validator.store(c * this.#capacity + place, weights);
     };
   }

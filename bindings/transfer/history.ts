@@ -1,18 +1,18 @@
 /** What `transfer` tells of its decisions. */
 import { widen } from "../decisions/market.ts";
 import type { Choice, Run } from "../decisions/protocol.ts";
-import type { Spell, SpellStep } from "../decisions/spell.ts";
+import type { Allocator, Workspace } from "../decisions/workspace.ts";
 import type { TransferDetails, TransferHistory, Validation } from "./types.ts";
 
 /** Only a single decision, on today's portfolio, shows the allocations that it mixed, and what `describe` adds. */
-export function transferStep(
-  { run, columns }: Spell,
+export function transferAllocator(
+  { run, columns }: Workspace,
   validation: Validation,
   describe: (weights: Float64Array) => Pick<TransferDetails, "isProved"> & Pick<Choice, "assessment">,
-): SpellStep {
+): Allocator {
   const width = run.target.table.assets.length;
-  return (window, holdings) => {
-    const mix = validation.mix(window, holdings);
+  return (task) => {
+    const mix = validation.mix(task);
     if (run.interval !== undefined) return mix;
     const allocations = mix.allocations().map((own) => widen(own, columns, new Float64Array(width)));
     return { ...mix, ...describe(mix.weights), allocations };

@@ -1,7 +1,7 @@
 /** An early fold may have too few rows for an answer where the whole window has enough. That must not stop a decision. */
 import type { Span } from "../data/table.ts";
-import type { Fit, FitStep } from "../decisions/fit-log.ts";
-import type { Excerpt } from "../decisions/spell.ts";
+import type { Fit } from "../decisions/fit-log.ts";
+import type { Conditions, Excerpt, Fitter } from "../decisions/workspace.ts";
 import { Status } from "../wasm/status.ts";
 import type { Candidate } from "./candidates.ts";
 
@@ -30,24 +30,25 @@ function isRiskless(weights: Float64Array, { start, end }: Span, { table, firstR
 const isUnbounded = ({ status }: Fit): boolean =>
   status === Status.riskless || status === Status.endlessLeverage;
 
-/** Gives the function that fits a candidate's folds, with its `fallbacks` in turn where `step` has no one answer. */
+/** Gives the function that fits a candidate's folds, with its `fallbacks` in turn where its `fitter` has no one answer. */
 export function foldFitter(
-  { log, labels, fallbacks }: Candidate,
-  step: FitStep,
+  { log, excerpt, fitter, fallbacks }: Candidate,
+  conditions: Conditions,
 ): (rows: Span, riskFree: number) => Float64Array {
-  const opened: FitStep[] = [];
+  let others: Fitter[] | undefined;
   return (rows, riskFree) => {
-    let fit = step(rows, riskFree);
+    let fit = fitter.fit(rows, riskFree, conditions);
     // A fold in which nothing moves holds 1/N.
     if (fit.status === Status.allConstant) return fit.weights;
-    let isOpen = isUnbounded(fit) || (isShort(rows, labels) && isRiskless(fit.weights, rows, labels));
-    for (let k = 0; isOpen && k < fallbacks.length; k++) {
-      opened[k] ??= fallbacks[k]([]);
-      fit = opened[k](rows, riskFree);
-      isOpen = isUnbounded(fit);
-      log.hasShortFolds = true;
+    if (isUnbounded(fit) || (isShort(rows, excerpt) && isRiskless(fit.weights, rows, excerpt))) {
+      others ??= fallbacks();
+      for (const other of others) {
+        fit = other.fit(rows, riskFree, conditions);
+        log.hasShortFolds = true;
+        if (!isUnbounded(fit)) break;
+      }
     }
-    log.check(fit, rows, labels);
+    log.check(fit, rows, excerpt);
     return fit.weights;
   };
 }

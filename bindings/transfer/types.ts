@@ -1,4 +1,5 @@
-import type { Span, Table } from "../data/table.ts";
+import type { Table } from "../data/table.ts";
+import type { Task } from "../decisions/workspace.ts";
 
 export const OBJECTIVES = ["sharpe", "variance"] as const;
 
@@ -64,8 +65,8 @@ export interface Mix extends Omit<TransferDetails, "allocations" | "isProved"> {
   allocations(): Float64Array[];
 }
 
-/** Algorithm 1 within one spell. Each call takes the spell's next window. The reference has its own. */
+/** Algorithm 1 within one workspace, for its decisions in order. The reference has its own. */
 export interface Validation {
-  mix(window: Span, holdings: Float64Array | undefined): Mix;
-  objective(window: Span): ValidationObjective;
+  mix(task: Task): Mix;
+  objective(task: Task): ValidationObjective;
 }

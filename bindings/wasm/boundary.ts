@@ -107,6 +107,13 @@ export class Job<Exports> {
     return this.#memory()[(address >>> 3) + index];
   }
 
+  dot(first: Doubles, second: Doubles, count: number): number {
+    const [memory, a, b] = [this.#memory(), first >>> 3, second >>> 3];
+    let total = 0;
+    for (let i = 0; i < count; i++) total += memory[a + i] * memory[b + i];
+    return total;
+  }
+
   /** Writes `count` doubles: the same one, or one each. A loop, as calling `fill` costs more than a short one. */
   fill(address: Doubles, count: number, values: number | Float64Array): void {
     const [memory, start] = [this.#memory(), address >>> 3];

@@ -32,6 +32,7 @@ export class Model {
   readonly handle: ModelHandle;
   readonly #job: CoreJob;
   readonly #n: number;
+  #spare: Doubles = NONE;
 
   private constructor(job: CoreJob, handle: ModelHandle, n: number) {
     this.handle = handle;
@@ -145,6 +146,17 @@ export class Model {
     const out = job.reserve(Float64Array, 2);
     job.kernels.assess(out, this.handle, job.put(Float64Array, weights));
     return { mean: job.read(out, 0), variance: job.read(out, 1) };
+  }
+
+  /** For many calls, as it reserves memory only once. Weights that are left off the end are 0. */
+  varianceOf(weights: Float64Array): number {
+    const [job, n] = [this.#job, this.#n];
+    this.#spare ||= job.reserve(Float64Array, 2 * n + 2);
+    const [given, product] = [this.#spare, advance(this.#spare, n + (n & 1))];
+    job.fill(advance(given, n - 1), 1, 0);
+    job.write(given, weights);
+    job.kernels.covariancesWith(product, this.handle, given);
+    return Math.max(0, job.dot(given, product, n));
   }
 
   /** Each asset's covariance with a portfolio. */

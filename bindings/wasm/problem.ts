@@ -309,6 +309,10 @@ export class ByForm<Tool extends { mandate: Mandate }> {
     this.#make = make;
   }
 
+  get size(): number {
+    return this.#tools.size;
+  }
+
   /** @param holdings - Without them, as for a first purchase, trading is free. */
   for(problem: Problem, holdings: Float64Array | undefined): Tool {
     const isFree = !holdings && weighsTrades(problem);

@@ -109,12 +109,13 @@ export class SolutionBuffer {
     };
   }
 
-  /** Reads the weights and the constant assets, which is all that a refit needs. */
+  /** Reads the weights, their variance and the constant assets, which is all that a refit needs. */
   readWeights(status: Status): Solution {
     const { address, solution } = this;
     const { weights, constants } = solution;
     const job = this.#job;
     solution.status = status;
+    solution.variance = job.read(address, Field.variance);
     job.readInto(weights, advance(address, Field.weights));
     const columns = advance(address, Field.weights + this.#width);
     let count = job.read(address, Field.constants);
@@ -129,7 +130,6 @@ export class SolutionBuffer {
     const solution = this.readWeights(status);
     this.#job.readInto(header, this.address);
     solution.mean = header[Field.mean];
-    solution.variance = header[Field.variance];
     solution.trackingVariance = header[Field.trackingVariance];
     solution.primalResidual = header[Field.primalResidual];
     solution.dualResidual = header[Field.dualResidual];

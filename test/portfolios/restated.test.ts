@@ -31,7 +31,7 @@ function termsFor(random, n, extra) {
     expectedReturns: draw(0, 0.002),
     benchmark: draw(0.5 / n, 1.5 / n),
     ...(extra === "trading" && { tradingCost: draw(0, 0.001), maxTurnover: 0.8 + random.uniform() / 4 }),
-    ...(extra === "tracking" && { maxTrackingError: 0.003 + random.uniform() / 1000 }),
+    ...(extra === "tracking" && { maxTrackingError: 0.006 + random.uniform() / 1000 }),
     ...(extra === "holdings" && { maxAssets: 6 }),
   };
 }

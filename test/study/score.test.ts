@@ -8,7 +8,11 @@ const blockOf = (start, end) => ({ start, end, months: [{ start, end }] });
 
 function metrics(returns) {
   const table = { values: Float64Array.from(returns), assets: ["A"] };
-  const monthly = { weights: Float64Array.of(1, 1), eligible: [[0], [0]], traded: [0, 0] };
+  const monthly = {
+    weights: Float64Array.of(1, 1),
+    eligible: [[0], [0]],
+    account: { traded: [0, 0], paid: [0, 0], carry: [0, 0] },
+  };
   const tallies = tallyBlocks(table, [blockOf(0, 3), blockOf(3, 5)], monthly);
   return tallies && metricsOf(tallies, [0, 1], 252);
 }

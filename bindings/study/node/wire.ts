@@ -17,7 +17,7 @@ import { sharedDoubles } from "../universe.ts";
 /** A study as JSON, with its returns beside it as little-endian doubles. */
 export interface PackedStudy {
   description: string;
-  /** The universe, then each source. */
+  /** The universe, then each source, and then any factors. */
   values: readonly Buffer[];
 }
 
@@ -52,7 +52,9 @@ const checkDescription = fieldsOf({
   sources: listOf(labels),
   sameDaySources: checkBoolean,
   checksEligibility: optional(checkBoolean),
-  cost: optional(checkFinite),
+  // Like a strategy's options, costs are checked where they are used.
+  cost: optional((name, value) => (typeof value === "object" && value ? value : checkFinite(name, value))),
+  factors: optional(fieldsOf({ assets: listOf(checkText, 1), rows: indices })),
   rowsInMonth: optional(checkFinite),
   strategies: listOf(checkStrategy),
   portfolios: listOf(fieldsOf({ assets: indices, sources: listOf(indices), seed: index })),
@@ -85,18 +87,29 @@ function doublesOf(bytes: Buffer): Float64Array {
 export function packStudy(study: Study): PackedStudy {
   const { columns, ...universe } = study.universe;
   const sources = study.sources.map(({ assets, dates }) => ({ assets, dates }));
+  const factors = study.factors && { assets: study.factors.table.assets, rows: study.factors.rows };
+  const tables = study.factors ? [...study.sources, study.factors.table] : study.sources;
   return {
-    description: JSON.stringify({ ...study, universe, sources }, toPlain),
-    values: [columns, ...study.sources.map(({ values }) => values)].map(bytesOf),
+    description: JSON.stringify({ ...study, universe, sources, factors }, toPlain),
+    values: [columns, ...tables.map(({ values }) => values)].map(bytesOf),
   };
 }
 
 export function unpackStudy({ description, values }: PackedStudy): Study {
-  const { universe, sources, ...rest } = checkDescription("a study", JSON.parse(description, fromPlain));
+  const { universe, sources, factors, ...rest } = checkDescription(
+    "a study",
+    JSON.parse(description, fromPlain),
+  );
   return {
     ...rest,
     universe: { ...universe, columns: doublesOf(values[0]) },
     sources: sources.map((source, i) => ({ ...source, values: doublesOf(values[1 + i]) })),
+    ...(factors && {
+      factors: {
+        table: { assets: factors.assets, values: doublesOf(values[1 + sources.length]) },
+        rows: factors.rows,
+      },
+    }),
   };
 }
 
