@@ -181,9 +181,10 @@ describe("a folder of version 0.2.0, in which a stock traded without a price", (
     const fresh = await rasCscv(ending, { ...options, ...changes });
     expect(sharpesOf(fresh)).not.toEqual(STORED);
     const { result, resumed } = await runIn(folder, changes, ending);
-    expect(result).toEqual(fresh);
+    // The stored turnover was summed in another order.
+    expectFigures(result, fresh, 12);
     expect(resumed).toBeGreaterThan(0);
-    expect(await runIn(folder, changes, ending)).toEqual({ result: fresh, computed: 0, resumed: 8 });
+    expect(await runIn(folder, changes, ending)).toEqual({ result, computed: 0, resumed: 8 });
   });
 });
 
