@@ -102,11 +102,11 @@ export class HingeMethod extends Method {
     return worst;
   }
 
-  /** The hinges of a limit that has no price and is met need not be exact. */
+  /** The hinges of a limit without a multiplier need not be exact, if it is met or costs nothing to pass. */
   private hasRoom(k: i32, x: Doubles): bool {
     const term = this.members.terms[k];
     if (!term.limit || term.multiplier > 0) return false;
     const limit = term.limit as ScenarioLimit;
-    return measureOf(limit).weigh(this.objective.scenarios.hold(x)) <= limit.max;
+    return term.price === 0 || measureOf(limit).weigh(this.objective.scenarios.hold(x)) <= limit.max;
   }
 }

@@ -85,7 +85,11 @@ const unitOf = ({ loadings }) => (loadings ? Math.max(...loadings.map(Math.abs))
 const TIGHTER = {
   groups: (groups, own) => groups.map((group) => tightened(group, own, 1)),
   exposures: (exposures, own) => exposures.map((exposure) => tightened(exposure, own, unitOf(exposure))),
-  maxRisk: (limits, own) => limits.map((limit) => tightened(limit, own, own.risk)),
+  maxRisk: (limits, own) =>
+    limits.map(({ max, ...limit }) => ({
+      ...limit,
+      max: Math.max(Math.min(max, 0), tightened({ max }, own, own.risk).max),
+    })),
   ...Object.fromEntries(SOFT.map((term) => [term, (most, { pick }) => most * pick([0.1, 0.7, 1])])),
   minMean: (least, { pick }) => least + pick([1e-4, 0.01]),
   budget: (_, { pick }) => pick([0.5, [1.5, 2]]),
@@ -128,7 +132,7 @@ function relax(own, mayConflict) {
 export const mixRecipes = fc.record({
   mandate: mandateRecipes,
   seeksMean: fc.constantFrom(false, false, false, true),
-  added: fc.noBias(fc.subarray(Object.keys(TERMS).slice(0, -1), { maxLength: 7 })),
+  added: fc.noBias(fc.subarray(Object.keys(TERMS), { maxLength: 7 })),
   isSoft: fc.boolean(),
   relaxes: fc.constantFrom("no"),
   input: fc.constantFrom("rows", "rows", "moments", "factors"),
