@@ -106,8 +106,13 @@ async function readAccount(reader: Reader, upload: Upload, { listed, quotes }: M
   const holdings = readHoldings(decoded.text, { assets: listed, decimal, map });
   reader.notes.push(...describeCash(holdings).map((line) => `Holdings ${name}: ${line}`));
   reader.warnings.push(...reworded([...decoded.warnings, ...holdings.warnings], name));
-  const { lots: _, ...held } = holdings;
-  return held;
+  // Its functions cannot leave the worker.
+  return {
+    shares: holdings.shares,
+    cash: holdings.cash,
+    currency: holdings.currency,
+    quotes: holdings.quotes,
+  };
 }
 
 async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefined> {
