@@ -12,6 +12,7 @@ import { licencesOf } from "./licences.ts";
 
 const ENTRIES = [
   "index",
+  "account/index",
   "reference/index",
   "csv/index",
   "study/index",

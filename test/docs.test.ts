@@ -31,6 +31,8 @@ const { cwd, succeeds } = scratch({
     ["Date", "Mkt-RF"],
     ...readReturns(MARKETS["target.csv"]).dates.map((date, row) => [date, (((7 * row) % 11) - 5) / 500]),
   ]),
+  "index.csv": "asset,weight\nA,30%\nB,30%\nC,20%\nD,20%\n",
+  "lots.csv": "account,asset,shares,cost,date\nAnn,A,100,90,2018-02-15\nBo,B,50,500,2019-03-15\n",
   "caps.csv": "Ticker,Market cap\nA,500\nB,400\nC,300\nD,200\nE,100\n",
   "views.csv": "view,return,confidence\nA,8%,\nB - C,2%,80%\n",
 });

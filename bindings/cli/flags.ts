@@ -9,6 +9,7 @@ import type { EstimatorName } from "../portfolios/types.ts";
 import { RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
 import { flag } from "./option.ts";
+import type { PolicyFlags } from "./policy-flags.ts";
 import type { TermFlags } from "./term-flags.ts";
 import { flagOf } from "./terminal.ts";
 import * as values from "./values.ts";
@@ -23,6 +24,7 @@ export type FileFlags = Pick<Reading, "column" | "sheet" | "encoding" | "decimal
 export interface Flags
   extends Reading,
     TermFlags,
+    PolicyFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
     Pick<BacktestOptions, "window" | "lag" | "sameDaySources"> {
   cost?: number;
@@ -173,14 +175,16 @@ export const LEVEL = flag(
   values.rate,
 );
 
-export const ESTIMATING = [
-  flag("--estimator <name>", "of the covariance; default sample", ESTIMATOR_NAMES),
+export const estimating = (fallback: EstimatorName) => [
+  flag("--estimator <name>", `of the covariance; default ${fallback}`, ESTIMATOR_NAMES),
   flag(
     "--half-life <rows>",
     "halve a row's weight in the covariance every so many rows; exponential's default is 60",
     values.positive,
   ),
 ];
+
+export const ESTIMATING = estimating("sample");
 
 export const OPTIMIZING = [
   ...ESTIMATING,

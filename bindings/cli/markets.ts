@@ -29,7 +29,7 @@ import { checkPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./file
 import { type Flags, flagName } from "./flags.ts";
 import { about, blame, type Log, usageError } from "./terminal.ts";
 
-export interface Markets extends Pick<Market, "quotes"> {
+export interface Markets extends Pick<Market, "quotes" | "foreign"> {
   target: CsvTable;
   /** With their columns in the target's order. */
   sources: Table[];
@@ -98,7 +98,7 @@ export async function readMarkets(
   const read = await readFiles(files, flags, log);
   const exchange = await readExchange(nameByFile(read), flags, log);
   const market = announce(role, files, log, () => toMarket(read, flags, exchange));
-  const { returns: target, quotes } = market;
+  const { returns: target, quotes, foreign } = market;
   const periodsPerYear = checkPeriodsPerYear(flags.periodsPerYear, target.dates);
   const knownYear = flags.periodsPerYear ?? yearBefore(target.dates, flags.periods);
   const given = await readPairsFiles(flags, market);
@@ -112,7 +112,8 @@ export async function readMarkets(
   checkSheetUsed(read, flags);
   log.warn(unusedColumns(read, flags));
   const factors = await readFactors(flags, log);
-  if (sources.length === 0) return { target, sources, factors, quotes, exchange, periodsPerYear, knownYear };
+  if (sources.length === 0)
+    return { target, sources, factors, quotes, foreign, exchange, periodsPerYear, knownYear };
   const pairs = given && pairsOf(target, sources);
   const { warnings } = checkDatasets(target, sources, { pairs });
   for (const [index, source] of sources.entries()) {
@@ -121,7 +122,7 @@ export async function readMarkets(
     );
   }
   log.warn(warnings);
-  return { target, sources, pairs, factors, quotes, exchange, periodsPerYear, knownYear };
+  return { target, sources, pairs, factors, quotes, foreign, exchange, periodsPerYear, knownYear };
 }
 
 /** The options that give a strategy its sources, if it takes any. */

@@ -7,6 +7,7 @@ import * as shared from "./flags.ts";
 import { type Flags, RATE_UNITS } from "./flags.ts";
 import { listable } from "./lists.ts";
 import { flag } from "./option.ts";
+import * as policy from "./policy-flags.ts";
 import { termFlags } from "./term-flags.ts";
 import { say } from "./terminal.ts";
 import * as values from "./values.ts";
@@ -20,7 +21,7 @@ interface Definition {
   load(): Promise<{ run(flags: Flags, files: string[]): void | Promise<void> }>;
 }
 
-const TARGET: Definition["files"] = [
+const TARGET: NonNullable<Definition["files"]> = [
   "<target...>",
   "CSV or .xlsx files of prices, joined by date; .gz works, and - is standard input",
 ];
@@ -114,6 +115,47 @@ const COMMANDS: Record<string, Definition> = {
       "optimize AAPL.csv MSFT.csv KO.csv --strategy min-variance --cash 10000",
     ],
     load: () => import("./commands/optimize.ts"),
+  },
+  rebalance: {
+    summary: "choose an account's orders, with whole shares, fees and tax, and prove them",
+    files: ["<prices...>", TARGET[1]],
+    flags: {
+      Account: [
+        flag(
+          "--holdings <file>",
+          "lots and cash: a broker's export, or a CSV file with asset,shares,cost,date",
+        ),
+        flag(
+          "--cash <sum>",
+          "a deposit beside the file's own cash; negative for a withdrawal",
+          values.amount,
+        ),
+        flag("--date <day>", "of the trades; default that of the last prices", values.date),
+        flag("--by-account", "rebalance each account of the holdings by itself"),
+      ],
+      Trading: policy.TRADING,
+      Tax: policy.TAX,
+      Estimates: [windowFlag("fit on the last rows only"), ...shared.estimating("ledoit-wolf")],
+      "Factor model": shared.FACTORS,
+      Mandate: policy.MANDATE,
+      Running: [
+        flag("--workers <n>", "threads for --by-account; default one a core", values.whole(0)),
+        flag("--queue <url>", "in their place, the workers of a Redis server: redis://host:port"),
+      ],
+      Reading: shared.READING,
+      Output: [
+        flag("--by-lot", "list each lot that is sold, in the tables or in CSV"),
+        flag("--explain", "show what one more and one less of each trade would change"),
+        ...shared.FORMATS,
+        shared.REPORT,
+      ],
+    },
+    examples: [
+      "rebalance prices.csv --holdings broker.csv --benchmark index.csv --min-trade 25",
+      "rebalance prices.csv --holdings lots.csv --benchmark index.csv --short-rate 40.8% --long-rate 23.8%",
+      "rebalance prices.csv --holdings clients.csv --benchmark index.csv --by-account --format csv",
+    ],
+    load: () => import("./commands/rebalance.ts"),
   },
   analyze: {
     summary: "judge a portfolio that you hold: its risks, and where they come from",
@@ -253,7 +295,7 @@ const COMMANDS: Record<string, Definition> = {
     load: () => import("./commands/study.ts"),
   },
   worker: {
-    summary: "compute the jobs of studies that run on a queue",
+    summary: "compute the studies and the accounts that run on a queue",
     flags: {
       Running: [
         flag("--queue <url>", "the Redis server: redis://[:password@]host[:port]").makeOptionMandatory(),

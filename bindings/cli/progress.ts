@@ -15,9 +15,9 @@ function duration(seconds: number): string {
   return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export function progressBar(): ProgressBar {
+export function progressBar(unit = "jobs"): ProgressBar {
   const bar = new SingleBar({
-    format: "[{bar}] {percentage}%  {value}/{total} jobs{remark}",
+    format: `[{bar}] {percentage}%  {value}/{total} ${unit}{remark}`,
     barsize: 30,
     linewrap: true,
     clearOnComplete: true,

@@ -1,5 +1,6 @@
 /** Parsers for the values of flags. Commander puts the flag and the value before their messages. */
 import { InvalidArgumentError } from "commander";
+import { isIsoDate } from "../data/dates.ts";
 
 type Parser<Value> = (text: string) => Value;
 
@@ -41,6 +42,8 @@ export const amount: Parser<number> = (text) =>
     ? Number(text)
     : refuse("a plain number, such as 2500.75");
 
+export const nonNegative: Parser<number> = (text) => (amount(text) >= 0 ? amount(text) : refuse("0 or more"));
+
 export const share: Parser<number> = (text) =>
   Number.isFinite(readShare(text))
     ? readShare(text)
@@ -55,12 +58,14 @@ export const cost: Parser<number> = (text) =>
   Math.abs(Number(text)) >= 1 ? refuse(`a fraction, or add a unit: ${text}bp`) : share(text);
 
 /** What does not look like a number is a path. */
-export const costOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? cost(text) : text);
+export const orFile =
+  (parse: Parser<number>): Parser<number | string> =>
+  (text) =>
+    NUMBER.test(text.trim()) ? parse(text) : text;
 
-export const rateOrFile: Parser<number | string> = (text) => (NUMBER.test(text.trim()) ? rate(text) : text);
-
-export const positiveOrFile: Parser<number | string> = (text) =>
-  NUMBER.test(text.trim()) ? positive(text) : text;
+export const costOrFile = orFile(cost);
+export const rateOrFile = orFile(rate);
+export const positiveOrFile = orFile(positive);
 
 /** A share that may exceed 1, as leverage does, but not tenfold: a bare 160 is a slip for 160%. */
 export const weight: Parser<number> = (text) =>
@@ -100,6 +105,13 @@ export const perFile =
 
 export const currency: Parser<string> = (text) =>
   /^[a-z]{3}$/i.test(text) ? text.toUpperCase() : refuse("a code of three letters, such as USD");
+
+export const date: Parser<string> = (text) => (isIsoDate(text) ? text : refuse("a day, as YYYY-MM-DD"));
+
+export const names: Parser<string[]> = (text) => {
+  const list = text.split(",").map((name) => name.trim());
+  return list.length > 1 && !list.includes("") ? list : refuse("two names or more, with commas between them");
+};
 
 export const word: Parser<string> = (text) => text.trim().toLowerCase();
 

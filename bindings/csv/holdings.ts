@@ -143,7 +143,8 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
   const currencies = cashRows.map((row) => [row.caption, currencyOfCash(row)] as const);
   const mix = describeMix(currencies);
   if (mix) throw new CrossfolioError("currency", `the cash is in ${mix}: convert it, or take those rows out`);
-  const accountOf = accountFinder([...held.map(([, row]) => row), ...cashRows]);
+  const counted = [...held.map(([, row]) => row), ...cashRows];
+  const accountOf = accountFinder(counted);
   return {
     shares,
     cash: cashRows.map(cashOf).reduce(sumOf, 0),
@@ -151,11 +152,13 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
     currency: currencies.find(([, currency]) => currency)?.[1],
     quotes: quotesOf(held),
     lots: (convert) => toLots(held, dateOrder, accountOf, convert),
-    cashByAccount: () =>
-      cashRows.reduce(
-        (sums, row) => sums.set(accountOf(row), sumOf(sums.get(accountOf(row)) ?? 0, cashOf(row))),
-        new Map<string, number>(),
-      ),
+    positions: () =>
+      held.map(([asset, row]) => ({ asset, shares: row.number("shares"), account: accountOf(row) })),
+    cashByAccount() {
+      const sums = new Map(counted.toSorted((a, b) => a.line - b.line).map((row) => [accountOf(row), 0]));
+      for (const row of cashRows) sums.set(accountOf(row), sumOf(sums.get(accountOf(row)) ?? 0, cashOf(row)));
+      return sums;
+    },
     warnings: warnOfUncounted(uncounted),
   };
 }

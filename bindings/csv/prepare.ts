@@ -47,6 +47,8 @@ export interface Market {
   quotes?: () => Quotes;
   /** The assets, before any were dropped for their gaps. */
   listed: readonly string[];
+  /** The assets whose prices were converted, each with its own currency. */
+  foreign?: ReadonlyMap<string, string>;
   /** What was read, in a line. The warnings of `returns` tell the rest. */
   summary: string;
 }
@@ -140,6 +142,7 @@ export function toMarket(files: readonly MarketFile[], reading: Reading, exchang
         ? () => lastQuotes(converted(asTraded(files, table, frequency)), returns)
         : undefined,
     listed: table.assets,
+    foreign,
     summary: summarize({ ...returns, lostRows: 0, droppedAssets: [] }),
   };
 }

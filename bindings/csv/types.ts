@@ -128,7 +128,9 @@ export interface Holdings {
    * @throws CrossfolioError `ambiguous-dates`, `date` or `number`.
    */
   lots(convert?: (lot: Lot, currency: string | undefined) => number): Lot[];
-  /** The cash of each account that has any. That of rows without an account is under "". */
+  /** The same without costs and dates, which cannot fail. */
+  positions(): Lot[];
+  /** Each account with its cash, in the order of the file. Rows without an account are under "". */
   cashByAccount(): Map<string, number>;
   warnings: Warning[];
 }

@@ -27,6 +27,8 @@ type SolverError =
   | "wasm-blocked"
   | "wasm-unsupported";
 
+type AccountError = "lot";
+
 type StrategyError =
   "sources" | "source-columns" | "source-dates" | "source-frequency" | "block" | "risk-free" | "weights";
 
@@ -69,7 +71,14 @@ type StudyError =
 type CommandError = "file" | "unknown-group" | "usage";
 
 export type ErrorCode =
-  DataError | SolverError | StrategyError | FileError | NetworkError | StudyError | CommandError;
+  | DataError
+  | SolverError
+  | AccountError
+  | StrategyError
+  | FileError
+  | NetworkError
+  | StudyError
+  | CommandError;
 
 type SolverWarning =
   | "no-positive-mean"
@@ -86,6 +95,8 @@ type SolverWarning =
 
 type StrategyWarning =
   "ineligible" | "late-start" | "short-folds" | "stale-source" | "ruin" | "diverged" | "no-borrow-cost";
+
+type AccountWarning = "left-alone" | "merged-accounts";
 
 type FileWarning =
   | "assets-dropped"
@@ -110,4 +121,10 @@ type QueueWarning = "job-refused" | "no-workers" | "queue-disconnected" | ErrorC
 type CommandWarning = "early-end" | "missing-as-zero" | "ungrouped" | "unused-column" | "unused-sources";
 
 export type WarningCode =
-  SolverWarning | StrategyWarning | FileWarning | StudyWarning | QueueWarning | CommandWarning;
+  | SolverWarning
+  | AccountWarning
+  | StrategyWarning
+  | FileWarning
+  | StudyWarning
+  | QueueWarning
+  | CommandWarning;

@@ -5,7 +5,6 @@ import source from "./generated/worker.ts";
 import { pauser, untilAborted } from "./pause.ts";
 import type { Routine } from "./routine.ts";
 
-export const MAX_WORKERS = 1024;
 export { coreCount };
 
 /** Each thread is a pool of one, as only then can we know which data it already holds. */

@@ -32,6 +32,7 @@ import { optimize, referenceEngine } from "./strategies.ts";
 export type { Verdict } from "./certificate.ts";
 export { factorModel } from "./factors.ts";
 export type { Objective } from "./figures.ts";
+export type { OrdersAnswer, OrdersOptions, OrdersVerdict } from "./orders.ts";
 export { verify } from "./verify.ts";
 
 /**

@@ -1,11 +1,24 @@
 /** The model of a call's data, checked as the product checks it. */
-import { copyValues } from "../data/table.ts";
+import { checkFinite, invalidOption } from "../data/checks.ts";
+import { copyValues, type Returns } from "../data/table.ts";
 import { copyMoments, isMoments, notFiniteError, type Setting } from "../portfolios/inputs.ts";
 import type { Moments, ReturnsOrModel } from "../portfolios/types.ts";
 import { appendSeries, seriesOf } from "../problem/series.ts";
 import { shrinks } from "../wasm/estimators.ts";
+import { multiply } from "./algebra.ts";
 import { formCovariance, readFactors } from "./factors.ts";
-import { checkCovariance, estimate, isFiniteModel, type Model, modelOf } from "./moments.ts";
+import type { Setting as Judged } from "./figures.ts";
+import {
+  cashIn,
+  checkCovariance,
+  estimate,
+  isFiniteModel,
+  type Model,
+  modelOf,
+  type Risks,
+  withCash,
+} from "./moments.ts";
+import { supportOf } from "./risks.ts";
 import { withSeries } from "./series.ts";
 
 /** A benchmark series is its last asset. `shrinkage` is the one that an answer claims. */
@@ -35,4 +48,40 @@ export function readModel(input: ReturnsOrModel, setting: Setting, shrinkage?: n
     appendSeries(wider, n, series);
     return estimate(wider, n + 1, estimator, shrinkage);
   }
+}
+
+export function readRisks(
+  input: ReturnsOrModel,
+  setting: Setting,
+  holdsCash: boolean,
+  shrinkage?: number,
+): Risks {
+  const { cash = [] } = setting.problem;
+  if (setting.shape.factors) {
+    const risks = readFactors(setting);
+    const isCash = cashIn(risks, cash);
+    return { ...risks, isConstant: risks.isConstant.map((is, i) => is && !(holdsCash && isCash[i])) };
+  }
+  const read = readModel(input, setting, shrinkage);
+  const model = holdsCash && read.isConstant.includes(true) ? withCash(read, cash) : read;
+  return { ...model, times: (x) => multiply(model.covariance, x) };
+}
+
+/** JSON writes null for a figure that is not known. */
+export const checkNumber = (name: string, value: unknown): number =>
+  typeof value === "number" ? value : value === null ? Number.NaN : checkFinite(name, value);
+
+export function supporter(returns: Returns, { shape, riskFree }: Setting): Judged["support"] {
+  let values: Float64Array | undefined;
+  return (risk, weights, given) => {
+    if (given !== undefined && given?.length !== shape.rows)
+      throw invalidOption("scenarioWeights", `one number for each of the ${shape.rows} rows`, given);
+    if (!values) {
+      values = new Float64Array(shape.rows * shape.columns);
+      copyValues(returns, shape.columns, values);
+    }
+    const scenarioWeights =
+      given && Float64Array.from(given, (weight) => checkNumber("each of scenarioWeights", weight));
+    return supportOf(risk, values, shape.columns, weights, riskFree, scenarioWeights);
+  };
 }

@@ -1,3 +1,4 @@
+import type { Market } from "../account/types.ts";
 import {
   checkBoolean,
   checkChoice,
@@ -8,9 +9,9 @@ import {
   listOf,
   optional,
 } from "../data/checks.ts";
-import { copyValues, type Returns } from "../data/table.ts";
+import type { Returns } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
-import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "../portfolios/inputs.ts";
+import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
 import { checkRule } from "../portfolios/rules.ts";
 import type { Binding, LeastMiss, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
@@ -18,19 +19,13 @@ import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import { entryOf, LIMIT_TERMS } from "../problem/problem.ts";
 import { checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
-import { multiply, vector } from "./algebra.ts";
+import { vector } from "./algebra.ts";
 import { judge, type Verdict } from "./certificate.ts";
-import { readFactors } from "./factors.ts";
-import type { Setting as Judged, Objective } from "./figures.ts";
-import { readModel } from "./load.ts";
-import { cashIn, type Risks, withCash } from "./moments.ts";
-import { supportOf } from "./risks.ts";
+import type { Objective } from "./figures.ts";
+import { checkNumber, readRisks, supporter } from "./load.ts";
+import { type OrdersAnswer, type OrdersOptions, type OrdersVerdict, verifyOrders } from "./orders.ts";
 
 const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
-
-/** JSON writes null for a figure that is not known. */
-const checkNumber = (name: string, value: unknown): number =>
-  typeof value === "number" ? value : value === null ? Number.NaN : checkFinite(name, value);
 
 function checkBinding(name: string, given: unknown): Binding {
   if (typeof given !== "object" || given === null) throw invalidOption(name, "a limit that binds", given);
@@ -55,35 +50,16 @@ const OBJECTIVES = {
 
 export const VERIFIED_KINDS = Object.keys(OBJECTIVES) as readonly Objective["kind"][];
 
-function readRisks(input: ReturnsOrModel, setting: Setting, holdsCash: boolean, shrinkage?: number): Risks {
-  const { cash = [] } = setting.problem;
-  if (setting.shape.factors) {
-    const risks = readFactors(setting);
-    const isCash = cashIn(risks, cash);
-    return { ...risks, isConstant: risks.isConstant.map((is, i) => is && !(holdsCash && isCash[i])) };
-  }
-  const read = readModel(input, setting, shrinkage);
-  const model = holdsCash && read.isConstant.includes(true) ? withCash(read, cash) : read;
-  return { ...model, times: (x) => multiply(model.covariance, x) };
+interface WeightsAnswer {
+  weights: ArrayLike<number>;
+  binding?: readonly Binding[];
+  scenarioWeights?: ArrayLike<number>;
+  leastMisses?: readonly LeastMiss[];
+  shrinkage?: number;
 }
 
-/**
- * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
- * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
- * answer's `scenarioWeights` too, `relax` its `leastMisses`, and `ledoit-wolf` and `oas` its `shrinkage`.
- * @param options - Those that the optimizer was given, and the `kind` of its objective.
- * @example
- * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
- * verify({ weights: [0.2, 0.8], binding: [] }, market, { kind: "min-variance" }).isProved; // true
- */
-export function verify(
-  answer: {
-    weights: ArrayLike<number>;
-    binding?: readonly Binding[];
-    scenarioWeights?: ArrayLike<number>;
-    leastMisses?: readonly LeastMiss[];
-    shrinkage?: number;
-  },
+function verifyWeights(
+  answer: WeightsAnswer,
   input: ReturnsOrModel,
   options: PortfolioOptions & Objective,
 ): Verdict {
@@ -132,17 +108,36 @@ export function verify(
   );
 }
 
-function supporter(returns: Returns, { shape, riskFree }: Setting): Judged["support"] {
-  let values: Float64Array | undefined;
-  return (risk, weights, given) => {
-    if (given !== undefined && given?.length !== shape.rows)
-      throw invalidOption("scenarioWeights", `one number for each of the ${shape.rows} rows`, given);
-    if (!values) {
-      values = new Float64Array(shape.rows * shape.columns);
-      copyValues(returns, shape.columns, values);
-    }
-    const scenarioWeights =
-      given && Float64Array.from(given, (weight) => checkNumber("each of scenarioWeights", weight));
-    return supportOf(risk, values, shape.columns, weights, riskFree, scenarioWeights);
-  };
+/**
+ * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
+ * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
+ * answer's `scenarioWeights` too, `relax` its `leastMisses`, and `ledoit-wolf` and `oas` its `shrinkage`.
+ * @param options - Those that the optimizer was given, and the `kind` of its objective.
+ * @example
+ * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };
+ * verify({ weights: [0.2, 0.8], binding: [] }, market, { kind: "min-variance" }).isProved; // true
+ */
+export function verify(
+  answer: WeightsAnswer,
+  input: ReturnsOrModel,
+  options: PortfolioOptions & Objective,
+): Verdict;
+/**
+ * Checks orders from their trades alone: that they meet every limit of the policy, and that the ledger, the loss and
+ * the account of a result are right. It does not check the `gap`.
+ * @param options - The policy, the `account`, and the `kind` "rebalance".
+ * @example
+ * const market = { prices: [50, 25], model: { mean: [0, 0], covariance: [[0.04, 0], [0, 0.09]] } };
+ * const options = { kind: "rebalance", account: { cash: 5000, lots: [] }, benchmark: [0.5, 0.5], horizon: 1 };
+ * verify({ trades: [50, 100] }, market, options).isValid; // true
+ */
+export function verify(answer: OrdersAnswer, market: Market, options: OrdersOptions): OrdersVerdict;
+export function verify(
+  answer: WeightsAnswer | OrdersAnswer,
+  input: ReturnsOrModel | Market,
+  options: (PortfolioOptions & Objective) | OrdersOptions,
+): Verdict | OrdersVerdict {
+  return options?.kind === "rebalance"
+    ? verifyOrders(answer as OrdersAnswer, input as Market, options)
+    : verifyWeights(answer as WeightsAnswer, input as ReturnsOrModel, options);
 }

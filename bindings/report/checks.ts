@@ -4,7 +4,15 @@ import { type Check, checkText, fieldsOf, invalidOption, listOf, optional } from
 import { asTable } from "../data/table.ts";
 import type { AnalysisOutcome } from "../views/analysis.ts";
 import type { PortfolioOutcome } from "../views/outcome.ts";
-import type { AnalysisReport, BacktestReport, FiguresReport, OptimizeReport, StudyReport } from "./types.ts";
+import type {
+  AccountsReport,
+  AnalysisReport,
+  BacktestReport,
+  FiguresReport,
+  OptimizeReport,
+  RebalanceReport,
+  StudyReport,
+} from "./types.ts";
 
 /** An object that has these fields. */
 const having =
@@ -58,6 +66,32 @@ export function checkAnalysisReport(report: AnalysisReport): AnalysisOutcome {
   const count = report.analysis.weights.length;
   if (report.assets.length !== count) throw invalidOption("assets", `${count} names`, report.assets);
   return { ...report, returns: report.returns && asTable(report.returns) };
+}
+
+const ORDERS = {
+  ...PAGE,
+  policy: having("the policy"),
+  date: optional(checkText),
+  currency: optional(checkText),
+  warnings: RESULT.warnings,
+};
+
+export function checkRebalanceReport(report: RebalanceReport): void {
+  fieldsOf({
+    assets: listOf(checkText),
+    result: having("the result of rebalance", "orders", "weights"),
+    explanation: optional(listOf(having("an entry of explain", "more"))),
+    ...ORDERS,
+  })("rebalanceReport", report);
+  const count = report.result.weights.length;
+  if (report.assets.length !== count) throw invalidOption("assets", `${count} names`, report.assets);
+}
+
+export function checkAccountsReport(report: AccountsReport): void {
+  const results = listOf(having("an entry of rebalanceAll"));
+  fieldsOf({ names: listOf(checkText), results, ...ORDERS })("accountsReport", report);
+  const count = report.results.length;
+  if (report.names.length !== count) throw invalidOption("names", `${count} names`, report.names);
 }
 
 export function checkBacktestReport(report: BacktestReport): void {

@@ -1,29 +1,36 @@
 /** `crossfolio/report`: results as the text of one HTML page, which holds no script and fetches nothing. */
 
 import { parseHTML } from "linkedom";
+import { accountsView } from "../views/accounts.ts";
 import { analysisView } from "../views/analysis.ts";
 import { backtestView } from "../views/backtest.ts";
 import { frontierView } from "../views/frontier.ts";
 import { portfolioView } from "../views/portfolio.ts";
+import { rebalanceView } from "../views/rebalance.ts";
 import { studyView } from "../views/study.ts";
 import { backtestCards } from "./backtest.ts";
 import {
+  checkAccountsReport,
   checkAnalysisReport,
   checkBacktestReport,
   checkFiguresReport,
   checkPortfolioReport,
+  checkRebalanceReport,
   checkStudyReport,
 } from "./checks.ts";
 import { figureCard } from "./figures.ts";
 import { frontierCard } from "./frontier.ts";
 import { viewCards } from "./layout.ts";
 import { pageText } from "./page.ts";
+import { activeWeightsCard, trackingCard } from "./rebalance.ts";
 import { studyCards } from "./study.ts";
 import type {
+  AccountsReport,
   AnalysisReport,
   BacktestReport,
   FiguresReport,
   OptimizeReport,
+  RebalanceReport,
   Report,
   StudyReport,
 } from "./types.ts";
@@ -52,6 +59,36 @@ export function optimizeReport(report: OptimizeReport): string {
   const frontier = frontierView(outcome, report.curve);
   return page(view, report, (document) =>
     viewCards(document, view, { leading: [frontier && frontierCard(document, frontier)] }),
+  );
+}
+
+/**
+ * A page with an account's orders, what they come to in risk, costs and tax, and each lot that they close.
+ * @example
+ * const model = { assets: ["OAK", "ELM"], mean: [0, 0], covariance: [[0.04, 0.01], [0.01, 0.09]] };
+ * const policy = { benchmark: [0.5, 0.5], horizon: 1 };
+ * rebalanceReport({ assets: model.assets, policy, result: rebalance({ cash: 5000, lots: [] }, { model, prices: [50, 25] }, policy) });
+ */
+export function rebalanceReport(report: RebalanceReport): string {
+  checkRebalanceReport(report);
+  const view = rebalanceView(report, true);
+  return page(view, report, (document) =>
+    viewCards(document, view, { leading: [activeWeightsCard(document, report)] }),
+  );
+}
+
+/**
+ * A page with a row for each of many accounts.
+ * @example
+ * const model = { assets: ["OAK", "ELM"], mean: [0, 0], covariance: [[0.04, 0.01], [0.01, 0.09]] };
+ * const policy = { benchmark: [0.5, 0.5], horizon: 1 };
+ * accountsReport({ names: ["Ann"], policy, results: await rebalanceAll([{ cash: 5000, lots: [] }], { model, prices: [50, 25] }, policy) });
+ */
+export function accountsReport(report: AccountsReport): string {
+  checkAccountsReport(report);
+  const view = accountsView(report);
+  return page(view, report, (document) =>
+    viewCards(document, view, { leading: [trackingCard(document, report)] }),
   );
 }
 

@@ -2,9 +2,11 @@
 
 import type { Returns } from "../data/table.ts";
 import type { Portfolio } from "../portfolios/types.ts";
+import type { AccountsOutcome } from "../views/accounts.ts";
 import type { AnalysisOutcome } from "../views/analysis.ts";
 import type { BacktestOutcome } from "../views/backtest.ts";
 import type { PortfolioOutcome } from "../views/outcome.ts";
+import type { RebalanceOutcome } from "../views/rebalance.ts";
 import type { StudyOutcome } from "../views/study.ts";
 
 export interface Report {
@@ -25,6 +27,10 @@ export interface AnalysisReport extends Report, Omit<AnalysisOutcome, "returns">
   /** The rows that were analysed. */
   returns?: Returns;
 }
+
+export interface RebalanceReport extends Report, RebalanceOutcome {}
+
+export interface AccountsReport extends Report, AccountsOutcome {}
 
 export interface BacktestReport extends Report, BacktestOutcome {}
 

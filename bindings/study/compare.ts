@@ -6,7 +6,7 @@ import { CrossfolioError } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { asTable, type Returns } from "../data/table.ts";
 import { CONTROLS, type Controls, checkControls } from "../pool/progress.ts";
-import { MAX_WORKERS } from "../pool/threads.ts";
+import { MAX_WORKERS } from "../pool/routine.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { backtestsOf, sharedCopy } from "./backtests.ts";
 import { type ComparedStrategy, type Grid, settingsOf } from "./grid.ts";

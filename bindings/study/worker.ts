@@ -1,9 +1,10 @@
 /** The program of a worker thread. The build bundles it into a string, which `pool/threads.ts` starts. */
 import workerpool from "workerpool";
+import { REBALANCE } from "../account/jobs.ts";
 import type { Routine } from "../pool/routine.ts";
 import { BACKTEST, COMPUTE } from "./routines.ts";
 
-const ROUTINES: readonly Routine<unknown, unknown, unknown>[] = [COMPUTE, BACKTEST];
+const ROUTINES: readonly Routine<unknown, unknown, unknown>[] = [COMPUTE, BACKTEST, REBALANCE];
 
 let current: unknown;
 

@@ -9,23 +9,45 @@ import { type Columns, gridOf, present, type Section } from "./view.ts";
 const LONGEST_FULL_LIST = 20;
 /** Prices that were adjusted for dividends have as many decimals as a double. */
 const MOST_PRICE_DECIMALS = 4;
+/** So have shares, where any fraction may be traded. */
+const MOST_SHARE_DECIMALS = 6;
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 const startsFromHoldings = ({ shares, trades }: Orders): boolean =>
   shares.some((count, i) => count !== trades[i]);
 
+/** For a column of prices. */
+export function priceFormat(prices: readonly number[]): (price: number) => string {
+  const isPenny = prices.some((price) => price > 0 && price < 0.01);
+  const decimals = decimalsOf(prices, isPenny ? undefined : MOST_PRICE_DECIMALS);
+  return (price) => fixed(price, decimals);
+}
+
+/** For a column of signed shares. */
+export function tradeFormat(trades: readonly number[]): (trade: number) => string {
+  const isTiny = trades.some((trade) => trade !== 0 && Math.abs(trade) < 0.001);
+  const decimals = decimalsOf(trades, isTiny ? undefined : MOST_SHARE_DECIMALS);
+  return (trade) => (trade === 0 ? "" : `${trade > 0 ? "buy" : "sell"} ${fixed(Math.abs(trade), decimals)}`);
+}
+
+/** @param values - Of each trade, negative for a sale. */
+export function describeTrades(values: readonly number[]): string {
+  const side = (noun: string, sign: number): string => {
+    const own = values.filter((value) => Math.sign(value) === sign);
+    return own.length > 0 ? `${counted(own.length, noun)} for ${money(sign * sum(own))}` : "";
+  };
+  return present([side("purchase", 1), side("sale", -1)]).join(" and ") || "no trades";
+}
+
 function orderColumns(orders: Orders, shown: readonly number[]): Columns<number> {
   const { prices, shares, trades, weights } = orders;
   const column = (values: ArrayLike<number>): number[] => shown.map((i) => values[i]);
-  const isPenny = column(prices).some((price) => price < 0.01);
-  const priceDecimals = decimalsOf(column(prices), isPenny ? undefined : MOST_PRICE_DECIMALS);
-  const [shareDecimals, tradeDecimals] = [shares, trades].map((counts) => decimalsOf(column(counts)));
-  const tradeOf = (count: number): string =>
-    count === 0 ? "" : `${count > 0 ? "buy" : "sell"} ${fixed(Math.abs(count), tradeDecimals)}`;
+  const [priceOf, tradeOf] = [priceFormat(column(prices)), tradeFormat(column(trades))];
+  const shareDecimals = decimalsOf(column(shares));
   return {
     Achieved: (i) => percent(weights[i]),
-    Price: (i) => fixed(prices[i], priceDecimals),
+    Price: (i) => priceOf(prices[i]),
     Shares: (i) => fixed(shares[i], shareDecimals),
     Value: (i) => money(shares[i] && shares[i] * prices[i]),
     Trade: startsFromHoldings(orders) && ((i) => tradeOf(trades[i])),
@@ -33,12 +55,7 @@ function orderColumns(orders: Orders, shown: readonly number[]): Columns<number>
 }
 
 function describeOrders({ trades, prices, cash, date, currency }: Orders): string {
-  const values = Array.from(trades, (count, i) => count && count * prices[i]);
-  const side = (noun: string, sign: number): string => {
-    const own = values.filter((value) => Math.sign(value) === sign);
-    return own.length > 0 ? `${counted(own.length, noun)} for ${money(sign * sum(own))}` : "";
-  };
-  const sides = present([side("purchase", 1), side("sale", -1)]).join(" and ") || "no trades";
+  const sides = describeTrades(Array.from(trades, (count, i) => count && count * prices[i]));
   const unit = currency === undefined ? "" : `, in ${currency}`;
   return `At the prices of ${date ?? "the last row"}${unit}: ${sides}, and ${money(cash)} is left in cash.`;
 }

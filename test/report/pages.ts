@@ -1,6 +1,14 @@
 /** One report of each kind, from simulated markets whose names are hostile. */
+import { explain, rebalance } from "../../bindings/account/index.ts";
 import { backtest, efficientFrontier, transfer } from "../../bindings/index.ts";
-import { backtestReport, figuresReport, optimizeReport, studyReport } from "../../bindings/report/index.ts";
+import {
+  accountsReport,
+  backtestReport,
+  figuresReport,
+  optimizeReport,
+  rebalanceReport,
+  studyReport,
+} from "../../bindings/report/index.ts";
 import { rasCscv } from "../../bindings/study/index.ts";
 import { market } from "../package/site/scenario.js";
 
@@ -33,7 +41,26 @@ const figure = {
   table: { columns: [MARKUP, "value"], rows: [[MARKUP, 1.234567]] },
 };
 
+const policy = { benchmark: [0.2, 0.2, 0.2, 0.2, 0.2], horizon: 252, tax: { shortRate: 0.4, longRate: 0.2 } };
+const lots = [{ asset: MARKUP, shares: 100, cost: 9, date: "2020-01-02", id: MARKUP }];
+const given = [
+  { cash: 0, lots },
+  { model: target, prices: [10, 20, 30, 40, 50], date: "2099-01-01" },
+  policy,
+];
+const orders = rebalance(...given);
+const failure = { code: MARKUP, message: MARKUP };
+
 export const PAGES = {
+  rebalance: rebalanceReport({
+    assets,
+    policy,
+    result: orders,
+    explanation: explain(...given, orders),
+    currency: MARKUP,
+    notes,
+  }),
+  accounts: accountsReport({ names: [MARKUP, "<b>"], policy, results: [orders, failure], notes }),
   optimize: optimizeReport({ strategy: MARKUP, assets, portfolio, frontier, datasets, notes }),
   backtest: backtestReport({ results: [result], datasets, notes }),
   study: studyReport({ study, notes }),

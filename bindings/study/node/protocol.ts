@@ -1,9 +1,9 @@
-/** What a study and its workers agree on in Redis. */
+/** What submitters and workers agree on in Redis. */
 import type { QueueBase } from "bullmq";
 import type { Redis } from "ioredis";
 import { checkChoice, checkText, fieldsOf, invalidOption, listOf } from "../../data/checks.ts";
 import release from "../generated/release.ts";
-import { checkJob } from "./wire.ts";
+import type { Service } from "./workload.ts";
 
 export const PREFIX = "crossfolio";
 /** Each release has a queue of its own, so that workers of another never take its jobs. */
@@ -25,14 +25,19 @@ function checkFingerprint(name: string, value: unknown): string {
   throw invalidOption(name, "a fingerprint", value);
 }
 
-const checkMessage = fieldsOf({
-  release: (name, value) => checkChoice(name, value, [release]),
-  study: checkFingerprint,
-  jobs: listOf(checkJob, 1),
-});
-export type Message = ReturnType<typeof checkMessage>;
+/** What BullMQ carries. `study` is the fingerprint of the data that the jobs share. */
+export interface Message {
+  release: string;
+  study: string;
+  jobs: readonly unknown[];
+}
 
-export function isMessage(value: unknown): value is Message {
+export function isMessage(value: unknown, { checkJob }: Service): value is Message {
+  const checkMessage = fieldsOf({
+    release: (name, own) => checkChoice(name, own, [release]),
+    study: checkFingerprint,
+    jobs: listOf(checkJob, 1),
+  });
   try {
     return Boolean(checkMessage("a message", value));
   } catch {

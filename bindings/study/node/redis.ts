@@ -129,7 +129,7 @@ export async function connect({ address, options }: Server, queueOptions: QueueO
 }
 
 /**
- * Moves a study over a connection of its own, and starts again if that is lost. The shared connection would
+ * Moves data over a connection of its own, and starts again if that is lost. The shared connection would
  * resend half a transaction, and would resend for ever what Redis hangs up on.
  * @param work - Must be safe to repeat.
  */
@@ -154,7 +154,7 @@ export async function transfer<Result>(
     }
     await sleep(RETRY_MS);
   }
-  const fault = `Redis at ${address} hung up on the study's data ${TRANSFER_ATTEMPTS} times`;
+  const fault = `Redis at ${address} hung up on the data ${TRANSFER_ATTEMPTS} times`;
   const limits = "proto-max-bulk-len, client-query-buffer-limit, client-output-buffer-limit and maxclients";
   throw new CrossfolioError("queue-refused", `${fault}: check the network, and its limits ${limits}`);
 }

@@ -5,11 +5,10 @@ import { checkInteger } from "../../data/checks.ts";
 import { CrossfolioError } from "../../data/errors.ts";
 import { untilAborted } from "../../pool/pause.ts";
 import { checkCallback, checkControls } from "../../pool/progress.ts";
-import { coreCount, MAX_WORKERS, Threads } from "../../pool/threads.ts";
+import { MAX_WORKERS } from "../../pool/routine.ts";
+import { coreCount, Threads } from "../../pool/threads.ts";
 import release from "../generated/release.ts";
-import type { Job, Study } from "../jobs.ts";
-import { COMPUTE } from "../routines.ts";
-import { splitCount } from "../splits.ts";
+import { ACCOUNTS_SERVICE } from "./accounts.ts";
 import type { QueueOptions } from "./options.ts";
 import {
   expireQueue,
@@ -33,7 +32,9 @@ import {
   isRefusal,
   transfer,
 } from "./redis.ts";
-import { fingerprintOf, unpackStudy } from "./wire.ts";
+import { STUDY_SERVICE } from "./studies.ts";
+import { fingerprintOf } from "./wire.ts";
+import type { Service } from "./workload.ts";
 
 export interface ServeOptions extends QueueOptions {
   /** Threads. Default: one a core. */
@@ -48,7 +49,13 @@ export interface ServeOptions extends QueueOptions {
 
 /** The jobs of a dead worker return to the queue within about a lock and two checks. */
 const STALLING = { lockDuration: 10_000, stalledInterval: 2500, maxStalledCount: 100 };
-const STUDIES_KEPT = 4;
+const WORKLOADS_KEPT = 4;
+
+/** By the name of a job. */
+const SERVICES = new Map<string, Service>([
+  ["study", STUDY_SERVICE],
+  ["accounts", ACCOUNTS_SERVICE],
+]);
 
 /** Adds a report only while its study exists, so that a late one leaves nothing behind. */
 const REPORT_SCRIPT = `
@@ -56,40 +63,42 @@ const REPORT_SCRIPT = `
   redis.call("XADD", KEYS[2], "*", ARGV[2], ARGV[3])
   redis.call("EXPIRE", KEYS[2], ARGV[1])`;
 
-async function download(connection: Connection, fingerprint: string): Promise<Study | undefined> {
+async function download(
+  connection: Connection,
+  fingerprint: string,
+  service: Service,
+): Promise<object | undefined> {
   const [description, ...values] = await transfer(connection, (link) =>
     link.lrangeBuffer(studyKeys(fingerprint).data, 0, -1),
   );
   if (!description) return undefined;
   const packed = { description: description.toString(), values };
   if (fingerprintOf(packed) !== fingerprint) throw new Error("its data in Redis is damaged");
-  return unpackStudy(packed);
+  return service.unpack(packed);
 }
 
-/** Downloads each study once. Gives `undefined` for one that has ended or was withdrawn. */
-function studyCache(connection: Connection): (fingerprint: string) => Promise<Study | undefined> {
-  const studies = new Map<string, Promise<Study | undefined>>();
-  return async (fingerprint) => {
+/** Downloads the data of each workload once. Gives `undefined` for one that has ended or was withdrawn. */
+function dataCache(
+  connection: Connection,
+): (fingerprint: string, service: Service) => Promise<object | undefined> {
+  const kept = new Map<string, Promise<object | undefined>>();
+  return async (fingerprint, service) => {
     const isLive = await connection.redis.exists(studyKeys(fingerprint).data);
-    const pending = isLive ? (studies.get(fingerprint) ?? download(connection, fingerprint)) : undefined;
+    const pending = isLive
+      ? (kept.get(fingerprint) ?? download(connection, fingerprint, service))
+      : undefined;
     // A Map keeps the order of insertion, so the least recently used comes first.
-    studies.delete(fingerprint);
-    if (pending) studies.set(fingerprint, pending);
-    if (studies.size > STUDIES_KEPT) studies.delete([...studies.keys()][0]);
-    let study: Study | undefined;
+    kept.delete(fingerprint);
+    if (pending) kept.set(fingerprint, pending);
+    if (kept.size > WORKLOADS_KEPT) kept.delete([...kept.keys()][0]);
+    let data: object | undefined;
     try {
-      study = await pending;
-      return study;
+      data = await pending;
+      return data;
     } finally {
-      if (!study) studies.delete(fingerprint);
+      if (!data) kept.delete(fingerprint);
     }
   };
-}
-
-function checkJobs({ portfolios, strategies, blocks }: Study, jobs: readonly Job[]): void {
-  const counts = [portfolios.length, strategies.length, splitCount(blocks.length)];
-  const stray = jobs.find((job) => job.some((position, i) => position >= counts[i]));
-  if (stray) throw new Error(`it has no job ${stray}`);
 }
 
 /** Returns the function that handles one message of the queue. */
@@ -99,37 +108,38 @@ function handlerOf(
   { signal, onProgress }: ServeOptions,
 ): (job: { id?: string; name?: string; data: unknown }) => Promise<void> {
   const { bullmq, redis, warn } = connection;
-  const studyOf = studyCache(connection);
+  const dataOf = dataCache(connection);
   let done = 0;
 
-  const reportOn = async ({
-    study: fingerprint,
-    jobs,
-  }: Message): Promise<[kind: string, body: unknown] | undefined> => {
+  const reportOn = async (
+    { study: fingerprint, jobs }: Message,
+    service: Service,
+  ): Promise<[kind: string, body: unknown] | undefined> => {
     try {
-      const study = await studyOf(fingerprint);
-      if (!study) return undefined;
-      checkJobs(study, jobs);
-      return ["outcomes", await threads.run(COMPUTE, study, jobs)];
+      const data = await dataOf(fingerprint, service);
+      if (!data) return undefined;
+      service.checkJobs?.(data, jobs);
+      return ["outcomes", await threads.run(service.routine, data, jobs)];
     } catch (error) {
-      // Neither is a fault of the study, so the job goes back to the queue.
+      // Neither is a fault of the work, so the job goes back to the queue.
       if (signal?.aborted || isRefusal(error)) throw error;
       const code = error instanceof CrossfolioError ? error.code : "worker-failed";
-      const message = `a worker could not run the study: ${(error as Error).message}`;
+      const message = `a worker could not do its jobs: ${(error as Error).message}`;
       warn(code, message);
       return ["failure", { code, message }];
     }
   };
 
   return async ({ id, name, data: message }) => {
-    // Only the id is left of a job that Redis has evicted. Its study sends it again.
+    // Only the id is left of a job that Redis has evicted. Its submitter sends it again.
     if (name === undefined) return;
-    if (!isMessage(message)) {
+    const service = SERVICES.get(name);
+    if (!service || !isMessage(message, service)) {
       const refusal = `refused job ${id}, which is not one of crossfolio ${release}`;
       warn("job-refused", refusal);
       throw new bullmq.UnrecoverableError(refusal);
     }
-    const [kind, body] = (await reportOn(message)) ?? [];
+    const [kind, body] = (await reportOn(message, service)) ?? [];
     if (!kind) return;
     const { data, reports } = studyKeys(message.study);
     await redis.eval(REPORT_SCRIPT, 2, data, reports, KEEP_SECONDS, kind, JSON.stringify(body));
@@ -176,8 +186,8 @@ function supervise(connection: Connection, worker: Worker): () => void {
 }
 
 /**
- * Works on the studies that `redisQueue` submits to a Redis server, until the signal fires; then it resolves.
- * It needs no files: each study's data comes through Redis, once. It rejects if Redis cannot be used at the
+ * Works on the studies and accounts that `redisQueue` submits to a Redis server, until the signal fires; then it resolves.
+ * It needs no files: the data of each comes through Redis, once. It rejects if Redis cannot be used at the
  * start. Later it waits while Redis is away or refuses commands.
  * @example await serveQueue("redis://10.0.0.5", { signal: AbortSignal.timeout(3_600_000) });
  */

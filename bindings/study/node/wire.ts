@@ -14,14 +14,13 @@ import {
 import type { Job, Outcome, StudiedStrategy, Study, Tally } from "../jobs.ts";
 import { sharedDoubles } from "../universe.ts";
 
-/** A study as JSON, with its returns beside it as little-endian doubles. */
-export interface PackedStudy {
+/** Data as JSON, with its long arrays beside it as little-endian doubles. */
+export interface Packed {
   description: string;
-  /** The universe, then each source, and then any factors. */
   values: readonly Buffer[];
 }
 
-const index: Check<number> = (name, value) => checkInteger(name, value, 0);
+export const index: Check<number> = (name, value) => checkInteger(name, value, 0);
 const indices = listOf(index);
 const labels = fieldsOf({ assets: listOf(checkText, 1), dates: optional(listOf(checkText)) });
 const span = { start: index, end: index };
@@ -75,16 +74,17 @@ function toPlain(_: string, value: unknown): unknown {
 const fromPlain = (_: string, value: { $number?: unknown } | null): unknown =>
   typeof value?.$number === "string" ? Number(value.$number) : value;
 
-const bytesOf = ({ buffer, byteOffset, byteLength }: Float64Array): Buffer =>
+export const bytesOf = ({ buffer, byteOffset, byteLength }: Float64Array): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-function doublesOf(bytes: Buffer): Float64Array {
+export function doublesOf(bytes: Buffer): Float64Array {
   const doubles = sharedDoubles(bytes.length / Float64Array.BYTES_PER_ELEMENT);
   bytesOf(doubles).set(bytes);
   return doubles;
 }
 
-export function packStudy(study: Study): PackedStudy {
+/** Its arrays are the universe, each source, and then any factors. */
+export function packStudy(study: Study): Packed {
   const { columns, ...universe } = study.universe;
   const sources = study.sources.map(({ assets, dates }) => ({ assets, dates }));
   const factors = study.factors && { assets: study.factors.table.assets, rows: study.factors.rows };
@@ -95,7 +95,7 @@ export function packStudy(study: Study): PackedStudy {
   };
 }
 
-export function unpackStudy({ description, values }: PackedStudy): Study {
+export function unpackStudy({ description, values }: Packed): Study {
   const { universe, sources, factors, ...rest } = checkDescription(
     "a study",
     JSON.parse(description, fromPlain),
@@ -114,7 +114,7 @@ export function unpackStudy({ description, values }: PackedStudy): Study {
 }
 
 /** Equal for two studies only if their data and all their options are. */
-export const fingerprintOf = ({ description, values }: PackedStudy): string => sha256(description, ...values);
+export const fingerprintOf = ({ description, values }: Packed): string => sha256(description, ...values);
 
 /** JSON writes the shortest digits that read back as the same double, so outcomes keep every bit. */
 export const parseOutcomes = (text: string): Outcome[] => checkOutcomes("outcomes", JSON.parse(text));

@@ -64,7 +64,7 @@ test("a server that evicts the study again and again ends it with an error", asy
   await client.config("SET", "maxmemory", used + 2 ** 22);
   const study = submit(url);
   let isOver = false;
-  const refusal = expectRefusal(study.result, "queue-refused", /lost the study 10 times.*noeviction/);
+  const refusal = expectRefusal(study.result, "queue-refused", /lost the work 10 times.*noeviction/);
   const ending = refusal.finally(() => (isOver = true));
   // Another program uses the server as its cache.
   for (let key = 0; !isOver; key++) {

@@ -1,0 +1,152 @@
+/** Checks of a policy, short of any account. */
+import { frequencyOf } from "../data/calendar.ts";
+import {
+  checkChoice,
+  checkFinite,
+  checkInteger,
+  checkNonNegative,
+  checkOptions,
+  checkPositive,
+  invalidOption,
+  isName,
+  listOf,
+} from "../data/checks.ts";
+import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
+import type { OrderProblem } from "../orders/types.ts";
+import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import { isByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
+import { lacks } from "../problem/definition.ts";
+import { entryOf, type Problem } from "../problem/problem.ts";
+import { isSeries } from "../problem/terms/tracking.ts";
+import { resolveProblem, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import type { Quoted } from "./market.ts";
+import type { Account, Policy, Tax } from "./types.ts";
+
+/** An account's lots take the place of `current`. */
+export const POLICY_TERMS = TERM_NAMES.filter((name) => name !== "current");
+
+export const POLICY_OPTIONS = [
+  ...["riskAversion", "periodsPerYear", "lotSize", "minTrade", "ticketFee", "maxTrades", "minCash"],
+  ...["minBenefit", "tax", "identical", ...POLICY_TERMS],
+];
+
+export const DEFAULT_RISK_AVERSION = 100;
+
+/** A checked policy, with its defaults. */
+export interface Rules {
+  /** The part of the problem of orders that is the same for any account. */
+  trading: Omit<OrderProblem, "held" | "cash" | "sales" | "bans">;
+  minBenefit: number;
+  tax: Required<Tax> | undefined;
+  identical: readonly (readonly Member[])[];
+}
+
+function checkShare(name: string, value: unknown): number {
+  if (checkNonNegative(name, value) <= 1) return value as number;
+  throw invalidOption(name, "a fraction from 0 to 1, such as 0.238 for 23.8%", value);
+}
+
+function checkTax(tax: Tax): Required<Tax> {
+  checkOptions("tax", tax, ["shortRate", "longRate", "lotOrder", "lossValue", "maxGain"]);
+  const { lotOrder = "least-tax", lossValue = 1, maxGain = Infinity } = tax;
+  return {
+    shortRate: checkShare("shortRate", tax.shortRate),
+    longRate: checkShare("longRate", tax.longRate),
+    lotOrder: checkChoice("lotOrder", lotOrder, ["least-tax", "fifo"]),
+    lossValue: checkShare("lossValue", lossValue),
+    maxGain: maxGain === Infinity ? maxGain : checkFinite("maxGain", maxGain),
+  };
+}
+
+const checkIdentical = listOf(
+  listOf((name, member) => {
+    if (isName(member)) return member as Member;
+    throw invalidOption(name, "the name of an asset", member);
+  }),
+);
+
+function checkBenchmark({ benchmark }: Policy): void {
+  if (benchmark === undefined)
+    throw new CrossfolioError("option", phrase`a policy needs ${control("benchmark")}, the weights to track`);
+  if (isSeries(benchmark))
+    throw new CrossfolioError(
+      "option",
+      phrase`orders track weights, so ${control("benchmark")} cannot be a series of returns`,
+    );
+}
+
+function checkLongOnly({ low, count }: Problem): void {
+  for (let i = 0; i < count; i++) {
+    if (entryOf(low, i) >= 0) continue;
+    const fault = "the bounds allow short sales, whose tax is not modelled";
+    throw new CrossfolioError("option", `${fault}: raise them to 0, or leave out the tax`);
+  }
+}
+
+/** With a horizon, the rows need not be evenly spaced. */
+function timesOf(policy: Policy, dates: readonly string[] | undefined): { horizon: number; year?: number } {
+  const year =
+    policy.horizon !== undefined && policy.periodsPerYear === undefined
+      ? frequencyOf(dates)?.periodsPerYear
+      : checkPeriodsPerYear(policy.periodsPerYear, dates);
+  const horizon = policy.horizon ?? year;
+  if (horizon !== undefined) return { horizon: checkPositive("horizon", horizon), year };
+  const fix = phrase`give ${control("horizon")} or ${control("periodsPerYear")}, such as 252 for daily figures`;
+  throw new CrossfolioError(
+    "option",
+    phrase`risk is weighed over a year, but the model has no dates: ${fix}`,
+  );
+}
+
+/** The policy with the account's own fields. An account that is exempt from tax has no use for `identical`. */
+export function policyOf({ policy: own }: Account, policy: Policy): Policy {
+  if (own === undefined) return policy;
+  checkOptions("the account's policy", own, POLICY_OPTIONS);
+  const isExempt = "tax" in own && own.tax === undefined;
+  return { ...policy, ...(isExempt && { identical: undefined }), ...own };
+}
+
+export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Rules {
+  checkOptions("the policy", policy, POLICY_OPTIONS);
+  checkBenchmark(policy);
+  const { riskAversion = DEFAULT_RISK_AVERSION, lotSize = 1, maxTrades = Infinity, minCash = 0 } = policy;
+  const { horizon, year } = timesOf(policy, shape.dates);
+  const problem = resolveProblem(
+    {
+      budget: [-Infinity, Infinity],
+      tradingCost: 0,
+      ...termsOf(policy),
+      horizon,
+      current: new Float64Array(shape.columns),
+      maxNodes: undefined,
+    },
+    shape,
+  );
+  problem.periodsPerYear = year;
+  if (policy.maxNodes !== undefined)
+    problem.maxNodes = checkInteger("maxNodes", policy.maxNodes, 1, 2 ** 31 - 1);
+
+  const tax = policy.tax === undefined ? undefined : checkTax(policy.tax);
+  if (tax) checkLongOnly(problem);
+  if (tax && date === undefined) throw lacks("tax", ["the market's date, from which lots have their terms"]);
+  if (!tax && policy.identical !== undefined) throw lacks("identical", control("tax"));
+  return {
+    trading: {
+      problem,
+      prices,
+      horizon,
+      riskAversion: checkNonNegative("riskAversion", riskAversion),
+      lotSize: isByAsset(lotSize)
+        ? resolveByAsset("lotSize", lotSize, problem, 1, checkNonNegative)
+        : checkNonNegative("lotSize", lotSize),
+      minTrade: checkNonNegative("minTrade", policy.minTrade ?? 0),
+      ticketFee: checkNonNegative("ticketFee", policy.ticketFee ?? 0),
+      maxTrades: maxTrades === Infinity ? maxTrades : checkInteger("maxTrades", maxTrades, 0),
+      minCash: minCash === -Infinity ? minCash : checkFinite("minCash", minCash),
+    },
+    minBenefit: checkNonNegative("minBenefit", policy.minBenefit ?? 0),
+    tax,
+    identical: checkIdentical("identical", policy.identical ?? []),
+  };
+}
