@@ -163,8 +163,11 @@ export interface Slopes {
   isRatio?: boolean;
 }
 
-const leastMagnitude = (values: Float64Array): number =>
-  values.reduce((least, value) => (value === 0 ? least : Math.min(least, Math.abs(value))), largest(values));
+/** The size of the terms of a gain. Next to all cash is judged as if it held the asset with the least mean. */
+export function sizeOfGain({ gross, tangent: { slopes } }: Figure): number {
+  const least = slopes.reduce((least, slope) => Math.min(least, Math.abs(slope) || least), largest(slopes));
+  return Math.max(gross, least);
+}
 
 export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { least?: number }): Slopes {
   const { value, gross, least = 0 } = risk;
@@ -182,8 +185,7 @@ export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { le
       return {
         gain: 1,
         risk: riskAversion * value,
-        // All cash is judged as if it held the asset with the least mean.
-        size: (gain.gross || leastMagnitude(gain.tangent.slopes)) + riskAversion * gross ** 2,
+        size: sizeOfGain(gain) + riskAversion * gross ** 2,
         most: Infinity,
       };
     }

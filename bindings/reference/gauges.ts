@@ -19,6 +19,7 @@ import {
   type Objective,
   type Setting,
   scenarioRiskOf,
+  sizeOfGain,
 } from "./figures.ts";
 import type { Part } from "./lagrangian.ts";
 
@@ -84,7 +85,7 @@ export function gaugesOf(setting: Setting, { weights, binding }: Claim, objectiv
     const gain = netGainOf(setting, weights);
     return onFigure(
       limit,
-      { ...gain, gross: gain.gross + Math.abs(riskFree) },
+      { ...gain, gross: sizeOfGain(gain) + Math.abs(riskFree) },
       gain.value + riskFree - least,
     );
   };
