@@ -13,6 +13,7 @@ import { Sweep } from "./sweep";
 export const CANCELLED: f64 = 1e-10;
 /** A limit that is met may be passed by this much, so that of several the one with the largest pivot stops a step. */
 const OVERSHOOT: f64 = 1e-15;
+const ROW_PASSES: i32 = 3;
 
 /**
  * A point, the variables that are free at it, and the rows, totals and hinges that it holds on their limits. With A
@@ -200,32 +201,49 @@ export class Face {
    * Corrects the free variables by what the held members miss. Returns whether all limits are met then, and leaves
    * the hinges their values.
    */
-  settle(): bool {
-    this.measureMisses();
-    this.system.solve(this.changes, this.column);
-    this.setStep(this.changes, 1);
-    this.move(1);
+  settle(tolerance: f64): bool {
+    this.measureMisses(tolerance);
+    this.correct();
+    // Between near twins, the rounding of the hinges asks for so long a step that its own misses the rows.
+    for (let pass = 0; pass < ROW_PASSES && this.measureRows() > FEASIBILITY; pass++) this.correct();
     for (let j = 0; j < this.n; j++) {
       if (abs(this.x[j]) <= 0.1 * FEASIBILITY) this.x[j] = clamp(0, this.low[j], this.high[j]);
       if (this.x[j] - this.low[j] <= 0.1 * FEASIBILITY) this.x[j] = this.low[j];
       if (this.high[j] - this.x[j] <= 0.1 * FEASIBILITY) this.x[j] = this.high[j];
     }
-    return this.measureMisses() && this.objective.problem.limits.violation(this.x) <= 2.0 * SHORTFALL;
+    const violation = this.objective.problem.limits.violation(this.x);
+    return this.measureMisses(tolerance) && violation <= larger(2.0 * SHORTFALL, tolerance);
   }
 
-  /** Writes by how much each held member exceeds its limit. Returns whether that is only rounding for those of the terms. */
-  private measureMisses(): bool {
+  private correct(): void {
+    this.system.solve(this.changes, this.column);
+    this.setStep(this.changes, 1);
+    this.move(1);
+  }
+
+  /** Writes by how much each held row exceeds its limit, and 0 for all other members. Returns the most, scaled. */
+  private measureRows(): f64 {
+    const system = this.system;
+    let most = 0.0;
+    for (let p = 0; p < system.size; p++) {
+      const id = system.ids[p];
+      const r = id - this.members.firstRow;
+      const isRow = r >= 0 && id < this.members.firstTotal;
+      this.column[p] = isRow ? this.segments.total(r, this.x) - this.heldAt[r] : 0;
+      if (isRow) most = larger(most, this.rowOf(id).scale * abs(this.column[p]));
+    }
+    return most;
+  }
+
+  /** Writes by how much each held member exceeds its limit. Returns whether those of the terms are within this share of theirs. */
+  private measureMisses(share: f64): bool {
     const members = this.members;
     const system = this.system;
     let isClose = true;
-    for (let p = 0; p < system.size; p++) {
-      const r = system.ids[p] - members.firstRow;
-      const isRow = r >= 0 && system.ids[p] < members.firstTotal;
-      this.column[p] = isRow ? this.segments.total(r, this.x) - this.heldAt[r] : 0;
-    }
+    this.measureRows();
     for (let k = 0; k < members.count; k++) {
       const term = members.terms[k];
-      const tolerance = 10.0 * term.hinges.toleranceAt(this.x);
+      const tolerance = (share / FEASIBILITY) * term.hinges.toleranceAt(this.x);
       term.hinges.evaluate(this.x);
       for (let p = 0; p < system.size; p++) {
         const id = system.ids[p];

@@ -5,6 +5,8 @@ import { Face } from "./face";
 
 /** It takes no smaller pivot than this share of a member's scale. */
 const SOUND_PIVOT: f64 = 1e-5;
+/** A pivot on the diagonal counts this much more than a pair, so that no pair is nearly singular. */
+const SINGLE_PIVOT: f64 = 1.56;
 
 /** No hinge may be on the edge yet. Each row, hinge and total that the point lies on is paired with a variable, as far as those go. */
 export function formFace(face: Face): void {
@@ -23,6 +25,35 @@ export function formFace(face: Face): void {
   settleWaiting(face);
   for (; next < members.n && face.objective.bend > 0; next++)
     if (freeIfInterior(face, next)) settleWaiting(face);
+}
+
+/**
+ * Inverts the face's matrix afresh, with the largest pivots first (Bunch and Parlett, 1971). Unlike `formFace`, it
+ * keeps members that only near twins set apart. Returns false if it is singular.
+ */
+export function reinvert(face: Face): bool {
+  const system = face.system;
+  const size = system.size;
+  system.size = 0;
+  for (let p = 0; p < size; p++) face.append(system.ids[p]);
+  for (let left = size; left > 0; ) {
+    let largest = 0.0;
+    let first = -1;
+    let second = -1;
+    for (let p = 0; p < size; p++) {
+      for (let q = 0; q <= p && system.isWaiting[p]; q++) {
+        const pivot = abs(system.row(p)[q]) * (p === q ? SINGLE_PIVOT : 1);
+        if (!system.isWaiting[q] || !(pivot > largest)) continue;
+        largest = pivot;
+        first = p;
+        second = q;
+      }
+    }
+    if (first < 0) return false;
+    system.pivot(first, second);
+    left -= first === second ? 1 : 2;
+  }
+  return true;
 }
 
 /** Returns how many members may be held. */

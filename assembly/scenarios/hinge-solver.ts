@@ -8,7 +8,7 @@ import { GAIN } from "../solver/problem";
 import { ACCEPTABLE, OPTIMALITY } from "../solver/tolerances";
 import { countWork, STEP_WORK, WEIGHT_WORK } from "../solver/work";
 import { Face } from "./face";
-import { formFace } from "./form-face";
+import { formFace, reinvert } from "./form-face";
 import { LongStep } from "./long-step";
 import { Members } from "./members";
 import { Objective } from "./objective";
@@ -192,11 +192,13 @@ export class HingeSolver {
       left--
     ) {
       this.countStep();
-      const isStationary = this.prices.balance(tolerance);
+      let isStationary = this.prices.balance(tolerance);
+      if (!isStationary && !face.hasFreedom() && reinvert(face))
+        isStationary = this.prices.balance(tolerance);
       if (!isStationary && (!face.hasFreedom() || ++fullSteps > STALLED_STEPS)) return false;
       const entering = isStationary ? this.prices.choose(tolerance, this.steps, this.degenerateSteps) : -1;
       if (isStationary && entering < 0) {
-        if (!face.settle()) return false;
+        if (!face.settle(tolerance)) return false;
         if (this.confirmSides()) return true;
         continue;
       }

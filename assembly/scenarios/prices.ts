@@ -14,6 +14,7 @@ import { Objective } from "./objective";
 const TYPICAL_EDGE: f64 = 0.5;
 /** A loss under this share of its terms may be none. */
 const TIE: f64 = 1e-10;
+const MOST_PASSES: i32 = 12;
 
 /** The multipliers of a face, the slopes that they leave, and the member whose release would gain most. */
 @final
@@ -66,14 +67,16 @@ export class Prices {
       this.duals[p] = 0;
       this.residuals[p] = system.ids[p] < firstRow ? this.slopeOf(system.ids[p]) : 0;
     }
-    // The second pass is iterative refinement, which makes up for the wear of many pivots.
-    for (let pass = 0; pass < 2; pass++) {
+    // Further passes are iterative refinement, which makes up for the wear of many pivots while it gains digits.
+    for (let pass = 0, last = Infinity; pass < MOST_PASSES; pass++) {
       system.solve(this.changes, this.residuals);
       for (let p = 0; p < system.size; p++)
         this.duals[p] = this.changes[p] + (system.ids[p] >= firstRow ? this.duals[p] : 0);
       this.distribute();
       this.measure();
       if (this.residual <= tolerance) return true;
+      if (!(this.residual < 0.5 * last)) break;
+      last = this.residual;
     }
     return false;
   }

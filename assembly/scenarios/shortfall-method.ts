@@ -68,17 +68,26 @@ export abstract class ShortfallMethod extends Method {
       const searchesLine = !this.mayMissLimits;
       this.isFirstSolve = this.mayMissLimits = false;
       if (status !== Status.Solved || objective.shortfallWeight === 0) return status;
-      // A start between two answers can leave the rounding of a zero.
-      for (let i = 0; i < this.n; i++) if (abs(x[i]) < DUST) x[i] = 0;
-      objective.problem.limits.clamp(x, x);
+      this.clearDust(x);
       const rise = this.roughRise(this.from, x);
       scenarios.writeReturns(scenarios.spare, x, scenarios.cash, 1);
       if (this.keepsItsRows(this.edgeAt(x))) return status;
       addScaled(scenarios.spare, scenarios.spare, -1.0, scenarios.excess, scenarios.count);
       const length = searchesLine ? this.searchLine(x, rise) : 1;
+      // If the model's optimum lies no way downhill, the weights are as good, and only rounding sets the rows apart.
+      if (length <= f64.EPSILON) {
+        this.clearDust(x);
+        return status;
+      }
       addScaled(scenarios.excess, scenarios.excess, length, scenarios.spare, scenarios.count);
     }
     return Status.NoConvergence;
+  }
+
+  /** A start between two answers can leave the rounding of a zero. */
+  private clearDust(x: Doubles): void {
+    for (let i = 0; i < this.n; i++) if (abs(x[i]) < DUST) x[i] = 0;
+    this.objective.problem.limits.clamp(x, x);
   }
 
   private edgeAt(x: Doubles): f64 {

@@ -1,6 +1,6 @@
 import { Doubles } from "../linalg/arrays";
 import { scale, smaller } from "../linalg/vector";
-import { SHORTFALL } from "../problem/limits";
+import { missUnit, SHORTFALL } from "../problem/limits";
 import { Problem } from "./problem";
 
 /** A ratio that falls by less than this share has only been rounded. */
@@ -38,5 +38,7 @@ function allows(factor: f64, weights: Doubles, problem: Problem, scaled: Doubles
   const gain = problem.gain;
   scale(scaled, factor, weights, n);
   const least = factor * (gain.total(weights, n) - SAME_RATIO * gain.size(weights, n));
-  return gain.total(scaled, n) >= least && problem.limits.violation(scaled) <= 0.5 * SHORTFALL;
+  // The search uses up all that it is allowed, which for large weights should be little more than their rounding.
+  const allowance = SHORTFALL / smaller(2.0 * missUnit(scaled, n), 20);
+  return gain.total(scaled, n) >= least && problem.limits.violation(scaled) <= allowance;
 }
