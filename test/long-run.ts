@@ -4,6 +4,7 @@
  *
  *   npm run test:long -- --cases 1000000 --seed 1
  *   npm run test:long -- --cases 500000 --from 500000    the second half of that run
+ *   npm run test:long -- --checks 'Mandate|Frontier'     only the checks whose names match
  *   npm run test:long -- --replay 'LINE'                 one line of its output, with the whole error
  */
 import { parseArgs } from "node:util";
@@ -14,15 +15,15 @@ import { PROPERTIES } from "./support/properties.ts";
 
 const MOST_UNSETTLED = 1e-5;
 
-/** A case depends on nothing but the seed and its index, so a run can be split. */
-function drawCase(seed, index) {
+/** A case depends on nothing but the properties, the seed and its index, so a run can be split. */
+function drawCase(properties, seed, index) {
   const own = deriveSeed(seed, index);
-  let left = new Random(own).uniform();
+  let left = new Random(own).uniform() * properties.reduce((total, [, , , share]) => total + share, 0);
   const [, recipes, check] =
-    PROPERTIES.find(([, , , share]) => {
+    properties.find(([, , , share]) => {
       left -= share;
       return left < 0;
-    }) ?? PROPERTIES[0];
+    }) ?? properties[0];
   return { check, recipe: fc.sample(recipes, { seed: own, numRuns: 1, unbiased: true })[0] };
 }
 
@@ -32,10 +33,13 @@ function outcomeOf(error) {
   return error.code === "no-convergence" ? "failed" : "wrong";
 }
 
-function run(seed, from, cases) {
+function run(checks, seed, from, cases) {
+  const properties = PROPERTIES.filter(([, , check]) => checks.test(check.name));
+  if (properties.length === 0)
+    throw new Error(`--checks matches none of ${PROPERTIES.map(([, , { name }]) => name)}`);
   const counts = { wrong: 0, failed: 0, unproved: 0 };
   for (let index = from; index < from + cases; index++) {
-    const { check, recipe } = drawCase(seed, index);
+    const { check, recipe } = drawCase(properties, seed, index);
     try {
       check(recipe);
     } catch (error) {
@@ -60,6 +64,7 @@ const { values } = parseArgs({
     cases: { type: "string", default: "1000000" },
     seed: { type: "string", default: "1" },
     from: { type: "string", default: "0" },
+    checks: { type: "string", default: "" },
     replay: { type: "string" },
   },
 });
@@ -70,4 +75,4 @@ function wholeNumber(name) {
 }
 
 if (values.replay) replay(JSON.parse(values.replay));
-else run(...["seed", "from", "cases"].map(wholeNumber));
+else run(new RegExp(values.checks), ...["seed", "from", "cases"].map(wholeNumber));
