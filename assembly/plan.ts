@@ -91,6 +91,11 @@ export function formsMatrix(n: i32, isAskedFor: bool): bool {
   return takes(Path.Matrix, isAskedFor || n <= FEW_ASSETS);
 }
 
+/** Where a solve on a model's own factors stalls, as without specific risk. Up to this size S takes 32 MB. */
+export function mayFormFactorMatrix(n: i32): bool {
+  return n <= 2000;
+}
+
 /** Whether running moments cost less than a few passes over each of some windows. The unit is one multiply-add of a tile. */
 export function slidesMatrix(n: f64, windows: f64, rows: f64, movedRows: f64, decays: bool): bool {
   // Passes over rows that decay need a weighted copy of them.

@@ -2,7 +2,7 @@ import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { copy, larger, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { fallsBack, mostMembers, Path, takes, usesWorkingSet } from "../plan";
+import { fallsBack, mayFormFactorMatrix, mostMembers, Path, takes, usesWorkingSet } from "../plan";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
@@ -52,7 +52,7 @@ export class Solver {
     return status;
   }
 
-  /** Factors lose more digits than a matrix does. Where they only stand in for one, a failure counts as outgrowing them. */
+  /** Factors lose more digits than a matrix does. Where there is room for one, a failure counts as outgrowing them. */
   private solveOnFactors(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
     const factors = model.lowRank();
     const search = this.onFactors(factors);
@@ -73,7 +73,8 @@ export class Solver {
       status = search.solve(solution.weights, goal);
       this.report(solution, search, search.solver.slopes, search.solver.dualResidual);
     }
-    if (model.isFactored || !fallsBack(Path.FactorsToMatrix, status === Status.NoConvergence)) return status;
+    const hasMatrix = !model.isFactored || mayFormFactorMatrix(model.n);
+    if (!hasMatrix || !fallsBack(Path.FactorsToMatrix, status === Status.NoConvergence)) return status;
     copy(solution.weights, this.start, model.n);
     return OUTGROWN;
   }
