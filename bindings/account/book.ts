@@ -71,9 +71,22 @@ function chargesOf({ account: { lots }, market, queue, starts }: Book, tax: Requ
   return { gains, charges };
 }
 
+/** Most assets have so few lots that a call of `sort` would cost more than the sorting. */
+const FEW_LOTS = 16;
+
 function sortQueue({ queue, starts }: Book, compare: (a: number, b: number) => number): void {
-  for (let i = 0; i + 1 < starts.length; i++)
-    if (starts[i + 1] - starts[i] > 1) queue.subarray(starts[i], starts[i + 1]).sort(compare);
+  for (let i = 0; i + 1 < starts.length; i++) {
+    const [start, end] = [starts[i], starts[i + 1]];
+    if (end - start > FEW_LOTS) queue.subarray(start, end).sort(compare);
+    else {
+      for (let next = start + 1; next < end; next++) {
+        const at = queue[next];
+        let place = next;
+        for (; place > start && compare(queue[place - 1], at) > 0; place--) queue[place] = queue[place - 1];
+        queue[place] = at;
+      }
+    }
+  }
 }
 
 /** @param account - One that has passed `checkAccount`. */

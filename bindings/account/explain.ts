@@ -1,8 +1,10 @@
 import { invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
-import { assessOrders } from "../orders/assess.ts";
+import type { Judgement } from "../orders/assess.ts";
 import { nextTrade, tidy } from "../orders/lots.ts";
-import type { Assessment, LimitLevel } from "../orders/types.ts";
+import { stateOrders } from "../orders/statement.ts";
+import { stepperOf } from "../orders/steps.ts";
+import type { LimitLevel } from "../orders/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { sellEverything } from "./closing.ts";
 import { deriveMarket } from "./derive.ts";
@@ -13,7 +15,7 @@ import type { Account, Explanation, Market, Policy, Rebalanced, Step } from "./t
 const keyOf = ({ kind, name, index, side }: LimitLevel): string => [kind, name, index, side].join();
 
 /** A limit that the orders had to miss already forbids only what misses it by more. */
-function limitAgainst(before: Assessment, after: Assessment): string | undefined {
+function limitAgainst(before: Judgement, after: Judgement): string | undefined {
   const misses = new Map(before.broken.map((own) => [keyOf(own), Math.abs(own.level - own.limit)]));
   const worse = after.broken.filter(
     (own) => Math.abs(own.level - own.limit) > (misses.get(keyOf(own)) ?? -1),
@@ -45,16 +47,19 @@ export function explain(
   if (sellEverything(order))
     throw new CrossfolioError("empty", "everything is withdrawn, so no other trades are possible");
   const trades = resolveByAsset("trades", result.trades, order.problem);
-  const before = assessOrders(derived.risk, order, trades);
+  const judgeAt = stepperOf(stateOrders(derived.risk, order), trades);
+  const families = new Map(
+    book.window?.families.flatMap((family) => family.map((column) => [column, [family]])),
+  );
 
   const stepOf = (column: number, side: -1 | 1): Step => {
     const trade = trades[column];
     const next = nextTrade(order, column, trade, side);
+    const [before, after] = [judgeAt(column, trade), judgeAt(column, next)];
     trades[column] = next;
-    const after = assessOrders(derived.risk, order, trades);
-    const washes = washesOf(book, trades).length > 0;
+    const washes = washesOf(book, trades, families.get(column) ?? []).length > 0;
     trades[column] = trade;
-    const change = (part: keyof Assessment["parts"]): number => after.parts[part] - before.parts[part];
+    const change = (part: keyof Judgement["parts"]): number => after.parts[part] - before.parts[part];
     const [risk, cost, tax] = [change("risk") + change("holding"), change("costs"), change("charges")];
     const limit = washes ? `wash sale of ${derived.assets[column]}` : limitAgainst(before, after);
     const shares = tidy(next - trade, Math.abs(next) + Math.abs(trade));

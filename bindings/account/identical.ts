@@ -28,9 +28,13 @@ function sharesBeforeLoss({ account, market, queue, starts }: Book, column: numb
 }
 
 /** One entry for each family in which these trades would make a wash sale. */
-export function washesOf(book: Book, trades: ArrayLike<number>): Ways[] {
-  const { market, held, window } = book;
-  return (window?.families ?? []).flatMap((family): Ways[] => {
+export function washesOf(
+  book: Book,
+  trades: ArrayLike<number>,
+  families = book.window?.families ?? [],
+): Ways[] {
+  const { market, held } = book;
+  return families.flatMap((family): Ways[] => {
     const noPurchases = family.map((column) => noPurchase(column, market));
     const noLosses = noPurchases.map((ban) => ({
       ...ban,

@@ -2,9 +2,18 @@
 import type { Account, Market, Policy } from "../account/types.ts";
 import type { Quotes } from "../csv/prepare.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
-import { type ByAsset, entriesOf, type Member, resolveByAsset } from "../problem/by-asset.ts";
+import {
+  type ByAsset,
+  checkLimit,
+  entriesOf,
+  isByAsset,
+  type Member,
+  resolveByAsset,
+} from "../problem/by-asset.ts";
+import { entryOf } from "../problem/problem.ts";
 import { restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
+import type { Bound, Terms } from "../problem/terms.ts";
 import { fittedRows } from "../strategies/fitted-rows.ts";
 import { givenPercent, percent } from "../views/format.ts";
 import { listedAssets, type Reading } from "./by-asset.ts";
@@ -36,11 +45,14 @@ export function checkPolicyFlags(flags: Flags): void {
     throw usageError("one CSV table cannot hold both the orders and --explain: use --json");
 }
 
-/** The model has the assets that have a price today, and returns over the whole window. */
-export function marketOf(
-  quotes: Quotes,
-  { flags, markets, log }: Reading,
-): Market & { assets: readonly string[] } {
+export interface CommandMarket extends Market {
+  /** Those of the model: the assets that have returns over the whole window. */
+  assets: readonly string[];
+  /** Those that have only an older price. They count at it, and are not traded. */
+  unpriced: readonly string[];
+}
+
+export function marketOf(quotes: Quotes, { flags, markets, log }: Reading): CommandMarket {
   const { target, periodsPerYear, factors } = markets;
   const last = target.dates?.at(-1);
   const { date = last } = flags;
@@ -53,13 +65,9 @@ export function marketOf(
   log.warn(fitted.warnings);
   const rows = fitted.eligibleRows();
   const columns = Array.from(fitted.eligible);
-  const older = columns.filter((i) => quotes.dates[i] !== last);
-  if (older.length > 0) {
-    const names = listNames(older.map((i) => `${target.assets[i]} (${quotes.dates[i]})`));
-    log.warn([{ code: "stale-price", message: `the last price is older than ${last} for ${names}` }]);
-  }
   return {
     assets: rows.assets,
+    unpriced: fitted.unpriced.map((i) => target.assets[i]),
     date,
     prices: columns.map((i) => quotes.prices[i]),
     ...(factors
@@ -85,8 +93,24 @@ function checkBenchmark(benchmark: Policy["benchmark"], assets: readonly string[
   log.warn([{ code: "left-out", message: `${fault}, so the others share its weight: ${fix} to keep it` }]);
 }
 
-async function readShared(assets: readonly string[], reading: Reading): Promise<Policy> {
+/** The policy's own limits on trades, with none allowed in these assets. */
+function withFrozen(
+  { tradeBounds = [-Infinity, Infinity] }: Terms,
+  { assets, unpriced }: CommandMarket,
+): Terms["tradeBounds"] {
+  const frozen = new Set(unpriced);
+  const sideOf = (given: Bound, open: number): number[] => {
+    const side = isByAsset(given)
+      ? resolveByAsset("tradeBounds", given, { count: assets.length, assets }, open, checkLimit)
+      : given;
+    return assets.map((asset, i) => (frozen.has(asset) ? 0 : entryOf(side, i)));
+  };
+  return [sideOf(tradeBounds[0], -Infinity), sideOf(tradeBounds[1], Infinity)];
+}
+
+async function readShared(market: CommandMarket, reading: Reading): Promise<Policy> {
   const { flags, markets } = reading;
+  const { assets, unpriced } = market;
   const terms = (await readTerms(reading))({});
   const { benchmark = {} } = terms;
   if (isSeries(benchmark))
@@ -95,8 +119,10 @@ async function readShared(assets: readonly string[], reading: Reading): Promise<
   const { riskAversion, lotSize, minTrade, ticketFee, maxTrades, minCash, minBenefit, identical } = flags;
   const { shortRate, longRate = 0, lotOrder, lossValue, maxGain } = flags;
   const modelled = { ...reading, markets: { ...markets, target: { ...markets.target, assets } } };
+  const own = restrictTerms(terms, assets);
   return {
-    ...(restrictTerms(terms, assets) as Policy),
+    ...(own as Policy),
+    ...(unpriced.length > 0 && { tradeBounds: withFrozen(own, market) }),
     ...{ riskAversion, minTrade, ticketFee, maxTrades, minCash, minBenefit, identical },
     periodsPerYear: markets.periodsPerYear,
     lotSize:
@@ -107,23 +133,20 @@ async function readShared(assets: readonly string[], reading: Reading): Promise<
   };
 }
 
-/**
- * Under `--volumes`, impact grows with the root of an account's worth, so each gets its own.
- * @param assets - Those of the model.
- */
+/** Under `--volumes`, impact grows with the root of an account's worth, so each gets its own. */
 export async function readPolicy(
   accounts: readonly Account[],
-  assets: readonly string[],
-  { prices }: Market,
+  market: CommandMarket,
   reading: Reading,
 ): Promise<{ policy: Policy; accounts: readonly Account[] }> {
-  if (reading.flags.volumes === undefined) return { policy: await readShared(assets, reading), accounts };
+  if (reading.flags.volumes === undefined) return { policy: await readShared(market, reading), accounts };
+  const { assets, prices } = market;
   const priceOf = new Map<Member, number>(assets.map((asset, i) => [asset, (prices as number[])[i]]));
   const worths = accounts.map(({ cash, lots }) =>
     lots.reduce((worth, { asset, shares }) => worth + shares * (priceOf.get(asset) ?? 0), cash),
   );
   const capital = worths.reduce((most, worth) => Math.max(most, worth), 1);
-  const policy = await readShared(assets, { ...reading, flags: { ...reading.flags, capital } });
+  const policy = await readShared(market, { ...reading, flags: { ...reading.flags, capital } });
   if (accounts.length === 1) return { policy, accounts };
   const rates = resolveByAsset("impact", policy.impact as ByAsset, { count: assets.length, assets });
   const impactAt = (worth: number): number[] =>

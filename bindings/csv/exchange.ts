@@ -171,7 +171,7 @@ export class Exchange {
     const message =
       known.length > 1
         ? phrase`${currency} may be ${known.join(" or ")}: give each asset's code with ${control("currencies")}`
-        : phrase`there is no rate from ${currency} to ${this.#base}: add one to ${control("fx")}`;
+        : phrase`there is no rate from ${currency} to ${this.#base}: add one to ${control("fx")}, or name the account's with ${control("currency")}`;
     throw new CrossfolioError("currency", message);
   }
 

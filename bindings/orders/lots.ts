@@ -9,7 +9,9 @@ export const ROUNDING = 1e-12;
 /** Drops the noise that sums of decimal fractions leave, as in 10.5 - 10.4. `size` is that of their terms. */
 export function tidy(count: number, size: number): number {
   if (Number.isInteger(count)) return count + 0;
-  return Number(count.toFixed(Math.max(0, 14 - String(Math.trunc(size)).length))) + 0;
+  let scale = 1e13;
+  for (let limit = 10; limit <= size && scale > 1; limit *= 10) scale /= 10;
+  return Math.round(count * scale) / scale + 0;
 }
 
 /** One asset's trades as values of a variable: in lots, so that those which are allowed are whole, or else in shares. */

@@ -50,20 +50,27 @@ export function unitRisk(count: number): SplitRisk {
 export const cutAt = ({ returns }: SplitRisk, measure: CheckedRisk, weights: Float64Array): Float64Array =>
   cutOf(returns as Float64Array, checkEstimator(undefined), measure, weights);
 
-/** xᵀ(S + ridge·I)x, where x is the weights less the centre. */
-export function varianceOf(
+/** To each factor, of the weights less the centre. */
+export function exposuresOf(
   { count, rank, values }: Split,
   weights: Float64Array,
   centre?: Float64Array,
-  ridge = 0,
-): number {
+): Float64Array {
   const exposures = new Float64Array(rank);
-  let variance = 0;
   for (let i = 0; i < count; i++) {
     const x = centre ? weights[i] - centre[i] : weights[i];
-    variance += (values[i] + ridge) * x * x;
     for (let j = 0, at = count + i * rank; j < rank; j++) exposures[j] += values[at + j] * x;
   }
-  for (let j = 0; j < rank; j++) variance += exposures[j] * exposures[j];
+  return exposures;
+}
+
+/** xᵀ(S + ridge·I)x, where x is the weights less the centre. */
+export function varianceOf(split: Split, weights: Float64Array, centre?: Float64Array, ridge = 0): number {
+  let variance = 0;
+  for (let i = 0; i < split.count; i++) {
+    const x = centre ? weights[i] - centre[i] : weights[i];
+    variance += (split.values[i] + ridge) * x * x;
+  }
+  for (const exposure of exposuresOf(split, weights, centre)) variance += exposure * exposure;
   return variance;
 }

@@ -59,16 +59,21 @@ export class Footing {
     return (weight * this.worth) / this.order.prices[column] - this.order.held[column];
   }
 
-  sum({ coefficients, part, powers, variance }: Total, trades: Float64Array, weights: Float64Array): number {
-    let total = variance
+  /** What one asset adds to a total, apart from its variance. */
+  termOf({ coefficients, part, powers }: Total, i: number, trade: number, weight: number): number {
+    if (coefficients) return coefficients[i] * weight;
+    return (
+      (part ? part(i, trade) : 0) + (powers ? costOfTrade({ impact: powers }, i, trade * this.sizes[i]) : 0)
+    );
+  }
+
+  sum(total: Total, trades: Float64Array, weights: Float64Array): number {
+    const { variance } = total;
+    let sum = variance
       ? (variance.weight / 2) * varianceOf(this.risk, weights, variance.centre, variance.ridge)
       : 0;
-    for (let i = 0; i < trades.length; i++) {
-      if (coefficients) total += coefficients[i] * weights[i];
-      if (part) total += part(i, trades[i]);
-      if (powers) total += costOfTrade({ impact: powers }, i, trades[i] * this.sizes[i]);
-    }
-    return total;
+    for (let i = 0; i < trades.length; i++) sum += this.termOf(total, i, trades[i], weights[i]);
+    return sum;
   }
 
   /** The rates on a trade. Impact is left to `powers`. */

@@ -16,7 +16,9 @@ export interface FittedRows {
   rows: Table;
   /** The columns that may get a weight. */
   eligible: ArrayLike<number>;
-  /** The same, with only the eligible assets. */
+  /** Those of them that have no price on the last row, and so cannot be traded. */
+  unpriced: readonly number[];
+  /** The window, with only the eligible assets. */
   eligibleRows(): Table;
   /** On the assets that were left out. */
   warnings: readonly Warning[];
@@ -37,6 +39,7 @@ export function fittedRows(target: Returns, options: AllocateOptions): FittedRow
     warnings,
     eligibleRows: () => excerptOf(table, window, eligible),
     eligible,
+    unpriced: run.target.unpriced(window),
     solve(given, optimize) {
       const rows = excerptOf(table, window, eligible);
       const cut = new TermCutter(table, eligible, window).cut(given);

@@ -306,6 +306,33 @@ describe("explain", () => {
     expect(new Set(steps.map(({ step }) => step.limit))).toContain("bounds");
   });
 
+  test("so they do under doubts, impact, soft limits and limits on risk", () => {
+    const { market, policy: plain, account: accountOf } = simulate(8, 4);
+    const doubts = {
+      ridge: 1e-5,
+      varianceUncertainty: 0.02,
+      impact: 0.01,
+      maxTurnover: 0.1,
+      soft: { maxTurnover: 1e-4 },
+    };
+    const [account, policy] = [
+      accountOf(24),
+      { ...plain, ...doubts, riskAversion: 1, maxTrackingError: 0.002, minCash: -1e4 },
+    ];
+    const result = checked(account, market, policy);
+    const steps = explain(account, market, policy, result).map(({ more }) => more);
+    steps.forEach((step, i) => {
+      const { loss, isValid } = verdictOn(
+        { trades: result.trades.with(i, result.trades[i] + 1) },
+        account,
+        market,
+        policy,
+      );
+      expect([step.loss, step.limit === undefined]).toEqual([expect.closeTo(loss - result.loss, 6), isValid]);
+    });
+    expect(steps.map(({ limit }) => limit)).toContain("maxTrackingError");
+  });
+
   test("it names a wash sale, also between identical assets", () => {
     const trades = [{ asset: "ELM", date: daysAgo(3), shares: -1, gain: -1 }];
     const account = { cash: 1000, lots: [lot("OAK", 100, 60, daysAgo(100))], trades };

@@ -144,6 +144,20 @@ test("a late listing is left alone, and too much of the benchmark is not left ou
   expect(json(`${line} heavy.csv`).assets).toEqual(ASSETS);
 });
 
+test("an asset without a price on the last day counts at its last one, and is not traded", () => {
+  const rows = priceRows(ASSETS, 400, 1);
+  write("halted.csv", csv(rows.with(-1, rows.at(-1).with(1, ""))));
+  const { trades, weights, warnings } = json(
+    "rebalance halted.csv --holdings lots.csv --benchmark index.csv",
+  );
+  expect([trades[0], weights[0] > 0.5, trades[1] < 0, warnings]).toMatchObject([
+    0,
+    true,
+    true,
+    [{ code: "unpriced" }],
+  ]);
+});
+
 test("a cost in another currency is converted at the rate of its day", () => {
   const dates = readTable(MARKETS["target.csv"]).dates;
   write("fx.csv", csv([["Date", "EUR"], ...dates.map((date) => [date, date < "2019" ? 1.25 : 1.1])]));

@@ -113,9 +113,10 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const reading = { flags, markets, log };
   const quotes = markets.quotes?.();
   if (!quotes) throw usageError("orders need prices, but these files hold returns");
-  const { assets, ...market } = marketOf(quotes, reading);
+  const modelled = marketOf(quotes, reading);
+  const { assets, unpriced: _, ...market } = modelled;
   const { accounts: read, currency } = await readAccounts(quotes.prices, reading);
-  const { policy, accounts } = await readPolicy(read, assets, market, reading);
+  const { policy, accounts } = await readPolicy(read, modelled, reading);
   const setting = { policy, date: market.date, currency, warnings: log.warnings };
   const job = { ...reading, assets, market, setting, print };
   await (flags.byAccount ? runEach(accounts, job) : runOne(accounts[0], job));
