@@ -26,11 +26,14 @@ function attempt(allocator: Allocator, task: Task): Allocation | CrossfolioError
 /** Drifted weights may miss their budget by this much, with nothing sold. */
 const SUM_ROUNDING = 1e-12;
 
-/** The least turnover that brings what is left of the holdings back within the budget, with room for rounding. */
-function turnoverToReinvest(holdings: Float64Array | undefined, { budget, maxTurnover }: Problem): number {
-  if (!holdings || maxTurnover === Infinity) return 0;
+/**
+ * The least turnover that brings what is left of the holdings back within the budget, with room for rounding.
+ * A limit with a price needs none, as it is never in the way.
+ */
+function turnoverToReinvest(holdings: Float64Array | undefined, { budget, maxTurnover, soft }: Problem): number {
+  if (!holdings || maxTurnover === Infinity || soft.maxTurnover < Infinity) return 0;
   const total = sumOf(holdings);
-  return (1 + 1e-9) * Math.max(0, budget.min - total, total - budget.max);
+  return (1 + SUM_ROUNDING) * Math.max(0, budget.min - total, total - budget.max);
 }
 
 /**
