@@ -96,7 +96,7 @@ export class Driver {
       this.gainSize = problem.gain.size(this.program.weights(), problem.limits.n) + problem.penalty;
       multipliers.measure(this.riskTolerance * this.gainSize);
       this.residual = multipliers.miss;
-      if (multipliers.miss <= (this.misses < PATIENCE ? LIMIT_MET : ACCEPTABLE)) {
+      if (!multipliers.isPassed && multipliers.miss <= (this.misses < PATIENCE ? LIMIT_MET : ACCEPTABLE)) {
         this.misses = 0;
         if (this.softLimits && this.stepSoftly(goal, solves)) continue;
         const verdict =

@@ -3,7 +3,7 @@ import { absoluteDot, addScaled, larger, smaller } from "../linalg/vector";
 import { Program } from "./program";
 import { Quadratic } from "./quadratic";
 import { Root } from "./root";
-import { LIMIT_MET, ROUNDED_VARIANCE } from "./tolerances";
+import { ACCEPTABLE, LIMIT_MET, ROUNDED_VARIANCE } from "./tolerances";
 
 /** At this multiple of a typical multiplier, the objective no longer counts beside the limits. */
 const OVERWHELMING: f64 = 1e24;
@@ -23,6 +23,8 @@ const SLOPE_SHARE: f64 = 0.25;
 export class Multipliers {
   /** The most by which a limit is missed, or has a price although it has room, as a share of its terms. */
   miss: f64 = 0;
+  /** Whether one is passed by more than any answer may. Unlike room, that has no allowance beyond a variance's rounding. */
+  isPassed: bool = false;
   /** The size of the terms of the objective, and of the whole Lagrangian. */
   objectiveSize: f64 = 0;
   size: f64 = 0;
@@ -88,6 +90,7 @@ export class Multipliers {
       ? gainSize + gross * (sqrt(this.program.risk()) + (ROUNDED_VARIANCE / LIMIT_MET) * gross)
       : this.objectiveSize;
     this.miss = this.pricedExcess = 0;
+    this.isPassed = false;
     this.count = 0;
     for (let k = 0; k < problem.riskLimits; k++) this.size += this.limit(k).multiplier * this.sizeOf(k);
     for (let k = 0; k < problem.riskLimits; k++) {
@@ -95,6 +98,8 @@ export class Multipliers {
       if (risk.isSoft || (risk.multiplier === 0 && risk.value <= risk.limit)) continue;
       const excess = risk.value - risk.limit;
       const miss = abs(excess) / this.unitOf(k);
+      const size = this.sizeOf(k);
+      if (excess > ACCEPTABLE * sqrt(size * risk.limit) + 2.0 * ROUNDED_VARIANCE * size) this.isPassed = true;
       // Room that is left matters only as far as it is priced.
       this.miss = max(
         this.miss,

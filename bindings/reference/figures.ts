@@ -1,6 +1,6 @@
 /** What an answer gains and risks, each with a tangent, and how its objective moves with them. */
 import { costOfHoldings, costOfTrades } from "../problem/costs.ts";
-import { benchmarkWeights, type Problem } from "../problem/problem.ts";
+import { benchmarkWeights, entryOf, type Problem } from "../problem/problem.ts";
 import type { CheckedRisk, Risk } from "../problem/risk.ts";
 import { isActive } from "../problem/terms/tracking.ts";
 import { dot, largest, vector } from "./algebra.ts";
@@ -163,10 +163,15 @@ export interface Slopes {
   isRatio?: boolean;
 }
 
-/** The size of the terms of a gain. Next to all cash is judged as if it held the asset with the least mean. */
-export function sizeOfGain({ gross, tangent: { slopes } }: Figure): number {
-  const least = slopes.reduce((least, slope) => Math.min(least, Math.abs(slope) || least), largest(slopes));
-  return Math.max(gross, least);
+/** The size of the terms of a gain. Next to all cash is judged as if it held the asset with the least mean and costs. */
+export function sizeOfGain({ gross, tangent: { slopes, kinks = [] } }: Figure): number {
+  const sizes = slopes.map((slope, i) =>
+    kinks.reduce((size, { rates }) => size + entryOf(rates, i), Math.abs(slope)),
+  );
+  return Math.max(
+    gross,
+    sizes.reduce((least, size) => Math.min(least, size || least), largest(sizes)),
+  );
 }
 
 export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { least?: number }): Slopes {
