@@ -30,7 +30,10 @@ const SUM_ROUNDING = 1e-12;
  * The least turnover that brings what is left of the holdings back within the budget, with room for rounding.
  * A limit with a price needs none, as it is never in the way.
  */
-function turnoverToReinvest(holdings: Float64Array | undefined, { budget, maxTurnover, soft }: Problem): number {
+function turnoverToReinvest(
+  holdings: Float64Array | undefined,
+  { budget, maxTurnover, soft }: Problem,
+): number {
   if (!holdings || maxTurnover === Infinity || soft.maxTurnover < Infinity) return 0;
   const total = sumOf(holdings);
   return (1 + SUM_ROUNDING) * Math.max(0, budget.min - total, total - budget.max);
