@@ -107,7 +107,8 @@ export function checkAgainstMarket({ lots, trades = [] }: Account, market: Quote
     columnOf ??= columnFinder(market);
     if (columnOf(lot.asset) === UNKNOWN) return;
     const fix = "tax needs long lots, each with its cost a share and its date";
-    throw new CrossfolioError("lot", `${subjectOf("lot", at, lot)} ${fault}: ${fix}`);
+    const subject = `${subjectOf("lot", at, lot)}, of ${lot.shares} shares${lot.date ? ` from ${lot.date}` : ""},`;
+    throw new CrossfolioError("lot", `${subject} ${fault}: ${fix}`);
   });
   for (const [at, trade] of trades.entries()) checkDate("trade", at, trade);
 }

@@ -77,8 +77,14 @@ function lotsAfter(lots: readonly TaxLot[], remains: readonly (Remains | undefin
   return kept;
 }
 
-/** @param trades - Signed shares, and `costs` their costs and fees, by column. */
-export function settle(book: Book, trades: ArrayLike<number>, costs: ArrayLike<number>): Settled {
+/** Signed shares and what they cost, by column, and the cash that they leave. */
+export interface Fills {
+  trades: ArrayLike<number>;
+  costs: ArrayLike<number>;
+  cash: number;
+}
+
+export function settle(book: Book, { trades, costs, cash: left }: Fills): Settled {
   const { account, market, window } = book;
   const { date, prices } = market;
   const remains = new Array<Remains | undefined>(account.lots.length);
@@ -90,7 +96,6 @@ export function settle(book: Book, trades: ArrayLike<number>, costs: ArrayLike<n
   const orders: Order[] = [];
   const closed: Closing[] = [];
   const bought: TaxLot[] = [];
-  let [spent, paid] = [0, 0];
   market.assets.forEach((asset, column) => {
     const [shares, price] = [trades[column], prices[column]];
     if (shares === 0) return;
@@ -98,15 +103,12 @@ export function settle(book: Book, trades: ArrayLike<number>, costs: ArrayLike<n
     const { closings, opened } = closeLots(book, column, shares);
     for (const closing of closings) {
       const rest = remainsOf(closing.at);
-      const left = rest.shares + Math.sign(shares) * closing.part.shares;
-      rest.shares = tidy(left, Math.abs(rest.shares));
+      rest.shares = tidy(rest.shares + Math.sign(shares) * closing.part.shares, Math.abs(rest.shares));
       closed.push(closing);
     }
     if (closings.length > 0) order.lots = closings.map(({ part }) => part);
     if (opened !== 0) bought.push({ asset, shares: opened, cost: price, ...(date && { date }) });
     orders.push(order);
-    spent += order.value;
-    paid += order.cost;
   });
 
   const first = date === undefined ? "" : firstRecentDate(date);
@@ -121,12 +123,12 @@ export function settle(book: Book, trades: ArrayLike<number>, costs: ArrayLike<n
     );
   }
   const records = date === undefined ? [] : orders.map((order) => recordOf(order, date));
-  const cash = account.cash - spent - paid + 0;
+  const cash = left + 0;
   return {
     orders,
     account: { ...account, cash, lots: kept.concat(bought), trades: recent.concat(records) },
     cash,
-    costs: paid,
+    costs: orders.reduce((paid, { cost }) => paid + cost, 0),
     tax: realize(closed, book.tax),
   };
 }

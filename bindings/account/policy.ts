@@ -15,7 +15,7 @@ import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import type { OrderProblem } from "../orders/types.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
-import { isByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
+import { checkFurtherNames, isByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
 import { lacks } from "../problem/definition.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
@@ -131,6 +131,8 @@ export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Ru
   if (tax) checkLongOnly(problem);
   if (tax && date === undefined) throw lacks("tax", ["the market's date, from which lots have their terms"]);
   if (!tax && policy.identical !== undefined) throw lacks("identical", control("tax"));
+  const identical = checkIdentical("identical", policy.identical ?? []);
+  if (shape.assets && identical.length > 0) checkFurtherNames("identical", identical.flat(), shape.assets);
   return {
     trading: {
       problem,
@@ -147,6 +149,6 @@ export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Ru
     },
     minBenefit: checkNonNegative("minBenefit", policy.minBenefit ?? 0),
     tax,
-    identical: checkIdentical("identical", policy.identical ?? []),
+    identical,
   };
 }

@@ -40,7 +40,7 @@ export function rebalanceOn(account: Account, market: Derived, policy: Policy): 
   const year = own.order.problem.periodsPerYear;
   return {
     trades: toList(chosen.trades),
-    ...settle(own.book, chosen.trades, chosen.costs),
+    ...settle(own.book, chosen),
     worth,
     weights: toList(chosen.weights),
     trackingError,

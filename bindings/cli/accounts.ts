@@ -110,8 +110,12 @@ export async function readAccounts(prices: Float64Array, reading: Reading): Prom
     log.warn(holdings.warnings, label);
   }
   const trades = flags.trades === undefined ? [] : await read(flags.trades, readTrades);
-  if (flags.trades !== undefined)
-    log.note(`Trades ${labelOf(flags.trades)}: ${counted(trades.length, "trade")}`);
+  if (flags.trades !== undefined) {
+    const known = new Set([...markets.target.assets, ...(flags.identical ?? []).flat()]);
+    const others = [...new Set(trades.flatMap(({ asset }) => (known.has(asset) ? [] : asset)))];
+    const remark = others.length > 0 ? `, some in assets that the prices lack (${listNames(others)})` : "";
+    log.note(`Trades ${labelOf(flags.trades)}: ${counted(trades.length, "trade")}${remark}`);
+  }
   const parts = [lots, holdings?.cashByAccount() ?? new Map(), trades, reading] as const;
   return { accounts: flags.byAccount ? split(...parts) : [merge(...parts)], currency };
 }

@@ -5,8 +5,10 @@ import { control, phrase } from "../data/message.ts";
 import { DATE_ORDERS, isDate, toIsoDates } from "./dates.ts";
 import type { Entry } from "./entry.ts";
 import { isMissing } from "./numbers.ts";
-import type { Request } from "./placement.ts";
+import { fills, type Request } from "./placement.ts";
 import { RECORD_OPTIONS, readRecords } from "./records.ts";
+import { readLabel } from "./roles.ts";
+import { countFilled, openSheet } from "./sheet.ts";
 import type { HoldingsOptions, ListedTrade } from "./types.ts";
 import { quoted } from "./wording.ts";
 
@@ -23,6 +25,12 @@ const SALE = /\b(?:sell|sold|sale|sld)\b|^s$/i;
 const PURCHASE = /\b(?:buy|bought|purchased?|bot)\b|reinvest|^b$/i;
 /** These change a count of shares, or list one, but buy and sell nothing. */
 const NO_TRADE = /split|transfer|journal|merger|spin|dividend|interest|\bfee\b|deposit|withdraw|name change/i;
+
+/** A month without trades is exported as its header. */
+function isHeaderAlone(text: string): boolean {
+  const rows = openSheet(text).head.filter(({ cells }) => countFilled(cells) > 1);
+  return rows.length === 1 && rows[0].cells.some((cell) => fills(readLabel(cell), "shares", {}));
+}
 
 /** NaN if the row does not tell. */
 function gainOf(row: Entry): number {
@@ -72,6 +80,7 @@ export function readTrades(text: string, options: HoldingsOptions = {}): ListedT
   checkOptions("readTrades", options, [...RECORD_OPTIONS, "dateOrder"]);
   const { dateOrder, ...reading } = options;
   if (dateOrder !== undefined) checkChoice("dateOrder", dateOrder, DATE_ORDERS);
+  if (isHeaderAlone(text)) return [];
   const { entries, names } = readRecords(text, TRADES, reading);
   const rows = entries.filter((row) => sharesOf(row) !== 0);
   if (names.assets.length > 0) names.checkSpellings([...new Set(rows.map(({ caption }) => caption))]);

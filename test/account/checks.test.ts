@@ -20,9 +20,9 @@ test.each([
   [withLot({ asset: undefined }), "option", /asset of lot 1/],
   [withLot({ shares: Number.NaN }), "option", /shares of lot 1 \(OAK\)/],
   [withLot({ cost: -1 }), "option", /cost of lot 1 \(OAK\)/],
-  [withLot({ cost: undefined }), "lot", /lot 1 \(OAK\) has no cost/],
-  [withLot({ date: undefined }), "lot", /lot 1 \(OAK\) has no date/],
-  [withLot({ shares: -1 }), "lot", /lot 1 \(OAK\) is short/],
+  [withLot({ cost: undefined }), "lot", /lot 1 \(OAK\), of 10 shares from 2024-03-21, has no cost/],
+  [withLot({ date: undefined }), "lot", /lot 1 \(OAK\), of 10 shares, has no date/],
+  [withLot({ shares: -1 }), "lot", /lot 1 \(OAK\).* is short/],
   [withLot({ date: "2023-02-29" }), "date", /YYYY-MM-DD/],
   [withLot({ date: daysAgo(-1) }), "date", /2024-06-29, after the market's 2024-06-28/],
   [withTrade({ date: undefined }), "date", /trade 0 \(ELM\)/],
@@ -64,6 +64,10 @@ test.each([
   [{ maxNodes: 0 }, /maxNodes/],
 ])("the policy %j is refused", (policy, message) => {
   expectError(run({}, {}, policy), "option", message);
+});
+
+test("a misspelt name among identical assets is refused", () => {
+  expectError(run({}, {}, { identical: [["OAK", "oak.b"]] }), "unknown-asset", /oak.b/);
 });
 
 test("lots and accounts past their limits are refused before any is read", async () => {

@@ -19,7 +19,11 @@ const POLICY = {
 function sell(shares, price, account, { date = TODAY, ...changes } = {}) {
   const market = { ...TREES, date, prices: [price, 20, 25] };
   const [whole, policy, trades] = [{ cash: 0, ...account }, { ...POLICY, ...changes }, [-shares, 0, 0]];
-  const settled = settle(caseOf(whole, checkMarket(market).quoted, policy).book, trades, [0, 0, 0]);
+  const settled = settle(caseOf(whole, checkMarket(market).quoted, policy).book, {
+    trades,
+    costs: [0, 0, 0],
+    cash: whole.cash + shares * price,
+  });
   expect(
     verify({ ...settled, trades }, market, { kind: "rebalance", account: whole, ...policy }).faults,
   ).toEqual([]);
@@ -197,7 +201,8 @@ test("the reference agrees on the books of random sales, day after day", () => {
       const market = { ...first, prices, date: daysAgo(-days) };
       const { book } = caseOf(account, checkMarket(market).quoted, policy);
       const trades = Array.from(book.held, (shares) => 0 - Math.floor(0.6 * shares * random.uniform()));
-      const settled = settle(book, trades, [0, 0, 0, 0]);
+      const cash = trades.reduce((left, shares, i) => left - shares * prices[i], account.cash);
+      const settled = settle(book, { trades, costs: [0, 0, 0, 0], cash });
       const { faults } = verify({ ...settled, trades }, market, { kind: "rebalance", account, ...policy });
       expect(faults, `seed ${seed}`).toEqual([]);
       account = settled.account;

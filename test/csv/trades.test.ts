@@ -42,6 +42,10 @@ Total,,,,$200.00,$240.00,`;
   expect(read(text)).toEqual([{ ...SALE, account: "Joint" }]);
 });
 
+test("a header alone is a month without trades", () => {
+  expect(read("Transactions for June\nDate,Action,Symbol,Quantity\n")).toEqual([]);
+});
+
 test("an asset that the data lacks is kept, as it may be identical to one that it has", () => {
   expect(read("asset,date,shares\nOAK.B,2024-06-14,25", { assets: ["ELM"] })[0].asset).toBe("OAK.B");
 });
