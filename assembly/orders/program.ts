@@ -4,6 +4,7 @@
  * before those, is a sum of one function of each variable, plus a weight on a variance.
  */
 import { reserve } from "../arena";
+import { powerAt, powerSlope } from "../curves/power";
 import { Doubles, doubles, Ints, ints, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
@@ -89,6 +90,7 @@ export class Program {
   private readonly spare: Doubles;
 
   /**
+   * @param assets - The variables past these are slacks, which have no risk.
    * @param gram - GGᵀ, or none.
    * @param curvatures - By variable, and in it by curved row: the function gains curvature / 2·z².
    * @param powers - Likewise: it gains power·|z|^1.5.
@@ -97,6 +99,7 @@ export class Program {
    */
   constructor(
     readonly n: i32,
+    private readonly assets: i32,
     readonly risk: LowRank,
     readonly gram: Doubles,
     readonly curved: i32,
@@ -162,7 +165,7 @@ export class Program {
     const curved = this.curved;
     const lines = this.stretch(k).lines;
     const z = x - this.variable(i).anchor;
-    const powered = abs(z) * sqrt(abs(z));
+    const powered = powerAt(1.0, z);
     for (let row = 0, at = i * curved; row < curved; row++, at++) {
       const slope = lines[2 * row + 1] + 0.5 * this.curvatures[at] * z;
       out[row] += factor * (lines[2 * row] + slope * z + this.powers[at] * powered);
@@ -174,7 +177,7 @@ export class Program {
     const curved = this.curved;
     const lines = this.stretch(k).lines;
     const z = x - this.variable(i).anchor;
-    const root = copysign(1.5 * sqrt(abs(z)), z);
+    const root = powerSlope(1.0, z);
     for (let row = 0, at = i * curved; row < curved; row++, at++)
       out[row] += factor * (lines[2 * row + 1] + this.curvatures[at] * z + this.powers[at] * root);
   }
@@ -246,7 +249,7 @@ export class Program {
     if (weight > 0) this.risk.expose(centre, this.sparse.gather(offsets, this.n));
     for (let i = 0; i < this.n; i++) {
       const size = this.variable(i).size;
-      const curvature = weight * (this.risk.diagonal[i] + this.row(row).ridge);
+      const curvature = weight * (this.risk.diagonal[i] + (i < this.assets ? this.row(row).ridge : 0));
       this.curvatures[i * this.curved + row] += curvature * size * size;
       const last = this.run(this.firstRuns[i + 1] - 1).last;
       for (let k = this.run(this.firstRuns[i]).first; k <= last && weight > 0; k++) {

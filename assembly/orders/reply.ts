@@ -1,4 +1,5 @@
 import { reserve } from "../arena";
+import { powerAnswer, powerAt, powerCurvature, powerSlope } from "../curves/power";
 import { Doubles, NONE } from "../linalg/arrays";
 import { clamp, larger, smaller } from "../linalg/vector";
 import { Program } from "./program";
@@ -103,14 +104,14 @@ export class Replier {
     let value = z * (this.slope + 0.5 * this.curvature * z);
     for (let row = 0; row < this.program.curved; row++)
       value += this.prices[row] * (lines[2 * row] + lines[2 * row + 1] * z);
-    return this.power === 0 ? value : value + this.power * abs(z) * sqrt(abs(z));
+    return this.power === 0 ? value : value + powerAt(this.power, z);
   }
 
   /** Its derivative. */
   slopeAt(k: i32, x: f64): f64 {
     const z = x - this.anchor;
     const slope = this.slopeOf(k) + this.curvature * z;
-    return this.power === 0 ? slope : slope + copysign(1.5 * this.power * sqrt(abs(z)), z);
+    return this.power === 0 ? slope : slope + powerSlope(this.power, z);
   }
 
   /** That of stretch k's line. */
@@ -139,14 +140,10 @@ export class Replier {
     const from = larger(program.stretch(k).low, low);
     const to = smaller(program.stretch(k).high, high);
     const curvature = this.curvature + pull;
-    const x =
-      from < to
-        ? clamp(
-            this.anchor + bestMove(this.slopeOf(k) - pull * reply.centre, curvature, this.power),
-            from,
-            to,
-          )
-        : from;
+    const price = pull * reply.centre - this.slopeOf(k);
+    const move =
+      this.power === 0 && price !== 0 ? price / curvature : powerAnswer(this.power, curvature, price);
+    const x = from < to ? clamp(this.anchor + move, from, to) : from;
     reply.stretch = k;
     reply.share = reply.response = reply.lead = 0;
     reply.x = this.isWhole && from < to ? floor(x) : x;
@@ -155,7 +152,7 @@ export class Replier {
     if (reply.x < x) this.mixNeighbours(reply, pull * (reply.x + 0.5 - centre));
     else if (x > from && x < to && !this.isWhole)
       reply.response =
-        1.0 / (this.power === 0 ? curvature : curvature + (0.75 * this.power) / sqrt(abs(x - this.anchor)));
+        1.0 / (this.power === 0 ? curvature : curvature + powerCurvature(this.power, x - this.anchor));
     return reply;
   }
 
@@ -174,12 +171,4 @@ export class Replier {
       if (width === this.width) reply.lead = rise + pulled;
     }
   }
-}
-
-/** The z that minimises slope·z + curvature / 2·z² + power·|z|^1.5. It may be infinite. */
-function bestMove(slope: f64, curvature: f64, power: f64): f64 {
-  if (slope === 0) return 0;
-  if (power === 0) return -slope / curvature;
-  const root = (2.0 * slope) / (1.5 * power + sqrt(2.25 * power * power + 4.0 * curvature * abs(slope)));
-  return -root * abs(root);
 }

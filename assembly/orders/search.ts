@@ -141,6 +141,7 @@ class Search {
  */
 export function ordersProgram(
   n: i32,
+  assets: i32,
   rank: i32,
   risk: Doubles,
   hasGram: bool,
@@ -158,6 +159,7 @@ export function ordersProgram(
   const gram = hasGram ? risk.from(n + n * rank) : NONE;
   return new Program(
     n,
+    assets,
     split,
     gram,
     curved,

@@ -1,14 +1,7 @@
 /** From a statement to the program that the search solves. */
 import { excessOf } from "../problem/limits.ts";
 import { benchmarkWeights } from "../problem/problem.ts";
-import {
-  type CurvedRow,
-  type LinearRow,
-  type Program,
-  type ProgramRow,
-  type Variable,
-  withRiskless,
-} from "../wasm/orders.ts";
+import type { CurvedRow, LinearRow, Program, ProgramRow, Variable } from "../wasm/orders.ts";
 import { type Gauge, rangeOf } from "./gauges.ts";
 import { Grid, ROUNDING, stretchesOf } from "./lots.ts";
 import type { Cuts, Statement } from "./statement.ts";
@@ -194,7 +187,7 @@ export function pose(statement: Statement): Posed {
   const fees = (order.ticketFee * current.length) / worth;
   return {
     ...{ variables, curved, linear, grids, rowsOf },
-    risk: slackPrices.length > 0 ? withRiskless(risk, slackPrices.length) : risk,
+    risk,
     ceiling: RUINOUS * gross * (scaleOf(statement) + prices) + fees,
     surplus: order.horizon * order.riskAversion < leastWeight ? 2 * LEAST_RISK * gross * gross : 0,
   };

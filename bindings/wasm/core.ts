@@ -183,6 +183,7 @@ interface Kernels {
   splitCovariance(out: Doubles, model: ModelHandle): number;
   ordersProgram(
     n: number,
+    assets: number,
     rank: number,
     risk: Doubles,
     hasGram: Flag,

@@ -42,8 +42,8 @@ export interface LinearRow extends ProgramRow {
 }
 
 export interface Program {
-  /** With an asset for each variable. */
   risk: Split;
+  /** One for each asset, and then any slacks. */
   variables: readonly Variable[];
   /** The objective is first. */
   curved: readonly CurvedRow[];
@@ -77,9 +77,8 @@ export function splitModel(job: CoreJob, model: Model, count: number, factors: n
 const hasGram = ({ count, rank, values }: Split): boolean => values.length > count * (1 + rank);
 
 /** The same with further assets, which have no risk. */
-export function withRiskless(risk: Split, added: number): Split {
+function withRiskless(risk: Split, wide: number): Split {
   const { count, rank, values } = risk;
-  const wide = count + added;
   const out = new Float64Array(wide * (1 + rank + (hasGram(risk) ? wide : 0)));
   out.set(values.subarray(0, count));
   out.set(values.subarray(count, count * (1 + rank)), wide);
@@ -111,8 +110,9 @@ function writeStretches(out: Float64Array, { variables, curved }: Program): void
 }
 
 function loadProgram(job: CoreJob, program: Program) {
-  const { risk, variables, curved, linear } = program;
+  const { variables, curved, linear } = program;
   const n = variables.length;
+  const risk = n > program.risk.count ? withRiskless(program.risk, n) : program.risk;
   const table = (length: number, write: (out: Float64Array) => void) => {
     const address = job.reserve(Float64Array, length);
     write(job.view(Float64Array, address, length).fill(0));
@@ -132,6 +132,7 @@ function loadProgram(job: CoreJob, program: Program) {
   const ends = variables.reduce((count, variable) => count + variable.ends.length, 0);
   return job.kernels.ordersProgram(
     n,
+    program.risk.count,
     risk.rank,
     job.share(risk.values),
     hasGram(risk),
