@@ -226,7 +226,7 @@ async function bundlePackage(): Promise<void> {
     ...JSON.parse(readFileSync(WORKER_FILES, "utf8")),
   ];
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([...bundled, ...embedded]));
-  for (const name of ["core", "network"])
+  for (const name of ["core", "network", "orders"])
     copyFileSync(`bindings/wasm/generated/${name}.wasm`, `dist/${name}.wasm`);
   chmodSync(manifest.bin.crossfolio, 0o755);
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "bindings"], { stdio: "inherit" });
@@ -235,6 +235,7 @@ async function bundlePackage(): Promise<void> {
 const steps: Record<string, () => Promise<void>> = {
   core: () => compileKernels("core", "assembly/index.ts"),
   network: () => compileKernels("network", "assembly/network/index.ts"),
+  orders: () => compileKernels("orders", "assembly/orders/index.ts"),
   worker: bundleWorker,
   package: bundlePackage,
 };

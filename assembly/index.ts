@@ -40,9 +40,7 @@ export { regress } from "./moments/regression";
 export { updateSummary } from "./moments/scatter";
 export { seriesModel } from "./moments/series-model";
 export { findFaultyPair, findIndefiniteAsset } from "./moments/validate";
-export { writeCut } from "./orders/cut";
-export { ordersProgram, searchOrders } from "./orders/search";
-export { splitCovariance } from "./orders/split";
+export { extractFactors, writeCut } from "./orders/inputs";
 export { slidesMatrix, steer } from "./plan";
 export {
   newMandate,

@@ -15,7 +15,7 @@ export class Cholesky {
   size: i32 = 0;
   /** Whether five digits of H are enough, which makes `factorize` about three times as fast. */
   isRounded: bool = false;
-  private readonly factor: Matrix = new Matrix();
+  readonly factor: Matrix = new Matrix();
   /** 1 / Rᵢᵢ, as a division in every step of a substitution would stall it. */
   readonly inverses: Doubles;
   private readonly panels: Panels = new Panels();

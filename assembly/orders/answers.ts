@@ -60,7 +60,7 @@ export class Answers {
     const runs = program.firstRuns[program.n];
     this.moves = doubles(program.n);
     this.totals = doubles(program.rows);
-    this.responses = new Responses(2 * runs, program.curved);
+    this.responses = new Responses(program.n, program.curved);
     this.replier = new Replier(program);
     this.choices = reserve(program.n * offsetof<Choice>());
     this.likeliestRuns = ints(program.n);
@@ -86,7 +86,8 @@ export class Answers {
     const program = this.program;
     const replier = this.replier;
     this.smoothed = this.mixed = this.least = 0;
-    this.hesitating = this.responses.count = 0;
+    this.hesitating = 0;
+    this.responses.clear();
     fill(this.totals, 0, program.curved);
     for (let i = 0; i < program.n; i++) {
       const range = this.ranges.at(i);
@@ -123,19 +124,15 @@ export class Answers {
     this.addMean(this.totals, chance, i, reply);
     if (reply.response === 0) return;
     const root = sqrt(chance * reply.response);
-    const levels = this.responses.add(i, root * size, root * reply.lead);
-    if (share === 0) {
-      program.addSlopes(levels, root, i, reply.stretch, reply.x);
-      return;
-    }
-    program.addSlopes(levels, root, i, reply.stretch, reply.x + 0.5);
+    program.addSlopes(this.responses.begin(), root, i, reply.segment, share > 0 ? reply.x + 0.5 : reply.x);
+    this.responses.end(i, root * size, root * reply.lead);
     this.choice(i).widen(chance * share * (1.0 - share) * size * size, run, reply.x, share);
   }
 
   private addMean(out: Doubles, factor: f64, i: i32, reply: Reply): void {
     const share = reply.share;
-    this.program.addLevels(out, factor * (1.0 - share), i, reply.stretch, reply.x);
-    if (share > 0) this.program.addLevels(out, factor * share, i, reply.stretch, reply.x + 1.0);
+    this.program.addLevels(out, factor * (1.0 - share), i, reply.segment, reply.x);
+    if (share > 0) this.program.addLevels(out, factor * share, i, reply.segment, reply.x + 1.0);
   }
 
   /** Minimises Σ chance·value - width / 2·(1 - Σ chance²). */
@@ -174,9 +171,10 @@ export class Answers {
       const part = 1.0 / f64(k + 1);
       if (k > 0) {
         const root = sqrt((1.0 - part) / width);
-        const levels = this.responses.add(i, root * size * (x - meanX), root * (value - meanValue));
+        const levels = this.responses.begin();
         this.addMean(levels, root, i, reply);
         addScaled(levels, levels, -root, mean, curved);
+        this.responses.end(i, root * size * (x - meanX), root * (value - meanValue));
       }
       meanX += part * (x - meanX);
       meanValue += part * (value - meanValue);

@@ -99,7 +99,7 @@ export class Dual {
     if (!isSolved) return false;
     this.solveInLegs();
     this.decrement = dot(this.gradient, this.step, this.size);
-    return this.decrement >= 0;
+    return !Number.isNaN(this.decrement);
   }
 
   /**
@@ -112,17 +112,26 @@ export class Dual {
     const responses = this.answers.responses;
     const system = this.system;
     for (let t = 0; t < responses.count; t++) {
-      const lead = (factor - 1.0) * responses.leads[t];
+      const lead = (factor - 1.0) * responses.levelsOf(t)[0];
       if (lead === 0) continue;
       const loadings = program.risk.loadings.row(responses.variables[t]);
       addScaled(this.right, this.right, lead * responses.moves[t], loadings, rank);
       for (let k = 0; k < system.count; k++)
         this.right[rank + system.held[k]] += lead * system.entry(t, system.held[k]);
     }
+    for (let row = 1; row < program.curved; row++)
+      this.right[rank + row] += (factor - 1.0) * responses.restOf(0, row);
     this.solveInLegs();
     this.width *= factor;
     this.setOut();
     this.goAlong(1.0);
+  }
+
+  /** After `aim`: as in `NewtonSystem`. */
+  stiffnessOf(i: i32, levels: Doubles): f64 {
+    const size = f64(min(this.size, this.answers.responses.count + this.program.rows));
+    this.work += 4.0 * RUN_WORK + 0.5 * size * size;
+    return this.system.stiffnessOf(i, levels);
   }
 
   /** Goes along the step to where the function about stops rising, or the bound reaches `enough`. */

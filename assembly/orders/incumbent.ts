@@ -1,16 +1,22 @@
 import { Doubles, doubles } from "../linalg/arrays";
 import { copy, smaller } from "../linalg/vector";
 import { Annealing } from "./annealing";
+import { Exchanges } from "./exchanges";
 import { MOST_CHANGES, Options } from "./options";
 import { Program } from "./program";
+import { Ranges } from "./ranges";
 import { Relaxation } from "./relaxation";
 
-/** After this many rounds of a dive, every variable keeps its likeliest run. */
-const DIVE_ROUNDS: i32 = 8;
+/** After this many rounds of a dive, a variable that does not hesitate keeps its run. */
+const FREE_ROUNDS: i32 = 6;
 /** The shares and tolerances of `Relaxation.solve`: in a dive, and for the orders that come of it. */
 const DIVE_SHARE: f64 = 0.2;
 const DIVE_TOLERANCE: f64 = 1e-9;
 const FINAL_TOLERANCE: f64 = 1e-12;
+/** A dive that ends this far above the bound may have chosen wrongly. */
+const LOOSE: f64 = 2e-6;
+/** The annealing starts at this many times what it costs to make one variable choose. */
+const WARMTH: f64 = 2;
 /** An attempt of the annealing takes as long as this many multiplications, and so does each row in it. */
 const ATTEMPT_WORK: f64 = 100;
 const ROW_WORK: f64 = 12;
@@ -28,8 +34,11 @@ export class Incumbent {
   readonly wholes: i32;
   private readonly meanSize: f64;
   private readonly trial: Doubles;
+  private readonly rangesBefore: Ranges;
+  private readonly pricesBefore: Doubles;
   private readonly totals: Doubles;
   private readonly pulls: Doubles;
+  private readonly exchanges: Exchanges;
   private readonly options: Options;
   private readonly annealing: Annealing;
 
@@ -52,8 +61,11 @@ export class Incumbent {
     this.x = doubles(program.n);
     this.prices = doubles(program.risk.rank + program.rows);
     this.trial = doubles(program.n);
+    this.rangesBefore = new Ranges(program);
+    this.pricesBefore = doubles(program.risk.rank + program.rows);
     this.totals = doubles(program.rows);
     this.pulls = doubles(program.curved * program.risk.rank);
+    this.exchanges = new Exchanges(program, relaxation);
     this.options = options;
     this.annealing = new Annealing(program, options);
   }
@@ -84,48 +96,73 @@ export class Incumbent {
     const program = this.program;
     const relaxation = this.relaxation;
     const strain = relaxation.strain;
+    const hesitating = f64(max(relaxation.answers.hesitating, 4));
     if (!this.dive()) return;
+    if (relaxation.bound - floor > LOOSE) this.exchanges.improve(2.0 * effort);
     this.round();
-    if (this.wholes === 0) return;
+    if (this.wholes === 0) {
+      this.refit();
+      return;
+    }
     const gap = this.value - floor;
     const attempts = effort / (ATTEMPT_WORK + ROW_WORK * f64(program.rows));
-    const changes = i32(smaller(f64(MOST_CHANGES), 16.0 + sqrt(attempts) * 0.5));
+    const changes = i32(smaller(f64(MOST_CHANGES), 16.0 + sqrt(attempts) * 0.35));
     this.work += this.options.list(this.trial, changes, gap, this.meanSize) + effort;
-    this.annealing.improve(this.trial, relaxation.dual.rowPrices, 0.5 * smaller(gap, strain), i32(attempts));
+    this.annealing.improve(
+      this.trial,
+      relaxation.dual.rowPrices,
+      (WARMTH * smaller(gap, strain)) / hesitating,
+      i32(attempts),
+    );
     this.offer(this.trial);
     if (this.wholes < program.n) this.refit();
   }
 
-  /** Settles the variables that hesitate between runs, the surest first, and lets the others make up for it. Returns whether that can still lead to better orders. */
+  /**
+   * Settles the variables that hesitate between runs, the surest first, and lets the others make up for it. Returns
+   * whether that can still lead to better orders.
+   */
   private dive(): bool {
     const relaxation = this.relaxation;
     const answers = relaxation.answers;
-    const dual = relaxation.dual;
-    for (let round = 0; round <= DIVE_ROUNDS; round++) {
+    const ranges = relaxation.ranges;
+    const n = this.program.n;
+    for (let round = 0; ; round++) {
       let count = 0;
       let doubts = 0.0;
-      for (let i = 0; i < this.program.n; i++) {
+      for (let i = 0; i < n; i++) {
         const doubt = this.doubtOf(i);
         count += i32(doubt > 0);
         doubts += doubt;
+        if (doubt === 0 && round >= FREE_ROUNDS)
+          ranges.at(i).narrow(answers.likeliestRun(i), answers.likeliestRun(i));
       }
-      if (count === 0 && (this.wholes > 0 || round > 0)) break;
-      const isLast = round === DIVE_ROUNDS || count === 0;
-      for (let i = 0; i < this.program.n; i++) {
+      if (count === 0) break;
+      this.rangesBefore.copy(ranges);
+      copy(this.pricesBefore, relaxation.dual.prices, this.program.risk.rank + this.program.rows);
+      const width = relaxation.dual.width;
+      let leastSure = -1;
+      for (let i = 0; i < n; i++) {
         const doubt = this.doubtOf(i);
-        if (isLast || (doubt > 0 && doubt * f64(count) <= 1.001 * doubts))
-          relaxation.ranges.at(i).narrow(answers.likeliestRun(i), answers.likeliestRun(i));
+        if (doubt === 0 || doubt * f64(count) > 1.001 * doubts) continue;
+        if (leastSure < 0 || doubt > this.doubtOf(leastSure)) leastSure = i;
+        ranges.at(i).keep(answers.choice(i).run, Infinity, answers.choice(i).chance > 0.5);
       }
-      relaxation.solve(
-        dual.prices,
-        dual.width,
-        this.value,
-        DIVE_SHARE,
-        isLast ? FINAL_TOLERANCE : DIVE_TOLERANCE,
-      );
-      if (relaxation.bound >= this.value) return false;
+      const run = answers.choice(leastSure).run;
+      const isUpper = answers.choice(leastSure).chance > 0.5;
+      if (this.follow(relaxation.dual.prices, width)) continue;
+      // Only limits are worth going back for, as any orders are better than none.
+      if (this.isFound) return false;
+      ranges.copy(this.rangesBefore);
+      ranges.at(leastSure).keep(run, Infinity, !isUpper);
+      if (!this.follow(this.pricesBefore, width)) return false;
     }
     return true;
+  }
+
+  private follow(prices: Doubles, width: f64): bool {
+    this.relaxation.solve(prices, width, this.value, DIVE_SHARE, DIVE_TOLERANCE);
+    return this.relaxation.bound < this.value;
   }
 
   private doubtOf(i: i32): f64 {

@@ -47,13 +47,13 @@ export class NewtonSystem {
     this.held = ints(program.rows);
     this.ridges = doubles(program.rows);
     this.prices = new Cholesky(most);
-    this.byResponse = new Cholesky(rank);
+    this.byResponse = new Cholesky(program.n);
     this.batch = Matrix.over(doubles(BATCH * padded(most)), padded(most));
-    this.reduced = Matrix.over(program.gram === NONE ? NONE : doubles(program.rows * rank), rank);
+    this.reduced = Matrix.over(program.gram === NONE ? NONE : doubles(program.rows * program.n), program.n);
     this.columns = range(most);
-    this.zeros = zeros(most);
+    this.zeros = zeros(max(most, program.n));
     this.right = doubles(most);
-    this.shifts = new Sparse(rank);
+    this.shifts = new Sparse(program.n);
   }
 
   /**
@@ -72,7 +72,7 @@ export class NewtonSystem {
       }
     }
     this.weight = weight;
-    this.isByResponse = program.gram !== NONE && responses.count <= rank;
+    this.isByResponse = program.gram !== NONE && responses.count <= 2 * rank;
     const first = this.isByResponse ? 0 : rank;
     const size = first + this.count;
     const matrix = this.prices.begin(size);
@@ -80,6 +80,9 @@ export class NewtonSystem {
     this.work = f64(size * size) * (0.5 * f64(responses.count) + f64(size) / 6.0);
     if (!this.isByResponse) this.addResponses(matrix);
     else if (!this.reduce(matrix)) return false;
+    for (let k = 0; k < this.count; k++)
+      for (let l = 0; l <= k; l++)
+        matrix.row(first + l)[first + k] += responses.restOf(this.held[l], this.held[k]);
     for (let i = 0; i < size; i++)
       matrix.row(i)[i] +=
         RAISED * matrix.row(i)[i] + (i < first ? 1.0 / weight : this.ridges[this.held[i - first]]);
@@ -122,6 +125,32 @@ export class NewtonSystem {
     }
     scale(out, this.weight, gradient, rank);
     risk.loadings.addRows(out, shifts, rank);
+  }
+
+  /**
+   * vᵀH⁻¹v, where v is what a unit move of variable i adds to the totals: how fast that raises its own slope.
+   * @param levels - The curved rows' part of v.
+   */
+  stiffnessOf(i: i32, levels: Doubles): f64 {
+    const program = this.program;
+    const responses = this.responses;
+    const shifts = this.shifts.values;
+    const right = this.right;
+    const first = this.isByResponse ? 0 : program.risk.rank;
+    const count = this.isByResponse ? responses.count : 0;
+    copy(right, program.risk.loadings.row(i), first);
+    for (let t = 0; t < count; t++)
+      shifts[t] = this.weight * responses.moves[t] * program.coupling(i, responses.variables[t]);
+    if (this.isByResponse) this.byResponse.forward(shifts);
+    for (let k = 0; k < this.count; k++) {
+      const row = this.held[k];
+      right[first + k] =
+        (row < program.curved ? levels[row] : program.coefficientsOf(row)[i]) -
+        dot(this.reduced.row(row), shifts, count);
+    }
+    this.prices.forward(right);
+    const factors = this.isByResponse ? this.weight * program.coupling(i, i) - dot(shifts, shifts, count) : 0;
+    return factors + dot(right, right, first + this.count);
   }
 
   /** Lets go of `held[k]`, whose price moves no further. */

@@ -114,7 +114,7 @@ export class Options {
           if (value === last || value === x[i]) continue;
           this.owners[count] = i;
           this.candidates[count] = last = value;
-          this.savings[count++] = -replier.valueAt(program.stretchAt(i, value), value);
+          this.savings[count++] = -replier.valueAt(program.segmentAt(i, value), value);
         }
       }
       for (let k = first; k < count; k++) this.savings[k] += least;
@@ -131,8 +131,8 @@ export class Options {
     this.moves[option] = move;
     fill(levels, 0, program.rows);
     if (move === 0) return;
-    program.addLevels(levels, 1.0, i, program.stretchAt(i, to), to);
-    program.addLevels(levels, -1.0, i, program.stretchAt(i, from), from);
+    program.addLevels(levels, 1.0, i, program.segmentAt(i, to), to);
+    program.addLevels(levels, -1.0, i, program.segmentAt(i, from), from);
     for (let row = 0; row < program.rows; row++) {
       if (row >= program.curved) levels[row] = move * program.coefficientsOf(row)[i];
       else if (program.row(row).weight > 0)

@@ -13,7 +13,7 @@ import { dot, fill, larger } from "../linalg/vector";
 
 /** A row is met if it is missed by no more than this. The caller scales rows to be of the size of weights. */
 export const MET: f64 = 1e-11;
-/** A slope that falls by less than this share from one stretch to the next is rounding. */
+/** A slope that falls by less than this share from one segment to the next is rounding. */
 const LEVEL: f64 = 1e-9;
 
 /** `bindings/wasm/orders.ts` writes this class and the next two, field by field. */
@@ -22,9 +22,9 @@ const LEVEL: f64 = 1e-9;
 export class Variable {
   size: f64;
   anchor: f64;
-  /** 1 if it takes only whole values within a stretch, whose ends are then whole unless they are the same. */
+  /** 1 if it takes only whole values within a segment, whose ends are then whole unless they are the same. */
   isWhole: f64;
-  stretches: f64;
+  segments: f64;
 }
 
 @unmanaged
@@ -56,20 +56,20 @@ export class Row {
   }
 }
 
-/** A stretch of a variable on which each curved row's function is a line, but for terms that all stretches share. */
+/** A segment of a variable on which each curved row's function is a line, but for terms that all segments share. */
 @unmanaged
 @final
-export class Stretch {
+export class Segment {
   low: f64;
   high: f64;
 
   /** The line's value at z = 0 and then its slope, for each curved row in turn. */
   get lines(): Doubles {
-    return changetype<Doubles>(changetype<usize>(this) + offsetof<Stretch>());
+    return changetype<Doubles>(changetype<usize>(this) + offsetof<Segment>());
   }
 }
 
-/** Stretches in a row that join into a convex function, whatever the prices of the rows. */
+/** Segments in a row that join into a convex function, whatever the prices of the rows. */
 @unmanaged
 @final
 export class Run {
@@ -85,6 +85,8 @@ export class Program {
   readonly firstRuns: Ints;
   /** By curved row: the factors' exposures of its offsets. */
   readonly centres: Doubles;
+  /** By curved row: 1 if it changes only from one segment to another. */
+  readonly isCount: Ints;
   readonly sparse: Sparse;
   private readonly runs: usize;
   private readonly spare: Doubles;
@@ -106,22 +108,27 @@ export class Program {
     readonly rows: i32,
     private readonly rowTable: usize,
     private readonly variables: usize,
-    private readonly stretchTable: Doubles,
+    private readonly segmentTable: Doubles,
     readonly curvatures: Doubles,
     readonly powers: Doubles,
     offsets: Doubles,
     private readonly coefficients: Doubles,
   ) {
-    let stretches = 0;
+    let segments = 0;
     for (let i = 0; i < n; i++)
-      stretches += i32(changetype<Variable>(variables + i * offsetof<Variable>()).stretches);
+      segments += i32(changetype<Variable>(variables + i * offsetof<Variable>()).segments);
     this.firstRuns = ints(n + 1);
     this.centres = doubles(curved * risk.rank);
+    this.isCount = ints(curved);
     this.sparse = new Sparse(n);
-    this.runs = reserve(stretches * offsetof<Run>());
+    this.runs = reserve(segments * offsetof<Run>());
     this.spare = doubles(risk.rank + n);
     this.findRuns();
-    for (let row = 0; row < curved; row++) this.addSpecificRisk(row, offsets.from(row * n));
+    for (let row = 0; row < curved; row++) {
+      this.addSpecificRisk(row, offsets.from(row * n));
+      this.isCount[row] = i32(this.row(row).weight === 0);
+      for (let k = 0; k < segments; k++) this.isCount[row] &= i32(this.segment(k).lines[2 * row + 1] === 0);
+    }
   }
 
   variable(i: i32): Variable {
@@ -132,8 +139,8 @@ export class Program {
     return changetype<Row>(this.rowTable + row * offsetof<Row>());
   }
 
-  stretch(k: i32): Stretch {
-    return changetype<Stretch>(this.stretchTable.from(2 * k * (1 + this.curved)));
+  segment(k: i32): Segment {
+    return changetype<Segment>(this.segmentTable.from(2 * k * (1 + this.curved)));
   }
 
   run(index: i32): Run {
@@ -153,17 +160,17 @@ export class Program {
       : this.gram[i * this.n + j];
   }
 
-  /** The stretch on which variable i takes a value that it can take. */
-  stretchAt(i: i32, x: f64): i32 {
+  /** The segment on which variable i takes a value that it can take. */
+  segmentAt(i: i32, x: f64): i32 {
     let k = this.run(this.firstRuns[i]).first;
-    for (const last = this.run(this.firstRuns[i + 1] - 1).last; k < last && this.stretch(k).high < x; ) k++;
+    for (const last = this.run(this.firstRuns[i + 1] - 1).last; k < last && this.segment(k).high < x; ) k++;
     return k;
   }
 
-  /** Adds `factor` times each curved row's function of variable i, at x on stretch k. */
+  /** Adds `factor` times each curved row's function of variable i, at x on segment k. */
   addLevels(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
     const curved = this.curved;
-    const lines = this.stretch(k).lines;
+    const lines = this.segment(k).lines;
     const z = x - this.variable(i).anchor;
     const powered = powerAt(1.0, z);
     for (let row = 0, at = i * curved; row < curved; row++, at++) {
@@ -175,7 +182,7 @@ export class Program {
   /** The same with their derivatives. */
   addSlopes(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
     const curved = this.curved;
-    const lines = this.stretch(k).lines;
+    const lines = this.segment(k).lines;
     const z = x - this.variable(i).anchor;
     const root = powerSlope(1.0, z);
     for (let row = 0, at = i * curved; row < curved; row++, at++)
@@ -207,7 +214,7 @@ export class Program {
     const moves = this.spare.from(this.risk.rank);
     fill(totals, 0, this.curved);
     for (let i = 0; i < n; i++) {
-      this.addLevels(totals, 1.0, i, this.stretchAt(i, x[i]), x[i]);
+      this.addLevels(totals, 1.0, i, this.segmentAt(i, x[i]), x[i]);
       moves[i] = this.variable(i).size * (x[i] - this.variable(i).anchor);
     }
     this.totalLinear(totals, moves);
@@ -222,20 +229,20 @@ export class Program {
     let count = 0;
     for (let i = 0, k = 0; i < this.n; i++) {
       this.firstRuns[i] = count;
-      for (let left = i32(this.variable(i).stretches); left > 0; left--, k++) {
-        if (count === this.firstRuns[i] || !this.joins(this.stretch(k - 1), this.stretch(k))) {
+      for (let left = i32(this.variable(i).segments); left > 0; left--, k++) {
+        if (count === this.firstRuns[i] || !this.joins(this.segment(k - 1), this.segment(k))) {
           this.run(count).first = k;
-          this.run(count++).low = this.stretch(k).low;
+          this.run(count++).low = this.segment(k).low;
         }
         this.run(count - 1).last = k;
-        this.run(count - 1).high = this.stretch(k).high;
+        this.run(count - 1).high = this.segment(k).high;
       }
     }
     this.firstRuns[this.n] = count;
   }
 
-  /** Stretches that touch agree there. Curved rows have only upper limits, so their prices are not negative. */
-  private joins(left: Stretch, right: Stretch): bool {
+  /** Segments that touch agree there. Curved rows have only upper limits, so their prices are not negative. */
+  private joins(left: Segment, right: Segment): bool {
     if (left.high !== right.low) return false;
     for (let at = 1; at < 2 * this.curved; at += 2)
       if (right.lines[at] < left.lines[at] - LEVEL * abs(left.lines[at])) return false;
@@ -253,8 +260,8 @@ export class Program {
       this.curvatures[i * this.curved + row] += curvature * size * size;
       const last = this.run(this.firstRuns[i + 1] - 1).last;
       for (let k = this.run(this.firstRuns[i]).first; k <= last && weight > 0; k++) {
-        this.stretch(k).lines[2 * row] += 0.5 * curvature * offsets[i] * offsets[i];
-        this.stretch(k).lines[2 * row + 1] += curvature * offsets[i] * size;
+        this.segment(k).lines[2 * row] += 0.5 * curvature * offsets[i] * offsets[i];
+        this.segment(k).lines[2 * row + 1] += curvature * offsets[i] * size;
       }
     }
   }

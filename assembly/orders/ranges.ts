@@ -18,6 +18,13 @@ export class Range {
     this.high = high;
   }
 
+  /** Keeps one side of a choice: of that between x and x + 1 in a run, or if x is infinite between the run and the next. */
+  keep(run: i32, x: f64, isUpper: bool): void {
+    if (!isUpper) this.narrow(0, run, -Infinity, x);
+    else if (x === Infinity) this.narrow(run + 1, i32.MAX_VALUE);
+    else this.narrow(run, i32.MAX_VALUE, x + 1.0);
+  }
+
   narrow(firstRun: i32, lastRun: i32, low: f64 = -Infinity, high: f64 = Infinity): void {
     this.firstRun = max(this.firstRun, firstRun);
     this.lastRun = min(this.lastRun, lastRun);
@@ -38,6 +45,10 @@ export class Ranges {
 
   at(i: i32): Range {
     return changetype<Range>(this.ranges + i * offsetof<Range>());
+  }
+
+  copy(other: Ranges): void {
+    memory.copy(this.ranges, other.ranges, this.program.n * offsetof<Range>());
   }
 
   open(): void {

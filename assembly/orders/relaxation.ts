@@ -10,7 +10,7 @@ export const FIRST_WIDTH: f64 = 1e-4;
 const NARROWING: f64 = 0.2;
 const LEAST_WIDTH: f64 = 1e-10;
 /** A round ends once a step promises less than this share of the width. */
-const SETTLED: f64 = 0.05;
+const SETTLED: f64 = 0.3;
 /** Where nothing hesitates the answers are orders, and the round goes on until a step promises only rounding. */
 const EXACT: f64 = 1e-15;
 const MOST_STEPS: i32 = 50;
@@ -81,7 +81,7 @@ export class Relaxation {
         this.answers.hesitating > 0
           ? dual.decrement <= SETTLED * dual.width
           : isMet && dual.decrement <= EXACT;
-      if (isSettled || steps === MOST_STEPS) break;
+      if (isSettled || dual.decrement <= 0 || steps === MOST_STEPS) break;
       lastMiss = dual.miss;
       dual.searchLine(cutoff);
     }

@@ -6,15 +6,15 @@ import { Program } from "./program";
 
 /**
  * A variable with less curvature than the smoothing's width over this squared weight is pulled toward its last answer
- * (a proximal point method), or else its answer would jump from one end of a stretch to the other.
+ * (a proximal point method), or else its answer would jump from one end of a segment to the other.
  */
-const PULLED_WEIGHT_SQUARED: f64 = 1e-4;
+const PULLED_WEIGHT_SQUARED: f64 = 1e-3;
 
 /** A run's best answer: x, or a mix of the whole numbers x and x + 1 with `share` on the second. */
 @unmanaged
 @final
 export class Reply {
-  stretch: i32;
+  segment: i32;
   x: f64;
   share: f64;
   /** The priced function: as it is smoothed; at the mix; and at its least on the run. */
@@ -29,7 +29,7 @@ export class Reply {
   centre: f64;
 }
 
-/** Minimises one variable's priced function on a run. Whole numbers need no stretch each: the best two enclose the best fraction. */
+/** Minimises one variable's priced function on a run. Whole numbers need no segment each: the best two enclose the best fraction. */
 @final
 export class Replier {
   private readonly replies: usize;
@@ -48,7 +48,7 @@ export class Replier {
     const runs = program.firstRuns[program.n];
     this.replies = reserve(runs * offsetof<Reply>());
     for (let run = 0; run < runs; run++) {
-      this.reply(run).stretch = program.run(run).last;
+      this.reply(run).segment = program.run(run).last;
       this.reply(run).centre = 0;
     }
   }
@@ -76,7 +76,7 @@ export class Replier {
       curvature += prices[row] * program.curvatures[at + row];
       power += prices[row] * program.powers[at + row];
     }
-    const floor = width * (1.0 / PULLED_WEIGHT_SQUARED) * variable.size * variable.size;
+    const floor = (width / PULLED_WEIGHT_SQUARED) * variable.size * variable.size;
     this.prices = prices;
     this.anchor = variable.anchor;
     this.isWhole = variable.isWhole !== 0;
@@ -97,9 +97,15 @@ export class Replier {
     return reply;
   }
 
-  /** The priced function at x, on stretch k. */
+  /** Its reply on a whole run, where being away from x costs pull / 2 times the square. */
+  pulled(index: i32, pull: f64, x: f64): Reply {
+    this.reply(index).centre = x - this.anchor;
+    return this.minimise(index, -Infinity, Infinity, pull);
+  }
+
+  /** The priced function at x, on segment k. */
   valueAt(k: i32, x: f64): f64 {
-    const lines = this.program.stretch(k).lines;
+    const lines = this.program.segment(k).lines;
     const z = x - this.anchor;
     let value = z * (this.slope + 0.5 * this.curvature * z);
     for (let row = 0; row < this.program.curved; row++)
@@ -114,9 +120,9 @@ export class Replier {
     return this.power === 0 ? slope : slope + powerSlope(this.power, z);
   }
 
-  /** That of stretch k's line. */
+  /** That of segment k's line. */
   private slopeOf(k: i32): f64 {
-    const lines = this.program.stretch(k).lines;
+    const lines = this.program.segment(k).lines;
     let slope = this.slope;
     for (let row = 0; row < this.program.curved; row++) slope += this.prices[row] * lines[2 * row + 1];
     return slope;
@@ -127,24 +133,24 @@ export class Replier {
     const run = program.run(index);
     const reply = this.reply(index);
     const centre = this.anchor + reply.centre;
-    // The run is convex, so a walk from the last reply's stretch finds the best one.
-    let k = reply.stretch;
+    // The run is convex, so a walk from the last reply's segment finds the best one.
+    let k = reply.segment;
     for (; k < run.last; k++) {
-      const end = program.stretch(k).high;
+      const end = program.segment(k).high;
       if (end >= high || (end > low && this.slopeAt(k + 1, end) + pull * (end - centre) >= 0)) break;
     }
     for (; k > run.first; k--) {
-      const end = program.stretch(k).low;
+      const end = program.segment(k).low;
       if (end <= low || (end < high && this.slopeAt(k - 1, end) + pull * (end - centre) <= 0)) break;
     }
-    const from = larger(program.stretch(k).low, low);
-    const to = smaller(program.stretch(k).high, high);
+    const from = larger(program.segment(k).low, low);
+    const to = smaller(program.segment(k).high, high);
     const curvature = this.curvature + pull;
     const price = pull * reply.centre - this.slopeOf(k);
     const move =
       this.power === 0 && price !== 0 ? price / curvature : powerAnswer(this.power, curvature, price);
     const x = from < to ? clamp(this.anchor + move, from, to) : from;
-    reply.stretch = k;
+    reply.segment = k;
     reply.share = reply.response = reply.lead = 0;
     reply.x = this.isWhole && from < to ? floor(x) : x;
     reply.mixed = reply.least = this.valueAt(k, reply.x);
@@ -159,7 +165,7 @@ export class Replier {
   /** @param pulled - What the pull adds from the reply's x to x + 1. */
   private mixNeighbours(reply: Reply, pulled: f64): void {
     const width = this.cellWidth;
-    const rise = this.valueAt(reply.stretch, reply.x + 1.0) - reply.mixed;
+    const rise = this.valueAt(reply.segment, reply.x + 1.0) - reply.mixed;
     const share = clamp(0.5 - (0.5 * (rise + pulled)) / width, 0, 1);
     reply.least += smaller(0, rise);
     reply.mixed += share * rise;

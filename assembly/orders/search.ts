@@ -12,14 +12,19 @@ const TOLERANCE: f64 = 9e-7;
 const FINE_TOLERANCE: f64 = 1e-9;
 /** In multiplications, of which a core does about five a nanosecond. */
 const FINE_WORK: f64 = 4e6;
-const DEFAULT_WORK: f64 = 2.5e8;
+const DEFAULT_WORK: f64 = 2e8;
 /** A large program gets this many times the work of its root. */
 const ROOTS: f64 = 4;
+/** While there are no orders at all, the default effort is this many times as large. */
+const PERSISTENCE: f64 = 4;
 /** The share of the work that goes to finding orders. */
 const FINDING: f64 = 0.3;
+/** Branching hardly ever closes a gap this wide, and better orders then matter more. */
+const FAR: f64 = 5e-5;
+const FINDING_WHEN_FAR: f64 = 0.6;
 /** The shares of `Relaxation.solve`. The root's bound and prices serve the whole search. */
 const ROOT_SHARE: f64 = 0.03;
-const NODE_SHARE: f64 = 0.2;
+const NODE_SHARE: f64 = 0.5;
 /** A node's smoothing starts at this share of its way to the cutoff. */
 const NODE_WIDTH: f64 = 0.2;
 /** Nodes keep their prices until these are this many numbers. Later ones start from an ancestor's. */
@@ -59,7 +64,10 @@ class Search {
     while (node) {
       node = this.visit(node);
       const isSpent =
-        maxNodes > 0 ? f64(this.nodes) >= maxNodes : this.work >= larger(DEFAULT_WORK, ROOTS * this.rootWork);
+        maxNodes > 0
+          ? f64(this.nodes) >= maxNodes
+          : this.work >=
+            larger(DEFAULT_WORK, ROOTS * this.rootWork) * (this.incumbent.isFound ? 1.0 : PERSISTENCE);
       // Until there are orders it goes on down, as only whole branches lead to them.
       if (node && !this.incumbent.isFound && !isSpent) continue;
       const top = Node.merge(this.open, node);
@@ -98,7 +106,8 @@ class Search {
     const choice = relaxation.answers.choice(variable);
     const likelier = node.child(variable, choice, choice.chance > 0.5);
     this.open = Node.merge(this.open, node.child(variable, choice, choice.chance <= 0.5));
-    if (this.findingWork <= FINDING * this.work) {
+    const isFar = this.incumbent.value - node.bound > FAR;
+    if (this.findingWork <= (isFar ? FINDING_WHEN_FAR : FINDING) * this.work) {
       const before = this.work;
       this.incumbent.improve(this.root.bound, 0.5 * before);
       this.findingWork += this.work - before;
@@ -149,7 +158,7 @@ export function ordersProgram(
   rows: i32,
   rowTable: usize,
   variables: usize,
-  stretches: Doubles,
+  segments: Doubles,
   curvatures: Doubles,
   powers: Doubles,
   offsets: Doubles,
@@ -166,7 +175,7 @@ export function ordersProgram(
     rows,
     rowTable,
     variables,
-    stretches,
+    segments,
     curvatures,
     powers,
     offsets,

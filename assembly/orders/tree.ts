@@ -63,11 +63,7 @@ export class Node {
 
   writeRanges(ranges: Ranges): void {
     ranges.open();
-    for (let node: Node = this; node.parent; node = node.parent as Node) {
-      const range = ranges.at(node.variable);
-      if (!node.isUpper) range.narrow(0, node.run, -Infinity, node.x);
-      else if (node.x === Infinity) range.narrow(node.run + 1, i32.MAX_VALUE);
-      else range.narrow(node.run, i32.MAX_VALUE, node.x + 1.0);
-    }
+    for (let node: Node = this; node.parent; node = node.parent as Node)
+      ranges.at(node.variable).keep(node.run, node.x, node.isUpper);
   }
 }

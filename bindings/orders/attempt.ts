@@ -144,8 +144,10 @@ export const attempt: Search = (statement, maxNodes, start) => {
         ? gauge.price * (reached[at] - levels[at][0]) - price * (totalAt(gauge, reached[at]) - max)
         : 0;
     });
+    const own = found ? assess(statement, found.trades).loss / footing.worth : bound;
     const at = errors.indexOf(Math.max(...errors));
-    if (errors[at] <= SLIGHT) closed = Math.min(closed, bound);
+    // A nearer chord is no use where the search itself left a wider gap.
+    if (errors[at] <= Math.max(SLIGHT, own - bound - errors[at])) closed = Math.min(closed, bound);
     else
       for (const side of [0, 1])
         open.push({

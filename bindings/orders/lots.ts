@@ -75,8 +75,8 @@ export interface Freedom {
 
 const ascending = (a: number, b: number): number => a - b;
 
-/** The ends of the stretches that a variable can take, between which nothing has a kink. There may be none. */
-export function stretchesOf(grid: Grid, freedom: Freedom): Variable["ends"] {
+/** The ends of the segments that a variable can take, between which nothing has a kink. There may be none. */
+export function segmentsOf(grid: Grid, freedom: Freedom): Variable["ends"] {
   const { anchor, closing, lot, isWhole } = grid;
   const noise = freedom.noise / lot;
   const settle = (value: number): number =>
@@ -100,12 +100,12 @@ export function stretchesOf(grid: Grid, freedom: Freedom): Variable["ends"] {
   breaks.sort(ascending);
 
   const ends: number[] = [];
-  /** Whether the next stretch goes on from the last, with no hole between them. */
+  /** Whether the next segment goes on from the last, with no hole between them. */
   let isJoined = false;
   const add = (from: number, to: number): void => {
     const last = ends.length > 0 ? ends[ends.length - 1] : -Infinity;
     if (from > to || to <= last) return;
-    // A kink between two whole values leaves a stretch from one to the other.
+    // A kink between two whole values leaves a segment from one to the other.
     if (isJoined && last < from) add(last, from);
     if (from <= last && ends[ends.length - 2] === last) ends[ends.length - 1] = to;
     else if (from < to || !isJoined) ends.push(Math.max(from, last), to);

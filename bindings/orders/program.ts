@@ -3,7 +3,7 @@ import { excessOf } from "../problem/limits.ts";
 import { benchmarkWeights } from "../problem/problem.ts";
 import type { CurvedRow, LinearRow, Program, ProgramRow, Variable } from "../wasm/orders.ts";
 import { type Gauge, rangeOf } from "./gauges.ts";
-import { Grid, ROUNDING, stretchesOf } from "./lots.ts";
+import { Grid, ROUNDING, segmentsOf } from "./lots.ts";
 import type { Cuts, Statement } from "./statement.ts";
 import type { Footing, Part, Total } from "./totals.ts";
 
@@ -58,7 +58,7 @@ function variableOf(statement: Statement, grid: Grid, column: number, counts: Re
   const least = minTrade / order.prices[column];
   // One lot that is worth the least trade is no further from none than from two.
   const isFelt = !grid.isWhole || least > grid.lot || !Number.isInteger(grid.anchor);
-  const ends = stretchesOf(grid, {
+  const ends = segmentsOf(grid, {
     trades: { min: footing.tradeTo(column, low), max: footing.tradeTo(column, high) },
     leastTrade: Math.max(
       isFelt ? least : 0,

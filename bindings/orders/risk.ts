@@ -6,7 +6,7 @@ import { loadModel } from "../portfolios/load.ts";
 import type { ReturnsOrModel } from "../portfolios/types.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
-import { cutOf, type Split, splitModel } from "../wasm/orders.ts";
+import { cutOf, type Split, splitCovariance, splitFactors } from "../wasm/orders.ts";
 
 /** Plain data, which can pass between threads. */
 export interface SplitRisk extends Split {
@@ -20,9 +20,12 @@ export interface SplitRisk extends Split {
 
 export function splitRisk(input: ReturnsOrModel, setting: Setting): SplitRisk {
   const { columns, rows, factors } = setting.shape;
-  const split = core.run((job) =>
-    splitModel(job, loadModel(job, input, setting, true), columns, factors?.count),
-  );
+  const split = core.run((job) => {
+    const model = loadModel(job, input, setting, true);
+    return factors
+      ? splitFactors(job, model, columns, factors.count)
+      : splitCovariance(model.extract().covariance, columns);
+  });
   const { rank, values } = split;
   const volatilities = values.slice(0, columns).map((variance, i) => {
     for (let at = columns + i * rank; at < columns + (i + 1) * rank; at++)

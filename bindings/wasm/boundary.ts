@@ -196,18 +196,19 @@ export class KernelModule<Exports> {
   }
 }
 
+const fileOf = (stamp: string): string => `crossfolio/${stamp.split(" ")[0]}.wasm`;
+
 /** Another build would take the same calls, and read other meanings into their arguments. */
 function checkStamp(module: WebAssembly.Module, stamp: string): void {
   if (module instanceof WebAssembly.Module && WebAssembly.Module.customSections(module, stamp).length > 0)
     return;
-  const file = `crossfolio/${stamp.split(" ")[0]}.wasm`;
   throw new CrossfolioError(
     "option",
-    `init needs the module of ${file} from this release: copy or compile it again`,
+    `init needs the module of ${fileOf(stamp)} from this release: copy or compile it again`,
   );
 }
 
-function compile(packed: Packed): WebAssembly.Module {
+function compile(packed: Embedded): WebAssembly.Module {
   if (typeof WebAssembly !== "object") {
     throw new CrossfolioError(
       "wasm-unsupported",
@@ -223,8 +224,7 @@ function compile(packed: Packed): WebAssembly.Module {
       const remedy = "use Node 20, Chrome 115, Firefox 115, Safari 16.4 or later, or crossfolio/reference";
       throw new CrossfolioError("wasm-unsupported", `this host lacks WebAssembly SIMD: ${remedy}`, { cause });
     }
-    const remedy =
-      "add 'wasm-unsafe-eval' to the content security policy's script-src, or pass a precompiled module to init()";
+    const remedy = `add 'wasm-unsafe-eval' to the content security policy's script-src, or pass ${fileOf(packed.stamp)}, precompiled, to its init()`;
     throw new CrossfolioError("wasm-blocked", `this host forbids compiling WebAssembly: ${remedy}`, {
       cause,
     });

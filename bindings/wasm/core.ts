@@ -11,7 +11,6 @@ export type ProjectorHandle = Handle<"projector">;
 export type MeasureHandle = Handle<"measure">;
 export type ScenariosHandle = Handle<"scenarios">;
 export type SearchHandle = Handle<"search">;
-export type ProgramHandle = Handle<"program">;
 export type BlocksHandle = Handle<"blocks">;
 
 type Flag = boolean | number;
@@ -180,18 +179,7 @@ interface Kernels {
   ): Status;
 
   writeCut(out: Doubles, scenarios: ScenariosHandle): void;
-  splitCovariance(out: Doubles, model: ModelHandle): number;
-  ordersProgram(
-    n: number,
-    assets: number,
-    rank: number,
-    risk: Doubles,
-    hasGram: Flag,
-    curved: number,
-    rows: number,
-    ...tables: Doubles[]
-  ): ProgramHandle;
-  searchOrders(out: Doubles, program: ProgramHandle, start: Doubles, ceiling: number, maxNodes: number): Flag;
+  extractFactors(out: Doubles, model: ModelHandle): number;
 
   validationBlocks(
     target: Doubles,

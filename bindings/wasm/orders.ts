@@ -1,11 +1,39 @@
-/** The search for orders inside a job. `assembly/orders/program.ts` says what a program means. */
+/** The search for orders, and what it needs of the core module. `assembly/orders/program.ts` says what a program means. */
 import type { Range } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
-import { advance, NONE } from "./boundary.ts";
+import { advance, type Doubles, type Handle, type Job, KernelModule, NONE } from "./boundary.ts";
 import { type CoreJob, core } from "./core.ts";
 import type { CheckedEstimator } from "./estimators.ts";
+import packed from "./generated/orders.ts";
 import { Model } from "./model.ts";
 import { loadMeasure } from "./risks.ts";
+
+type ProgramHandle = Handle<"program">;
+
+/** The exports of `assembly/orders/index.ts`. */
+interface Kernels {
+  splitCovariance(out: Doubles, covariance: Doubles, n: number): number;
+  ordersProgram(
+    n: number,
+    assets: number,
+    rank: number,
+    risk: Doubles,
+    hasGram: boolean,
+    curved: number,
+    rows: number,
+    ...tables: Doubles[]
+  ): ProgramHandle;
+  searchOrders(
+    out: Doubles,
+    program: ProgramHandle,
+    start: Doubles,
+    ceiling: number,
+    maxNodes: number,
+  ): number;
+}
+
+/** A module of its own, which a bundle of the optimizers alone leaves out. */
+export const ordersModule: KernelModule<Kernels> = /* @__PURE__ */ new KernelModule<Kernels>(packed);
 
 /** A covariance as diag(D) + GGᵀ. */
 export interface Split {
@@ -19,7 +47,7 @@ export interface Variable {
   size: number;
   anchor: number;
   isWhole: boolean;
-  /** The two ends of each stretch, from left to right. */
+  /** The two ends of each segment, from left to right. */
   ends: number[];
 }
 
@@ -29,7 +57,7 @@ export interface ProgramRow extends Range {
 }
 
 export interface CurvedRow extends ProgramRow {
-  /** Variable i's function at the end of a stretch, but for the terms below. */
+  /** Variable i's function at the end of a segment, but for the terms below. */
   valueAt(i: number, x: number): number;
   /** By variable, on z² / 2 and on |z|^1.5. */
   curvatures?: ArrayLike<number>;
@@ -66,12 +94,19 @@ export interface Searched {
   slopes: Float64Array;
 }
 
-/** @param factors - How many the model has, if it is a factor model. */
-export function splitModel(job: CoreJob, model: Model, count: number, factors: number | undefined): Split {
-  const lengthAt = (rank: number): number => count * (1 + rank + (factors === undefined ? count : 0));
-  const out = job.reserve(Float64Array, lengthAt(factors ?? count));
-  const rank = job.kernels.splitCovariance(out, model.handle);
-  return { count, rank, values: job.take(out, lengthAt(rank)) };
+/** @param factors - How many the model has. */
+export function splitFactors(job: CoreJob, model: Model, count: number, factors: number): Split {
+  const out = job.reserve(Float64Array, count * (1 + factors));
+  const rank = job.kernels.extractFactors(out, model.handle);
+  return { count, rank, values: job.take(out, count * (1 + rank)) };
+}
+
+export function splitCovariance(covariance: Float64Array, count: number): Split {
+  return ordersModule.run((job) => {
+    const out = job.reserve(Float64Array, count * (1 + 2 * count));
+    const rank = job.kernels.splitCovariance(out, job.put(Float64Array, covariance), count);
+    return { count, rank, values: job.take(out, count * (1 + rank + count)) };
+  });
 }
 
 const hasGram = ({ count, rank, values }: Split): boolean => values.length > count * (1 + rank);
@@ -87,8 +122,8 @@ function withRiskless(risk: Split, wide: number): Split {
   return { count: wide, rank, values: out };
 }
 
-/** Each stretch: its ends, and for each curved row the line through its values there. */
-function writeStretches(out: Float64Array, { variables, curved }: Program): void {
+/** Each segment: its ends, and for each curved row the line through its values there. */
+function writeSegments(out: Float64Array, { variables, curved }: Program): void {
   const stride = 2 * (1 + curved.length);
   for (let i = 0, first = 0; i < variables.length; i++) {
     const { anchor, ends } = variables[i];
@@ -109,7 +144,7 @@ function writeStretches(out: Float64Array, { variables, curved }: Program): void
   }
 }
 
-function loadProgram(job: CoreJob, program: Program) {
+function loadProgram(job: Job<Kernels>, program: Program) {
   const { variables, curved, linear } = program;
   const n = variables.length;
   const risk = n > program.risk.count ? withRiskless(program.risk, n) : program.risk;
@@ -157,7 +192,7 @@ function loadProgram(job: CoreJob, program: Program) {
         out[4 * i + 3] = ends.length / 2;
       }),
     ),
-    table(ends * (1 + curved.length), (out) => writeStretches(out, program)),
+    table(ends * (1 + curved.length), (out) => writeSegments(out, program)),
     byVariable("curvatures"),
     byVariable("powers"),
     byRow(curved.map(({ variance }) => variance?.offsets ?? [])),
@@ -172,7 +207,7 @@ function loadProgram(job: CoreJob, program: Program) {
 export function searchProgram(program: Program, maxNodes?: number, start?: Float64Array): Searched {
   const n = program.variables.length;
   const rows = program.curved.length + program.linear.length;
-  return core.run((job) => {
+  return ordersModule.run((job) => {
     const handle = loadProgram(job, program);
     const out = job.reserve(Float64Array, 3 + 2 * n + rows);
     const first = start ? job.put(Float64Array, start) : NONE;

@@ -6,6 +6,8 @@ import { expect, test } from "vitest";
 import { pack } from "../../bindings/wasm/packing.ts";
 import { ROOT } from "./install.ts";
 
+const MODULES = ["core", "network", "orders"];
+
 const bundle = (contents, options) =>
   build({
     stdin: { contents, resolveDir: ROOT },
@@ -22,15 +24,18 @@ test("optimizer, transfer and backtest bundle to under 135 kB gzipped", async ()
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(135_000);
 });
 
-test("the main entry leaves out the networks' WebAssembly", async () => {
-  const [{ text }] = (await bundle('export * from "crossfolio";')).outputFiles;
+test.each([
+  ["*", ["core"]],
+  ["{ init, minVariance, backtest }", ["core"]],
+])("a bundle of %s from the main entry has only the WebAssembly of %s", async (names, modules) => {
+  const [{ text }] = (await bundle(`export ${names} from "crossfolio";`)).outputFiles;
   const isEmbedded = (name) =>
     text.includes(
       pack(readFileSync(join(ROOT, `dist/${name}.wasm`)))
         .alphabet.slice(0, 40)
         .join(", "),
     );
-  expect(["core", "network"].filter(isEmbedded)).toEqual(["core"]);
+  expect(MODULES.filter(isEmbedded)).toEqual(modules);
 });
 
 test("the oldest browsers are stated alike everywhere, and can compile the kernels on the main thread", () => {
@@ -39,5 +44,5 @@ test("the oldest browsers are stated alike everywhere, and can compile the kerne
   for (const path of ["README.md", "docs/embedding.md", "bindings/wasm/boundary.ts"])
     expect(read(path), path).toContain(oldest);
   // Chrome's limit on synchronous compiling, which was 4 kB before version 115.
-  for (const name of ["core", "network"]) expect(read(`dist/${name}.wasm`).length).toBeLessThan(8e6);
+  for (const name of MODULES) expect(read(`dist/${name}.wasm`).length).toBeLessThan(8e6);
 });

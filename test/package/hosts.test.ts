@@ -37,12 +37,14 @@ test.each([
 
 // At current dates workerd imitates Node, down to `process`.
 test.each([workerd.compatibilityDate, "2024-01-01"])(
-  "a study gives Node's bits on workerd of %s",
+  "orders and a study give Node's bits on workerd of %s",
   async (date) => {
-    const program = `import { init } from "crossfolio";
+    const program = `import { init, wholeShares } from "crossfolio";
+    import { init as initOrders } from "crossfolio/account";
     import { init as initNetworks } from "crossfolio/network";
     import core from "core.wasm";
     import network from "network.wasm";
+    import orders from "orders.wasm";
     import { study } from "./study.js";
     export default {
       async test() {
@@ -50,11 +52,13 @@ test.each([workerd.compatibilityDate, "2024-01-01"])(
         const blocked = await codeOf(0);
         init(core);
         initNetworks(network);
-        console.log(JSON.stringify([blocked, await study(0), await study(), await codeOf(2)]));
+        initOrders(orders);
+        const { shares } = wholeShares([0.5, 0.5], [50, 25], 100);
+        console.log(JSON.stringify([blocked, shares, await study(0), await study(), await codeOf(2)]));
       },
     };`;
     await bundle("worker.js", program, { conditions: ["workerd", "worker"], external: ["*.wasm"] });
-    const modules = ["core.wasm", "network.wasm"].map((name) => {
+    const modules = ["core.wasm", "network.wasm", "orders.wasm"].map((name) => {
       cpSync(join(ROOT, "dist", name), join(folder, name));
       return `(name = "${name}", wasm = embed "${name}")`;
     });
@@ -63,6 +67,6 @@ test.each([workerd.compatibilityDate, "2024-01-01"])(
     const config :Workerd.Config = (services = [(name = "main", worker = (${worker}))]);`;
     writeFileSync(join(folder, "config.capnp"), config);
     const output = run(folder, workerd.default, "test", "config.capnp");
-    expect(JSON.parse(output)).toEqual(["wasm-blocked", expected, expected, "worker-failed"]);
+    expect(JSON.parse(output)).toEqual(["wasm-blocked", [1, 2], expected, expected, "worker-failed"]);
   },
 );
