@@ -10,6 +10,7 @@ export {
   frontierPoint,
   readScenarioLimit,
   readsMatrix,
+  selectWindow,
 } from "./allocators/fit";
 export { hrpAllocator } from "./allocators/hrp";
 export { maxRatioAllocator } from "./allocators/max-ratio";

@@ -24,7 +24,7 @@ export abstract class Allocator {
   /** The variance, where the volatility is limited. */
   protected volatility: Quadratic | null = null;
   protected riskFree: f64 = 0;
-  protected readonly spare: Doubles;
+  readonly spare: Doubles;
   /** Whether the solution arrives holding the last answer. */
   protected isWarm: bool = false;
   private pinned: Limits | null = null;

@@ -17,10 +17,9 @@ import { mayMissCorners, TracedFrontier } from "./traced-frontier";
 const ZERO_VARIANCE: f64 = 1e-15;
 
 /** xᵀSx. Pass NaN if it is not known yet. */
-function varianceOf(model: Model, x: Doubles, known: f64): f64 {
+function varianceOf(model: Model, x: Doubles, known: f64, product: Doubles): f64 {
   let variance = known;
   if (Number.isNaN(variance)) {
-    const product = doubles(model.n);
     model.multiply(product, x);
     variance = dot(x, product, model.n);
   }
@@ -31,7 +30,7 @@ function varianceOf(model: Model, x: Doubles, known: f64): f64 {
 /** Writes the mean and the variance of a portfolio. */
 export function assess(out: Doubles, model: Model, weights: Doubles): void {
   out[0] = dot(weights, model.mean, model.n);
-  out[1] = varianceOf(model, weights, NaN);
+  out[1] = varianceOf(model, weights, NaN, doubles(model.n));
 }
 
 /** Writes each asset's covariance with a portfolio. */
@@ -51,20 +50,28 @@ export function fitOnce(
   const model = allocator.withSlacks(data);
   const mandate = allocator.mandate;
   const weights = solution.weights;
-  solution.multipliers(model.n)[0] = NaN;
-  if (isFailure(status) && status !== Status.Infeasible) return status;
+  const multipliers = solution.multipliers(model.n);
+  multipliers[0] = NaN;
+  if (isFailure(status)) return status;
   solution.mean = mandate.mean.total(weights, model.n) + riskFree;
-  solution.variance = varianceOf(model, weights, solution.variance);
+  solution.variance = varianceOf(model, weights, solution.variance, allocator.spare);
   solution.primalResidual = mandate.limits.violation(weights);
   if (mandate.doubts) solution.grossVolatility = absoluteDot(weights, model.risk, model.n);
-  if (!isFailure(status)) allocator.describeScenarioLimits(weights);
+  if (mandate.benchmark !== NONE) {
+    // The multipliers' room is free until they are written.
+    const active = multipliers;
+    addScaled(active, weights, -1.0, mandate.benchmark, model.n);
+    solution.trackingVariance = varianceOf(model, active, NaN, allocator.spare);
+    if (mandate.doubts) solution.grossTracking = absoluteDot(active, model.risk, model.n);
+    multipliers[0] = NaN;
+  }
+  allocator.describeScenarioLimits(weights);
   if (needsMultipliers) allocator.writeMultipliers(solution);
-  if (mandate.benchmark === NONE) return status;
-  const active = doubles(model.n);
-  addScaled(active, weights, -1.0, mandate.benchmark, model.n);
-  solution.trackingVariance = varianceOf(model, active, NaN);
-  if (mandate.doubts) solution.grossTracking = absoluteDot(active, model.risk, model.n);
   return status;
+}
+
+export function selectWindow(model: ReturnsModel, start: i32, end: i32): void {
+  model.select(start, end);
 }
 
 /** Fits the rows from `start` to `end`, and writes only what the solver came upon. Allocates nothing of its own. */

@@ -3,7 +3,9 @@ import { listed } from "../data/json.ts";
 import { type BoundTerm, boundsOf, boundTermsOf, edgeOf } from "../problem/bounds.ts";
 import { excessOf, isOnWeights, type Limit, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import { boundSideOf, type LimitSide, sideOf } from "../problem/missed.ts";
+import type { LimitTerm } from "../problem/problem.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
+import { withoutTerm } from "../problem/relaxing.ts";
 import type { Multipliers, Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
@@ -61,6 +63,23 @@ function reachedBounds(
   return binding;
 }
 
+/** The bounds of a term that gave way share one price, which those past their edge have. */
+function missedBounds(
+  problem: Problem,
+  weights: Float64Array,
+  pushes: Partial<Record<string, number>>,
+  rate: number,
+): Binding[] {
+  return boundTermsOf(problem).flatMap((term) => {
+    const push = pushes[term.term];
+    if (push === undefined) return [];
+    return Array.from(weights).flatMap((weight, i) => {
+      const side = weight > edgeOf(term, "high", i) ? "max" : weight < edgeOf(term, "low", i) && "min";
+      return side ? priced(boundSideOf(term, side, problem, i), push, rate) : [];
+    });
+  });
+}
+
 /** A sum of 1 holds without being asked for. */
 function reachedRow(limit: Limit, weights: Float64Array, push: number, rate: number): Binding[] {
   const { kind, min, max } = limit;
@@ -80,7 +99,10 @@ export function reachedLimits(
   multipliers?: Multipliers,
   rate = Number.NaN,
 ): Binding[] {
-  const binding = reachedBounds(problem, weights, multipliers, rate);
+  const pushes = multipliers?.missedBounds;
+  const firm = pushes ? (Object.keys(pushes) as LimitTerm[]).reduce(withoutTerm, problem) : problem;
+  const binding = reachedBounds(firm, weights, multipliers, rate);
+  if (pushes) binding.push(...missedBounds(problem, weights, pushes, rate));
   // Most calls give bounds alone, and the rest would slow the smallest of them.
   if (problem.terms.length === 1 && problem.terms[0] === "bounds") return binding;
   for (const limit of limitsOf(problem))

@@ -2,6 +2,7 @@
 
 import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
 import { checkHasRows } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
 import type { Solution } from "../wasm/solution.ts";
@@ -10,11 +11,13 @@ import { isFailure } from "../wasm/status.ts";
 import { bindingOf, isTarget } from "./binding.ts";
 import { holdingIdle } from "./idle.ts";
 import type { Setting } from "./inputs.ts";
+import type { Stage } from "./least-misses.ts";
 import { missedOf, objectiveMean, objectiveOf, objectiveVariance, relaxedWarning } from "./levels.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
 import { checkRule, mayGiveWay } from "./rules.ts";
-import type { OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
+import type { LeastMiss, OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
+import { Yielding } from "./yielding.ts";
 
 /** @throws CrossfolioError if the solution is a failure. */
 export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
@@ -48,6 +51,14 @@ export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): Op
   return holdingIdle(input, setting, rule.kind, (own) => fitWithin(input, own, rule));
 }
 
+/** The highest mean is the objective of its own stage, so there its limit has the price of 1 that the others are given. */
+function leastMissOf({ term, problem, solution }: Stage, { minMean }: Problem): LeastMiss {
+  const binding = bindingOf({ kind: "max-mean" }, problem, solution);
+  if (term === "minMean")
+    binding.push({ kind: "mean", name: term, side: "min", limit: minMean, shadowPrice: 1 });
+  return { term, weights: listed(solution.weights), binding };
+}
+
 function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
   const weighsRows = "risk" in rule;
@@ -55,14 +66,18 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
   checkRule(rule, problem, true);
   if (weighsRows) checkHasRows(rule.risk, setting.shape);
   return core.run((job) => {
-    const solver = new Solver(job, rule, problem);
-    const model = loadModel(job, input, setting, solver.readsMatrix);
-    const solution = solver.solve(model, riskFree, weighsRows || hasLimits);
+    const solver = new Yielding(job, rule.kind, problem, (own) => new Solver(job, rule, own));
+    const model = loadModel(job, input, setting, solver.tool.readsMatrix);
+    const solution = solver.run(
+      (tool) => tool.solve(model, riskFree, weighsRows || hasLimits),
+      () => model,
+      riskFree,
+    );
     const portfolio = portfolioOf(solution, setting) as OptimalPortfolio;
     portfolio.residual = residualOf(solution);
     if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
-      portfolio.scenarioWeights = listed(solver.scenarioWeights(setting.shape.rows));
+      portfolio.scenarioWeights = listed(solver.tool.scenarioWeights(setting.shape.rows));
     if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;
     const mean = objectiveMean(problem, solution, portfolio.missed !== undefined);
     portfolio.objective = objectiveOf(
@@ -74,6 +89,8 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     );
     portfolio.iterations = solution.iterations;
     portfolio.binding = hasLimits ? bindingOf(rule, problem, solution) : [];
+    const stages = solver.stages.filter(({ miss }) => miss > 0);
+    if (stages.length > 0) portfolio.leastMisses = stages.map((stage) => leastMissOf(stage, problem));
     return portfolio;
   }, setting.checked);
 }

@@ -9,6 +9,7 @@ import { Model, slidesMatrix } from "../wasm/model.ts";
 import { ByForm } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
+import { Yielding } from "./yielding.ts";
 
 /**
  * Fits one window of a table at a time, for the length of a job. Windows that move forward share running moments, and
@@ -21,7 +22,7 @@ export class RollingFitter {
   readonly #rule: Rule;
   readonly #estimator: CheckedEstimator;
   readonly #expected: readonly Span[];
-  readonly #solvers: ByForm<Solver>;
+  readonly #solvers: ByForm<Yielding<Solver>>;
   #model: Model | undefined;
 
   /** @param expected - The windows that are likely to be asked for. They only choose the cheaper way to estimate. */
@@ -37,7 +38,9 @@ export class RollingFitter {
     this.#rule = rule;
     this.#estimator = estimator;
     this.#expected = expected;
-    this.#solvers = new ByForm((problem) => new Solver(job, rule, problem));
+    this.#solvers = new ByForm(
+      (problem) => new Yielding(job, rule.kind, problem, (own) => new Solver(job, rule, own)),
+    );
   }
 
   /**
@@ -50,7 +53,13 @@ export class RollingFitter {
   fit(start: number, end: number, riskFree: number, problem: Problem, holdings?: Float64Array): Solution {
     this.#model ??= this.#modelFor(problem);
     const own = problem.benchmark || problem.current ? this.#withCash(problem, { start, end }) : problem;
-    return this.#solvers.for(own, holdings).solveWindow(this.#model, start, end, riskFree);
+    const [model, solver] = [this.#model, this.#solvers.for(own, holdings)];
+    // The first attempt moves the model. A relaxed one gives every figure, as those tell what gave way.
+    const attempt = (tool: Solver): Solution =>
+      tool.mandate === solver.mandate
+        ? tool.solveWindow(model, start, end, riskFree)
+        : tool.solve(model, riskFree, false);
+    return solver.run(attempt, () => model, riskFree);
   }
 
   /** How many solvers it has made. */

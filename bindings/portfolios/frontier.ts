@@ -15,6 +15,7 @@ import { failureOf } from "./outcome.ts";
 import { RiskFrontier } from "./risk-frontier.ts";
 import { checkRule } from "./rules.ts";
 import type { FrontierPoint, PortfolioOptions, ReturnsOrModel } from "./types.ts";
+import { Yielding } from "./yielding.ts";
 
 /** Give at most one of `points`, `means` and `volatilities`. With none, the result is the corner portfolios. */
 export interface FrontierOptions extends PortfolioOptions {
@@ -53,14 +54,24 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   const isMean = options.volatilities === undefined;
   const count = given?.length ?? options.points ?? Infinity;
   return core.run((job) => {
-    const frontier = risk ? new RiskFrontier(job, setting, risk) : new Frontier(job, setting.problem, count);
-    const model = loadModel(job, input, setting, frontier.readsMatrix);
-    portfolioOf(frontier.solve(model, setting.riskFree), setting);
+    const { problem, riskFree } = setting;
+    const make = (own: Problem): Frontier | RiskFrontier =>
+      risk ? new RiskFrontier(job, own, riskFree, risk) : new Frontier(job, own, count);
+    const yielding = new Yielding(job, "frontier", problem, make);
+    const model = loadModel(job, input, setting, yielding.tool.readsMatrix);
+    portfolioOf(
+      yielding.run(
+        (tool) => tool.solve(model, riskFree),
+        () => model,
+        riskFree,
+      ),
+      setting,
+    );
+    const frontier = yielding.tool;
     const targets = given ?? spread(cornerMeans(frontier, assets), options.points);
     return targets.map((target) => {
       const point = frontier.point(model, target, isMean);
       if (point.status === (isMean ? Status.aboveFrontier : Status.belowFrontier)) {
-        const { problem } = setting;
         const reach = isMean
           ? `the highest mean is ${objectiveMean(problem, point, true)}`
           : `the least volatility is ${doubtedVolatility(problem, point)}`;

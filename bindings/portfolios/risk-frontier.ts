@@ -1,30 +1,37 @@
+import type { Problem } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import type { Model } from "../wasm/model.ts";
+import type { Mandate } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { Frontier, Solver } from "../wasm/solver.ts";
 import { isFailure, Status } from "../wasm/status.ts";
-import type { Setting } from "./inputs.ts";
 
 /** A target this near an end of the frontier, relatively, is that end as somebody rounded it. */
 const END_TOLERANCE = 1e-9;
 
 /** The least risk for each mean. Each point is a solve, which starts from the one before. `solve` must come first. */
 export class RiskFrontier
-  implements Pick<Frontier, "solution" | "readsMatrix" | "solve" | "corners" | "point">
+  implements Pick<Frontier, "mandate" | "solution" | "readsMatrix" | "solve" | "corners" | "point">
 {
   /** Of the variance, whose top has the same mean. */
   readonly #variance: Frontier;
   readonly #solver: Solver;
-  readonly #setting: Setting;
+  readonly #problem: Problem;
+  readonly #riskFree: number;
   #lowest!: Solution;
   #top!: ReturnType<Frontier["corners"]>;
 
-  constructor(job: CoreJob, setting: Setting, risk: CheckedRisk) {
-    this.#setting = setting;
-    this.#variance = new Frontier(job, setting.problem, 2);
+  constructor(job: CoreJob, problem: Problem, riskFree: number, risk: CheckedRisk) {
+    this.#problem = problem;
+    this.#riskFree = riskFree;
+    this.#variance = new Frontier(job, problem, 2);
     // Any finite mean gives the mandate the row that each point then moves.
-    this.#solver = new Solver(job, { kind: "min-risk", risk }, { ...setting.problem, minMean: 0 });
+    this.#solver = new Solver(job, { kind: "min-risk", risk }, { ...problem, minMean: 0 });
+  }
+
+  get mandate(): Mandate {
+    return this.#variance.mandate;
   }
 
   get solution(): Solution {
@@ -53,22 +60,20 @@ export class RiskFrontier
   point(model: Model, target: number): Solution {
     const lowest = this.#lowest;
     const top = this.#top.means.at(-1) ?? Infinity;
-    const size = Math.abs(target) + Math.abs(this.#setting.riskFree);
+    const size = Math.abs(target) + Math.abs(this.#riskFree);
     const isNear = (mean: number): boolean => Math.abs(target - mean) <= END_TOLERANCE * size;
     if (isNear(lowest.mean)) return { ...lowest, weights: lowest.weights.slice() };
     if (target < lowest.mean)
       return { ...lowest, weights: lowest.weights.slice(), status: Status.belowFrontier };
     if (target > top && !isNear(top)) return { ...lowest, mean: top, status: Status.aboveFrontier };
     // Under a tracking limit the top is a lone portfolio with infinite multipliers, so it is met from just below.
-    const margin =
-      this.#setting.problem.maxTrackingError < Infinity ? END_TOLERANCE * (target - lowest.mean) : 0;
+    const margin = this.#problem.maxTrackingError < Infinity ? END_TOLERANCE * (target - lowest.mean) : 0;
     return this.#solveAt(model, Math.min(target, top - margin));
   }
 
   #solveAt(model: Model, mean: number): Solution {
-    const { problem, riskFree } = this.#setting;
-    this.#solver.mandate.setMinMean(Math.max(mean, problem.minMean));
-    const solution = this.#solver.solve(model, riskFree, false);
+    this.#solver.mandate.setMinMean(Math.max(mean, this.#problem.minMean));
+    const solution = this.#solver.solve(model, this.#riskFree, false);
     return { ...solution, weights: solution.weights.slice() };
   }
 }

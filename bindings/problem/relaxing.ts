@@ -1,7 +1,15 @@
 /** A problem with one of its terms left out, weighed alone, or given more room. */
 import { boundTermsOf, edgeOf } from "./bounds.ts";
 import { type AnyLimit, allLimitsOf, excessOf } from "./limits.ts";
-import { ALL_HARD, entryOf, type LimitTerm, type Prices, type Problem, type Sides } from "./problem.ts";
+import {
+  ALL_HARD,
+  entryOf,
+  LIMIT_TERMS,
+  type LimitTerm,
+  type Prices,
+  type Problem,
+  type Sides,
+} from "./problem.ts";
 
 /** What a portfolio comes to under each limit. */
 export interface Levels {
@@ -11,6 +19,11 @@ export interface Levels {
 
 const UNLIMITED = { min: -Infinity, max: Infinity };
 const TERM_OF_ROW = { group: "groups", exposure: "exposures" } as const;
+const OF_WEIGHTS = LIMIT_TERMS.filter(
+  (term) => !["maxVolatility", "maxTrackingError", "maxRisk"].includes(term),
+);
+/** No return is anywhere near this. */
+const DISTANT = 1e12;
 
 /** A limit with a price is never in the way. */
 export const hardLimitsOf = (problem: Problem, term: LimitTerm): AnyLimit[] =>
@@ -69,6 +82,24 @@ export function widenedTo(problem: Problem, term: LimitTerm, levels: Levels, mar
   });
 }
 
+/** The problem that only these weights meet. Its limits on risks are out of reach, and so only measured. */
+export function heldAt(problem: Problem, weights: Float64Array): Problem {
+  const distant = (max: number): number => (max < Infinity ? DISTANT : max);
+  const open = OF_WEIGHTS.reduce(withoutTerm, {
+    ...problem,
+    allowances: undefined,
+    minPosition: 0,
+  } as Problem);
+  return {
+    ...open,
+    low: weights,
+    high: weights,
+    maxVolatility: distant(problem.maxVolatility),
+    maxTrackingError: distant(problem.maxTrackingError),
+    maxRisk: problem.maxRisk.map((cap) => ({ ...cap, max: DISTANT })),
+  };
+}
+
 /** The sum of what a portfolio misses the hard limits of a term by. */
 export function totalMissOf(problem: Problem, term: LimitTerm, levels: Levels): number {
   let total = 0;
@@ -86,7 +117,7 @@ export const allowing = (problem: Problem, term: LimitTerm, total: number, price
 });
 
 /** The problem whose highest objective's mean is minus a term's least miss or, for `minMean`, the highest net mean. */
-export function weighingOnly(problem: Problem, term: LimitTerm | undefined): Problem {
+export function weighingOnly(problem: Problem, term: LimitTerm): Problem {
   const priceOf = (own: LimitTerm, price: number): number =>
     price < Infinity ? 0 : own === term ? 1 : Infinity;
   const soft = { ...ALL_HARD };
@@ -103,5 +134,5 @@ export function weighingOnly(problem: Problem, term: LimitTerm | undefined): Pro
   };
   if (term === "minMean") return { ...alone, minMean: -Infinity };
   const hasNoPrice = term === "budget" || boundTermsOf(problem).some((own) => own.term === term);
-  return term && hasNoPrice ? allowing(alone, term, Infinity, 1) : alone;
+  return hasNoPrice ? allowing(alone, term, Infinity, 1) : alone;
 }

@@ -6,13 +6,13 @@ import { factorModel } from "../models/factor-model.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { RollingFitter } from "../portfolios/fitter.ts";
 import { loadModel } from "../portfolios/load.ts";
+import { Projection } from "../portfolios/projection.ts";
 import { isPlain } from "../problem/problem.ts";
 import { POOL, pooled } from "../transfer/baselines.ts";
 import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import { Model } from "../wasm/model.ts";
 import { ByForm } from "../wasm/problem.ts";
-import { Projector } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 
@@ -21,7 +21,7 @@ const MOST_FORMS = 16;
 
 function solversIn(job: CoreJob, workspace: Workspace): Solvers {
   job.release();
-  const projectors = new ByForm((problem) => new Projector(job, problem));
+  const projectors = new ByForm((problem) => new Projection(job, problem));
   let forms = 0;
   let isUnlimited: boolean | undefined;
   const fitter: Solvers["fitter"] = (excerpt, rule, estimator, dataset) => {

@@ -161,6 +161,7 @@ interface Kernels {
     riskFree: number,
     needsMultipliers: Flag,
   ): Status;
+  selectWindow(model: ModelHandle, start: number, end: number): void;
   fitWindow(
     solution: Doubles,
     allocator: AllocatorHandle,

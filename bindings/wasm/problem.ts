@@ -1,6 +1,6 @@
 /** A problem inside a job. */
-import type { Culprit } from "../problem/conflict.ts";
-import { limitsOf } from "../problem/limits.ts";
+import { type Culprit, culpritOf } from "../problem/conflict.ts";
+import { type AnyLimit, allLimitsOf, isOnWeights } from "../problem/limits.ts";
 import { benchmarkWeights, entryOf, type Problem } from "../problem/problem.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import { tradingFreely, weighsTrades } from "../problem/trades.ts";
@@ -9,11 +9,9 @@ import type { CoreJob, MandateHandle } from "./core.ts";
 import { RiskLimits } from "./risks.ts";
 import { type KernelRow, type Statement, statementOf } from "./slacks.ts";
 import type { Solution } from "./solution.ts";
-import { checkApplied } from "./unapplied.ts";
 
 /** With a column for a benchmark series, and room for the holdings that each decision of a run brings. */
 function onKernelAssets(stated: Problem): Problem {
-  checkApplied(stated);
   const problem = withSeriesColumn(stated);
   return weighsTrades(problem) && !problem.current
     ? { ...problem, current: new Float64Array(problem.count) }
@@ -264,21 +262,21 @@ export class Mandate {
     this.#job.kernels.setReturns(this.handle, this.#expectedReturns, minMean);
   }
 
-  /** After a solve has ended as infeasible: the rows that phase one blames. None if the rows alone can be met. */
-  findConflict(riskFree: number): Culprit[] | undefined {
+  /**
+   * After a solve has ended as infeasible: the rows that phase one blames. None if the rows alone can be met.
+   * @param reachOf - In place of a linear program, finds how near a limit the others allow.
+   */
+  findConflict(riskFree: number, reachOf?: (limit: AnyLimit) => () => number): Culprit[] | undefined {
     const job = this.#job;
     const multipliers = job.reserve(Float64Array, this.rows + 2);
     if (!job.kernels.findConflict(multipliers, this.handle)) return undefined;
-    const mean = { kind: "mean", name: "minMean", min: this.#problem.minMean, max: Infinity } as const;
-    return [...limitsOf(this.#problem), ...(mean.min > -Infinity ? [mean] : [])].flatMap((limit) => {
-      const row = "id" in limit ? limit.id : this.rows;
-      const sign = Math.sign(job.read(multipliers, row));
-      if (sign === 0) return [];
-      const side = sign > 0 ? "min" : "max";
+    return allLimitsOf(this.#problem).flatMap((limit) => {
+      const isMean = limit.kind === "mean";
+      const row = isMean ? this.rows : limit.id;
+      const sign = isMean || isOnWeights(limit) ? Math.sign(job.read(multipliers, row)) : 0;
       // The kernel's row holds the mean over the risk-free rate.
-      const needed = (): number =>
-        job.kernels.reachOfRow(this.handle, row, sign) + (limit === mean ? riskFree : 0);
-      return { kind: limit.kind, name: limit.name, side, limit: limit[side], needed };
+      const reach = (): number => job.kernels.reachOfRow(this.handle, row, sign) + (isMean ? riskFree : 0);
+      return sign === 0 ? [] : culpritOf(limit, sign > 0 ? "min" : "max", reachOf?.(limit) ?? reach);
     });
   }
 

@@ -4,7 +4,8 @@
  */
 import { type BoundTerm, boundTermsOf, edgeOf, tightest } from "../problem/bounds.ts";
 import { type Limit, limitsOf, unitOf } from "../problem/limits.ts";
-import type { Allowance, Problem, Range, Sides } from "../problem/problem.ts";
+import type { Allowance, LimitTerm, Problem, Range, Sides } from "../problem/problem.ts";
+import type { Multipliers } from "./solution.ts";
 
 /** Limits coefficientsᵀw, plus each weight's distance from its range, plus some slacks. */
 export interface KernelRow extends Range {
@@ -20,12 +21,13 @@ export interface Statement {
   rows: KernelRow[];
   /** What a unit of each slack takes from the net mean, and from the objective's. */
   slacks: { cost: number; price: number }[];
-  /** For each allowance, the row of its total. */
-  totalRows: number[];
+  /** For each allowance on bounds or on the budget, the row that takes their place. */
+  standIns: Partial<Record<LimitTerm, number>>;
   turnoverRow?: number;
 }
 
 const NOTHING: never[] = [];
+const NO_STAND_INS: Statement["standIns"] = {};
 const ANY_SUM: Range = { min: -Infinity, max: Infinity };
 
 /** Most problems have no row but the budget, and are spared listing them. */
@@ -79,8 +81,9 @@ function allow(statement: Statement, problem: Problem, limits: readonly Limit[],
       ),
   ];
   if (term === "budget") statement.budget = ANY_SUM;
+  if (term === "budget" || bounds.length > 0) statement.standIns[term] = rows.length;
   const summed = slacks.map(({ at, coefficient }) => ({ at, coefficient: Math.abs(coefficient) }));
-  statement.totalRows.push(rows.push({ min: -Infinity, max: total, slacks: summed }));
+  rows.push({ min: -Infinity, max: total, slacks: summed });
 }
 
 export function statementOf(problem: Problem): Statement {
@@ -88,7 +91,7 @@ export function statementOf(problem: Problem): Statement {
   const isHard = ({ term }: BoundTerm): boolean => !allowances.some((allowance) => allowance.term === term);
   const isJoined = activeBounds || tradeBounds || allowances.length > 0;
   const bounds = isJoined ? tightest(boundTermsOf(problem).filter(isHard), count) : problem;
-  if (!hasRows(problem)) return { bounds, budget, rows: NOTHING, slacks: NOTHING, totalRows: NOTHING };
+  if (!hasRows(problem)) return { bounds, budget, rows: NOTHING, slacks: NOTHING, standIns: NO_STAND_INS };
 
   const limits = limitsOf(problem);
   const statement: Statement = {
@@ -96,7 +99,7 @@ export function statementOf(problem: Problem): Statement {
     budget,
     rows: limits.slice(1).map(rowOf),
     slacks: [],
-    totalRows: [],
+    standIns: {},
   };
   statement.turnoverRow = limits.find(({ kind }) => kind === "turnover")?.id;
   for (const limit of limits)
@@ -108,4 +111,13 @@ export function statementOf(problem: Problem): Statement {
     statement.rows.push(borrowed);
   }
   return statement;
+}
+
+/** Gives the bounds and the budget that may be missed the multipliers of the rows that took their place. */
+export function priceAllowances(multipliers: Multipliers, { standIns }: Statement): void {
+  const { budget, ...bounds } = standIns;
+  if (budget) multipliers.rows[0] = multipliers.rows[budget];
+  multipliers.missedBounds = Object.fromEntries(
+    Object.entries(bounds).map(([term, row]) => [term, -multipliers.rows[row]]),
+  );
 }

@@ -10,6 +10,8 @@ export interface Multipliers {
   rows: number[];
   /** Of `minMean`, or of a target mean. */
   mean: number;
+  /** For each term of bounds that may be missed: how fast it falls as their total miss rises. */
+  missedBounds?: Partial<Record<string, number>>;
 }
 
 /**

@@ -1,9 +1,6 @@
 /** The allocators of the core module. */
 
-import type { CrossfolioError } from "../data/errors.ts";
 import { ListedArray } from "../data/json.ts";
-import { pinned } from "../problem/bounds.ts";
-import { conflictError } from "../problem/conflict.ts";
 import type { Problem } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import { isActive } from "../problem/terms/tracking.ts";
@@ -12,6 +9,7 @@ import type { AllocatorHandle, CoreJob, MandateHandle, ProjectorHandle } from ".
 import type { Model } from "./model.ts";
 import { Mandate } from "./problem.ts";
 import { loadMeasure } from "./risks.ts";
+import { priceAllowances } from "./slacks.ts";
 import { type Solution, SolutionBuffer } from "./solution.ts";
 import { Status } from "./status.ts";
 
@@ -96,8 +94,8 @@ export class Solver {
     return Boolean(this.job.kernels.readsMatrix(this.allocator));
   }
 
-  /** @throws CrossfolioError `infeasible` if no weights meet the limits. */
   solve(model: Model, riskFree: number, needsMultipliers = true): Solution {
+    if (this.mandate.hasCrossedBounds) return this.#unmet();
     this.#sendAnchor();
     const status = this.job.kernels.fitOnce(
       this.buffer.address,
@@ -106,21 +104,23 @@ export class Solver {
       riskFree,
       needsMultipliers || "risk" in this.#rule,
     );
-    if (status === Status.infeasible) throw this.#explain(model, riskFree);
     this.mandate.readRiskLimits(this.buffer.read(status));
-    if (needsMultipliers)
-      this.buffer.readMultipliers(
-        this.mandate.stated.minMean > -Infinity || this.#rule.kind === "target-mean",
-      );
+    if (!needsMultipliers) return this.solution;
+    this.buffer.readMultipliers(this.mandate.stated.minMean > -Infinity || this.#rule.kind === "target-mean");
+    const { multipliers } = this.solution;
+    if (multipliers && this.mandate.stated.allowances) priceAllowances(multipliers, this.mandate.statement);
     return this.solution;
   }
 
   /**
    * Moves a sliding model to the rows from `start` to `end`, and solves there. It allocates nothing, and gives
    * only the status, the weights and the constant assets.
-   * @throws CrossfolioError `infeasible` if no weights meet the limits.
    */
   solveWindow(model: Model, start: number, end: number, riskFree: number): Solution {
+    if (this.mandate.hasCrossedBounds) {
+      this.job.kernels.selectWindow(model.handle, start, end);
+      return this.#unmet();
+    }
     this.#sendAnchor();
     const status = this.job.kernels.fitWindow(
       this.buffer.address,
@@ -130,7 +130,6 @@ export class Solver {
       end,
       riskFree,
     );
-    if (status === Status.infeasible) throw this.#explain(model, riskFree);
     return this.buffer.readWeights(status);
   }
 
@@ -143,26 +142,10 @@ export class Solver {
     if (this.#rule.kind === "transfer-penalty") this.job.write(this.#anchor, this.#rule.anchor);
   }
 
-  /** Where the rows can be met, the tracking limit or the limits on holdings are at fault. */
-  #explain(model: Model, riskFree: number): CrossfolioError {
-    const problem = this.mandate.held;
-    const culprits = this.mandate.findConflict(riskFree);
-    if (culprits || problem.maxTrackingError === Infinity)
-      return conflictError(problem, culprits ?? [], !culprits);
-    // A ratio leaves out cash, which the closest portfolio would otherwise hold.
-    const { constants } = this.buffer.read(Status.infeasible);
-    const closest = new Solver(
-      this.job,
-      { kind: "min-tracking-error" },
-      { ...pinned(problem, constants), maxTrackingError: Infinity },
-    );
-    const needed = (): number => Math.sqrt(closest.solve(model, riskFree).trackingVariance);
-    const limit = problem.maxTrackingError;
-    return conflictError(
-      problem,
-      [{ kind: "tracking-error", name: "maxTrackingError", side: "max", limit, needed }],
-      true,
-    );
+  #unmet(): Solution {
+    this.solution.status = Status.infeasible;
+    this.solution.constants.length = 0;
+    return this.solution;
   }
 }
 
@@ -214,16 +197,12 @@ export class Projector {
     this.#weights = job.reserve(Float64Array, problem.count);
   }
 
-  /**
-   * In place, for weights that sum to 1. Returns `solved` if they met the limits once they were scaled to the budget.
-   * @throws CrossfolioError `infeasible` if no weights meet the limits.
-   */
+  /** In place, for weights that sum to 1. Returns `solved` if they met the limits once they were scaled to the budget. */
   project(weights: Float64Array): Status {
+    if (this.mandate.hasCrossedBounds) return Status.infeasible;
     this.#job.write(this.#weights, weights);
     const status = this.#job.kernels.project(this.#projector, this.#weights);
-    if (status === Status.infeasible)
-      throw conflictError(this.mandate.stated, this.mandate.findConflict(0) ?? []);
-    this.#job.readInto(weights, this.#weights);
+    if (status !== Status.infeasible) this.#job.readInto(weights, this.#weights);
     return status;
   }
 }

@@ -22,5 +22,9 @@ export type Status = (typeof Status)[keyof typeof Status];
 /** Whether the weights are no answer. */
 export const isFailure = (status: Status): boolean => status >= Status.allConstant;
 
+/** Whether no weights were found that meet the limits. */
+export const isUnmet = (status: Status): boolean =>
+  status === Status.infeasible || status === Status.noneFound;
+
 /** Stands for an infinite bound: an answer that reaches it has no finite optimum. Mirrors `assembly/problem/limits.ts`. */
 export const MAX_LEVERAGE = 1e6;

@@ -86,7 +86,7 @@ describe("trading", () => {
     // The second asset soars just before the sale, so it must be cut back to its cap.
     ending[249] = ending[249].map((value, i) => (i === 1 ? 0.5 : value));
     const run = (maxTurnover) =>
-      backtest(ending, { strategy: { kind: "equal", bounds: [0, 0.26], maxTurnover }, ...timing });
+      backtest(ending, { strategy: { kind: "equal", bounds: [0, 0.26], maxTurnover, relax: [] }, ...timing });
     const { before, after } = tradesOf(run(0.1), ending).find(({ row }) => row === 250);
 
     expect(before[1]).toBeGreaterThan(0.26);

@@ -128,14 +128,14 @@ describe("limits that a frozen weight puts out of reach", () => {
     }
   });
 
-  test("failing that, nothing is rebalanced", () => {
+  test("failing that, nothing is rebalanced if no limit may give way", () => {
     const groups = [
       { assets: [0, 1], max: 0.5 },
       { assets: [2, 3], min: 0.5 },
       { assets: [1], min: 0.25 },
     ];
     for (const run of [backtest, reference.backtest]) {
-      const result = run(falling, { strategy: { kind: "equal", groups }, ...timing });
+      const result = run(falling, { strategy: { kind: "equal", groups, relax: [] }, ...timing });
       expectClose(heldOn(result, 161), [0.25 / 0.85, 0.2 / 0.85, 0.2 / 0.85, 0.2 / 0.85]);
       expect(codesOf(result)).toContain("limit-missed");
     }

@@ -126,7 +126,10 @@ function relax(own, mayConflict) {
   );
   const keys = new Map(given.map((term) => [term, random.uniform()]));
   options.relax = given.sort((a, b) => keys.get(a) - keys.get(b));
-  for (const term of mayConflict ? given : []) options[term] = TIGHTER[term](options[term], own);
+  // A curved limit at its least miss leaves a sliver, in which a second least miss has too few digits to be proved.
+  const isCurved = ["maxVolatility", "maxTrackingError", "maxRisk", "impact"].some((term) => options[term]);
+  if (isCurved && mayConflict) options.relax = given.slice(0, 1);
+  for (const term of mayConflict ? options.relax : []) options[term] = TIGHTER[term](options[term], own);
 }
 
 export const mixRecipes = fc.record({
@@ -134,7 +137,7 @@ export const mixRecipes = fc.record({
   seeksMean: fc.constantFrom(false, false, false, true),
   added: fc.noBias(fc.subarray(Object.keys(TERMS), { maxLength: 7 })),
   isSoft: fc.boolean(),
-  relaxes: fc.constantFrom("no"),
+  relaxes: fc.constantFrom("no", "no", "idly", "in earnest"),
   input: fc.constantFrom("rows", "rows", "moments", "factors"),
 });
 
