@@ -4,6 +4,7 @@ import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { LimitedSolver } from "../scenarios/limited-solver";
 import { Measure } from "../scenarios/measure";
 import { enlarge } from "../solver/enlarge";
 import { LinearProgram } from "../solver/linear-program";
@@ -21,6 +22,7 @@ const TOLERANCE: f64 = 1e-12;
 class MaxRatio extends MinRisk {
   private readonly kept: Doubles;
   private readonly linear: LinearProgram;
+  private limited: LimitedSolver | null = null;
 
   constructor(mandate: Mandate, measure: Measure) {
     super(mandate, measure, false);
@@ -65,14 +67,15 @@ class MaxRatio extends MinRisk {
 
   /** Moves to the highest gain that all limits allow. */
   private findGain(solution: Solution): Status {
-    if (this.mandate.scenarioLimits.length === 0)
-      return this.mandate.isPolyhedral
-        ? this.maximizeGain(solution.weights, 0)
-        : this.solveByVariance(solution, RISK_NEUTRAL);
-    const status = this.program.pose(solution, false).solve(1, 1);
-    this.program.problem.forgetMultipliers();
-    solution.riskTolerance = NaN;
-    return status;
+    const limits = this.mandate.scenarioLimits;
+    if (this.mandate.isPolyhedral) return this.maximizeGain(solution.weights, 0);
+    if (limits.length === 0) return this.solveByVariance(solution, RISK_NEUTRAL);
+    if (!this.limited) this.limited = new LimitedSolver(this.problem, limits, true);
+    return this.solveWith(
+      (this.limited as LimitedSolver).use(this.objective.model, this.riskFree),
+      solution,
+      RISK_NEUTRAL,
+    );
   }
 
   /** From weights that meet the limits and have a gain. */

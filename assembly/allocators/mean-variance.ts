@@ -52,7 +52,7 @@ export class MeanVariance extends Optimizer {
   }
 
   protected score(model: Model): void {
-    if (this.limited) (this.limited as LimitedSolver).program.objective.use(model, this.riskFree);
+    if (this.limited) (this.limited as LimitedSolver).use(model, this.riskFree);
     const excess = this.problem.gain.coefficients;
     const t = this.goal === RISK_NEUTRAL ? 0 : this.goal;
     const risks = model.risk;

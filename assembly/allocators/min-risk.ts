@@ -102,17 +102,16 @@ export class MinRisk extends Optimizer {
     return status;
   }
 
-  /** Under the same limits, with the variance for the risk. */
+  /** Under the same limits, but for those on scenarios, with the variance for the risk. */
   protected solveByVariance(solution: Solution, riskTolerance: f64): Status {
     if (!this.solver) this.solver = new VarianceSolver(this.problem);
+    return this.solveWith(this.solver as VarianceSolver, solution, riskTolerance);
+  }
+
+  protected solveWith(solver: VarianceSolver, solution: Solution, riskTolerance: f64): Status {
     this.problem.forgetMultipliers();
     this.problem.otherPenalty = 0;
-    const status = (this.solver as VarianceSolver).solve(
-      solution,
-      this.objective.model,
-      riskTolerance,
-      this.scores,
-    );
+    const status = solver.solve(solution, this.objective.model, riskTolerance, this.scores);
     this.problem.forgetMultipliers();
     solution.variance = solution.riskTolerance = NaN;
     return status;

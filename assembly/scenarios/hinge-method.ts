@@ -31,12 +31,7 @@ export class HingeMethod extends Method {
   }
 
   begin(weights: Doubles): void {
-    const members = this.members;
-    members.count = 0;
-    for (let k = 0; k < members.terms.length; k++) {
-      if (!members.terms[k].limit && !this.objective.weighsRisk) break;
-      members.terms[members.count++].begin(weights);
-    }
+    for (let k = 0; k < this.members.count; k++) this.members.terms[k].begin(weights);
     this.solver.start(weights);
   }
 
@@ -105,8 +100,9 @@ export class HingeMethod extends Method {
   /** The hinges of a limit without a multiplier need not be exact, if it is met or costs nothing to pass. */
   private hasRoom(k: i32, x: Doubles): bool {
     const term = this.members.terms[k];
-    if (!term.limit || term.multiplier > 0) return false;
+    if (!term.limit || this.multiplierOf(k) > 0) return false;
     const limit = term.limit as ScenarioLimit;
-    return term.price === 0 || measureOf(limit).weigh(this.objective.scenarios.hold(x)) <= limit.max;
+    const most = limit.max + 20.0 * term.hinges.toleranceAt(this.solver.face.x);
+    return term.price === 0 || measureOf(limit).weigh(this.objective.scenarios.hold(x)) <= most;
   }
 }

@@ -39,11 +39,17 @@ export class LimitedSolver extends VarianceSolver {
 
   /** Whether the Lagrangian of the last answer holds the gain once, and no variance but for those that are limited. */
   get weighsOnlyGain(): bool {
-    return this.isLimited && !this.program.objective.weighsRisk;
+    return this.isLimited && this.program.curvature === 0;
   }
 
   get isAtTop(): bool {
     return this.isLimited ? this.program.driver.isAtTop : super.isAtTop;
+  }
+
+  /** Takes new data, before any solve on it. */
+  use(model: Model, riskFree: f64): LimitedSolver {
+    this.program.objective.use(model, riskFree);
+    return this;
   }
 
   solve(solution: Solution, model: Model, goal: f64, scores: Doubles): Status {
@@ -62,7 +68,7 @@ export class LimitedSolver extends VarianceSolver {
     this.problem.keepsLimits = false;
     const status = this.solveWithinLimits(solution, goal);
     solution.variance = program.objective.variance(x);
-    if (program.objective.weighsRisk) solution.riskTolerance /= 1.0 + this.problem.addedCurvature;
+    if (!this.weighsOnlyGain) solution.riskTolerance /= 1.0 + this.problem.addedCurvature;
     return status;
   }
 
@@ -79,7 +85,7 @@ export class LimitedSolver extends VarianceSolver {
       program.highestGain();
       copy(solution.weights, this.kept, program.capacity);
     }
-    const isScaled = program.objective.weighsRisk && !this.isAtTop;
+    const isScaled = !this.weighsOnlyGain && !this.isAtTop;
     program.certify(solution, isScaled ? 1.0 / (1.0 + this.problem.addedCurvature) : 1);
   }
 
@@ -89,7 +95,7 @@ export class LimitedSolver extends VarianceSolver {
     const x = solution.weights;
     let status = program.objective.meetLimits(x);
     if (status !== Status.Solved) return status;
-    if (this.seeksGain) {
+    if (this.seeksGain && goal === RISK_NEUTRAL && this.countSmoothLimits() < 2) {
       status = program.pose(solution, false).solve(1, 1);
       if (status !== Status.Solved || !this.hasTies) return status;
       program.pose(solution).problem.forgetMultipliers();
@@ -100,8 +106,20 @@ export class LimitedSolver extends VarianceSolver {
     return program.solve(goal, own > 0 && own < Infinity ? own : problem.typicalTolerance());
   }
 
+  /** Where gains tie, the best multipliers are all 0, and the search for several would lose the mix of them that meets the limits. */
+  private countSmoothLimits(): i32 {
+    const problem = this.program.problem;
+    let count = 0;
+    for (let k = 0; k < problem.riskLimits; k++) count += i32(problem.riskLimit(k).limit < f64.MAX_VALUE);
+    return count;
+  }
+
   /** Whether other weights may have as high a gain. */
   private get hasTies(): bool {
-    return this.program.objective.curvature === 0 && (this.program.hingeMethod as HingeMethod).hasTies;
+    const objective = this.program.objective;
+    return (
+      objective.curvature + objective.shortfallWeight === 0 &&
+      (this.program.hingeMethod as HingeMethod).hasTies
+    );
   }
 }

@@ -20,8 +20,8 @@ export class LongStep {
   private readonly rates: Doubles;
 
   constructor(private readonly face: Face) {
-    this.intercepts = doubles(face.members.terms.length);
-    this.rates = doubles(face.members.terms.length);
+    this.intercepts = doubles(face.members.count);
+    this.rates = doubles(face.members.count);
   }
 
   /** Goes along the face's step for as long as the objective falls, and returns the length. `size` is Σ|step|. */

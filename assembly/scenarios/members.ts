@@ -8,8 +8,8 @@ import { Term } from "./term";
  */
 @final
 export class Members {
-  /** Of the terms, the first so many are in use. */
-  count: i32 = 0;
+  /** Of terms. */
+  readonly count: i32;
   firstRow: i32 = 0;
   firstTotal: i32 = 0;
   firstHinge: i32 = 0;
@@ -23,6 +23,7 @@ export class Members {
     let variables = n;
     for (let k = 0; k < terms.length; k++) variables += terms[k].hinges.mostSlacks + 1;
     this.mostVariables = variables;
+    this.count = terms.length;
   }
 
   /** Room for a face's free variables, as much again that is held, and a pair that waits. */

@@ -33,8 +33,6 @@ export class Objective {
   readonly pull: Doubles;
   /** The size of the terms of the pull, for each unit of a weight's risk. */
   pullSize: f64 = 0;
-  /** Whether the objective's own risk counts, or only the gain. */
-  weighsRisk: bool = true;
   /** Whether S may count before the next start. */
   usesCovariance: bool = false;
   /** Whether t is the inverse of the best ratio so far, which any value under 0 beats, and nothing else is searched for. */

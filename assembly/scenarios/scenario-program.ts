@@ -52,7 +52,7 @@ export class ScenarioProgram extends Program {
       this.expansion = new Expansion(problem);
       objective.diagonal = (this.expansion as Expansion).diagonal;
     }
-    if (isShortfall && scenarioLimits.length === 0) this.method = new SmoothShortfalls(objective);
+    if (isShortfall && limits.terms.length === 0) this.method = new SmoothShortfalls(objective);
     else {
       const hinged = new HingeMethod(objective, limits.terms);
       const hasSquares = isShortfall || limits.squares > 0;
@@ -72,14 +72,13 @@ export class ScenarioProgram extends Program {
     return !this.ownTerm;
   }
 
-  /** Takes the given problem's bounds and limits as they are now. With `weighsRisk` false, only the gain counts. */
-  pose(solution: Solution, weighsRisk: bool = true): ScenarioProgram {
+  /** Takes the given problem's bounds and limits as they are now. A variance as its own risk may be left out. */
+  pose(solution: Solution, keepsVariance: bool = true): ScenarioProgram {
     const problem = this.problem;
     const given = this.given;
-    const weighsVariance = weighsRisk && !this.measure;
+    const weighsVariance = keepsVariance && !this.measure;
     this.solution = solution;
-    this.objective.weighsRisk = weighsRisk;
-    this.isSquared = weighsRisk && this.weighsSquare;
+    this.isSquared = this.measure ? this.weighsSquare : weighsVariance;
     this.curvature = f64(weighsVariance);
     problem.limits = given.limits;
     problem.pull = weighsVariance ? given.pull : NONE;

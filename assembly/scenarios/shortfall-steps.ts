@@ -13,7 +13,7 @@ import { RiskLimits } from "./risk-limits";
 import { ShortfallDescent } from "./shortfall-descent";
 import { ShortfallMethod } from "./shortfall-method";
 
-/** Where no risk of scenarios is limited, the solver for variances takes each step. */
+/** For the semivariance as the objective, where no risk is made of hinges, the solver for variances takes each step. */
 @final
 export class SmoothShortfalls extends ShortfallMethod {
   private readonly problem!: Problem;
@@ -73,7 +73,7 @@ export class SmoothShortfalls extends ShortfallMethod {
   private isWide(x: Doubles): bool {
     const problem = this.objective.problem;
     const limits = problem.limits;
-    if (problem.hasKinks || this.isCurved || limits.slacks > 0) return false;
+    if (problem.hasKinks || problem.riskLimits > 0 || this.isCurved || limits.slacks > 0) return false;
     let positions = 0;
     for (let i = 0; i < this.n; i++) positions += i32(x[i] !== 0 || limits.low[i] < 0);
     return descendsOnShortfalls(positions, this.objective.scenarios.count);
@@ -123,7 +123,7 @@ export class HingedShortfalls extends ShortfallMethod {
 
   protected roughRise(from: Doubles, to: Doubles): f64 {
     const scenarios = this.objective.scenarios;
-    const own = this.objective.weighsRisk ? this.own : null;
+    const own = this.own;
     let rise = own ? own.weigh(scenarios.hold(to)) - own.weigh(scenarios.hold(from)) : 0;
     rise +=
       this.objective.riskTolerance * (this.limits.penaltyOfHinges(to) - this.limits.penaltyOfHinges(from));
