@@ -5,6 +5,8 @@ import { Hinges } from "./hinges";
 import { Scenarios } from "./scenarios";
 
 const FIRST_CAPACITY: i32 = 256;
+/** In place of a span: a cut under the whole risk. */
+const WHOLE: i32 = -1;
 
 /**
  * Linear floors under CDaR, as hinges. With no `spans`, each cut is a floor under the whole risk, and the threshold α
@@ -54,15 +56,15 @@ export class Cuts {
     const risk = this.spans > 0 ? 0 : weighDrawdowns(scenarios.hold(x), this.share);
     fill(x.from(hinges.first), 0, this.spans);
     x[hinges.threshold] = risk / hinges.unit;
-    this.add(x, x, Infinity, 0, -Infinity);
+    this.add(x, x, Infinity, this.spans > 0 ? 0 : WHOLE, -Infinity);
   }
 
   /** Adds those cuts at a point that x violates, and returns whether any does. The point's `weighDrawdowns` comes first. */
-  separate(x: Doubles, point: Doubles, threshold: f64): bool {
+  separate(x: Doubles, point: Doubles, threshold: f64, isWhole: bool): bool {
     const before = this.hinges.count;
     const least = 10.0 * this.hinges.toleranceAt(x);
-    if (this.spans === 0) this.add(x, point, threshold, 0, least);
-    for (let span = 0; span < this.spans; span++)
+    if (isWhole) this.add(x, point, threshold, WHOLE, least);
+    for (let span = 0; span < this.spans && !isWhole; span++)
       if (this.countAbove(threshold, span) > 0) this.add(x, point, threshold, span, least);
     return this.hinges.count > before;
   }
@@ -76,7 +78,7 @@ export class Cuts {
     weighDrawdowns(scenarios.hold(point), this.share);
     const first = this.weighSpan(point[this.n], span);
     const part = out.from(first);
-    addScaled(part, part, multiplier, scenarios.weights.from(first), this.startOf(span + 1) - first);
+    addScaled(part, part, multiplier, scenarios.weights.from(first), this.endOf(span) - first);
   }
 
   /** Adds a span's cut, if x violates it by more than `least`. */
@@ -85,9 +87,9 @@ export class Cuts {
     const hinges = this.hinges;
     const n = this.n;
     const row = this.nextRow();
-    const total = scenarios.combine(row, this.weighSpan(threshold, span), this.startOf(span + 1));
-    fill(row.from(n), 0, this.spans);
-    if (this.spans > 0 && total > 0) row[n + span] = hinges.unit / this.countAbove(threshold, span);
+    const total = scenarios.combine(row, this.weighSpan(threshold, span), this.endOf(span));
+    fill(row.from(n), span === WHOLE ? this.slackWeight * hinges.unit : 0, this.spans);
+    if (span !== WHOLE && total > 0) row[n + span] = hinges.unit / this.countAbove(threshold, span);
     const offset = total * scenarios.riskFree;
     const excess = -hinges.dotRow(row, x) - offset - this.thresholdAt(x);
     if (!(excess > least)) return;
@@ -99,10 +101,10 @@ export class Cuts {
 
   /** Weighs the scenarios for the mean of a span's drawdowns above a threshold. Returns the first that counts. */
   private weighSpan(threshold: f64, span: i32): i32 {
-    if (this.spans === 0) return 0;
+    if (span === WHOLE) return 0;
     const scenarios = this.scenarios;
     const first = this.startOf(span);
-    const end = this.startOf(span + 1);
+    const end = this.endOf(span);
     const weight = 1.0 / this.countAbove(threshold, span);
     for (let t = first; t < end; t++) scenarios.weights[t] = scenarios.excess[t] > threshold ? weight : 0;
     return weighReturns(scenarios, first, end);
@@ -111,13 +113,17 @@ export class Cuts {
   private countAbove(threshold: f64, span: i32): f64 {
     const drawdowns = this.scenarios.excess;
     let count = 0;
-    for (let t = this.startOf(span), end = this.startOf(span + 1); t < end; t++)
+    for (let t = this.startOf(span), end = this.endOf(span); t < end; t++)
       count += i32(drawdowns[t] > threshold);
     return count;
   }
 
   private startOf(span: i32): i32 {
-    return i32((i64(span) * this.scenarios.count) / max(this.spans, 1));
+    return i32((i64(span) * this.scenarios.count) / this.spans);
+  }
+
+  private endOf(span: i32): i32 {
+    return span === WHOLE ? this.scenarios.count : this.startOf(span + 1);
   }
 
   private nextRow(): Doubles {

@@ -55,7 +55,9 @@ export class DrawdownTerm extends Term {
 
   refine(x: Doubles, freeWeights: i32): Fit {
     const cuts = this.cuts;
-    if (!this.separate(x, cuts.spans > 0 ? STEP_ON_SPANS : STEP) && !this.separate(x, 1)) return Fit.Exact;
+    // Without a multiplier α is not at its best, and x may violate cuts that are there already. The whole risk's is new.
+    const isPriced = this.multiplier > 0;
+    if (!(isPriced && this.separate(x, cuts.spans > 0 ? STEP_ON_SPANS : STEP)) && !this.separate(x, 1)) return Fit.Exact;
     if (this.hasRaisedRatio(x)) return Fit.Enough;
     const spans = spansOfDrawdowns(cuts.spans, freeWeights);
     if (spans === cuts.spans) return Fit.Extended;
@@ -98,7 +100,7 @@ export class DrawdownTerm extends Term {
       this.bestRisk = risk;
       if (this.cuts.spans > 0) this.noteBestEdge();
     }
-    return this.cuts.separate(x, point, threshold);
+    return this.cuts.separate(x, point, threshold, this.cuts.spans === 0 || this.multiplier === 0);
   }
 
   /** Dinkelbach's method needs no optimum but its last, and the cuts of one round serve the next. */

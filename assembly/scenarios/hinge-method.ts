@@ -2,7 +2,6 @@ import { Doubles } from "../linalg/arrays";
 import { ScenarioLimit } from "../problem/scenario-limit";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
-import { OPTIMALITY } from "../solver/tolerances";
 import { HingeSolver } from "./hinge-solver";
 import { measureOf } from "./measure";
 import { Members } from "./members";
@@ -63,12 +62,6 @@ export class HingeMethod extends Method {
     return this.solver.prices.hasTies;
   }
 
-  /** That of term k at the last optimum, and exactly 0 where it is only rounding. */
-  multiplierOf(k: i32): f64 {
-    const multiplier = this.members.terms[k].multiplier;
-    return multiplier > OPTIMALITY * this.solver.prices.sizeOf(this.members.firstTotal + k) ? multiplier : 0;
-  }
-
   writeResponse(out: Doubles, gradient: Doubles): void {
     this.solver.writeResponse(out, gradient);
   }
@@ -100,7 +93,7 @@ export class HingeMethod extends Method {
   /** The hinges of a limit without a multiplier need not be exact, if it is met or costs nothing to pass. */
   private hasRoom(k: i32, x: Doubles): bool {
     const term = this.members.terms[k];
-    if (!term.limit || this.multiplierOf(k) > 0) return false;
+    if (!term.limit || term.multiplier > 0) return false;
     const limit = term.limit as ScenarioLimit;
     const most = limit.max + 20.0 * term.hinges.toleranceAt(this.solver.face.x);
     return term.price === 0 || measureOf(limit).weigh(this.objective.scenarios.hold(x)) <= most;

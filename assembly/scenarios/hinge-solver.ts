@@ -75,6 +75,7 @@ export class HingeSolver {
     const size = this.sizeObjective();
     let status = this.minimize(size);
     while (status === Status.Infeasible && this.raisePrices()) status = this.minimize(size);
+    this.prices.clearRounding();
     this.keepPrices(size);
     if (status === Status.NoConvergence) return status;
     copy(solution.weights, this.face.x, this.members.n);

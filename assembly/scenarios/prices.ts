@@ -6,6 +6,7 @@ import { Solution } from "../problem/solution";
 import { Lagrangian } from "../solver/lagrangian";
 import { GAIN, Problem } from "../solver/problem";
 import { Slopes } from "../solver/slopes";
+import { ACCEPTABLE } from "../solver/tolerances";
 import { Face } from "./face";
 import { Members } from "./members";
 import { Objective } from "./objective";
@@ -126,9 +127,23 @@ export class Prices {
     return face.objective.bend === 0 && face.hasFreedom();
   }
 
+  /** Gives exactly 0 to each limit whose multiplier is only rounding. */
+  clearRounding(): void {
+    const members = this.members;
+    for (let k = 0; k < members.count; k++) {
+      const term = members.terms[k];
+      if (term.limit && !(term.multiplier > ACCEPTABLE * this.sizeOf(members.firstTotal + k))) term.multiplier = 0;
+    }
+  }
+
   /** Within the tolerance, a multiplier may have the sign of a limit that its row is not on. It is then 0. */
   writeMultipliers(solution: Solution): void {
     const multipliers = this.lagrangian.multipliers;
+    // A limit's weights are its hinges' multipliers over its own, which may be small, so those need all their digits.
+    if (this.members.count > 0 && this.members.terms[0].limit) {
+      this.balance(0);
+      this.clearRounding();
+    }
     for (let r = 0; r < this.problem.limits.rows; r++) {
       const row = this.problem.limits.row(r);
       if (this.face.heldAt[r] !== (multipliers[r] > 0 ? row.min : row.max)) multipliers[r] = 0;

@@ -4,7 +4,6 @@ import { UNBOUNDED } from "../problem/limits";
 import { ScenarioLimit } from "../problem/scenario-limit";
 import { Quadratic } from "../solver/quadratic";
 import { LIMIT_MET } from "../solver/tolerances";
-import { HingeMethod } from "./hinge-method";
 import { measureOf } from "./measure";
 import { Objective } from "./objective";
 import { Term } from "./term";
@@ -116,12 +115,12 @@ export class RiskLimits {
   }
 
   /** Writes each limit's multiplier at the last optimum, x, times a factor, and the weights that prove its risk. */
-  certify(x: Doubles, method: HingeMethod | null, factor: f64): void {
+  certify(x: Doubles, factor: f64): void {
     const scenarios = this.objective.scenarios;
     for (let k = 0; k < this.all.length; k++) {
       const limit = this.all[k];
       const place = this.places[k];
-      if (place >= 0) limit.multiplier = factor * (method as HingeMethod).multiplierOf(place);
+      if (place >= 0) limit.multiplier = factor * this.terms[place].multiplier;
       else if (this.objective.shortfallWeight === 0) limit.multiplier = 0;
       else
         limit.multiplier =

@@ -174,7 +174,7 @@ export class ScenarioProgram extends Program {
     const measure = this.measure;
     this.method.writeMultipliers(solution);
     scale(multipliers, factor, multipliers, this.capacity + this.problem.limits.rows);
-    this.limits.certify(solution.weights, this.hingeMethod, factor);
+    this.limits.certify(solution.weights, factor);
     if (ownTerm) ownTerm.certify();
     else if (measure) measure.weigh(this.objective.scenarios.hold(solution.weights));
   }
