@@ -57,7 +57,8 @@ export class DrawdownTerm extends Term {
     const cuts = this.cuts;
     // Without a multiplier α is not at its best, and x may violate cuts that are there already. The whole risk's is new.
     const isPriced = this.multiplier > 0;
-    if (!(isPriced && this.separate(x, cuts.spans > 0 ? STEP_ON_SPANS : STEP)) && !this.separate(x, 1)) return Fit.Exact;
+    if (!(isPriced && this.separate(x, cuts.spans > 0 ? STEP_ON_SPANS : STEP)) && !this.separate(x, 1))
+      return Fit.Exact;
     if (this.hasRaisedRatio(x)) return Fit.Enough;
     const spans = spansOfDrawdowns(cuts.spans, freeWeights);
     if (spans === cuts.spans) return Fit.Extended;

@@ -135,6 +135,8 @@ export class HingeSolver {
           this.fullPrice(term),
         );
     }
+    // A small change of the objective may leave slopes within the tolerance, and yet its caller must see the move.
+    if (this.objective.bend > 0 && face.hasFreedom() && !this.prices.balance(0)) this.takeNewtonStep();
     let rebuilds = 0;
     while (fallsBack(Path.RebuiltFace, !this.descend(rebuilds < 2 ? 5.0 * OPTIMALITY : ACCEPTABLE))) {
       if (++rebuilds > MOST_REBUILDS || !Number.isFinite(sum(face.x, members.firstRow)))

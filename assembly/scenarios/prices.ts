@@ -132,7 +132,8 @@ export class Prices {
     const members = this.members;
     for (let k = 0; k < members.count; k++) {
       const term = members.terms[k];
-      if (term.limit && !(term.multiplier > ACCEPTABLE * this.sizeOf(members.firstTotal + k))) term.multiplier = 0;
+      if (term.limit && !(term.multiplier > ACCEPTABLE * this.sizeOf(members.firstTotal + k)))
+        term.multiplier = 0;
     }
   }
 
