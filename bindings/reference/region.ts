@@ -23,7 +23,8 @@ export const isSimplex = ({ low, high, rows }: Region): boolean =>
 /** Infinite bounds become very wide ones: an answer that reaches them has no finite optimum. */
 export function regionOf(problem: Problem): Region {
   const { count: n, low, high, rows } = problem;
-  const unsolved = problem.terms.filter((term) => term !== "bounds" && term !== "groups");
+  const solved = ["bounds", "groups", ...(problem.relax.length === 0 ? ["relax"] : [])];
+  const unsolved = problem.terms.filter((term) => !solved.includes(term));
   if (rows.some(({ price }) => price < Infinity)) unsolved.push("a soft limit");
   if (unsolved.length > 0) {
     const remedy = "import the optimizer from crossfolio, and check its answer with verify";
