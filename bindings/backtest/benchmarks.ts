@@ -1,7 +1,7 @@
 /** What a backtest is set against: 1/N, and the user's own benchmark. */
+import { isTable } from "../data/table.ts";
 import { COST_NAMES } from "../decisions/charges.ts";
 import { seriesFor } from "../decisions/cut-terms.ts";
-import { isTable } from "../decisions/dated.ts";
 import { type Market, widen } from "../decisions/market.ts";
 import type { Decide, Policy } from "../decisions/protocol.ts";
 import { decideAround } from "../decisions/unpriced.ts";

@@ -1,11 +1,11 @@
 /** A backtest in money: its capital, deposits and withdrawals, and the return that weighs them. */
+
 import { countBefore } from "../data/calendar.ts";
 import { checkFinite, checkPositive, invalidOption } from "../data/checks.ts";
 import { isIsoDate } from "../data/dates.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { control } from "../data/message.ts";
-import { layoutOf, rowCount, rowName, type Table, typedTable } from "../data/table.ts";
-import { isTable } from "../decisions/dated.ts";
+import { isTable, layoutOf, rowCount, rowName, type Table, typedTable } from "../data/table.ts";
 import { isList } from "../problem/by-asset.ts";
 import { lacks } from "../problem/definition.ts";
 

@@ -1,4 +1,6 @@
 /** A benchmark from a file: its weights, or its own history. */
+
+import { fieldNamed } from "../csv/dated.ts";
 import { isDate } from "../csv/dates.ts";
 import { isNumber } from "../csv/numbers.ts";
 import { fills } from "../csv/placement.ts";
@@ -14,6 +16,7 @@ import { control, phrase } from "../data/message.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import { type Reading, recordOptions } from "./by-asset.ts";
+import { datedIn, fieldOf } from "./dated.ts";
 import { labelOf, readFile, type TextFile } from "./files.ts";
 import { usageError } from "./terminal.ts";
 
@@ -61,6 +64,10 @@ export function readBenchmark(path: string, reading: Reading): Promise<Benchmark
   return readFile(path, flags, (file): Benchmark => {
     const { text, dateOrder, decimal, column: [column, ...others] = [] } = file;
     if (others.length > 0) throw usageError("a benchmark is one column: give --column once for it");
+    // One asset's column, or prices, are a history.
+    const dated = column === undefined ? datedIn(file, reading) : undefined;
+    if (dated && (dated.fields ? fieldNamed(dated.fields, "weight") >= 0 : dated.read().assets.length > 1))
+      return fieldOf(file, dated, "weight", "zero", reading) as Benchmark;
     if (holdsWeights(file, reading)) {
       const map = column === undefined ? file.map : { ...file.map, weight: column };
       const { weights, warnings } = readBenchmarkWeights(text, recordOptions({ ...file, map }, markets));

@@ -15,6 +15,8 @@ export interface Reading {
   flags: Flags;
   markets: Markets;
   log: Log;
+  /** For a backtest or a study, which keep a dated file whole and charge costs. Otherwise its last known row stands. */
+  isRunning?: boolean;
 }
 
 /** The names that files may use: the data's, and those that were dropped for their gaps. */

@@ -66,7 +66,7 @@ function certify(spec: AnySpec, { flags, markets }: Reading): Comparison[] {
 export async function checkCertificates(kinds: readonly Kind[], reading: Reading): Promise<Comparison[]> {
   const { flags, markets, log } = reading;
   const account = await readAccount(reading);
-  const specs = (await readSpecs(kinds, withCapital(flags, account), markets, log)) as AnySpec[];
+  const specs = (await readSpecs(kinds, { flags: withCapital(flags, account), markets, log })) as AnySpec[];
   return specs.flatMap((spec) => {
     try {
       return certify(withDefaults(withHoldings(spec, account)), reading);

@@ -24,6 +24,8 @@ const INPUT_FLAGS = [
   "fx",
   "weights",
   "factors",
+  "universe",
+  "flows",
   "riskBudgets",
   "marketWeights",
   "views",
@@ -142,7 +144,7 @@ export const inputPaths = (files: readonly string[], flags: Flags): string[] => 
   ...files,
   ...INPUT_FLAGS.flatMap((key) => flags[key] ?? []),
   ...termFiles(flags),
-  ...(typeof flags.lotSize === "string" ? [flags.lotSize] : []),
+  ...[flags.lotSize, flags.cost].filter((given) => typeof given === "string"),
 ];
 
 /** Refuses, before any work, an output that cannot be written or that would replace an input. */

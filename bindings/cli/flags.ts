@@ -26,8 +26,11 @@ export interface Flags
     TermFlags,
     PolicyFlags,
     Pick<NetworkSpec, "width" | "epochs" | "penalty" | "loss" | "stopOn" | "seed">,
-    Pick<BacktestOptions, "window" | "lag" | "sameDaySources"> {
-  cost?: number;
+    Pick<BacktestOptions, "window" | "lag" | "band" | "sameDaySources"> {
+  /** A rate, or a path. */
+  cost?: number | string;
+  universe?: string;
+  flows?: string;
   /** By path. They outrank those for all files. */
   byFile?: Map<string, FileFlags>;
   currencies?: string;

@@ -1,10 +1,15 @@
 /** Bounds, groups and exposures, from flags and files. */
+
+import { stemOf } from "../csv/columns.ts";
+import { fieldNamed } from "../csv/dated.ts";
 import { numberColumns, readGroups, readKeyed } from "../csv/keyed.ts";
 import { findLabel } from "../csv/labels.ts";
 import { counted } from "../csv/wording.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { isTable, type Table } from "../data/table.ts";
 import type { Bound, Exposure, Group, LimitOptions, Terms } from "../problem/terms.ts";
-import { type ByName, checkNames, forAssets, type Reading, recordOptions } from "./by-asset.ts";
+import { type ByName, checkNames, type Reading, recordOptions } from "./by-asset.ts";
+import { datedIn, fieldOf, mapValues, numbersOf, type Values, valuesForAll } from "./dated.ts";
 import { labelOf, readFile, type TextFile } from "./files.ts";
 import { flagName } from "./flags.ts";
 import { yearLength } from "./markets.ts";
@@ -20,32 +25,61 @@ function checkCap(cap: number | undefined, what: string, most = 1): void {
 }
 
 const lowestOf = (bound: Bound): number =>
-  typeof bound === "number" ? bound : Math.min(...Object.values(bound as ByName));
+  typeof bound === "number"
+    ? bound
+    : numbersOf(bound as Values).reduce((least, own) => Math.min(least, own), Infinity);
 
 export function checkCaps(terms: Terms, log: Log): void {
   const { bounds: [low, high] = [0, 1], groups = [], budget = 1, maxLeverage, maxTurnover } = terms;
   const total = typeof budget === "number" ? budget : budget[1];
   if (lowestOf(low) < 0 || total > 1) return;
   if (typeof high === "number") checkCap(high, "--max-weight");
-  else for (const [asset, cap] of Object.entries(high)) checkCap(cap, `the cap on ${asset}`);
+  else
+    mapValues(high as Values, (cap, asset) => {
+      if (cap > 1) checkCap(cap, `the cap on ${asset}`);
+      return cap;
+    });
   for (const { name, max } of groups) checkCap(max, `the cap on ${name}`);
   checkCap(maxTurnover, "--max-turnover", 2);
   if (maxLeverage !== undefined && maxLeverage > total)
     log.note("--max-leverage allows no short sales by itself: add a negative --min-weight");
 }
 
-function readMinMax(path: string, { flags, markets }: Reading): Promise<Record<"min" | "max", ByName>> {
-  return readFile(path, flags, (file) => {
-    const listed = readKeyed(file.text, ["min", "max"], recordOptions(file, markets));
+async function readMinMax(path: string, reading: Reading): Promise<Record<"min" | "max", Values>> {
+  const { flags, markets } = reading;
+  const [file, dated] = await readFile(path, flags, (own) => [own, datedIn(own, reading)] as const);
+  if (dated) {
+    const has = (side: string): boolean => fieldNamed(dated.fields ?? [], side) >= 0;
+    if (!has("min") && !has("max"))
+      throw new CrossfolioError(
+        "header",
+        `${labelOf(path)}: dated limits need the columns date,asset and min or max`,
+      );
+    const read = (side: string): Values => (has(side) ? fieldOf(file, dated, side, "carried", reading) : {});
+    return { min: read("min"), max: read("max") };
+  }
+  return readFile(path, flags, ({ text }) => {
+    const listed = readKeyed(text, ["min", "max"], recordOptions(file, markets));
     checkNames(Object.keys({ ...listed.min, ...listed.max }), markets);
     return listed;
   });
 }
 
+/** A table of all the assets, in which `rest` stands until an asset has a value of its own. */
+function startingAt(rest: number, table: Table, assets: readonly string[]): Table {
+  const columns = assets.map((asset) => table.assets.indexOf(asset));
+  const values = new Float64Array((table.dates?.length ?? 0) * assets.length).map((_, at) => {
+    const [row, column] = [Math.floor(at / assets.length), columns[at % assets.length]];
+    const value = column < 0 ? Number.NaN : table.values[row * table.assets.length + column];
+    return row === 0 && Number.isNaN(value) ? rest : value;
+  });
+  return { values, assets, dates: table.dates };
+}
+
 /** A file of limits on trades, or on active weights. A blank cell limits nothing. */
 export async function readSides(path: string, reading: Reading): Promise<Bounds> {
   const { min, max } = await readMinMax(path, reading);
-  return [{ ...min }, { ...max }];
+  return [{ ...min }, { ...max }] as Bounds;
 }
 
 /** Returns a function that lays the flags, and then the files, over a strategy's own bounds. All files apply. */
@@ -54,12 +88,16 @@ export async function readBounds(
   reading: Reading,
 ): Promise<(own?: Bounds) => Bounds> {
   const { flags, markets } = reading;
-  const files: Record<"min" | "max", ByName>[] = [];
+  const files: Record<"min" | "max", Values>[] = [];
   for (const path of paths) files.push(await readMinMax(path, reading));
   const overlay = (rest: number, side: "min" | "max", tightest: typeof Math.min): Bound => {
     if (files.length === 0) return rest;
+    const dated = files.map((file) => file[side]).find(isTable);
+    if (dated && files.length > 1)
+      throw usageError("a dated file of --bounds must be the only one: merge the others into it");
+    if (dated) return startingAt(rest, dated, markets.target.assets) as unknown as Bound;
     const entries = markets.target.assets.map((asset) => {
-      const listed = files.flatMap((file) => file[side][asset] ?? []);
+      const listed = files.flatMap((file) => (file[side] as ByName)[asset] ?? []);
       return [asset, listed.length > 0 ? tightest(...listed) : rest];
     });
     return Object.fromEntries(entries);
@@ -215,10 +253,17 @@ export function readGroupLimits(paths: readonly string[], reading: Reading): Pro
 
 async function readLoadingColumns(
   paths: readonly string[],
-  { flags, markets }: Reading,
+  reading: Reading,
 ): Promise<{ name: string; file: TextFile }[]> {
-  const columnsOf = (file: TextFile): { name: string; file: TextFile }[] =>
-    numberColumns(file.text, recordOptions(file, markets)).map((name) => ({ name, file }));
+  const { flags, markets } = reading;
+  const columnsOf = (file: TextFile): { name: string; file: TextFile }[] => {
+    const dated = datedIn(file, reading);
+    // With a column for each asset, the file is one exposure, and gives it its name.
+    const names = dated
+      ? (dated.fields ?? [stemOf(file.path)])
+      : numberColumns(file.text, recordOptions(file, markets));
+    return names.map((name) => ({ name, file }));
+  };
   const columns = [];
   for (const path of new Set(paths)) columns.push(...(await readFile(path, flags, columnsOf)));
   return columns;
@@ -227,7 +272,7 @@ async function readLoadingColumns(
 export const readAllExposures = async (paths: readonly string[], reading: Reading): Promise<Exposure[]> =>
   (await readLoadingColumns(paths, reading)).map(({ name, file }) => ({
     name,
-    loadings: forAssets(file, name, reading),
+    loadings: valuesForAll(file, name, reading) as ByName,
   }));
 
 export async function readExposures(paths: readonly string[], reading: Reading): Promise<Exposure[]> {
@@ -244,6 +289,6 @@ export async function readExposures(paths: readonly string[], reading: Reading):
   columns.push(...factors.filter((name) => paths.length === 0 || isLimited(name)).map((name) => ({ name })));
   return withLimits("exposure", columns, reading).map(({ file, ...limits }) => ({
     ...limits,
-    loadings: file ? forAssets(file, limits.name, reading) : limits.name,
+    loadings: file ? (valuesForAll(file, limits.name, reading) as ByName) : limits.name,
   }));
 }

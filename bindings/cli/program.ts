@@ -36,9 +36,9 @@ const HOLDINGS = flag(
   "shares held now, which set --current: a broker's export, or a CSV file with asset,shares",
 ).conflicts("current");
 const COST = flag(
-  "--cost <rate>",
-  "paid on the value of each trade, such as 0.001, 0.1% or 10bp",
-  values.cost,
+  "--cost <rate|file>",
+  "paid on the value of each trade, such as 0.1% or 10bp. A mandate's impact and fees are paid too",
+  values.costOrFile,
 );
 
 /** A backtest or study passes its own drifted weights. */
@@ -197,7 +197,15 @@ const COMMANDS: Record<string, Definition> = {
             values.rebalancing,
           ),
         ),
+        flag(
+          "--band <weight>",
+          "skip a rebalance unless some weight is further off than this, such as 2%",
+          values.fraction,
+        ),
+        flag("--universe <file>", "the assets that may be held at each date: a CSV file with date,asset"),
         COST,
+        flag("--capital <sum>", "the money at the start, also for --volumes", values.positive),
+        flag("--flows <file>", "deposits and withdrawals: a CSV file with date,amount"),
         flag("--lag <rows>", "between a decision and its trades; default 0", values.whole(0)),
       ],
       Strategy: [
@@ -210,7 +218,8 @@ const COMMANDS: Record<string, Definition> = {
         flag("--risk-free-column <name>", "default: its only column, or RF"),
         ...shared.FITTING.map(listable),
       ],
-      Mandate: RUNNING_TERMS.map(listable),
+      "Factor model": shared.FACTORS,
+      Mandate: RUNNING_TERMS.filter(({ long }) => long !== "--capital").map(listable),
       Networks: [
         ...shared.NETWORK,
         flag("--retrain-every <rows>", "from one training to the next; default 63", values.whole(1)),
@@ -283,6 +292,7 @@ const COMMANDS: Record<string, Definition> = {
       ],
       Strategy: [strategyFlag("Repeat for more. Default: six classical ones"), ...shared.FITTING],
       // Each split of a study has other rows before it, so no one impact would be free of hindsight.
+      "Factor model": shared.FACTORS,
       Mandate: RUNNING_TERMS.filter(({ long }) => long !== "--volumes" && long !== "--capital"),
       Networks: shared.NETWORK,
       Reading: shared.READING,

@@ -2,11 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasLevel } from "../problem/risk.ts";
 import { checkSettingCount, combinations, kindOf, type Setting } from "../study/grid.ts";
+import type { Reading } from "./by-asset.ts";
 import { type Flags, flagName } from "./flags.ts";
 import type { Alternative } from "./lists.ts";
-import type { Markets } from "./markets.ts";
 import { checkTrainingWindow, flagsOf, isNetworkSpec, type Kind, readSpecs } from "./strategies.ts";
-import type { Log } from "./terminal.ts";
 
 type Choice = Record<string, Alternative>;
 
@@ -40,8 +39,9 @@ function flagsFor(flags: Flags, lists: Lists, choice: Choice): { own: Flags; lab
 export async function readSettings(
   kinds: readonly Kind[],
   lists: Lists,
-  { flags, markets, log }: { flags: Flags; markets: Markets; log: Log },
+  reading: Reading,
 ): Promise<Setting[]> {
+  const { flags } = reading;
   const choices = kinds.map((kind) =>
     combinations(lists.filter(([key]) => key === "rebalance" || flagsOf(kind, flags).includes(key))),
   );
@@ -51,7 +51,7 @@ export async function readSettings(
     for (const choice of choices[at]) {
       const { own, label } = flagsFor(flags, lists, choice);
       checkTrainingWindow([kind], own);
-      const [spec] = await readSpecs([kind], own, markets, log, kinds);
+      const [spec] = await readSpecs([kind], { ...reading, flags: own }, kinds);
       const strategy = isNetworkSpec(spec) ? { ...spec, retrainEvery: own.retrainEvery } : spec;
       settings.set(kind + label, {
         name: kind + label,

@@ -20,11 +20,13 @@ import {
   withDefaults,
 } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
-import { listedAssets, parseWeights } from "./by-asset.ts";
+import type { Reading } from "./by-asset.ts";
+import { isCharged, weighs } from "./charges.ts";
+import { listedValues, weightsIn } from "./dated.ts";
 import { readFile } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { checkCaps } from "./limits.ts";
-import { type Markets, yearLength } from "./markets.ts";
+import { yearLength } from "./markets.ts";
 import { flagKeysOf } from "./term-flags.ts";
 import { type Log, usageError } from "./terminal.ts";
 import { readTerms } from "./terms.ts";
@@ -158,15 +160,9 @@ function networkOf(kind: NetworkName, flags: Flags): NetworkSpec {
 }
 
 /** The strategies as the library takes them. Yearly targets become figures per period. */
-export async function readSpecs(
-  kinds: readonly Kind[],
-  flags: Flags,
-  markets: Markets,
-  log: Log,
-  listed = kinds,
-): Promise<Spec[]> {
+export async function readSpecs(kinds: readonly Kind[], reading: Reading, listed = kinds): Promise<Spec[]> {
+  const { flags, markets, log, isRunning } = reading;
   const { targetMean, targetVolatility } = flags;
-  const reading = { flags, markets, log };
   const termsOver = await readTerms(reading);
   const settings: Record<string, unknown> = {
     ...flags,
@@ -174,8 +170,8 @@ export async function readSpecs(
     risk: riskOf(flags),
     riskBudgets:
       flags.riskBudgets &&
-      (await readFile(flags.riskBudgets, flags, (text) => listedAssets(text, "budget", reading))),
-    weights: flags.weights && (await readFile(flags.weights, flags, (text) => parseWeights(text, reading))),
+      (await readFile(flags.riskBudgets, flags, (text) => listedValues(text, "budget", "carried", reading))),
+    weights: flags.weights && (await readFile(flags.weights, flags, (text) => weightsIn(text, reading))),
     mean: targetMean && targetMean / yearLength(markets, "targetMean"),
     volatility: targetVolatility && targetVolatility / Math.sqrt(yearLength(markets, "targetVolatility")),
   };
@@ -184,6 +180,7 @@ export async function readSpecs(
     const given: Record<string, unknown> = { ...settings, ...termsOver(withDefaults(spec)) };
     for (const option of options) {
       const keys = flagsOfOption(option);
+      if (isRunning && isCharged(option) && !weighs(kind, option, flags)) continue;
       if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: given[option] });
       else if (REQUIRED.includes(option)) throw usageError(`${kind} needs ${flagName(keys[0])}`);
     }

@@ -4,7 +4,8 @@ import type { FlagKind } from "../problem/definition.ts";
 import { restrictTerms } from "../problem/restrict.ts";
 import { TERM_NAMES, TERMS, type TermName, type Terms } from "../problem/terms.ts";
 import { readBenchmark } from "./benchmark.ts";
-import { type ByName, forAssets, listedAssets, parseWeights, type Reading } from "./by-asset.ts";
+import { parseWeights, type Reading } from "./by-asset.ts";
+import { listedValues, mapValues, numbersOf, type Values, valuesForAll } from "./dated.ts";
 import { labelOf, readFile } from "./files.ts";
 import { readImpact } from "./impact.ts";
 import { readBounds, readExposures, readGroupLimits, readSides } from "./limits.ts";
@@ -17,8 +18,8 @@ import type { Range } from "./values.ts";
 type Reader = (given: never, reading: Reading, name: TermName) => unknown;
 
 /** Rates are small in practice, so a file in which most are 1 or more has left out its percent signs. */
-function checkRates(rates: ByName, path: string): ByName {
-  const sizes = Object.values(rates).map(Math.abs);
+function checkRates(rates: Values, path: string): Values {
+  const sizes = numbersOf(rates).map(Math.abs);
   if (2 * sizes.filter((size) => size >= 1).length <= sizes.length) return rates;
   const fix = "write fractions, such as 0.05, or add percent signs";
   throw new CrossfolioError("number", `${labelOf(path)}: most of its rates are 100% or more: ${fix}`);
@@ -26,7 +27,7 @@ function checkRates(rates: ByName, path: string): ByName {
 
 const asGiven = (given: number): number => given;
 
-type Rates = number | ByName;
+type Rates = number | Values;
 
 /** One rate, or the path of a file with that column. */
 const readRates =
@@ -34,10 +35,12 @@ const readRates =
   async (given: number | string, reading: Reading): Promise<Rates> =>
     typeof given === "number"
       ? given
-      : checkRates(forAssets(await readFile(given, reading.flags, (file) => file), column, reading), given);
+      : checkRates(
+          valuesForAll(await readFile(given, reading.flags, (file) => file), column, reading),
+          given,
+        );
 
-const divided = (rates: ByName, by: number): ByName =>
-  Object.fromEntries(Object.entries(rates).map(([asset, rate]) => [asset, rate / by]));
+const divided = (rates: Values, by: number): Values => mapValues(rates, (rate) => rate / by);
 
 const perPeriod =
   (read: ReturnType<typeof readRates>) =>
@@ -71,7 +74,7 @@ const READERS: Record<FlagKind, Reader> = {
   async "yearly-means"(path: string, reading, name) {
     const year = yearLength(reading.markets, name);
     const rates = checkRates(
-      await readFile(path, reading.flags, (file) => listedAssets(file, "return", reading)),
+      await readFile(path, reading.flags, (file) => listedValues(file, "return", "missing", reading)),
       path,
     );
     return divided(rates, year);
@@ -82,13 +85,16 @@ const READERS: Record<FlagKind, Reader> = {
   exposures: (paths: string[] | undefined, reading) => readExposures(paths ?? [], reading),
 };
 
+export const readTerm = async (name: TermName, reading: Reading): Promise<unknown> =>
+  READERS[TERMS[name].flag.kind](reading.flags[name] as never, reading, name);
+
 /** Reads the files once. Returns the function that gives the terms for a strategy with these defaults. */
 export async function readTerms(reading: Reading): Promise<(defaults: Terms) => Terms> {
   const { flags, markets } = reading;
   const read: [TermName, unknown][] = [];
   for (const name of TERM_NAMES) {
     if (flagKeysOf(name).every((key) => flags[key] === undefined)) continue;
-    read.push([name, await READERS[TERMS[name].flag.kind](flags[name] as never, reading, name)]);
+    read.push([name, await readTerm(name, reading)]);
   }
   return (defaults) => {
     const terms = read.map(([name, value]) => [

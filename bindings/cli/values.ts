@@ -57,6 +57,10 @@ export const rate: Parser<number> = (text) =>
 export const cost: Parser<number> = (text) =>
   Math.abs(Number(text)) >= 1 ? refuse(`a fraction, or add a unit: ${text}bp`) : share(text);
 
+/** A share of the portfolio under 1: a bare 2 is a slip for 2%. */
+export const fraction: Parser<number> = (text) =>
+  Number(text) >= 1 ? refuse(`a fraction, or add a percent sign: ${text}%`) : rate(text);
+
 /** What does not look like a number is a path. */
 export const orFile =
   (parse: Parser<number>): Parser<number | string> =>

@@ -38,6 +38,10 @@ export interface Shape {
   isOfFactors?: boolean;
 }
 
+/** An asset may be called "values", but its entry in a record is then a number. */
+export const isTable = (value: unknown): value is Table =>
+  Array.isArray((value as Table)?.assets) && typeof (value as Table).values === "object";
+
 export const rowCount = (table: Table): number => table.values.length / table.assets.length;
 
 /** The name of an asset in a message. Assets that came without names are `#0`, `#1` and so on. */

@@ -4,19 +4,16 @@ import { CrossfolioError, listNames } from "../data/errors.ts";
 import {
   assetName,
   columnsByName,
+  isTable,
   layoutOf,
   rowCount,
   rowName,
   type Table,
   typedTable,
 } from "../data/table.ts";
-import { type ByAsset, isList } from "../problem/by-asset.ts";
+import type { ByAsset } from "../problem/by-asset.ts";
 import { mapAssets } from "../problem/restrict.ts";
 import type { Terms } from "../problem/terms.ts";
-
-/** An asset may be called "values", but its entry in a record is then a number. */
-export const isTable = (value: unknown): value is Table =>
-  Array.isArray((value as Table)?.assets) && isList((value as Table).values);
 
 export const isKnown = (value: number): boolean => !Number.isNaN(value);
 

@@ -1,5 +1,6 @@
 /** Terms speak of a whole universe, and a portfolio of some of its assets takes its own part of them. */
 import { CrossfolioError, describe } from "../data/errors.ts";
+import { isTable } from "../data/table.ts";
 import { type ByAsset, checkFurtherNames, entriesOf, isList, type Member } from "./by-asset.ts";
 import type { AssetMapper } from "./definition.ts";
 import { givenTerms, TERMS, type TermName, type Terms } from "./terms.ts";
@@ -59,7 +60,7 @@ export function shareFactor(total: number, remaining: number): number {
   return factor > 0 && factor < Infinity ? factor : 1;
 }
 
-/** Keeps, of terms that went through `nameTerms`, what concerns `assets`. */
+/** Keeps, of terms that went through `nameTerms`, what concerns `assets`. Each decision cuts a table for itself. */
 export function restrictTerms<Options extends Terms>(options: Options, assets: readonly string[]): Options {
   const kept = new Set<Member>(assets);
   const keep = (values: ByAsset): [string, number][] =>
@@ -67,8 +68,9 @@ export function restrictTerms<Options extends Terms>(options: Options, assets: r
   const sumOf = (entries: [string, number][]): number => entries.reduce((sum, [, weight]) => sum + weight, 0);
   return mapAssets(options, () => ({
     members: (members) => members.filter((member) => kept.has(member)),
-    values: (values) => Object.fromEntries(keep(values)),
+    values: (values) => (isTable(values) ? values : Object.fromEntries(keep(values))),
     shares(weights) {
+      if (isTable(weights)) return weights;
       const remaining = keep(weights);
       const factor = shareFactor(sumOf(entriesOf(weights)), sumOf(remaining));
       return Object.fromEntries(

@@ -1,7 +1,8 @@
 /** The view of backtests, with each strategy's growth, drawdown and weights over time. A colour is a strategy. */
 import type * as Plot from "@observablehq/plot";
 import type { Track } from "../backtest/types.ts";
-import { chartedOf, describeCost, type Entry, entriesOf } from "../views/backtest.ts";
+import { chartedOf, describeCost, entriesOf } from "../views/backtest.ts";
+import type { Entry } from "../views/backtest-details.ts";
 import { EQUAL, type Optional, type View } from "../views/view.ts";
 import { baseline, type Curve, lineChart } from "./charts.ts";
 import { card } from "./elements.ts";

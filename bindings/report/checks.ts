@@ -96,7 +96,7 @@ export function checkAccountsReport(report: AccountsReport): void {
 
 export function checkBacktestReport(report: BacktestReport): void {
   const results = listOf(having("the result of backtest", "returns", "benchmark"));
-  fieldsOf({ results, strategies, datasets: lines, ...RESULT })("backtestReport", report);
+  fieldsOf({ results, assets: lines, strategies, datasets: lines, ...RESULT })("backtestReport", report);
   if (new Set(report.results.map(({ returns }) => returns.length)).size !== 1)
     throw invalidOption("results", "one or more backtests of the same periods", report.results);
 }

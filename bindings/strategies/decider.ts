@@ -65,6 +65,7 @@ export class Decider {
   #state: State | undefined;
   /** Of the last decision that this made. */
   #scope: Scope | undefined;
+  #given: Spec | undefined;
   #spec!: Spec;
   #model: RiskModel | undefined;
   #hasDecided = false;
@@ -85,29 +86,34 @@ export class Decider {
    * Assets that are not eligible get no weight, and their sale is free of the terms on trading. Those without a price
    * keep theirs.
    * @param spec - With no tables among its options. While it is the same object, its terms are resolved once.
+   * @param mayLackForecasts - Whether an `expectedReturns` of NaN makes an asset ineligible, and is no error.
    */
-  decide(spec: Spec, decision: Decision, market = this.#tools.run.target): Choice {
+  decide(spec: Spec, decision: Decision, mayLackForecasts = false): Choice {
+    const { target, factors } = this.#tools.run;
+    this.#hasVaried ||= factors !== undefined || (this.#given !== undefined && spec !== this.#given);
+    this.#given = spec;
     try {
-      return this.#choose(spec, decision, scopeOf(spec, market, decision));
+      const means = mayLackForecasts ? forecastsWithGaps(spec, target) : undefined;
+      if (!means) return this.#choose(spec, decision, scopeOf(spec, target, decision));
+      const filled = { ...spec, expectedReturns: means.map((mean) => mean || 0) };
+      const narrowed = {
+        ...decision,
+        eligible: decision.eligible.filter((column) => isKnown(means[column])),
+      };
+      return this.#choose(
+        filled,
+        narrowed,
+        scopeOf(
+          filled,
+          restricted(target, () => means, isKnown),
+          narrowed,
+        ),
+      );
     } catch (cause) {
       // A caller that goes on gets a fresh workspace, as this one may be half open.
       this.#state = this.#scope = undefined;
       throw cause instanceof CrossfolioError ? this.#placed(cause, decision) : cause;
     }
-  }
-
-  /** Likewise, for forecasts that change: an asset whose forecast is NaN is not eligible. */
-  decideOnForecasts(spec: Spec, decision: Decision): Choice {
-    const { target } = this.#tools.run;
-    const means = forecastsWithGaps(spec, target);
-    if (!means) return this.decide(spec, decision);
-    const market = restricted(target, () => means, isKnown);
-    const filled = { ...spec, expectedReturns: means.map((mean) => mean || 0) };
-    return this.decide(
-      filled,
-      { ...decision, eligible: decision.eligible.filter((column) => isKnown(means[column])) },
-      market,
-    );
   }
 
   warnings(): Warning[] {
@@ -136,7 +142,9 @@ export class Decider {
     }
     const task = { index, window, problem, frozen, holdings: held };
     const choice =
-      spec.kind === "fixed" ? state.allocator(task) : solveTask(run, state.allocator, task, mayHaveCash);
+      spec.kind === "fixed"
+        ? state.allocator(task)
+        : solveTask(run, state.allocator, task, mayHaveCash && holdings !== undefined);
     this.#hasDecided = true;
     if (run.wantsForecasts && choice.varianceOf) choice.forecast = this.#forecast(choice, state, window);
     if (columns.length === this.#weights.length) return choice;
@@ -146,7 +154,6 @@ export class Decider {
   #stateFor(spec: Spec, index: number, columns: readonly number[]): State {
     const { run, engine } = this.#tools;
     const state = this.#state;
-    this.#hasVaried ||= (this.#spec && spec !== this.#spec) || run.factors !== undefined;
     this.#spec = spec;
     this.#model = hasModel(spec, run) ? modelOn(spec, run, engine, run.windows[index], columns) : undefined;
     const givesWay =

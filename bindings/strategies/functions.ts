@@ -109,7 +109,7 @@ export function functionPolicy(choose: WeightFunction, engine: Engine): Policy {
           const chosen = ask(choose, run, decision);
           if (typeof chosen === "object" && chosen !== null && "kind" in chosen) {
             spec = checkSpec(chosen as AnySpec, run, decision);
-            return decider.decideOnForecasts(timeline.at(spec, window.end), decision);
+            return decider.decide(timeline.at(spec, window.end), decision, true);
           }
           const weights = checkWeights(chosen, table, decision);
           for (let i = 0; i < weights.length && eligible.length < weights.length; i++) {

@@ -1,6 +1,8 @@
 /** Built-in strategies, functions and networks, each in the one protocol. */
+
 import { CrossfolioError } from "../data/errors.ts";
-import { isTable, Timeline } from "../decisions/dated.ts";
+import { isTable } from "../data/table.ts";
+import { Timeline } from "../decisions/dated.ts";
 import type { Decide, Policy } from "../decisions/protocol.ts";
 import { decideAround } from "../decisions/unpriced.ts";
 import { datasetName } from "../transfer/datasets.ts";
@@ -39,9 +41,9 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
       engine.run((solversFor) => {
         const decider = new Decider({ run, sources, engine, solversFor });
         const timeline = new Timeline(run.target.table);
-        const decide: Decide = isTable(spec.expectedReturns)
-          ? (decision) => decider.decideOnForecasts(timeline.at(spec, decision.window.end), decision)
-          : (decision) => decider.decide(timeline.at(spec, decision.window.end), decision);
+        const hasDatedForecasts = isTable(spec.expectedReturns);
+        const decide: Decide = (decision) =>
+          decider.decide(timeline.at(spec, decision.window.end), decision, hasDatedForecasts);
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
         ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: decider.warnings(), groups: spec.groups, ...history?.summary() };

@@ -1,10 +1,11 @@
 /** From checked datasets and a timetable to the run that a strategy follows, for `backtest` and `allocate`. */
+
 import { invalidOption } from "../data/checks.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase, worded } from "../data/message.ts";
-import { type Returns, rowName, type Span, type Table } from "../data/table.ts";
-import { DatedInput, isKnown, isTable, Timeline } from "../decisions/dated.ts";
+import { isTable, type Returns, rowName, type Span, type Table } from "../data/table.ts";
+import { DatedInput, isKnown, Timeline } from "../decisions/dated.ts";
 import { factorsFor } from "../decisions/factors.ts";
 import { type Market, marketOf, restricted, withoutWindow } from "../decisions/market.ts";
 import type { Run } from "../decisions/protocol.ts";

@@ -14,7 +14,7 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
-import { isTable } from "../decisions/dated.ts";
+import { isTable } from "../data/table.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { isMoments } from "../portfolios/inputs.ts";
 import { isByAsset } from "../problem/by-asset.ts";
@@ -181,6 +181,12 @@ export const takesMoments = (kind: string): boolean =>
 /** Whether a strategy in a list takes the list's factors. One with an estimator or a model of its own keeps that. */
 export const takesFactors = ({ kind, estimator, model }: AnySpec): boolean =>
   takesMoments(kind) && (estimator ?? model) === undefined;
+
+export const unusedFactors = (): CrossfolioError =>
+  new CrossfolioError(
+    "option",
+    phrase`none of the strategies takes ${control("factors")}: they are for ${STRATEGY_NAMES.filter(takesMoments).join(", ")}, without an estimator`,
+  );
 
 const hasActive = (limits: readonly { active?: boolean }[] | undefined): boolean =>
   Array.isArray(limits) && limits.some((limit) => limit?.active);

@@ -10,7 +10,7 @@ import { MAX_WORKERS } from "../pool/routine.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { backtestsOf, sharedCopy } from "./backtests.ts";
 import { type ComparedStrategy, type Grid, settingsOf } from "./grid.ts";
-import { borrows, type ComparedBacktest } from "./setting.ts";
+import { borrows, type ComparedBacktest, checkFactorsUsed } from "./setting.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
 export interface CompareOptions extends Omit<BacktestOptions, "strategy">, Controls {
@@ -56,6 +56,7 @@ export async function compare(returns: Returns, options: CompareOptions): Promis
     ...shared
   } = options;
   const settings = settingsOf(strategies, grid);
+  checkFactorsUsed(settings, shared.factors);
   if (workers !== undefined) checkInteger("workers", workers, 0, MAX_WORKERS);
   const target = asTable(returns, datasetName(0), 1);
   const theirs = listOf((_, source) => source as Returns)("sources", sources).map((source, index) =>

@@ -8,7 +8,7 @@ import { checkStandaloneNetwork } from "../network/history.ts";
 import type { NetworkStrategyOptions } from "../network/strategy.ts";
 import { specOf } from "../strategies/policies.ts";
 import { optionsOf } from "../strategies/table.ts";
-import type { AnySpec, Strategy } from "../strategies/types.ts";
+import type { AnySpec, DatedOptions, Strategy } from "../strategies/types.ts";
 
 export const MAX_SETTINGS = 10_000;
 /** A longer value is told by its number. */
@@ -20,7 +20,7 @@ export type ComparedStrategy = Strategy | NetworkName | (NetworkSpec & NetworkSt
 /** The options of `backtest` that may differ between settings. */
 export type Timing = Pick<BacktestOptions, "window" | "rebalanceEvery">;
 
-type Options = Omit<AnySpec & NetworkStrategyOptions, "kind" | "name"> &
+type Options = Omit<DatedOptions<AnySpec> & NetworkStrategyOptions, "kind" | "name"> &
   Omit<NetworkSpec, "kind" | "name"> &
   Timing;
 
@@ -74,7 +74,13 @@ function openOptions(strategy: Setting["strategy"]): readonly string[] {
 function checked(strategy: Setting["strategy"]): Setting["strategy"] {
   if (!isNetworkSetting(strategy)) specOf(strategy);
   else checkStandaloneNetwork({ ...strategy, retrainEvery: undefined } as NetworkSpec);
-  return kindOf(strategy) === undefined ? strategy : structuredClone(strategy);
+  return strategy;
+}
+
+/** Copies that later changes cannot reach. One call makes them all, so that settings still share a large table. */
+function copied(settings: readonly Setting[]): Setting[] {
+  const copies = structuredClone(settings.map(({ strategy }) => kindOf(strategy) && strategy));
+  return settings.map((setting, at) => ({ ...setting, strategy: copies[at] || setting.strategy }));
 }
 
 const textOf = (value: unknown): string =>
@@ -84,12 +90,17 @@ const textOf = (value: unknown): string =>
 
 /** Settings of one name get the options in which they differ, and failing that a number. */
 function named(settings: readonly Omit<Setting, "name">[]): Setting[] {
+  const known = new Map<unknown, string>();
+  const textFor = (value: unknown): string => {
+    known.set(value, known.get(value) ?? textOf(value));
+    return known.get(value) as string;
+  };
   const nameOf = (strategy: Setting["strategy"]): string => strategy.name || (kindOf(strategy) ?? "custom");
   const variants = new Map<string, Record<string, string>[]>();
   const texts = settings.map(({ strategy, ...timing }) => {
     const given = [...Object.entries(kindOf(strategy) ? strategy : {}), ...Object.entries(timing)];
     const own = Object.fromEntries(
-      given.flatMap(([option, value]) => (value === undefined ? [] : [[option, textOf(value)]])),
+      given.flatMap(([option, value]) => (value === undefined ? [] : [[option, textFor(value)]])),
     );
     const others = variants.get(nameOf(strategy)) ?? [];
     others.push(own);
@@ -136,5 +147,5 @@ export function settingsOf(strategies: readonly ComparedStrategy[], grid: Grid =
     }
     checkSettingCount(settings.length);
   }
-  return named(settings);
+  return copied(named(settings));
 }

@@ -5,8 +5,8 @@ import { CrossfolioError } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
 import type { Table } from "../data/table.ts";
 import { networkStrategy } from "../network/strategy.ts";
-import { usesSources } from "../strategies/table.ts";
-import type { Strategy } from "../strategies/types.ts";
+import { takesFactors, unusedFactors, usesSources } from "../strategies/table.ts";
+import type { AnySpec, Strategy } from "../strategies/types.ts";
 import { isNetworkSetting, kindOf, type Setting } from "./grid.ts";
 
 /** What all the backtests of a comparison share. */
@@ -27,6 +27,14 @@ function strategyOf({ strategy }: Setting): Strategy {
 
 export const borrows = ({ strategy }: Setting): boolean => usesSources(kindOf(strategy) ?? "");
 
+/** A function may return a strategy that does. */
+const usesFactors = ({ strategy }: Setting): boolean =>
+  typeof strategy === "function" || (kindOf(strategy) !== undefined && takesFactors(strategy as AnySpec));
+
+export function checkFactorsUsed(settings: readonly Setting[], factors: unknown): void {
+  if (factors !== undefined && !settings.some(usesFactors)) throw unusedFactors();
+}
+
 export function backtestSetting(
   { returns, options, keepWeights }: Ground,
   setting: Setting,
@@ -36,6 +44,7 @@ export function backtestSetting(
     const { weights, ...result } = backtest(returns, {
       ...options,
       ...(borrows(setting) ? {} : { sources: undefined, pairs: undefined }),
+      factors: usesFactors(setting) ? options.factors : undefined,
       window,
       rebalanceEvery,
       strategy: strategyOf(setting),

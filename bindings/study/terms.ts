@@ -1,17 +1,17 @@
 /** A strategy's terms speak of the whole universe, and each portfolio takes its own part of them. */
 
 import { CrossfolioError } from "../data/errors.ts";
-import { control, phrase } from "../data/message.ts";
 import type { Returns } from "../data/table.ts";
+import { isTable } from "../data/table.ts";
 import { chargesOf, costOptions } from "../decisions/charges.ts";
-import { isTable, mapByAsset } from "../decisions/dated.ts";
+import { mapByAsset } from "../decisions/dated.ts";
 import { type Factors, factorsFor } from "../decisions/factors.ts";
 import { type ByAsset, isList } from "../problem/by-asset.ts";
 import { nameTerms, restrictTerms } from "../problem/restrict.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { type Terms, termsOf } from "../problem/terms.ts";
 import { resolveBudgets } from "../risks/budgets.ts";
-import { followsBenchmark, takesFactors } from "../strategies/table.ts";
+import { followsBenchmark, takesFactors, unusedFactors } from "../strategies/table.ts";
 import type { AnySpec, StrategyName, StrategySpec } from "../strategies/types.ts";
 import { isTrained, OWN_FIT, type StudiedStrategy, type Study, type Universe } from "./jobs.ts";
 import { tableOf } from "./universe.ts";
@@ -73,10 +73,7 @@ export function factorsOf(
   strategies: readonly StudiedStrategy[],
 ): Factors {
   if (!strategies.some((own) => own.kind === OWN_FIT || (!isTrained(own) && takesFactors(own))))
-    throw new CrossfolioError(
-      "option",
-      phrase`none of the strategies takes ${control("factors")}: add an optimizer without an estimator`,
-    );
+    throw unusedFactors();
   const { table, rows } = factorsFor(tableOf(universe, [0]), given);
   return { table: { values: table.values.slice(), assets: table.assets.map(String) }, rows };
 }

@@ -1,12 +1,21 @@
 /** The view of backtests over the same periods, beside 1/N. */
 import { relativePerformance } from "../backtest/benchmarks.ts";
-import type { BacktestOptions, Track } from "../backtest/types.ts";
+import type { BacktestOptions } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames, type Warning } from "../data/errors.ts";
 import { partsOf, phrase, worded } from "../data/message.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { ComparedBacktest } from "../study/setting.ts";
 import { FEWEST_TO_JUDGE, isPlainEqual, judge, TOO_FEW } from "../study/verdict.ts";
+import {
+  attributionSection,
+  costsSection,
+  type Entry,
+  forecastSection,
+  missCount,
+  missesSection,
+  moneySection,
+} from "./backtest-details.ts";
 import { describeCensus } from "./census.ts";
 import { datasetTable } from "./datasets.ts";
 import { fixed, percent, signed } from "./format.ts";
@@ -16,6 +25,8 @@ import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, typ
 export interface BacktestOutcome {
   /** Strategies on the same periods. The first one's benchmark is shown as 1/N. */
   results: readonly ComparedBacktest[];
+  /** The names of the target's assets. Default: those of the weights, if these were kept. */
+  assets?: readonly string[];
   /** What they shared of the options of `backtest` or `compare`. Without them, nothing is said of costs or rebalancing. */
   options?: Partial<BacktestOptions> & { grid?: object };
   /** The strategies as they were given, so that their limits and estimators can be listed. */
@@ -24,13 +35,6 @@ export interface BacktestOutcome {
   datasets?: readonly string[];
   /** Beside the backtests' own, such as those of reading the files. */
   warnings?: readonly Warning[];
-}
-
-/** A row of the ranking. 1/N and the benchmark have a track, but no backtest against 1/N. */
-export interface Entry {
-  name: string;
-  track: Track;
-  result?: ComparedBacktest;
 }
 
 /** More curves than this cannot be told apart. */
@@ -68,6 +72,7 @@ const canJudge = ({ results }: BacktestOutcome): boolean => results[0].returns.l
 function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Section {
   const [first] = outcome.results;
   const isYearly = entries.every(({ track }) => track.metrics.yearly);
+  const hasMisses = outcome.results.some(({ missed }) => missed.length > 0);
   return {
     title: "Out of sample",
     grid: gridOf(entries, {
@@ -79,9 +84,11 @@ function rankingSection(outcome: BacktestOutcome, entries: readonly Entry[]): Se
       "Yearly growth": isYearly && (({ track }) => percent(track.metrics.yearly?.growth)),
       Drawdown: ({ track }) => percent(track.metrics.maxDrawdown),
       Turnover: ({ track }) => percent(track.turnover),
+      Missed: hasMisses && (({ result }) => (result ? String(missCount(result.missed)) : "")),
     }),
     notes: [
       "Ranked by SSR, the Sharpe ratio out of sample. It, its gap and the turnover are per period.",
+      hasMisses && "Missed counts the decisions at which a limit gave way.",
       outcome.results.some(({ benchmark }) => benchmark.metrics.sharpe !== first.benchmark.metrics.sharpe) &&
         `Each gap is to a 1/N with the same assets and rebalancing. The one shown goes with ${first.strategy}.`,
     ],
@@ -145,6 +152,20 @@ const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[
         },
     );
 
+const yearOf = ({ results, options }: BacktestOutcome): number | undefined =>
+  checkPeriodsPerYear(options?.periodsPerYear, results[0].dates);
+
+/** Of a few strategies at most: those with the highest Sharpe ratios. */
+const MOST_ATTRIBUTED = 3;
+
+const attributionSections = (outcome: BacktestOutcome, entries: readonly Entry[]): Optional<Section>[] =>
+  entries
+    .filter(({ result }) => result)
+    .slice(0, MOST_ATTRIBUTED)
+    .map((entry) =>
+      attributionSection(entry, outcome.assets ?? entry.result?.weights?.assets, yearOf(outcome)),
+    );
+
 /** Each gets the entries in ranked order. */
 const SECTIONS: ((
   outcome: BacktestOutcome,
@@ -153,6 +174,10 @@ const SECTIONS: ((
   rankingSection,
   returnsSection,
   trackingSection,
+  attributionSections,
+  ...[costsSection, moneySection, forecastSection, missesSection].map(
+    (section) => (outcome: BacktestOutcome, entries: readonly Entry[]) => section(entries, yearOf(outcome)),
+  ),
   datasetSections,
 ];
 
@@ -198,8 +223,8 @@ const warningsOf = (results: readonly ComparedBacktest[]): Warning[] =>
   );
 
 /** Such as "no costs", if the options are known. */
-export const describeCost = ({ options }: BacktestOutcome): string | undefined =>
-  options && describeOptions({ cost: options.cost ?? 0 }, undefined);
+export const describeCost = (outcome: BacktestOutcome): string | undefined =>
+  outcome.options && describeOptions({ cost: outcome.options.cost ?? 0 }, yearOf(outcome));
 
 function settingsOf({
   results: [{ returns, dates, census }],

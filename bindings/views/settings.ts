@@ -1,10 +1,11 @@
 /** Options in words. Rates are yearly wherever the length of a year is known. */
 
 import { counted } from "../csv/wording.ts";
+import { isTable } from "../data/table.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import { checkRisk, type Risk } from "../problem/risk.ts";
 import type { Bound, Group, RiskLimit } from "../problem/terms.ts";
-import { givenPercent } from "./format.ts";
+import { givenPercent, money } from "./format.ts";
 import { riskLabel } from "./risk.ts";
 import { type Optional, present } from "./view.ts";
 
@@ -19,12 +20,14 @@ const deviation = (perPeriod: number, year: Year): string => rate(perPeriod / Ma
 /** One share, or the range of those that are given by asset. */
 function shares(given: Bound, scale = 1): string {
   if (typeof given === "number") return givenPercent(given * scale);
+  if (isTable(given)) return "amounts by asset and date";
   const values: number[] = given instanceof Map ? [...given.values()] : Object.values(given);
   const ends = new Set([Math.min(...values), Math.max(...values)].map((end) => givenPercent(end * scale)));
   return `${[...ends].join(" to ").replace(/Infinity%/g, "∞")} by asset`;
 }
 
-const rates = (given: Bound, year: Year): string => `${shares(given, year)} a ${year ? "year" : "period"}`;
+const rates = (given: Bound, year: Year): string =>
+  isTable(given) ? shares(given) : `${shares(given, year)} a ${year ? "year" : "period"}`;
 
 /** A side that lists no asset limits none. */
 const isEmpty = (side: Bound): boolean =>
@@ -80,7 +83,17 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   rebalanceEvery: (step: number | string) =>
     `rebalanced every ${typeof step === "string" ? step : step === 1 ? "period" : `${step} periods`}`,
   window: (rows: number) => (rows < Infinity ? `a window of ${counted(rows, "row")}` : "an expanding window"),
-  cost: (share: number) => (share ? `a cost of ${givenPercent(share)} of each trade` : "no costs"),
+  cost(given: number | object, year) {
+    if (typeof given === "object")
+      return `charged ${describeOptions(given, year).replaceAll(", ", " and ") || "nothing"}`;
+    return given ? `a cost of ${givenPercent(given)} of each trade` : "no costs";
+  },
+  band: (width: number) => `a band of ${givenPercent(width)}`,
+  universe: () => "a universe by date",
+  factors: () => "a factor model of each window",
+  model: () => "a given risk model",
+  capital: (sum: number) => `a capital of ${money(sum)}`,
+  flows: () => "deposits and withdrawals",
   lag: (rows: number) => rows && `a lag of ${counted(rows, "row")}`,
   sameDaySources: (isOn: boolean) => isOn && "sources of the same day (a look-ahead if they close later)",
   riskFree: (given: number | object, year) =>
@@ -104,7 +117,8 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   marginRate: (spread: number, year) => `a margin rate of ${rate(spread, year)}`,
   horizon: (periods: number) => `costs spread over ${counted(periods, "period")}`,
   maxTurnover: (most: number) => `turnover of at most ${givenPercent(most)}`,
-  expectedReturns: () => "given expected returns",
+  expectedReturns: (given: unknown) =>
+    isTable(given) ? "expected returns by date" : "given expected returns",
   minMean: (least: number, year) => `a mean of at least ${rate(least, year)}`,
   benchmark: () => "a given benchmark",
   maxTrackingError: (most: number, year) => `a tracking error of at most ${deviation(most, year)}`,

@@ -4,9 +4,11 @@ import { listNames } from "../../data/errors.ts";
 import { fitsNothing } from "../../strategies/table.ts";
 import { backtestsOf, sharedCopy } from "../../study/backtests.ts";
 import type { Setting } from "../../study/grid.ts";
-import type { ComparedBacktest, Ground } from "../../study/setting.ts";
+import { type ComparedBacktest, checkFactorsUsed, type Ground } from "../../study/setting.ts";
 import { chartedOf, warningsByStrategy } from "../../views/backtest.ts";
 import { readBenchmark } from "../benchmark.ts";
+import { readCharges, withoutCharges } from "../charges.ts";
+import { readFlowsFile, readUniverse } from "../dated.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { backtestFormats, weightLines } from "../formats/backtest.ts";
@@ -68,27 +70,46 @@ export async function run(given: Flags, files: string[]): Promise<void> {
   const log = new Log();
   const kinds = chooseKinds(flags, usualKinds(flags)).filter((kind) => kind !== BENCHMARK);
   // The benchmark is the whole backtest's, which hands it to the strategies that follow one.
-  const { benchmark: benchmarkFile, ...own } = flags;
-  checkFlags(kinds, own, log);
+  const { benchmark: benchmarkFile, ...others } = flags;
+  // Only with --volumes is the capital part of a term.
+  const own = flags.volumes === undefined ? { ...others, capital: undefined } : others;
+  checkFlags(kinds, withoutCharges(own), log);
   checkTrainingWindow(kinds, flags);
 
   const markets = await readMarkets(files, flags, log);
-  const { target, sources, pairs, periodsPerYear } = markets;
-  const { window, lag, cost, sameDaySources, rebalance: rebalanceEvery, saveWeights, report } = flags;
+  const { target, sources, pairs, factors, periodsPerYear } = markets;
+  const {
+    window,
+    lag,
+    band,
+    capital,
+    sameDaySources,
+    rebalance: rebalanceEvery,
+    saveWeights,
+    report,
+  } = flags;
   if (sameDaySources && !target.dates)
     throw usageError("--same-day-sources has no meaning for rows without dates");
-  const settings = await readSettings(kinds, lists, { flags: own, markets, log });
+  const reading = { flags: own, markets, log, isRunning: true };
+  const settings = await readSettings(kinds, lists, reading);
+  checkFactorsUsed(settings, factors);
   const terms = {
     periods: flags.periods as number,
     window,
     lag,
-    cost,
+    cost: await readCharges(
+      reading,
+      lists.map(([key]) => key),
+    ),
     rebalanceEvery,
+    band,
+    universe: await readUniverse(reading),
+    factors,
+    capital,
+    flows: await readFlowsFile(reading),
     riskFree: await readRates(flags, markets, log),
     benchmark:
-      benchmarkFile === undefined
-        ? undefined
-        : await readBenchmark(benchmarkFile as string, { flags, markets, log }),
+      benchmarkFile === undefined ? undefined : await readBenchmark(benchmarkFile as string, reading),
     sameDaySources,
     periodsPerYear,
   };
@@ -117,6 +138,7 @@ export async function run(given: Flags, files: string[]): Promise<void> {
 
   const outcome = {
     results,
+    assets: target.assets,
     options: { ...terms, grid: gridOf(lists) },
     strategies: sharedSpecs(settings),
     datasets: datasetsOf(flags),

@@ -56,7 +56,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const markets = await readMarkets(files, flags, log);
   const { target, periodsPerYear } = markets;
   const account = await readAccount({ flags, markets, log });
-  const spec = (await readSpecs(kinds, withCapital(flags, account), markets, log)).at(0);
+  const spec = (await readSpecs(kinds, { flags: withCapital(flags, account), markets, log })).at(0);
   const terms = { riskFree: riskFreeOf(flags, markets), periodsPerYear };
   const used = lastRows(target, flags.window);
 

@@ -5,6 +5,7 @@ import { rasCscv } from "../../study/cscv.ts";
 import type { Runner } from "../../study/jobs.ts";
 import { CLASSICAL_STRATEGIES } from "../../study/lineup.ts";
 import type { RasCscvOptions, StudyResult } from "../../study/types.ts";
+import { readCharges, withoutCharges } from "../charges.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { studyFormats } from "../formats/study.ts";
@@ -40,9 +41,9 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   const log = new Log();
   const bar = progressBar();
   const kinds = chooseKinds(flags, CLASSICAL_STRATEGIES).filter((kind) => kind !== BENCHMARK);
-  const { sizes, portfolios, blocks, window, cost, sourceCount, workers, periodsPerYear } = flags;
+  const { sizes, portfolios, blocks, window, sourceCount, workers, periodsPerYear } = flags;
   // The window also decides which months are scored, so it has a meaning for every strategy.
-  checkFlags(kinds, { ...flags, window: undefined }, log);
+  checkFlags(kinds, { ...withoutCharges(flags), window: undefined }, log);
   if (flags.queue !== undefined && workers !== undefined)
     log.note("--workers has no effect with --queue: give it to each worker");
   const runner = await runnerOf(flags, (warning) => {
@@ -51,14 +52,16 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   });
 
   const markets = await readMarkets(files, flags, log, "Universe");
-  const strategies = benchmarkToFollowers(await readSpecs(kinds, flags, markets, log));
+  const reading = { flags, markets, log, isRunning: true };
+  const strategies = benchmarkToFollowers(await readSpecs(kinds, reading));
   const design: RasCscvOptions = {
     strategies,
     sizes,
     portfolios,
     blocks,
     window,
-    cost,
+    cost: await readCharges(reading),
+    factors: markets.factors,
     sourceCount,
     seed,
     missing: flags.missing === "drop-assets" ? flags.missing : "keep",
@@ -83,7 +86,12 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   }
   log.warn(study.warnings);
 
-  const outcome = { study, options: { window, sourceCount, seed }, strategies, warnings: log.warnings };
+  const outcome = {
+    study,
+    options: { window, sourceCount, seed, factors: markets.factors },
+    strategies,
+    warnings: log.warnings,
+  };
   await print(studyFormats(outcome));
   if (flags.report === undefined) return;
   const { studyReport } = await import("../../report/index.ts");

@@ -58,17 +58,22 @@ export function backtestFormats(outcome: BacktestOutcome, assets: readonly strin
       benchmark: own && { metrics: own.metrics, turnover: own.turnover, returns: own.returns },
       pairing: results.find((result) => result.pairing.length > 0)?.pairing ?? [],
       results: results.map(
-        ({ strategy, metrics, gap, turnover, tracking, meanDatasetWeights, hasGivenForecasts, returns }) => ({
+        ({ strategy, metrics, gap, turnover, tracking, meanDatasetWeights, ...result }) => ({
           strategy,
-          hasGivenForecasts,
+          hasGivenForecasts: result.hasGivenForecasts,
           ssr: metrics.sharpe,
           gap,
           metrics,
           turnover,
+          costs: result.costs,
+          risk: result.risk,
+          missed: result.missed,
           tracking: tracking && { ...tracking, benchmark: undefined },
           datasets: meanDatasetWeights && datasets,
           meanDatasetWeights,
-          returns,
+          moneyWeighted: result.moneyWeighted,
+          values: result.values,
+          returns: result.returns,
         }),
       ),
       deflatedSharpe: deflatedSharpe(
