@@ -10,6 +10,7 @@ export { CrossfolioError, type NamedLimit, type Warning } from "./data/errors.ts
 export type { Census } from "./data/liveness.ts";
 export type { Returns, Table } from "./data/table.ts";
 export type { DatedMiss } from "./decisions/missed.ts";
+export type { TaxYear } from "./decisions/protocol.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
 export { factorModel } from "./models/factor-model.ts";

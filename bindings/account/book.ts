@@ -90,7 +90,11 @@ function sortQueue({ queue, starts }: Book, compare: (a: number, b: number) => n
 }
 
 /** @param account - One that has passed `checkAccount`. */
-export function openBook(account: Account, market: Quoted, { tax, identical }: Rules): Book {
+export function openBook(
+  account: Account,
+  market: Quoted,
+  { tax, identical }: Pick<Rules, "tax" | "identical">,
+): Book {
   const { lots } = account;
   const columnOf = columnFinder(market);
   checkAgainstMarket(account, market, tax !== undefined);

@@ -7,6 +7,8 @@ export { type RebalanceAllOptions, rebalanceAll } from "./all.ts";
 export { explain } from "./explain.ts";
 export type { AccountRunner } from "./jobs.ts";
 export { rebalance } from "./rebalance.ts";
+export type { RebalanceStrategyOptions } from "./rebalancer.ts";
+export { rebalanceStrategy } from "./strategy.ts";
 export type * from "./types.ts";
 
 /**

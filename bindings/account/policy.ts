@@ -47,7 +47,7 @@ function checkShare(name: string, value: unknown): number {
   throw invalidOption(name, "a fraction from 0 to 1, such as 0.238 for 23.8%", value);
 }
 
-function checkTax(tax: Tax): Required<Tax> {
+export function checkTax(tax: Tax): Required<Tax> {
   checkOptions("tax", tax, ["shortRate", "longRate", "lotOrder", "lossValue", "maxGain"]);
   const { lotOrder = "least-tax", lossValue = 1, maxGain = Infinity } = tax;
   return {
@@ -59,7 +59,7 @@ function checkTax(tax: Tax): Required<Tax> {
   };
 }
 
-const checkIdentical = listOf(
+export const checkIdentical = listOf(
   listOf((name, member) => {
     if (isName(member)) return member as Member;
     throw invalidOption(name, "the name of an asset", member);

@@ -32,8 +32,10 @@ function choose(own: Case, market: Derived, worth: number): Chosen {
 const toList = (values: Float64Array): number[] => Array.from(values, (value) => value + 0);
 
 /** `rebalance` on a market that has been derived. */
-export function rebalanceOn(account: Account, market: Derived, policy: Policy): Rebalanced {
-  const own = caseOf(account, market, policy);
+export const rebalanceOn = (account: Account, market: Derived, policy: Policy): Rebalanced =>
+  rebalanceCase(caseOf(account, market, policy), market);
+
+export function rebalanceCase(own: Case, market: Derived): Rebalanced {
   const worth = worthOf(own.order);
   const chosen = sellEverything(own.order) ?? choose(own, market, worth);
   const { trackingError, loss, gap, binding, missed, asHeld } = chosen;

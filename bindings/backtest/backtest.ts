@@ -11,7 +11,7 @@ import type { LimitTerm } from "../problem/problem.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import { coreEngine } from "../strategies/core-engine.ts";
 import type { Engine } from "../strategies/engine.ts";
-import { policyOf, specOf } from "../strategies/policies.ts";
+import { policyOf, specOf, termsOfPolicy } from "../strategies/policies.ts";
 import {
   leftOut,
   noEligibleError,
@@ -91,7 +91,9 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
 export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
   checkOptions("backtest", options, BACKTEST_OPTIONS);
   const { strategy } = options;
-  const { spec, benchmark } = shareBenchmark(specOf(strategy), options.benchmark as Benchmark | undefined);
+  const given = (options.benchmark ?? termsOfPolicy(strategy)?.benchmark) as Benchmark | undefined;
+  const { spec, benchmark } = shareBenchmark(specOf(strategy), given);
+  const costs = costOptions(options.cost) as CostOptions;
   const datasets = checkDatasets(returns, options.sources ?? [], { pairs: options.pairs, leastRows: 1 });
   const { assets, dates } = datasets.target;
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
@@ -102,13 +104,13 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
     periodsPerYear,
     relax: RELAXED,
     benchmark,
+    cost: costs,
+    band: options.band === undefined ? undefined : checkNonNegative("band", options.band),
     wantsForecasts: true,
   });
   const { run, eligible } = preparation;
-  const costs = costOptions(options.cost) as CostOptions;
   const { funding, warnings: flowWarnings } = fundingOf(options, datasets.target, run.rows[0]);
-  const band = options.band === undefined ? undefined : checkNonNegative("band", options.band);
-  const trading: Trading = { run, eligible, chargesAt: chargesByRow(costs, datasets.target), band, funding };
+  const trading: Trading = { run, eligible, chargesAt: chargesByRow(costs, datasets.target), funding };
   const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
   const rival =
     benchmark === undefined ? undefined : simulateBenchmark(trading, preparation.unfitted, benchmark, engine);
@@ -117,7 +119,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   const earnings = rival?.earnings && new Earnings(run);
   const record = new StrategyRecord(run, earnings);
   let simulation!: Simulation;
-  const { warnings, groups, ...history } = policy.follow(run, (decide) => {
+  const { warnings, groups, owed, ...history } = policy.follow(run, (decide) => {
     simulation = simulate(trading, decide, record);
   });
   const [track, equal] = [trackOf(simulation, run), trackOf(simulateEqual(trading), run)];
@@ -133,7 +135,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
     ...(risk && { risk }),
     missed: record.misses.missed,
     census: takeCensus(eligible, assets.length),
-    ...(spec && hasGivenForecasts(spec) && { hasGivenForecasts: true }),
+    ...(hasGivenForecasts(spec ?? termsOfPolicy(strategy) ?? {}) && { hasGivenForecasts: true }),
     ...history,
     pairing: datasets.sources.map((source) => source.assets),
     warnings: [
@@ -146,6 +148,8 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
       ...ruinWarnings(simulation, run),
     ],
   };
+  const last = simulation.wealth?.worth;
+  if (owed && last !== undefined) result.afterTax = { held: last - owed.held, sold: last - owed.sold };
   if (rival) {
     const relative = relativePerformance(track.returns, rival.simulation.returns, periodsPerYear);
     result.tracking = { benchmark: trackOf(rival.simulation, run), ...relative };

@@ -50,12 +50,12 @@ export function simulateBenchmark(
   benchmark: Benchmark,
   engine: Engine,
 ): { simulation: Simulation; earnings?: Earnings } {
-  const run = { ...own, target };
+  const run = { ...own, target, band: undefined };
   const { assets } = target.table;
   if (isSeries(benchmark)) {
     const returns = seriesFor(target.table, benchmark).slice(run.rows[0]);
     const [traded, costs] = [returns.length, COST_NAMES.length].map((length) => new Float64Array(length));
-    return { simulation: { returns, traded, costs, ruinedAt: -1 } };
+    return { simulation: { returns, traded, costs, fees: 0, ruinedAt: -1 } };
   }
   if (!isTable(benchmark)) resolveProblem({ benchmark }, { rows: 0, columns: assets.length, assets });
   const eligible = target === own.target ? ownEligible : run.windows.map(target.eligible);

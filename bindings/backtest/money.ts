@@ -80,6 +80,7 @@ export function fundingOf(
 /** The money in an account, period by period. */
 export class Wealth {
   readonly capital: number;
+  worth: number;
   /** At each close, after its flow. */
   readonly values: Float64Array;
   /** As they were paid: a withdrawal takes no more than there is. */
@@ -88,21 +89,29 @@ export class Wealth {
   spentAt = -1;
 
   constructor({ capital, flows }: Funding) {
-    this.capital = capital;
+    this.capital = this.worth = capital;
     this.values = new Float64Array(flows.length);
     this.flows = flows.slice();
   }
 
   /** Earns a period's return, and takes its flow. @returns That flow as a share of the value before it. */
   close(period: number, change: number): number {
-    const before = (period > 0 ? this.values[period - 1] : this.capital) * Math.max(0, 1 + change);
+    const before = this.worth * Math.max(0, 1 + change);
     if (this.flows[period] < -before) {
       this.flows[period] = -before;
       if (this.spentAt < 0) this.spentAt = period;
     }
-    this.values[period] = before + this.flows[period];
+    this.values[period] = this.worth = before + this.flows[period];
     // An empty account has no weights to change, and its returns go on as those of a fresh stake.
     return before > 0 && this.values[period] > 0 ? this.flows[period] / before : 0;
+  }
+
+  /** Takes money out at the start of a period, but not of the first. @returns As `close` does. */
+  withdraw(period: number, amount: number): number {
+    const before = this.worth;
+    this.flows[period - 1] -= amount;
+    this.worth -= amount;
+    return before > 0 && this.worth > 0 ? -amount / before : 0;
   }
 
   /** The constant return per period that turns the capital and the flows into the last value. It lies among the real ones. */

@@ -1,6 +1,7 @@
 import { Account, netReturn } from "../decisions/account.ts";
+import { isWithinBand } from "../decisions/band.ts";
 import type { Charges } from "../decisions/charges.ts";
-import type { Choice, Decide, Decision, Run } from "../decisions/protocol.ts";
+import type { Choice, Decide, Run } from "../decisions/protocol.ts";
 import { type Funding, Wealth } from "./money.ts";
 
 /** When a backtest trades, and on what terms. Scoring begins at the run's first row. */
@@ -10,8 +11,6 @@ export interface Trading {
   eligible: readonly (readonly number[])[];
   /** Those of the period on this row. */
   chargesAt(row: number): Charges;
-  /** A rebalance is skipped unless some weight is further than this from the strategy's. */
-  band?: number;
   funding?: Funding;
 }
 
@@ -21,6 +20,7 @@ export interface Simulation {
   traded: Float64Array;
   /** As in `Account`. */
   costs: Float64Array;
+  fees: number;
   /** The first row that lost the whole capital, or -1. */
   ruinedAt: number;
   wealth?: Wealth;
@@ -34,19 +34,13 @@ export interface Observer {
   held(period: number, weights: Float64Array): void;
 }
 
-/** An asset that may no longer be held is sold, however little of it there is. */
-function isWithin(band: number, chosen: Float64Array, { holdings, eligible }: Decision): boolean {
-  const mayStay = (i: number): boolean => chosen[i] !== 0 || holdings?.[i] === 0 || eligible.includes(i);
-  return holdings?.every((weight, i) => Math.abs(chosen[i] - weight) <= band && mayStay(i)) ?? false;
-}
-
 /** The one backtest loop: asks for each decision in turn, trades to it, and lets the weights drift until the next. */
 export function simulate(
-  { run, eligible, chargesAt, band, funding }: Trading,
+  { run, eligible, chargesAt, funding }: Trading,
   decide: Decide,
   observer?: Observer,
 ): Simulation {
-  const { rows, windows, riskFree } = run;
+  const { rows, windows, riskFree, band } = run;
   const { values, assets } = run.target.table;
   const n = assets.length;
   const periods = values.length / n - rows[0];
@@ -61,11 +55,20 @@ export function simulate(
     let paid = 0;
     if (index < rows.length && row === rows[index]) {
       const holdings = hasBought ? account.weights : undefined;
-      const decision = { index, window: windows[index], eligible: eligible[index], holdings };
+      const decision = {
+        index,
+        window: windows[index],
+        eligible: eligible[index],
+        holdings,
+        worth: wealth?.worth,
+      };
       const choice = decide(decision);
-      const isTraded = band === undefined || !isWithin(band, choice.weights, decision);
+      const { weights, payments } = choice;
+      const isTraded = payments !== undefined || !isWithinBand(band, weights, decision);
       if (isTraded) {
-        account.trade(choice.weights, charges);
+        if (payments?.tax && wealth) account.deposit(wealth.withdraw(t, payments.tax));
+        account.trade(weights, charges);
+        if (payments) account.payInCash(payments.fees);
         paid = account.paid;
         traded[t] = account.traded;
         hasBought ||= account.traded > 0;
@@ -84,5 +87,5 @@ export function simulate(
     if (!(gain > -1) && ruinedAt < 0) ruinedAt = row;
     if (wealth) account.deposit(wealth.close(t, returns[t]));
   }
-  return { returns, traded, costs: account.costs, ruinedAt, wealth };
+  return { returns, traded, costs: account.costs, fees: account.fees, ruinedAt, wealth };
 }

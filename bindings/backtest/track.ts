@@ -9,19 +9,17 @@ import { excessOver } from "./risk-free.ts";
 import type { Simulation } from "./simulate.ts";
 import type { CostsPaid, Track } from "./types.ts";
 
-function costsPaid(sums: Float64Array, share: number): CostsPaid {
-  const paid = { total: 0 } as CostsPaid;
+function costsPaid({ costs, fees }: Simulation, share: number): CostsPaid {
+  const paid = { total: fees * share, ticketFee: fees * share } as CostsPaid;
   COST_NAMES.forEach((name, id) => {
-    paid[name] = sums[id] * share;
+    paid[name] = costs[id] * share;
     paid.total += paid[name];
   });
   return paid;
 }
 
-export function trackOf(
-  { returns, traded, costs, wealth }: Simulation,
-  { rows, riskFree, periodsPerYear, target }: Run,
-): Track {
+export function trackOf(simulation: Simulation, { rows, riskFree, periodsPerYear, target }: Run): Track {
+  const { returns, traded, wealth } = simulation;
   const { dates } = target.table;
   const excessReturns = excessOver(returns, riskFree, rows[0]);
   let volume = 0;
@@ -31,9 +29,10 @@ export function trackOf(
     excessReturns,
     metrics: measure(returns, excessReturns, periodsPerYear, dates),
     turnover: volume / Math.max(1, traded.length - 1),
-    costs: costsPaid(costs, 1 / returns.length),
+    costs: costsPaid(simulation, 1 / returns.length),
   };
-  if (periodsPerYear !== undefined) track.costs.yearly = costsPaid(costs, periodsPerYear / returns.length);
+  if (periodsPerYear !== undefined)
+    track.costs.yearly = costsPaid(simulation, periodsPerYear / returns.length);
   if (!wealth) return track;
   const rate = wealth.internalRate(returns);
   track.values = wealth.values;

@@ -3,6 +3,7 @@ import type { Census } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import type { CostName, CostOptions } from "../decisions/charges.ts";
 import type { DatedMiss } from "../decisions/missed.ts";
+import type { TaxYear } from "../decisions/protocol.ts";
 import type { Benchmark } from "../problem/terms.ts";
 import type { DatedData } from "../strategies/prepare.ts";
 import type { DatedOptions, Strategy } from "../strategies/types.ts";
@@ -47,7 +48,7 @@ export interface BacktestOptions extends PairingOptions, DatedData {
 }
 
 /** Shares of the portfolio, on average per period, by the name of the option that set each rate. */
-export type CostsPaid = Record<CostName | "total", number>;
+export type CostsPaid = Record<CostName | "ticketFee" | "total", number>;
 
 /** The scored periods of one strategy. */
 export interface Track {
@@ -91,6 +92,10 @@ export interface Backtest extends Track, Pairing, Partial<TransferHistory> {
   tracking?: RelativePerformance & { benchmark: Track; attribution?: Attribution };
   /** Forecast against realized, for a strategy that has a risk model. */
   risk?: RiskRecord;
+  /** For a policy of rebalancing with `tax`. A year's tax leaves the account at the first decision of the next. */
+  taxes?: TaxYear[];
+  /** With that: the last value less the tax that is still due, if the lots are held, and if all are sold. */
+  afterTax?: { held: number; sold: number };
   /** The limits that gave way, oldest first. */
   missed: DatedMiss[];
   /** How the eligible assets changed from one decision to the next. */

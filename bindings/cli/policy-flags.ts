@@ -12,6 +12,7 @@ export interface PolicyFlags
   byAccount?: boolean;
   byLot?: boolean;
   explain?: boolean;
+  weighTax?: "yes" | "no";
 }
 
 export const TRADING = [
@@ -40,6 +41,15 @@ export const TAX = [
     "assets that count as one in wash sales, such as GOOG,GOOGL; repeat for more",
     values.repeated(values.names),
   ),
+];
+
+/** Those of the strategy `rebalance`. Its account starts in cash, and it shares --risk-aversion with other strategies. */
+export const IN_BACKTEST = [
+  ...[...TRADING, ...TAX].filter(({ long }) => long !== "--risk-aversion" && long !== "--trades"),
+  flag("--weigh-tax <answer>", "with no, the tax is paid but orders take no account of it; default yes", [
+    "yes",
+    "no",
+  ]),
 ];
 
 /** Terms that mean a little else for an account than for weights. */

@@ -209,7 +209,9 @@ const COMMANDS: Record<string, Definition> = {
         flag("--lag <rows>", "between a decision and its trades; default 0", values.whole(0)),
       ],
       Strategy: [
-        strategyFlag("Repeat for more. Default: transfer and its baselines with sources, else max-sharpe"),
+        strategyFlag(
+          "Also rebalance. Repeat for more. Default: transfer and its baselines with sources, else max-sharpe",
+        ),
         ...shared.SOURCES,
         flag("--same-day-sources", "let a decision see its own day's sources; leaks if they close later"),
         shared.RISK_FREE,
@@ -220,6 +222,7 @@ const COMMANDS: Record<string, Definition> = {
       ],
       "Factor model": shared.FACTORS,
       Mandate: RUNNING_TERMS.filter(({ long }) => long !== "--capital").map(listable),
+      "The strategy rebalance, which trades shares from a price of 100": policy.IN_BACKTEST.map(listable),
       Networks: [
         ...shared.NETWORK,
         flag("--retrain-every <rows>", "from one training to the next; default 63", values.whole(1)),

@@ -5,7 +5,16 @@ import { checkSettingCount, combinations, kindOf, type Setting } from "../study/
 import type { Reading } from "./by-asset.ts";
 import { type Flags, flagName } from "./flags.ts";
 import type { Alternative } from "./lists.ts";
-import { checkTrainingWindow, flagsOf, isNetworkSpec, type Kind, readSpecs } from "./strategies.ts";
+import { readPolicySpec } from "./policy-strategy.ts";
+import {
+  checkTrainingWindow,
+  estimatorOf,
+  flagsOf,
+  isNetworkSpec,
+  type Kind,
+  REBALANCE,
+  readSpecs,
+} from "./strategies.ts";
 
 type Choice = Record<string, Alternative>;
 
@@ -36,8 +45,22 @@ function flagsFor(flags: Flags, lists: Lists, choice: Choice): { own: Flags; lab
   };
 }
 
+async function readStrategy(
+  kind: Kind | typeof REBALANCE,
+  listed: readonly (Kind | typeof REBALANCE)[],
+  reading: Reading,
+): Promise<Setting["strategy"]> {
+  if (kind === REBALANCE) return readPolicySpec(reading, estimatorOf(reading.flags));
+  const [spec] = await readSpecs(
+    [kind],
+    reading,
+    listed.filter((own) => own !== REBALANCE),
+  );
+  return isNetworkSpec(spec) ? { ...spec, retrainEvery: reading.flags.retrainEvery } : spec;
+}
+
 export async function readSettings(
-  kinds: readonly Kind[],
+  kinds: readonly (Kind | typeof REBALANCE)[],
   lists: Lists,
   reading: Reading,
 ): Promise<Setting[]> {
@@ -51,8 +74,7 @@ export async function readSettings(
     for (const choice of choices[at]) {
       const { own, label } = flagsFor(flags, lists, choice);
       checkTrainingWindow([kind], own);
-      const [spec] = await readSpecs([kind], { ...reading, flags: own }, kinds);
-      const strategy = isNetworkSpec(spec) ? { ...spec, retrainEvery: own.retrainEvery } : spec;
+      const strategy = await readStrategy(kind, kinds, { ...reading, flags: own });
       settings.set(kind + label, {
         name: kind + label,
         strategy,

@@ -27,6 +27,7 @@ import { readFile } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { checkCaps } from "./limits.ts";
 import { yearLength } from "./markets.ts";
+import { POLICY_KEYS } from "./policy-strategy.ts";
 import { flagKeysOf } from "./term-flags.ts";
 import { type Log, usageError } from "./terminal.ts";
 import { readTerms } from "./terms.ts";
@@ -39,6 +40,9 @@ export const isNetworkSpec = (spec: Spec): spec is NetworkSpec => isNetwork(spec
 
 /** The plain 1/N, which every backtest and study has, and which takes no limits there. */
 export const BENCHMARK = "equal";
+
+/** The strategy of a backtest that trades an account's lots. */
+export const REBALANCE = "rebalance";
 
 /** The flags behind each option of the built-in strategies. Any other option has the flag of its own name. */
 const FLAGS_OF_OPTION: Record<string, Key[]> = {
@@ -78,6 +82,8 @@ export function flagsOf(kind: string, { candidate = [] }: Flags = {}): Key[] {
   // Never stopping early is the whole point of such a network.
   if (isNetwork(kind))
     return NETWORK_FLAGS.filter((key) => key !== "stopOn" || checkNetwork(kind).stopOn !== "never");
+  if (kind === REBALANCE)
+    return [...[...TERM_NAMES, "estimator", "window", "riskAversion"].flatMap(flagsOfOption), ...POLICY_KEYS];
   const own = optionsOf(kind);
   const options = own.includes("candidates") ? [...own, ...candidate.flatMap(candidateOptions)] : own;
   return [...options.flatMap(flagsOfOption), ...(usesSources(kind) ? SOURCE_FLAGS : [])];
@@ -90,7 +96,11 @@ function takersOf(key: Key): string[] {
 }
 
 /** The strategies that `--strategy` names, else those that the targets imply, else `usual`. */
-export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind[] {
+export function chooseKinds<Further extends string = never>(
+  flags: Flags,
+  usual: readonly NoInfer<Kind | Further>[],
+  further?: Further,
+): readonly (Kind | Further)[] {
   const implied = [
     ...(flags.targetMean === undefined ? [] : ["target-mean"]),
     ...(flags.targetVolatility === undefined ? [] : ["target-volatility"]),
@@ -100,13 +110,14 @@ export function chooseKinds(flags: Flags, usual: readonly Kind[]): readonly Kind
   ];
   const kinds = flags.strategy ?? (implied.length > 0 && !flags.source ? implied : usual);
   for (const kind of [...kinds, ...(flags.candidate ?? [])]) {
-    if (isBuiltIn(kind) || isNetwork(kind)) continue;
+    if (isBuiltIn(kind) || isNetwork(kind) || (kind === further && !flags.candidate?.includes(kind)))
+      continue;
     throw usageError(
-      `there is no strategy "${kind}": choose from ${STRATEGY_NAMES.join(", ")}, ${NETWORK_RANGE}`,
+      `there is no strategy "${kind}": choose from ${[...STRATEGY_NAMES, further ?? []].flat().join(", ")}, ${NETWORK_RANGE}`,
     );
   }
   if (flags.candidate?.some(isNetwork)) throw usageError("a network cannot be a --candidate");
-  return kinds as readonly Kind[];
+  return kinds as readonly (Kind | Further)[];
 }
 
 /**

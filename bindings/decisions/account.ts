@@ -13,6 +13,8 @@ export class Account {
   readonly weights: Float64Array;
   /** The sum so far of each cost in `COST_NAMES`, each payment as a share of the portfolio at its time. */
   readonly costs = new Float64Array(COST_NAMES.length);
+  /** Likewise, of the fees for each order. */
+  fees = 0;
   /** Of the last trade: Σ|trade|, and what it cost. */
   traded = 0;
   paid = 0;
@@ -64,6 +66,13 @@ export class Account {
       for (let i = 0, share = 1 / (1 + gain); i < weights.length; i++)
         weights[i] *= (1 + returns[at + i]) * share;
     return gain;
+  }
+
+  /** After a trade in shares: its cost and its fees come out of the cash, and no holding shrinks. */
+  payInCash(fees: number): void {
+    this.fees += fees;
+    this.paid += fees;
+    this.deposit(-this.paid);
   }
 
   /** Adds cash, as a share of the portfolio. A negative one is a withdrawal. */

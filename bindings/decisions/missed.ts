@@ -5,7 +5,7 @@ import { boundTermsOf } from "../problem/bounds.ts";
 import { allLimitsOf, excessOf, levelOf, limitsOf, unitOf } from "../problem/limits.ts";
 import type { Missed } from "../problem/missed.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
-import type { Choice } from "./protocol.ts";
+import type { Choice, Miss } from "./protocol.ts";
 
 /** Solvers meet a limit far more closely, and drift misses it by far more. */
 const MISS = 1e-9;
@@ -46,7 +46,7 @@ export function hasHardLimit(
 }
 
 /** A limit that gave way at one decision of a backtest. */
-export interface DatedMiss extends Missed {
+export interface DatedMiss extends Miss {
   /** The scored period at whose start the decision traded, counted from 0, and its date. */
   period: number;
   date?: string;

@@ -1,10 +1,12 @@
 /** How every strategy is asked for weights, be it built in, a function or a network, and whoever asks. */
 import type { Warning } from "../data/errors.ts";
 import type { Span } from "../data/table.ts";
+import type { OrderLimitKind } from "../orders/types.ts";
 import type { ByAsset } from "../problem/by-asset.ts";
 import type { Missed } from "../problem/missed.ts";
 import type { LimitTerm } from "../problem/problem.ts";
-import type { Benchmark, Group } from "../problem/terms.ts";
+import type { Benchmark, Group, Terms } from "../problem/terms.ts";
+import type { CostOptions } from "./charges.ts";
 import type { Factors } from "./factors.ts";
 import type { Market } from "./market.ts";
 
@@ -25,6 +27,10 @@ export interface Run {
   relax?: readonly LimitTerm[];
   /** The backtest's own. It may be a table. */
   benchmark?: Benchmark;
+  /** What it charges. Each rate may be a table. */
+  cost?: CostOptions;
+  /** A rebalance is skipped unless some weight is further than this from the strategy's. */
+  band?: number;
   /** Whether strategies should give each choice its `forecast`. */
   wantsForecasts?: boolean;
 }
@@ -37,6 +43,8 @@ export interface Decision {
   eligible: readonly number[];
   /** The weights that the last decision has drifted to. Absent for the first purchase. */
   holdings: Float64Array | undefined;
+  /** The money that they are shares of, in a backtest with capital. */
+  worth?: number;
 }
 
 /** Of a portfolio's returns. */
@@ -52,6 +60,11 @@ export interface Forecast {
   trackingVariance: number;
 }
 
+/** A limit of a mandate, or of a policy of rebalancing, that gave way. */
+export interface Miss extends Omit<Missed, "kind"> {
+  kind: Missed["kind"] | OrderLimitKind;
+}
+
 /** A strategy may add what it knows of its choice, such as a proof. `allocate` passes that on. */
 export interface Choice {
   /** One for each of the target's assets. The next decision may overwrite them. */
@@ -59,10 +72,26 @@ export interface Choice {
   /** On the window, by the estimator. A strategy that has the rows loaded spares `allocate` loading them again. */
   assessment?: Assessment;
   /** The limits that gave way, at their price or because they had to. */
-  missed?: Missed[];
+  missed?: Miss[];
   /** Set where they had to: around an asset without a price, or because they conflict. */
   missesLimits?: "halt" | "conflict";
   forecast?: Forecast;
+  /**
+   * Set where the weights are those of orders in shares, which have heeded the band. First `tax` leaves the account, in
+   * money. The weights and the `fees` are shares of the rest, and costs come out of its cash.
+   */
+  payments?: { tax: number; fees: number };
+}
+
+/** What an account realized in a calendar year, in money. Gains are net of the losses that are allowed. */
+export interface TaxYear {
+  year: number;
+  shortGain: number;
+  longGain: number;
+  /** Losses that wash sales moved into the cost of other shares. */
+  disallowed: number;
+  /** Negative for a credit. */
+  due: number;
 }
 
 export type Decide = (decision: Decision) => Choice;
@@ -72,12 +101,20 @@ export interface Remarks {
   warnings: Warning[];
   /** Those that it limits, by which a backtest sums up its active return. */
   groups?: readonly Group[];
+  taxes?: TaxYear[];
+  /** The tax that is still to pay at the end, and that if everything is sold then. */
+  owed?: { held: number; sold: number };
 }
 
 export interface Policy {
   readonly name: string;
   /** The weights held now, for a single decision by a policy that takes no terms. */
   readonly current?: ByAsset;
+  /**
+   * Set by a policy that takes terms, and so itself keeps the weights that cannot trade. A backtest shares these two with
+   * its yardsticks, as it does for a built-in strategy.
+   */
+  readonly terms?: Pick<Terms, "benchmark" | "expectedReturns">;
   /**
    * Gets ready, and lends `ask` the function that decides, to be called once for each window, in order.
    * What it learns lives on from call to call, until `ask` returns.

@@ -1,17 +1,33 @@
 /** Asks an allocator for one decision, and deals with limits that a halt or a forced sale puts out of reach. */
-import { CrossfolioError } from "../data/errors.ts";
+import { CrossfolioError, listNames } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
+import { rowName } from "../data/table.ts";
 import { mayGiveWay } from "../portfolios/rules.ts";
 import { infeasible, ROUNDING } from "../problem/definition.ts";
 import { type Problem, totalOf } from "../problem/problem.ts";
 import { sumOf } from "./cut-terms.ts";
+import type { Market } from "./market.ts";
 import { hasHardLimit, missedBy } from "./missed.ts";
-import type { Run } from "./protocol.ts";
+import type { Decision, Run } from "./protocol.ts";
 import { problemAround } from "./unpriced.ts";
 import type { Allocation, Allocator, Task } from "./workspace.ts";
 
 export const isConflict = (error: unknown): error is CrossfolioError =>
   error instanceof CrossfolioError && error.code === "infeasible";
+
+/** The error, with the decision at which it came up. */
+export function placedError(
+  cause: CrossfolioError,
+  { table, unpriced }: Market,
+  { window, eligible }: Decision,
+): CrossfolioError {
+  const { assets, dates } = table;
+  const halted = unpriced(window).map((column) => assets[column]);
+  const halts = halted.length > 0 ? `, and ${listNames(halted)} cannot trade without a price` : "";
+  const count = `${eligible.length} of ${assets.length} assets are eligible${halts}`;
+  const place = `deciding after ${rowName(dates, window.end - 1)}, when ${count}`;
+  return new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
+}
 
 /** The choice, or else the conflict among the limits. */
 function attempt(allocator: Allocator, task: Task): Allocation | CrossfolioError {

@@ -1,5 +1,6 @@
 /** What lasts from one decision to the next, while the assets stay the same: their rows, running moments and warm starts. */
 import { rowCount, type Span, type Table } from "../data/table.ts";
+import type { Missed } from "../problem/missed.ts";
 import type { Problem } from "../problem/problem.ts";
 import type { Fit, FitLog } from "./fit-log.ts";
 import { excerptOf } from "./market.ts";
@@ -93,7 +94,9 @@ export interface Fitter {
 }
 
 /** A choice for the columns of a workspace, with the risk model behind it, if there is one. */
-export interface Allocation extends Choice, Pick<Fit, "variance">, Pick<Fitter, "varianceOf"> {}
+export interface Allocation extends Choice, Pick<Fit, "variance">, Pick<Fitter, "varianceOf"> {
+  missed?: Missed[];
+}
 
 /** A built-in strategy on one workspace. It may be asked the same decision again, under another problem, or skip some. */
 export type Allocator = (task: Task) => Allocation;

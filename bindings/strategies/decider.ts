@@ -1,13 +1,12 @@
 /** Makes the decisions of built-in strategies, in one workspace for as long as the assets and the strategy stay the same. */
-import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
-import { phrase } from "../data/message.ts";
-import { rowName, type Span } from "../data/table.ts";
+import { CrossfolioError, type Warning } from "../data/errors.ts";
+import type { Span } from "../data/table.ts";
 import { TermCutter } from "../decisions/cut-terms.ts";
 import { isKnown, Timeline } from "../decisions/dated.ts";
 import { FitLog } from "../decisions/fit-log.ts";
 import { isSameList, restricted, widen } from "../decisions/market.ts";
 import { type Choice, type Decision, type Forecast, meanRates, type Run } from "../decisions/protocol.ts";
-import { isConflict, solveTask } from "../decisions/solve.ts";
+import { isConflict, placedError, solveTask } from "../decisions/solve.ts";
 import { withFixedWeights } from "../decisions/unpriced.ts";
 import { type Allocation, type Allocator, Excerpt, type Workspace } from "../decisions/workspace.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
@@ -251,15 +250,12 @@ export class Decider {
   }
 
   /** Limits may conflict at only some decisions, as holdings drift, assets leave and inputs change. */
-  #placed(cause: CrossfolioError, { index, window, eligible }: Decision): CrossfolioError {
+  #placed(cause: CrossfolioError, decision: Decision): CrossfolioError {
     const { target, interval } = this.#tools.run;
-    const { assets, dates } = target.table;
-    const unpriced = target.unpriced(window).map((column) => assets[column]);
-    const isAsGiven = index === 0 && eligible.length === assets.length && unpriced.length === 0;
-    if (isConflict(cause) ? isAsGiven : !this.#hasVaried || interval === undefined) return cause;
-    const halts = unpriced.length > 0 ? `, and ${listNames(unpriced)} cannot trade without a price` : "";
-    const count = `${eligible.length} of ${assets.length} assets are eligible${halts}`;
-    const place = `deciding after ${rowName(dates, window.end - 1)}, when ${count}`;
-    return new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
+    const { index, window, eligible } = decision;
+    const isAsGiven =
+      index === 0 && eligible.length === this.#weights.length && target.unpriced(window).length === 0;
+    const needsNoPlace = isConflict(cause) ? isAsGiven : !this.#hasVaried || interval === undefined;
+    return needsNoPlace ? cause : placedError(cause, target, decision);
   }
 }

@@ -21,6 +21,9 @@ const isPolicy = (strategy: Strategy): strategy is Policy =>
 export const specOf = (strategy: Strategy): AnySpec | undefined =>
   typeof strategy === "function" || isPolicy(strategy) ? undefined : checkStrategy(strategy as AnySpec);
 
+export const termsOfPolicy = (strategy: Strategy): Policy["terms"] =>
+  isPolicy(strategy) ? strategy.terms : undefined;
+
 export function checkSourceCount({ kind }: AnySpec, count: number): void {
   if (count === 0)
     throw new CrossfolioError("sources", `${kind} borrows from related markets: give it at least one source`);
@@ -51,7 +54,7 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
   };
 }
 
-/** For a policy from elsewhere, such as a network: its weights' sizes keep their total around those that cannot trade. */
+/** For a policy that takes no terms, such as a network: its weights' sizes keep their total around those that cannot trade. */
 const foreignPolicy = (policy: Policy): Policy => ({
   name: policy.name,
   follow: (run, ask) =>
@@ -68,7 +71,6 @@ export function policyOf(
   engine: Engine,
 ): Policy {
   if (spec) return builtInPolicy(spec, sources, engine);
-  return typeof strategy === "function"
-    ? functionPolicy(strategy, engine)
-    : foreignPolicy(strategy as Policy);
+  if (typeof strategy === "function") return functionPolicy(strategy, engine);
+  return termsOfPolicy(strategy) ? (strategy as Policy) : foreignPolicy(strategy as Policy);
 }

@@ -8,10 +8,10 @@ import { isTable, type Returns, rowName, type Span, type Table } from "../data/t
 import { DatedInput, isKnown, Timeline } from "../decisions/dated.ts";
 import { factorsFor } from "../decisions/factors.ts";
 import { type Market, marketOf, restricted, withoutWindow } from "../decisions/market.ts";
-import type { Run } from "../decisions/protocol.ts";
+import type { Policy, Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
-import { checkSourceCount } from "./policies.ts";
+import { checkSourceCount, termsOfPolicy } from "./policies.ts";
 import { holdableBy } from "./scope.ts";
 import { fitsNothing, STRATEGY_NAMES, takesMoments, usesSources } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
@@ -51,18 +51,7 @@ export function prepareRun(
   data: DatedData,
   timetable: Timetable,
 ): Preparation & { unfitted: Market } {
-  const {
-    rows,
-    lag,
-    window,
-    sameDaySources,
-    riskFree,
-    interval,
-    periodsPerYear,
-    relax,
-    benchmark,
-    wantsForecasts,
-  } = timetable;
+  const { rows, lag, window, sameDaySources, riskFree, interval, periodsPerYear } = timetable;
   const tables = [datasets.target, ...datasets.sources];
   const [liveness, ...theirs] = tables.map((table, index) => new Liveness(table, datasetName(index)));
   const needsNoWindow = window === undefined && fitsNothing(spec?.kind);
@@ -93,9 +82,11 @@ export function prepareRun(
       warnings.push({ ...warning, ...worded(phrase`in ${datasetName(index + 1)}, ${partsOf(warning)}`) });
     return source;
   });
-  const target = admitting(needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own, spec, data);
+  const listed = needsNoWindow ? unfitted : borrows ? sharedMarket(own, sources) : own;
+  const target = admitting(listed, spec ?? termsOfPolicy(strategy), data);
   const eligible = windows.map((span) => target.eligible(span));
-  if (data.factors !== undefined && typeof strategy !== "function") checkTakesFactors(spec);
+  if (data.factors !== undefined && typeof strategy !== "function" && !termsOfPolicy(strategy))
+    checkTakesFactors(spec);
   const factors = data.factors === undefined ? undefined : factorsFor(datasets.target, data.factors);
   // Spelled out: to spread an object and add to it takes over a microsecond, and slows those who read it.
   const run = {
@@ -106,15 +97,17 @@ export function prepareRun(
     interval,
     periodsPerYear,
     factors,
-    relax,
-    benchmark,
-    wantsForecasts,
+    relax: timetable.relax,
+    benchmark: timetable.benchmark,
+    cost: timetable.cost,
+    band: timetable.band,
+    wantsForecasts: timetable.wantsForecasts,
   };
   return { run, sources, eligible, spec, unfitted, warnings };
 }
 
 /** Leaves out the assets that are not in the universe at a decision, or that have no forecast then. */
-function admitting(market: Market, spec: AnySpec | undefined, { universe }: DatedData): Market {
+function admitting(market: Market, spec: Policy["terms"], { universe }: DatedData): Market {
   let own = market;
   if (universe !== undefined) {
     if (!isTable(universe)) throw invalidOption("universe", "a table { values, assets, dates }", universe);

@@ -161,8 +161,9 @@ export const isBuiltIn = (kind: string): kind is StrategyKind =>
 
 export function definitionOf(kind: string): Definition {
   if (isBuiltIn(kind)) return STRATEGIES[kind];
-  const network = "networkStrategy(name) of crossfolio/network";
-  throw invalidOption("strategy", `one of ${STRATEGY_NAMES.join(", ")}, a function, or ${network}`, kind);
+  const others =
+    "rebalanceStrategy(policy) of crossfolio/account, or networkStrategy(name) of crossfolio/network";
+  throw invalidOption("strategy", `one of ${STRATEGY_NAMES.join(", ")}, a function, ${others}`, kind);
 }
 
 export const optionsOf = (kind: string): readonly string[] => definitionOf(kind).options;
@@ -200,7 +201,7 @@ export const followsBenchmark = (spec: AnySpec): boolean =>
   hasActive(spec.exposures);
 
 /** Whether it takes forecasts that stand for all dates, which may have been made with hindsight. */
-export const hasGivenForecasts = ({ expectedReturns, model }: AnySpec): boolean =>
+export const hasGivenForecasts = ({ expectedReturns, model }: Partial<AnySpec>): boolean =>
   model !== undefined || (expectedReturns !== undefined && !isTable(expectedReturns));
 
 const seriesIn = ({ benchmark }: AnySpec): unknown => benchmark && isSeries(benchmark) && benchmark.returns;

@@ -144,7 +144,7 @@ function assess({ assessment, ...choice }: Choice, today: Today, engine: Engine)
   return {
     ...toPortfolio(weights, net, variance, rates, []),
     ...trades,
-    ...choice,
+    ...(choice as Pick<Portfolio, "weights" | "missed">),
     ...(pairing && { pairing }),
   };
 }

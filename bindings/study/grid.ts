@@ -1,5 +1,6 @@
 /** From a list of strategies and a grid of options to the backtests that `compare` runs, each under a name of its own. */
 
+import { REBALANCE, REBALANCE_OPTIONS, type RebalanceSpec, strategyOfSpec } from "../account/strategy.ts";
 import type { BacktestOptions } from "../backtest/types.ts";
 import { checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
@@ -15,13 +16,15 @@ export const MAX_SETTINGS = 10_000;
 const LONGEST_LABEL = 24;
 
 /** A network's `window` is its input here. The rows that it trains on are the backtest's `window`. */
-export type ComparedStrategy = Strategy | NetworkName | (NetworkSpec & NetworkStrategyOptions);
+export type ComparedStrategy =
+  Strategy | NetworkName | (NetworkSpec & NetworkStrategyOptions) | RebalanceSpec;
 
 /** The options of `backtest` that may differ between settings. */
 export type Timing = Pick<BacktestOptions, "window" | "rebalanceEvery">;
 
 type Options = Omit<DatedOptions<AnySpec> & NetworkStrategyOptions, "kind" | "name"> &
   Omit<NetworkSpec, "kind" | "name"> &
+  Omit<RebalanceSpec, keyof AnySpec> &
   Timing;
 
 /** The values to try for some options. */
@@ -61,6 +64,9 @@ export const isNetworkSetting = (
   strategy: Setting["strategy"],
 ): strategy is NetworkSpec & NetworkStrategyOptions => isNetwork(kindOf(strategy) ?? "");
 
+export const isRebalanceSetting = (strategy: Setting["strategy"]): strategy is RebalanceSpec =>
+  kindOf(strategy) === REBALANCE;
+
 /** Those that a grid may set: all that the strategy takes and has not set itself. */
 function openOptions(strategy: Setting["strategy"]): readonly string[] {
   const kind = kindOf(strategy);
@@ -68,11 +74,13 @@ function openOptions(strategy: Setting["strategy"]): readonly string[] {
   const isOpen = (option: string): boolean =>
     Reflect.get(strategy, option) === undefined && option !== "name";
   if (isNetwork(kind)) return [...TIMING, ...[...NETWORK_OPTIONS, "retrainEvery"].filter(isOpen)];
+  if (kind === REBALANCE) return [...TIMING, ...REBALANCE_OPTIONS.filter(isOpen)];
   return [...optionsOf(kind), "rebalanceEvery"].filter(isOpen);
 }
 
 function checked(strategy: Setting["strategy"]): Setting["strategy"] {
-  if (!isNetworkSetting(strategy)) specOf(strategy);
+  if (isRebalanceSetting(strategy)) strategyOfSpec(strategy);
+  else if (!isNetworkSetting(strategy)) specOf(strategy);
   else checkStandaloneNetwork({ ...strategy, retrainEvery: undefined } as NetworkSpec);
   return strategy;
 }

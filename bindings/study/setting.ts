@@ -1,4 +1,5 @@
 /** One backtest of a comparison, on whichever thread. */
+import { strategyOfSpec } from "../account/strategy.ts";
 import { backtest } from "../backtest/backtest.ts";
 import type { Backtest, BacktestOptions } from "../backtest/types.ts";
 import { CrossfolioError } from "../data/errors.ts";
@@ -7,7 +8,7 @@ import type { Table } from "../data/table.ts";
 import { networkStrategy } from "../network/strategy.ts";
 import { takesFactors, unusedFactors, usesSources } from "../strategies/table.ts";
 import type { AnySpec, Strategy } from "../strategies/types.ts";
-import { isNetworkSetting, kindOf, type Setting } from "./grid.ts";
+import { isNetworkSetting, isRebalanceSetting, kindOf, type Setting } from "./grid.ts";
 
 /** What all the backtests of a comparison share. */
 export interface Ground {
@@ -20,6 +21,7 @@ export interface Ground {
 export type ComparedBacktest = Omit<Backtest, "weights"> & Partial<Pick<Backtest, "weights">>;
 
 function strategyOf({ strategy }: Setting): Strategy {
+  if (isRebalanceSetting(strategy)) return strategyOfSpec(strategy);
   if (!isNetworkSetting(strategy)) return strategy;
   const { retrainEvery, ...network } = strategy;
   return networkStrategy(network, { retrainEvery });
@@ -28,8 +30,10 @@ function strategyOf({ strategy }: Setting): Strategy {
 export const borrows = ({ strategy }: Setting): boolean => usesSources(kindOf(strategy) ?? "");
 
 /** A function may return a strategy that does. */
-const usesFactors = ({ strategy }: Setting): boolean =>
-  typeof strategy === "function" || (kindOf(strategy) !== undefined && takesFactors(strategy as AnySpec));
+function usesFactors({ strategy }: Setting): boolean {
+  if (typeof strategy === "function" || "terms" in strategy) return true;
+  return isRebalanceSetting(strategy) ? strategy.estimator === undefined : takesFactors(strategy as AnySpec);
+}
 
 export function checkFactorsUsed(settings: readonly Setting[], factors: unknown): void {
   if (factors !== undefined && !settings.some(usesFactors)) throw unusedFactors();

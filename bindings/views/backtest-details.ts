@@ -1,6 +1,6 @@
 /** What lies behind a backtest's returns: its costs, its money, its forecasts of risk, and the limits that gave way. */
 
-import type { Track } from "../backtest/types.ts";
+import type { CostsPaid, Track } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
 import { COST_NAMES, type CostName } from "../decisions/charges.ts";
 import type { DatedMiss } from "../decisions/missed.ts";
@@ -24,19 +24,22 @@ const rate = (perPeriod: number | undefined, scale: Year): string =>
 
 const span = (year: Year): string => (year ? "yearly" : "per period");
 
-const COST_LABELS: Record<CostName, string> = {
+const COST_LABELS: Record<CostName | "ticketFee", string> = {
   tradingCost: "Trading",
   buyCost: "Purchases",
   sellCost: "Sales",
   impact: "Impact",
   borrowCost: "Borrow fees",
   marginRate: "Margin",
+  ticketFee: "Ticket fees",
 };
 
 export function costsSection(entries: readonly Entry[], year: Year): Optional<Section> {
-  const charged = COST_NAMES.filter((name) => entries.some(({ track }) => track.costs[name] > 0));
+  const charged = [...COST_NAMES, "ticketFee" as const].filter((name) =>
+    entries.some(({ track }) => track.costs[name] > 0),
+  );
   const columnOf =
-    (name: CostName | "total") =>
+    (name: keyof CostsPaid) =>
     ({ track }: Entry) =>
       rate(track.costs[name], year);
   return (
@@ -53,16 +56,45 @@ export function costsSection(entries: readonly Entry[], year: Year): Optional<Se
 
 export function moneySection(all: readonly Entry[], year: Year): Optional<Section> {
   const entries = all.filter(({ track }) => track.values);
+  const isTaxed = entries.some(({ result }) => result?.afterTax);
+  const afterTax = (lots: "held" | "sold") =>
+    isTaxed && (({ result }: Entry) => (result?.afterTax ? money(result.afterTax[lots]) : ""));
   return (
     entries.length && {
       title: "In money",
       grid: gridOf(entries, {
         "In money": ({ name }) => name,
         "Last value": ({ track }) => money(track.values?.at(-1)),
+        "After tax, held": afterTax("held"),
+        "After tax, sold": afterTax("sold"),
         [`Money-weighted return, ${span(year)}`]: ({ track: { moneyWeighted } }) =>
           moneyWeighted?.yearly ? percent(moneyWeighted.yearly.return) : percent(moneyWeighted?.return, 4),
       }),
-      notes: ["That return counts when money came and went. All other figures are time-weighted."],
+      notes: [
+        "That return counts when money came and went. All other figures are time-weighted.",
+        isTaxed &&
+          "Each year's tax left the account in the next. Returns are before tax, and only a policy with tax pays any.",
+      ],
+    }
+  );
+}
+
+export function taxSection({ name, result }: Entry): Optional<Section> {
+  return (
+    result?.taxes && {
+      title: `Gains and tax of ${name}`,
+      grid: gridOf(result.taxes, {
+        [`Gains and tax of ${name}`]: ({ year }) => String(year),
+        "Short-term gain": ({ shortGain }) => money(shortGain),
+        "Long-term gain": ({ longGain }) => money(longGain),
+        "Disallowed loss":
+          result.taxes.some(({ disallowed }) => disallowed > 0) && (({ disallowed }) => money(disallowed)),
+        Tax: ({ due }) => money(due),
+      }),
+      notes: [
+        result.taxes.some(({ due }) => due < 0) &&
+          "A negative tax is a credit, which takes gains elsewhere to set it against.",
+      ],
     }
   );
 }

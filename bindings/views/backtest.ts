@@ -1,4 +1,5 @@
 /** The view of backtests over the same periods, beside 1/N. */
+import type { RebalanceSpec } from "../account/strategy.ts";
 import { relativePerformance } from "../backtest/benchmarks.ts";
 import type { BacktestOptions } from "../backtest/types.ts";
 import { counted } from "../csv/wording.ts";
@@ -15,10 +16,12 @@ import {
   missCount,
   missesSection,
   moneySection,
+  taxSection,
 } from "./backtest-details.ts";
 import { describeCensus } from "./census.ts";
 import { datasetTable } from "./datasets.ts";
 import { fixed, percent, signed } from "./format.ts";
+import { describeTax } from "./policy.ts";
 import { describeGrid, describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
 import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
 
@@ -178,6 +181,11 @@ const SECTIONS: ((
   ...[costsSection, moneySection, forecastSection, missesSection].map(
     (section) => (outcome: BacktestOutcome, entries: readonly Entry[]) => section(entries, yearOf(outcome)),
   ),
+  (_, entries) =>
+    entries
+      .filter(({ result }) => result?.taxes)
+      .slice(0, MOST_ATTRIBUTED)
+      .map(taxSection),
   datasetSections,
 ];
 
@@ -226,6 +234,19 @@ const warningsOf = (results: readonly ComparedBacktest[]): Warning[] =>
 export const describeCost = (outcome: BacktestOutcome): string | undefined =>
   outcome.options && describeOptions({ cost: outcome.options.cost ?? 0 }, yearOf(outcome));
 
+/** Under a grid, a default may not be what any setting had, so only options that were given are named. */
+function describeRebalancing(
+  { name, tax, weighsTax, identical: _, ...options }: RebalanceSpec,
+  year: number | undefined,
+): Optional<string> {
+  const phrases = present([
+    describeOptions(options, year),
+    tax && describeTax(tax),
+    weighsTax === false && "orders that take no account of it",
+  ]);
+  return phrases.length && `For ${name ?? options.kind}: ${phrases.join(", ")}.`;
+}
+
 function settingsOf({
   results: [{ returns, dates, census }],
   options,
@@ -241,7 +262,14 @@ function settingsOf({
     options && sentence(describeOptions(Object.fromEntries(shared), year)),
     describeGrid(grid),
     describeCensus(census),
-    ...describeStrategies(strategies, { window }, year),
+    ...describeStrategies(
+      strategies.filter(({ kind }) => kind !== "rebalance"),
+      { window },
+      year,
+    ),
+    ...strategies
+      .filter(({ kind }) => kind === "rebalance")
+      .map((spec) => describeRebalancing(spec as RebalanceSpec, year)),
   ]);
 }
 

@@ -1,6 +1,7 @@
 /** The limits that bind, and those that gave way. */
+import type { Miss } from "../decisions/protocol.ts";
 import type { Binding, Missed } from "../portfolios/types.ts";
-import { decimalsOf, fixed, percent } from "./format.ts";
+import { decimalsOf, fixed, money, percent } from "./format.ts";
 import { type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, type Section } from "./view.ts";
 
@@ -10,13 +11,16 @@ type Growth = "mean" | "deviation" | "none";
 const toYearly = (growth: Growth, year = 1): number =>
   growth === "mean" ? year : growth === "deviation" ? Math.sqrt(year) : 1;
 
-const GROWTH_OF_LIMITS: Partial<Record<Binding["kind"], Growth>> = {
+/** Of a limit on weights, or on orders. */
+type Kind = Miss["kind"];
+
+const GROWTH_OF_LIMITS: Partial<Record<Kind, Growth>> = {
   mean: "mean",
   volatility: "deviation",
   "tracking-error": "deviation",
 };
 
-const LABELS: Partial<Record<Binding["kind"], string>> = {
+const LABELS: Partial<Record<Kind, string>> = {
   budget: "Budget",
   leverage: "Leverage",
   turnover: "Turnover",
@@ -24,23 +28,28 @@ const LABELS: Partial<Record<Binding["kind"], string>> = {
   volatility: "Volatility",
   "tracking-error": "Tracking error",
   holdings: "Assets held",
+  assets: "Assets held",
+  cash: "Cash",
+  gain: "Realized gain",
+  trades: "Trades",
 };
 
-const QUALIFIERS: Partial<Record<Binding["kind"], string>> = {
+const QUALIFIERS: Partial<Record<Kind, string>> = {
   "active-bound": "Active weight of ",
   "trade-bound": "Trade in ",
   risk: "Risk: ",
 };
 
-export const limitLabel = ({ kind, name }: Pick<Binding, "kind" | "name">): string =>
+export const limitLabel = ({ kind, name }: Pick<Miss, "kind" | "name">): string =>
   LABELS[kind] ?? `${QUALIFIERS[kind] ?? ""}${name}`;
 
-const scaleOf = (kind: Binding["kind"], year: number | undefined): number =>
+const scaleOf = (kind: Kind, year: number | undefined): number =>
   toYearly(GROWTH_OF_LIMITS[kind] ?? "none", year);
 
 /** A limit or a level, which is yearly if it grows with time and the year is known. */
-export function showLevel(kind: Binding["kind"], level: number, year: number | undefined): string {
-  if (kind === "holdings") return String(level);
+export function showLevel(kind: Kind, level: number, year: number | undefined): string {
+  if (kind === "holdings" || kind === "assets" || kind === "trades") return String(level);
+  if (kind === "cash" || kind === "gain") return money(level);
   if (kind === "exposure") return fixed(level, Math.max(2, decimalsOf([Number(level.toPrecision(6))], 12)));
   const isSmall = kind === "risk" || (!year && GROWTH_OF_LIMITS[kind]);
   return percent(level * scaleOf(kind, year), isSmall ? 4 : 2);

@@ -7,7 +7,13 @@ import { givenPercent, money } from "./format.ts";
 import { describeOptions, sentence } from "./settings.ts";
 import { present } from "./view.ts";
 
-function describeTax({ shortRate, longRate, lotOrder, lossValue = 1, maxGain = Infinity }: Tax): string {
+export function describeTax({
+  shortRate,
+  longRate,
+  lotOrder,
+  lossValue = 1,
+  maxGain = Infinity,
+}: Tax): string {
   return present([
     `tax at ${givenPercent(shortRate)} short-term and ${givenPercent(longRate)} long-term`,
     lotOrder === "fifo" ? "the oldest lots first" : "the lots of least tax first",

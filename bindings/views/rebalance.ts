@@ -4,7 +4,6 @@ import type { ClosedLot, Explanation, Order, Policy, Rebalanced, Step } from "..
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import type { LimitLevel } from "../orders/types.ts";
-import type { Binding } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { basisPoints, decimalsOf, fixed, money, percent, signed } from "./format.ts";
 import { describeTrades, priceFormat, tradeFormat } from "./holdings.ts";
@@ -161,19 +160,6 @@ export function lotsSection({ result }: RebalanceOutcome): Optional<Section> {
 /** Limits on single assets past this many are only counted. */
 const MOST_SINGLE = 10;
 
-const OWN_LABELS: Partial<Record<LimitLevel["kind"], string>> = {
-  cash: "Cash",
-  gain: "Realized gain",
-  trades: "Trades",
-  assets: "Assets held",
-};
-
-function showLimit(kind: LimitLevel["kind"], level: number, { periodsPerYear }: Rebalanced): string {
-  if (kind === "cash" || kind === "gain") return money(level);
-  if (kind === "trades" || kind === "assets") return String(level);
-  return kind === "position" || kind === "ban" ? percent(level) : showLevel(kind, level, periodsPerYear);
-}
-
 function limitsSection({ result }: RebalanceOutcome): Optional<Section> {
   const reached = result.binding.toSorted((a, b) => b.shadowPrice - a.shadowPrice);
   const limits: (Omit<LimitLevel, "level"> & { level?: number })[] = [...result.missed, ...reached];
@@ -184,14 +170,14 @@ function limitsSection({ result }: RebalanceOutcome): Optional<Section> {
       grid: gridOf(
         limits.filter((limit) => !hidden.has(limit)),
         {
-          "Limits that bind": (limit) => OWN_LABELS[limit.kind] ?? limitLabel(limit as Binding),
+          "Limits that bind": limitLabel,
           At: ({ kind, side, limit }) =>
             kind === "ban"
               ? `no ${side === "max" ? "purchase" : "sale at a loss"}`
-              : `${side === "max" ? "most" : "least"} ${showLimit(kind, limit, result)}`,
+              : `${side === "max" ? "most" : "least"} ${showLevel(kind, limit, result.periodsPerYear)}`,
           "Gave way to":
             result.missed.length &&
-            (({ kind, level }) => (level === undefined ? "" : showLimit(kind, level, result))),
+            (({ kind, level }) => (level === undefined ? "" : showLevel(kind, level, result.periodsPerYear))),
         },
       ),
       notes: [hidden.size && `So do those of ${counted(hidden.size, "more asset")}.`],

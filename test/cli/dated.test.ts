@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { rebalanceStrategy } from "../../bindings/account/index.ts";
 import { readReturns } from "../../bindings/csv/index.ts";
 import { backtest } from "../../bindings/index.ts";
 import { ASSETS, csv, MARKETS, priceRows, scratch, weekday } from "./command.ts";
@@ -126,3 +127,13 @@ test.each([
   ["--expected-returns respelt.csv", /a is not an asset, but A is/],
   ["--bounds wide.csv", /date,asset and min or max/],
 ])("refuses %s", (flags, message) => fails(`${BACKTEST} ${flags}`, 1, message));
+
+test("the flags of a policy choose the strategy rebalance, and its tax is shown by year", () => {
+  const flags = "--benchmark index.csv --capital 50000 --short-rate 40% --long-rate 20% --ticket-fee 1";
+  const strategy = rebalanceStrategy({ tax: { shortRate: 0.4, longRate: 0.2 }, ticketFee: 1 });
+  const [own, theirs] = expectSame(flags, { strategy, benchmark: table(share), capital: 50_000 });
+  expect(own.afterTax.sold).toBeCloseTo(theirs.afterTax.sold, 6);
+  const { stdout } = succeeds(`${BACKTEST} ${flags} --weigh-tax yes,no --workers 0`);
+  expect(stdout).toMatch(/Ticket fees.*After tax, sold.*Gains and tax of rebalance weigh-tax=no/s);
+  fails(`${BACKTEST} --strategy hrp --min-trade 5`, 2, /--min-trade has no meaning for hrp/);
+});

@@ -18,12 +18,22 @@ import { takeLists } from "../lists.ts";
 import { LongFile } from "../long-file.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
+import { givenPolicyFlag } from "../policy-strategy.ts";
 import { readRates } from "../rates.ts";
 import { gridOf, readSettings, sharedSpecs } from "../settings.ts";
-import { BENCHMARK, checkFlags, checkTrainingWindow, chooseKinds, type Kind } from "../strategies.ts";
+import {
+  BENCHMARK,
+  checkFlags,
+  checkTrainingWindow,
+  chooseKinds,
+  type Kind,
+  REBALANCE,
+} from "../strategies.ts";
 import { Log, say, usageError } from "../terminal.ts";
 
-function usualKinds({ source = [] }: Flags): Kind[] {
+function usualKinds(flags: Flags): (Kind | typeof REBALANCE)[] {
+  const { source = [] } = flags;
+  if (givenPolicyFlag(flags)) return [REBALANCE];
   if (source.length === 0) return ["max-sharpe"];
   return [
     "transfer",
@@ -68,7 +78,10 @@ export async function run(given: Flags, files: string[]): Promise<void> {
   const { flags, lists } = takeLists(given);
   const print = printerFor(flags);
   const log = new Log();
-  const kinds = chooseKinds(flags, usualKinds(flags)).filter((kind) => kind !== BENCHMARK);
+  const kinds = chooseKinds(flags, usualKinds(flags), REBALANCE).filter((kind) => kind !== BENCHMARK);
+  const stray = !kinds.includes(REBALANCE) && givenPolicyFlag(flags);
+  if (stray)
+    throw usageError(`${stray} has no meaning for ${kinds.join(", ") || "1/N"}: it is for ${REBALANCE}`);
   // The benchmark is the whole backtest's, which hands it to the strategies that follow one.
   const { benchmark: benchmarkFile, ...others } = flags;
   // Only with --volumes is the capital part of a term.

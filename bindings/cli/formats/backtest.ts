@@ -72,6 +72,8 @@ export function backtestFormats(outcome: BacktestOutcome, assets: readonly strin
           datasets: meanDatasetWeights && datasets,
           meanDatasetWeights,
           moneyWeighted: result.moneyWeighted,
+          taxes: result.taxes,
+          afterTax: result.afterTax,
           values: result.values,
           returns: result.returns,
         }),

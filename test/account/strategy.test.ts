@@ -1,0 +1,201 @@
+/** A policy in a backtest, against the same account kept in shares and money. */
+import { describe, expect, test } from "vitest";
+import { rebalance, rebalanceStrategy } from "../../bindings/account/index.ts";
+import { sliceRows } from "../../bindings/data/table.ts";
+import { allocate, backtest, factorModel } from "../../bindings/index.ts";
+import { compare, cscv } from "../../bindings/study/index.ts";
+import { factorMarket, rowOf, tableOf } from "../backtest/markets.ts";
+import { expectClose, expectError } from "../support/expect.ts";
+
+const [ROWS, WINDOW, FIRST, STEP] = [700, 60, 80, 25];
+const { returns, factors, assets } = factorMarket(5, ROWS);
+const benchmark = [0.3, 0.3, 0.2, 0.1, 0.1];
+const tax = { shortRate: 0.4, longRate: 0.2 };
+const timing = { periods: ROWS - FIRST, window: WINDOW, rebalanceEvery: STEP, capital: 50_000 };
+const run = (policy, options, target = returns) =>
+  backtest(target, { strategy: rebalanceStrategy({ benchmark, ...policy }), ...timing, ...options });
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const withGap = (column, from, to) =>
+  tableOf(assets, ROWS, (row, i) =>
+    i === column && row >= from && row < to ? Number.NaN : rowOf(returns, row)[i],
+  );
+
+/** The loop that a user would write around `rebalance`. */
+function byHand(policy, { riskFree = 0, flows = [], modelOf = (rows) => rows } = {}) {
+  const prices = assets.map(() => 100);
+  const [values, dues] = [[], new Map()];
+  let [account, unpaid] = [{ cash: timing.capital, lots: [] }, []];
+  const priceOf = ({ asset }) => prices[assets.indexOf(asset)];
+  for (let row = FIRST; row < ROWS; row++) {
+    if ((row - FIRST) % STEP === 0) {
+      const date = returns.dates[row - 1];
+      const year = Number(date.slice(0, 4));
+      account.cash -= sum(unpaid.filter((own) => own.year < year).map(({ due }) => due));
+      const model = modelOf(sliceRows(returns, row - WINDOW, row));
+      const result = rebalance(
+        account,
+        { date, prices, model },
+        { benchmark, periodsPerYear: 252, ...policy },
+      );
+      account = result.account;
+      unpaid = [...unpaid.filter((own) => own.year === year), { year, due: result.tax.due }];
+      dues.set(year, (dues.get(year) ?? 0) + result.tax.due);
+    }
+    for (const i of prices.keys()) prices[i] *= 1 + rowOf(returns, row)[i];
+    account.cash = account.cash * (1 + riskFree) + (flows[row] ?? 0);
+    values.push(account.cash + sum(account.lots.map((lot) => lot.shares * priceOf(lot))));
+  }
+  const yearAgo = returns.dates.at(-1).replace(/^\d+/, (year) => year - 1);
+  const onSale = account.lots.map(
+    (lot) => lot.shares * (priceOf(lot) - lot.cost) * (lot.date < yearAgo ? tax.longRate : tax.shortRate),
+  );
+  const held = values.at(-1) - sum(unpaid.map(({ due }) => due));
+  return { values, dues, afterTax: [held, held - sum(onSale)] };
+}
+
+describe("the account is the one that `rebalance` keeps", () => {
+  test("with tax, fees, costs, interest and flows", () => {
+    const flows = Array.from({ length: ROWS }, (_, row) => ({ 130: 9000, 333: -20_000 })[row] ?? 0);
+    const [policy, cost] = [
+      { tax, ticketFee: 2, minTrade: 200 },
+      { tradingCost: 0.001, impact: 0.002 },
+    ];
+    const result = run(policy, { cost, flows, riskFree: 0.0001 });
+    const expected = byHand({ ...policy, ...cost }, { flows, riskFree: 0.0001 });
+    expectClose(result.values, expected.values, 1e-6);
+    expect(result.taxes.map(({ year }) => year)).toEqual([...expected.dues.keys()]);
+    expectClose(
+      result.taxes.map(({ due }) => due),
+      [...expected.dues.values()],
+      1e-6,
+    );
+    expectClose([result.afterTax.held, result.afterTax.sold], expected.afterTax, 1e-6);
+    expect(result.costs.ticketFee).toBeGreaterThan(0);
+    expect(result.risk.trackingError.forecast).toBeGreaterThan(0);
+  });
+
+  test("on factors, without tax", () => {
+    const result = run({ lotSize: 10 }, { factors });
+    const expected = byHand({ lotSize: 10 }, { modelOf: (rows) => factorModel(rows, factors) });
+    expectClose(result.values, expected.values, 1e-6);
+    expect([result.taxes, result.afterTax]).toEqual([undefined, undefined]);
+  });
+});
+
+test("all gains are taxed in the end, whether or not the orders weigh the tax", () => {
+  const flat = { shortRate: 0.3, longRate: 0.3 };
+  const [aware, blind] = [true, false].map((weighsTax) => run({ tax: flat, weighsTax }));
+  for (const { values, taxes, afterTax } of [aware, blind]) {
+    const paid = sum(taxes.slice(0, -1).map(({ due }) => due));
+    const gain = values.at(-1) + paid - timing.capital;
+    expect(afterTax.sold).toBeCloseTo(timing.capital + 0.7 * gain, 6);
+  }
+  const dueOf = ({ taxes }) => sum(taxes.map(({ due }) => due));
+  expect(dueOf(aware)).toBeLessThan(dueOf(blind));
+});
+
+test("a credit that lossValue holds back is set against later tax", () => {
+  const [fall, rise] = [(row) => row > 90 && row < 110, (row) => row > 400 && row < 440];
+  const market = tableOf(
+    assets,
+    ROWS,
+    (row, i) => rowOf(returns, row)[i] + (fall(row) ? -0.02 : rise(row) ? 0.04 : 0),
+  );
+  const flows = Array.from({ length: ROWS }, (_, row) => ({ 140: -15_000, 600: -40_000 })[row] ?? 0);
+  const { taxes } = run({ tax: { ...tax, lossValue: 0 } }, { flows }, market);
+  const plain = taxes.map(({ shortGain, longGain }) => 0.4 * shortGain + 0.2 * longGain);
+  expect([plain[0] < 0, taxes[0].due]).toEqual([true, 0]);
+  expect(sum(taxes.map(({ due }) => due))).toBeCloseTo(sum(plain), 6);
+});
+
+describe("assets that come and go", () => {
+  test("one that ends is sold at its last price, free of the limits, and its gain counts", () => {
+    const policy = { tax, maxTrades: 0, lotSize: 0, minBenefit: 1e3 };
+    const { weights, taxes } = run(policy, {}, withGap(0, 190, ROWS));
+    const growth = Array.from({ length: 110 }, (_, t) => 1 + rowOf(returns, FIRST + t)[0]).reduce(
+      (a, b) => a * b,
+    );
+    expect(rowOf(weights, 125)[0]).toBe(0);
+    expect(taxes[0].shortGain).toBeCloseTo(timing.capital * rowOf(weights, 0)[0] * (growth - 1), 6);
+  });
+
+  test("one without a price is not traded", () => {
+    const { weights, values } = run({ lotSize: 0 }, {}, withGap(1, 127, 132));
+    const worthAt = (t) => rowOf(weights, t)[1] * values[t - 1];
+    expect(worthAt(50)).toBeCloseTo(worthAt(49), 7);
+    expect(rowOf(weights, 75)[1]).toBeCloseTo(0.3, 4);
+  });
+
+  test("a universe and a dated forecast rule one out, for 1/N too", () => {
+    const marks = (mark) => tableOf(assets, ROWS, (row, i) => (i === 2 && row > 200 ? Number.NaN : mark));
+    for (const result of [run({}, { universe: marks(1) }), run({ expectedReturns: marks(0) })]) {
+      expect([rowOf(result.weights, 100)[2] > 0, rowOf(result.weights, 125)[2]]).toEqual([true, 0]);
+      expect(result.census.left).toBe(1);
+    }
+  });
+});
+
+test("a withdrawal makes the limits on gains and trades give way, unless relax says otherwise", () => {
+  const flows = [{ date: returns.dates[600], amount: -40_000 }];
+  const policy = { tax: { ...tax, maxGain: 0 }, maxTrades: 1 };
+  const rising = { ...returns, values: returns.values.map((value) => value + 0.001) };
+  const { missed, warnings } = run(policy, { flows }, rising);
+  expect(
+    missed
+      .filter(({ period }) => period === 525)
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(["maxGain", "maxTrades"]);
+  expect(warnings.map(({ code }) => code)).toContain("limit-missed");
+  expectError(() => run({ ...policy, relax: [] }, { flows }, rising), "infeasible", /deciding after 2020-/);
+});
+
+test("an account that is emptied owes its tax, and takes later deposits", () => {
+  const flows = [200, 500].map((row, k) => ({ date: returns.dates[row], amount: [-1e9, 10_000][k] }));
+  const { values, weights } = run({ tax }, { flows });
+  expect([values[300], sum(rowOf(weights, 300))]).toEqual([0, 0]);
+  expect(sum(rowOf(weights, 500))).toBeGreaterThan(0.9);
+});
+
+test("a band leaves the lots alone", () => {
+  const { turnover, taxes } = run({ tax }, { band: 1 });
+  expect(turnover).toBeLessThan(1e-15);
+  expect(taxes.map(({ due }) => due)).toEqual([0, 0, 0]);
+});
+
+test("no later row of the returns or of the benchmark changes an earlier decision", () => {
+  const CUT = FIRST + 10 * STEP;
+  const index = (later) => tableOf(assets, ROWS, (row, i) => (row >= CUT && later ? 0.2 : benchmark[i]));
+  const other = tableOf(assets, ROWS, (row, i) =>
+    row < CUT ? rowOf(returns, row)[i] : i ? 0.01 * Math.sin(i * row) : Number.NaN,
+  );
+  const [first, second] = [
+    run({ tax, benchmark: index(false) }),
+    run({ tax, benchmark: index(true) }, {}, other),
+  ];
+  expect(sliceRows(second.weights, 0, CUT - FIRST + 1)).toEqual(sliceRows(first.weights, 0, CUT - FIRST + 1));
+  expect(second.values).not.toEqual(first.values);
+});
+
+test("a grid takes it as plain data, on threads", async () => {
+  const strategies = [{ kind: "rebalance", tax }];
+  const grid = { weighsTax: [true, false] };
+  const { results } = await compare(returns, { strategies, grid, benchmark, ...timing, workers: 1 });
+  const blind = results.find(({ strategy }) => strategy === "rebalance weighsTax=false");
+  expect(blind.afterTax).toEqual(run({ tax, weighsTax: false }).afterTax);
+});
+
+test.each([
+  [() => run({}, { capital: undefined }), /needs.*capital/],
+  [() => run({ benchmark: undefined }), /needs.*benchmark/],
+  [() => run({ weighsTax: false }), /weighsTax.*tax/],
+  [() => run({ current: benchmark }), /current/],
+  [() => run({ prices: 0 }), /prices/],
+  [() => run({ estimator: "oas" }, { factors }), /in place of/],
+  [() => run({ tax }, {}, { ...returns, dates: undefined }), /dated returns/],
+  [() => allocate(returns, { strategy: rebalanceStrategy({ benchmark }) }), /call rebalance/],
+  [() => backtest(returns, { strategy: { kind: "rebalance" }, ...timing }), /rebalanceStrategy/],
+])("refuses what has no meaning: %#", (call, message) => expectError(call, "option", message));
+
+test("a study has no money, and refuses it", () =>
+  expect(cscv(returns, { strategies: [{ kind: "rebalance" }], workers: 0 })).rejects.toThrow(/rebalance/));
