@@ -1,5 +1,6 @@
 /** One fit, on all the rows or on given moments. */
 
+import type { Warning } from "../data/errors.ts";
 import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
@@ -7,7 +8,7 @@ import { checkHasRows } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
-import { isFailure } from "../wasm/status.ts";
+import { isFailure, Status } from "../wasm/status.ts";
 import { bindingOf, isTarget } from "./binding.ts";
 import { holdingIdle } from "./idle.ts";
 import type { Setting } from "./inputs.ts";
@@ -19,6 +20,11 @@ import { checkRule, mayGiveWay } from "./rules.ts";
 import type { LeastMiss, OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
 import { Yielding } from "./yielding.ts";
 
+const NO_ROOM: Warning = {
+  code: "unproved",
+  message: "the limits that gave way leave so little room that these weights are not proved the best",
+};
+
 /** @throws CrossfolioError if the solution is a failure. */
 export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   const { status, weights, mean, variance, constants } = solution;
@@ -29,10 +35,12 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
   const portfolio = toPortfolio(weights, mean, variance, setting, warnings);
   if (problem.terms.length > 0) {
     addTermFigures(portfolio, problem, solution);
-    if (mayGiveWay(problem)) {
+    if (mayGiveWay(problem) || problem.terms.includes("relax")) {
       const { missed, relaxed } = missedOf(problem, solution);
       portfolio.missed = missed;
       if (relaxed.length > 0) warnings.push(relaxedWarning(relaxed));
+      if (relaxed.length > 0 && status === Status.solved && solution.dualResidual === Infinity)
+        warnings.push({ ...NO_ROOM });
     }
   }
   if (!Number.isNaN(solution.risk)) {

@@ -2,6 +2,7 @@
 import { CrossfolioError } from "../data/errors.ts";
 import { isIdleIn, type Table } from "../data/table.ts";
 import { heldIdle, withIdleCash } from "../problem/idle.ts";
+import type { Problem } from "../problem/problem.ts";
 import { isNested, partsOf } from "./factors.ts";
 import { isMoments, type Setting } from "./inputs.ts";
 import type { Moments, ReturnsOrModel } from "./types.ts";
@@ -32,12 +33,16 @@ export function holdingIdle<Result>(
   const cash = heldIdle(setting.problem, (column) => isIdle(input, setting, column));
   if (cash.length === 0) return solve(setting);
   let conflict: CrossfolioError | undefined;
-  for (const problem of [withIdleCash(setting.problem, cash, kind), setting.problem]) {
+  const problems = [withIdleCash(setting.problem, cash, kind), setting.problem];
+  // The cap is ours, so it goes before any limit of the user's gives way.
+  const firm: Problem[] =
+    setting.problem.relax.length > 0 ? problems.map((own) => ({ ...own, relax: [] })) : [];
+  for (const problem of [...firm, ...problems]) {
     try {
       return solve({ ...setting, problem });
     } catch (error) {
       if (!(error instanceof CrossfolioError && error.code === "infeasible")) throw error;
-      conflict ??= error;
+      if (!firm.includes(problem)) conflict ??= error;
     }
   }
   throw conflict;

@@ -74,6 +74,7 @@ export function checkProved(portfolio, input, options) {
   below(verdict.infeasibility, 1e-9, "the infeasibility");
   if (warns(portfolio, "local-search"))
     return ok(portfolio.residual === Infinity, "a residual without a proof");
+  if (warns(portfolio, "unproved")) throw new Unproved("it says so itself");
   if (options.kind in CALLS) below(portfolio.residual, 1e-10, "the residual");
   if (!warns(portfolio, "no-positive-mean") && !(verdict.gap <= 1e-7))
     throw new Unproved(`the duality gap is ${verdict.gap}`);
