@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { allocate, efficientFrontier, moments } from "../../bindings/index.ts";
+import { verify } from "../../bindings/reference/index.ts";
+import cases from "../golden/relax.json" with { type: "json" };
+import terms from "../golden/terms.json" with { type: "json" };
+import { CALLS, excessOf, kindOf, limitsAt, objectiveOf, sum } from "./definitions.ts";
+
+const { rows } = terms.simulated.data;
+const named = cases.map((own) => ({ ...own, name: `${own.call}, relaxing ${own.options.relax}` }));
+
+/** Each term is missed by as much as HiGHS or Clarabel need, and no other is missed at all. */
+function expectLeastMisses({ weights, missed, warnings }, { options, misses }) {
+  const limits = limitsAt(rows, weights, options);
+  for (const term of new Set(limits.map((limit) => limit.term)))
+    expect(sum(limits.filter((limit) => limit.term === term).map(excessOf)), term).toBeCloseTo(
+      misses[term] ?? 0,
+      7,
+    );
+  const listed = sum(missed.map(({ limit, level }) => Math.abs(level - limit)));
+  expect(listed).toBeCloseTo(sum(Object.values(misses)), 7);
+  expect(warnings.map(({ code }) => code)).toContain("relaxed");
+}
+
+test.each(named)("$name", (own) => {
+  const options = { ...own.options, kind: kindOf(own.call) };
+  const weighsRows = own.call === "minRisk" || options.maxRisk;
+  // A curved limit at its least miss leaves a sliver, whose width is the root of a solver's tolerance.
+  const tolerance = (options.maxVolatility ?? options.maxTrackingError) ? 2e-3 : 2e-6;
+  for (const input of weighsRows ? [rows] : [rows, moments(rows)]) {
+    const portfolio = CALLS[own.call](input, own.options);
+    expectLeastMisses(portfolio, own);
+    expect(Math.abs(objectiveOf(rows, portfolio.weights, options) / own.objective - 1)).toBeLessThan(tolerance);
+    expect(verify(portfolio, input, options)).toMatchObject({ isProved: true });
+  }
+});
+
+test.each(named.slice(0, 2))("the frontier, and strategies that know no limits, miss as little as $name", (own) => {
+  for (const point of efficientFrontier(rows, { ...own.options, points: 3 })) expectLeastMisses(point, own);
+  for (const kind of ["equal", "hrp"])
+    expectLeastMisses(allocate(rows, { strategy: { kind, ...own.options } }), own);
+});
