@@ -10,6 +10,7 @@ import { alwaysEligible, excerptOf } from "../decisions/market.ts";
 import { MissLog } from "../decisions/missed.ts";
 import type { Assessment, Choice, Decision, Run } from "../decisions/protocol.ts";
 import { checkPeriodsPerYear, checkSetting, isMoments } from "../portfolios/inputs.ts";
+import { relaxedWarning } from "../portfolios/levels.ts";
 import { toPortfolio } from "../portfolios/outcome.ts";
 import type { FactorModel, Moments, Portfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import { TRADE_COST_NAMES } from "../problem/terms/costs.ts";
@@ -181,8 +182,9 @@ export function decideToday(target: ReturnsOrModel, options: AllocateOptions, en
   const { missesLimits: _, ...choice } = decided;
   const portfolio = isPortfolio(choice) ? choice : assess(choice, today, engine);
   const misses = new MissLog();
+  if (decided.missesLimits === "halt") misses.record(decided, 0, undefined);
   // An optimizer has said itself what it relaxed.
-  if (decided.missesLimits === "halt" || !isPortfolio(choice)) misses.record(decided, 0, undefined);
+  else if (decided.missesLimits && !isPortfolio(choice)) warnings.push(relaxedWarning(choice.missed ?? []));
   return withJson({
     ...portfolio,
     warnings: [...today.warnings, ...warnings, ...misses.warnings(1), ...portfolio.warnings],

@@ -94,8 +94,8 @@ export function followMonths(
       const decision = { index: month, window: windows[month], eligible: eligible[month], holdings };
       const at = month * held.length;
       try {
-        const { weights: chosen, missesLimits } = decide(decision);
-        if (missesLimits) unmet.add(month);
+        const { weights: chosen, missesLimits, missed } = decide(decision);
+        if (missesLimits || missed?.length) unmet.add(month);
         for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
         if (eligible[month].length > 0) holdings = held;
       } catch (error) {

@@ -1,4 +1,5 @@
 /** Combinatorially symmetric cross-validation, after Maggiolo and Szehr (2023). */
+
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
@@ -9,6 +10,7 @@ import { CONTROLS, checkCallback, checkControls } from "../pool/progress.ts";
 import { MAX_WORKERS } from "../pool/routine.ts";
 import { coreCount } from "../pool/threads.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
+import type { Terms } from "../problem/terms.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf, costConclusion } from "./conclusions.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
@@ -134,15 +136,21 @@ function warningsOf(results: readonly StrategyResult[]): Warning[] {
   return warnings;
 }
 
+const letsLimitsGiveWay = ({ relax, soft, groups = [], exposures = [], maxRisk = [] }: Terms): boolean =>
+  Boolean(relax?.length || soft) ||
+  [...groups, ...exposures, ...maxRisk].some(({ price }) => price !== undefined);
+
 function unmetWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): Warning[] {
   const { strategies, portfolios, blocks } = study;
   const months = portfolios.length * blocks.reduce((total, block) => total + block.months.length, 0);
-  return strategies.flatMap(({ name }, strategy): Warning[] => {
+  return strategies.flatMap(({ name, ...terms }, strategy): Warning[] => {
     let unmet = 0;
     for (const portfolio of portfolios.keys())
       for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) unmet += tally[4] ?? 0;
-    const fault = `in ${unmet} of its portfolios' ${months} months, as assets had left or had no price, or weights had drifted`;
-    const message = `${name} could not meet its limits ${fault}: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
+    const often = `in ${unmet} of its portfolios' ${months} months`;
+    const message = letsLimitsGiveWay(terms as Terms)
+      ? `the limits of ${name} gave way ${often}: a backtest lists which, and by how much`
+      : `${name} could not meet its limits ${often}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
     return unmet > 0 ? [{ code: "limit-missed", message }] : [];
   });
 }

@@ -42,6 +42,19 @@ test("a portfolio that cannot meet the limits is drawn again", async () => {
   expect(warnings).toMatchObject([{ code: "redrawn" }]);
 });
 
+test.each([
+  { bounds: [0, 0.2], relax: ["bounds"] },
+  { kind: "mean-variance", maxVolatility: 1e-4, soft: { maxVolatility: 0.01 } },
+])("the months in which limits gave way are counted: %j", async (limits) => {
+  const { warnings } = await study(limits, { portfolios: 2 });
+  expect(warnings).toMatchObject([
+    {
+      code: "limit-missed",
+      message: expect.stringMatching(/gave way in (\d+) of its portfolios' \1 months/),
+    },
+  ]);
+});
+
 test("transfer takes limits, candidates and an estimator", async () => {
   const transfer = { kind: "transfer", window: 100, bounds: [0, { S0: 0.1, S7: 0.1 }], estimator: "oas" };
   const { results } = await study(

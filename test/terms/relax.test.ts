@@ -29,13 +29,18 @@ test.each(named)("$name", (own) => {
   for (const input of weighsRows ? [rows] : [rows, moments(rows)]) {
     const portfolio = CALLS[own.call](input, own.options);
     expectLeastMisses(portfolio, own);
-    expect(Math.abs(objectiveOf(rows, portfolio.weights, options) / own.objective - 1)).toBeLessThan(tolerance);
+    expect(Math.abs(objectiveOf(rows, portfolio.weights, options) / own.objective - 1)).toBeLessThan(
+      tolerance,
+    );
     expect(verify(portfolio, input, options)).toMatchObject({ isProved: true });
   }
 });
 
-test.each(named.slice(0, 2))("the frontier, and strategies that know no limits, miss as little as $name", (own) => {
-  for (const point of efficientFrontier(rows, { ...own.options, points: 3 })) expectLeastMisses(point, own);
-  for (const kind of ["equal", "hrp"])
-    expectLeastMisses(allocate(rows, { strategy: { kind, ...own.options } }), own);
-});
+test.each(named.slice(0, 2))(
+  "the frontier, and strategies that know no limits, miss as little as $name",
+  (own) => {
+    for (const point of efficientFrontier(rows, { ...own.options, points: 3 })) expectLeastMisses(point, own);
+    for (const kind of ["equal", "hrp"])
+      expectLeastMisses(allocate(rows, { strategy: { kind, ...own.options } }), own);
+  },
+);
