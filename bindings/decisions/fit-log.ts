@@ -2,6 +2,7 @@
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { rowName, type Span } from "../data/table.ts";
 import { caveatOf, constantWarning, failureOf, placedWarning } from "../portfolios/outcome.ts";
+import type { Missed } from "../problem/missed.ts";
 import { isFailure, Status } from "../wasm/status.ts";
 
 /** Weights for the eligible assets, and how they came about. The next fit may overwrite it. */
@@ -12,6 +13,8 @@ export interface Fit {
   constants?: readonly number[];
   /** Of the portfolio, where the solver came upon it, and else NaN. */
   variance?: number;
+  /** The limits that gave way, where the weights alone would not tell of some. */
+  missed?: Missed[];
 }
 
 /** Of the dataset's rows, and of the assets that a fit weighs. */

@@ -9,7 +9,17 @@ import { Model, slidesMatrix } from "../wasm/model.ts";
 import { ByForm } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { type Rule, Solver } from "../wasm/solver.ts";
+import { isFailure } from "../wasm/status.ts";
+import { missedOf } from "./levels.ts";
+import { mayGiveWay } from "./rules.ts";
+import type { Missed } from "./types.ts";
 import { Yielding } from "./yielding.ts";
+
+type Fitted = Solution & { missed?: Missed[] };
+
+/** Whether it has a limit of which the weights alone do not tell if it gave way. */
+const limitsFigures = ({ minMean, maxVolatility, maxTrackingError, maxAssets, maxRisk }: Problem): boolean =>
+  Math.min(-minMean, maxVolatility, maxTrackingError, maxAssets) < Infinity || maxRisk.length > 0;
 
 /**
  * Fits one window of a table at a time, for the length of a job. Windows that move forward share running moments, and
@@ -50,16 +60,21 @@ export class RollingFitter {
    * @param holdings - Without them, as for a first purchase, trading is free.
    * @returns An object that the next fit may overwrite, and that may tell of a failure.
    */
-  fit(start: number, end: number, riskFree: number, problem: Problem, holdings?: Float64Array): Solution {
+  fit(start: number, end: number, riskFree: number, problem: Problem, holdings?: Float64Array): Fitted {
     this.#model ??= this.#modelFor(problem);
     const own = problem.benchmark || problem.current ? this.#withCash(problem, { start, end }) : problem;
     const [model, solver] = [this.#model, this.#solvers.for(own, holdings)];
-    // The first attempt moves the model. A relaxed one gives every figure, as those tell what gave way.
+    const needsFigures = limitsFigures(own) && mayGiveWay(own);
+    if (needsFigures) model.select(start, end);
+    // Otherwise the first attempt moves the model.
     const attempt = (tool: Solver): Solution =>
-      tool.mandate === solver.mandate
+      tool.mandate === solver.mandate && !needsFigures
         ? tool.solveWindow(model, start, end, riskFree)
         : tool.solve(model, riskFree, false);
-    return solver.run(attempt, () => model, riskFree);
+    const solution: Fitted = solver.run(attempt, () => model, riskFree);
+    solution.missed =
+      needsFigures && !isFailure(solution.status) ? missedOf(own, solution).missed : undefined;
+    return solution;
   }
 
   /** How many solvers it has made. */

@@ -80,7 +80,7 @@ export function missedOf(problem: Problem, solution: Solution): { missed: Missed
   return { missed, relaxed };
 }
 
-export function relaxedWarning(relaxed: readonly Missed[]): Warning {
+export function relaxedWarning(relaxed: readonly Pick<Missed, "name">[]): Warning {
   const names = listNames([...new Set(relaxed.map(({ name }) => name))]);
   return {
     code: "relaxed",

@@ -184,6 +184,7 @@ export function ruleAllocator(context: Context): Allocator {
     const fit = log.accept(fitter.fit(window, rateOver(window), task), window, target);
     choice.weights = fit.weights;
     choice.variance = fit.variance;
+    choice.missed = fit.missed;
     return choice;
   };
 }

@@ -114,6 +114,11 @@ export class Model {
     return new Model(job, handle, n);
   }
 
+  /** Moves a sliding model to the rows from `start` to `end`. */
+  select(start: number, end: number): void {
+    this.#job.kernels.selectWindow(this.handle, start, end);
+  }
+
   /** Lets these assets count as cash while their returns are 0. */
   nameCash(columns: readonly number[]): void {
     for (const column of columns) this.#job.kernels.nameCash(this.handle, column);

@@ -118,7 +118,7 @@ export class Solver {
    */
   solveWindow(model: Model, start: number, end: number, riskFree: number): Solution {
     if (this.mandate.hasCrossedBounds) {
-      this.job.kernels.selectWindow(model.handle, start, end);
+      model.select(start, end);
       return this.#unmet();
     }
     this.#sendAnchor();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allocate, efficientFrontier, moments } from "../../bindings/index.ts";
+import { allocate, backtest, efficientFrontier, moments } from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
 import cases from "../golden/relax.json" with { type: "json" };
 import terms from "../golden/terms.json" with { type: "json" };
@@ -44,3 +44,19 @@ test.each(named.slice(0, 2))(
       expectLeastMisses(allocate(rows, { strategy: { kind, ...own.options } }), own);
   },
 );
+
+test.each([
+  ["volatility", { maxVolatility: 0.002, soft: { maxVolatility: 0.01 } }],
+  ["volatility", { maxVolatility: 0.002, relax: ["maxVolatility"] }],
+  ["risk", { maxRisk: [{ risk: "cvar", max: 0.002, price: 0.01 }] }],
+  ["mean", { minMean: 0.1, relax: ["minMean"] }],
+  ["holdings", { bounds: [0, 0.3], maxAssets: 2, relax: ["maxAssets"] }],
+])("a backtest lists a limit on the %s that gave way, as a single call does", (kind, limits) => {
+  const strategy = { kind: "mean-variance", ...limits };
+  const { missed } = backtest(rows, { strategy, periods: 30, rebalanceEvery: 10 });
+  const alone = [0, 10, 20].map((period) => {
+    const [own] = allocate(rows.slice(0, 210 + period), { strategy }).missed;
+    return { ...own, kind, period, level: expect.closeTo(own.level, 8) };
+  });
+  expect(missed).toEqual(alone);
+});
