@@ -15,6 +15,7 @@ export {
 export { hrpAllocator } from "./allocators/hrp";
 export { maxRatioAllocator } from "./allocators/max-ratio";
 export {
+  maxMeanAllocator,
   maxSharpeAllocator,
   meanVarianceAllocator,
 } from "./allocators/mean-variance";

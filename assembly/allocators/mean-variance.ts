@@ -33,8 +33,9 @@ export class MeanVariance extends Optimizer {
     mandate: Mandate,
     protected goal: f64,
     isActive: bool = false,
+    holdsCash: bool = true,
   ) {
-    super(mandate, goal !== TANGENCY);
+    super(mandate, holdsCash);
     if (isActive) this.problem.pull = (this.tracking as Quadratic).pull;
     if (mandate.doubts) this.problem.diagonal = (mandate.doubts as VarianceDoubts).objective;
     if (mandate.doubts && isActive) this.problem.centre = mandate.benchmark;
@@ -209,10 +210,14 @@ export class MeanVariance extends Optimizer {
 }
 
 export function maxSharpeAllocator(mandate: Mandate): Allocator {
-  return new MeanVariance(mandate, TANGENCY);
+  return new MeanVariance(mandate, TANGENCY, false, false);
 }
 
-/** Minimises variance / 2 - riskTolerance · gain, which for an infinite one is the highest gain. */
+export function maxMeanAllocator(mandate: Mandate, holdsCash: bool): Allocator {
+  return new MeanVariance(mandate, RISK_NEUTRAL, false, holdsCash);
+}
+
+/** Minimises variance / 2 - riskTolerance · gain. */
 export function meanVarianceAllocator(mandate: Mandate, riskTolerance: f64, isActive: bool): Allocator {
   return new MeanVariance(mandate, riskTolerance, isActive);
 }

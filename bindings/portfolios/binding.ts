@@ -81,8 +81,10 @@ function missedBounds(
 }
 
 /** A sum of 1 holds without being asked for. */
-function reachedRow(limit: Limit, weights: Float64Array, push: number, rate: number): Binding[] {
+function reachedRow(limit: Limit, weights: Float64Array, multiplier: number, rate: number): Binding[] {
   const { kind, min, max } = limit;
+  // Only rounding pushes from a side that has no limit.
+  const push = (multiplier > 0 && min === -Infinity) || (multiplier < 0 && max === Infinity) ? 0 : multiplier;
   const level = levelOf(limit, weights);
   const tolerance = REACHED * unitOf(limit);
   const isPassed = excessOf(limit, level) > tolerance;

@@ -61,9 +61,12 @@ export class LeastMisses {
   #model!: Model;
   #riskFree = 0;
 
-  /** @param sharesMisses - Whether the rule is an optimizer. Any other gets each limit moved as far as one portfolio needs. */
-  constructor(job: CoreJob, sharesMisses: boolean) {
-    this.#solvers = new ByForm((problem) => new Solver(job, { kind: "max-mean" }, problem));
+  /**
+   * @param sharesMisses - Whether the rule is an optimizer. Any other gets each limit moved as far as one portfolio needs.
+   * @param leavesOutCash - As a ratio does, which could then not reach a least miss that holds cash.
+   */
+  constructor(job: CoreJob, sharesMisses: boolean, leavesOutCash: boolean) {
+    this.#solvers = new ByForm((problem) => new Solver(job, { kind: "max-mean", leavesOutCash }, problem));
     this.#sharesMisses = sharesMisses;
   }
 

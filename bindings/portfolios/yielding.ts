@@ -1,4 +1,3 @@
-import { pinned } from "../problem/bounds.ts";
 import { onChosenAssets, type Problem } from "../problem/problem.ts";
 import { heldAt } from "../problem/relaxing.ts";
 import type { CoreJob } from "../wasm/core.ts";
@@ -10,7 +9,7 @@ import { isUnmet, Status } from "../wasm/status.ts";
 import { CURVED_MARGIN, LeastMisses, type Stage } from "./least-misses.ts";
 
 /** What a tool's answer must tell. */
-type Outcome = Pick<Solution, "status"> & Partial<Pick<Solution, "constants">>;
+type Outcome = Pick<Solution, "status">;
 
 const NO_STAGES: readonly Stage[] = [];
 /** Where rounding has put the least miss just out of reach, the limits get this share more room. */
@@ -18,6 +17,7 @@ const WIDER_MARGIN = 4 * CURVED_MARGIN;
 /** Where even that fails, the limits leave next to no choice, and the portfolio that misses them least is the answer. */
 const NO_PROOF: Partial<Solution> = { dualResidual: Infinity, multipliers: undefined };
 const NO_SEARCH_PROOF: Partial<Solution> = { status: Status.unproved, optimalityGap: Infinity };
+const RATIOS = new Set<Kind>(["max-sharpe", "max-ratio"]);
 const PROJECTED = new Set<Kind>(["risk-parity", "hrp", "transfer-penalty", "projection"]);
 
 type Kind = Rule["kind"] | "frontier" | "projection";
@@ -58,11 +58,8 @@ export class Yielding<Tool extends { mandate: Mandate }> {
     const answer = attempt(this.#strict);
     if (!isUnmet(answer.status)) return answer;
 
-    const { held } = this.mandate;
-    // A ratio leaves out cash, which the portfolio that misses least would otherwise hold.
-    const isRatio = this.#kind === "max-sharpe" || this.#kind === "max-ratio";
-    const problem = isRatio && answer.constants?.length ? pinned(held, answer.constants) : held;
-    this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind));
+    const problem = this.mandate.held;
+    this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.has(this.#kind));
     const misses = this.#misses.on(model(), riskFree);
     const stages = misses.stagesOf(problem);
     if (stages) return this.#runRelaxed(attempt, problem, stages);

@@ -44,14 +44,3 @@ export function tightest(terms: readonly BoundTerm[], count: number): Sides {
 /** The least and the most of each weight, at the problem's `current` and `benchmark`. */
 export const boundsOf = (problem: Problem): Sides =>
   problem.activeBounds || problem.tradeBounds ? tightest(boundTermsOf(problem), problem.count) : problem;
-
-/** The problem with some assets held at the weight nearest 0 that their bounds allow. */
-export function pinned(problem: Problem, columns: readonly number[]): Problem {
-  const [low, high] = [problem.low, problem.high].map((side) =>
-    new Float64Array(problem.count).map((_, i) => entryOf(side, i)),
-  );
-  const bounds = boundsOf(problem);
-  for (const i of columns)
-    low[i] = high[i] = Math.min(Math.max(0, entryOf(bounds.low, i)), entryOf(bounds.high, i));
-  return { ...problem, low, high };
-}

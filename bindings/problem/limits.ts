@@ -129,3 +129,18 @@ export function unitOf({ kind, coefficients }: Pick<Limit, "kind" | "coefficient
     for (let i = 0; i < coefficients.length; i++) unit = Math.max(unit, Math.abs(coefficients[i]));
   return unit || 1;
 }
+
+/** In a total miss, an exposure in units this much smaller than another's would be lost to rounding. */
+const LEAST_UNIT = 1e-4;
+
+/** How often a limit's miss counts in its term's total: once, unless it is an exposure in far smaller units than another. */
+export function missWeightsOf({
+  rows,
+}: Problem): (limit: Pick<Limit, "coefficients"> & { kind: string }) => number {
+  const largest = rows.reduce(
+    (most, row) => (row.kind === "exposure" && row.price === Infinity ? Math.max(most, unitOf(row)) : most),
+    0,
+  );
+  return ({ kind, coefficients }) =>
+    kind === "exposure" ? Math.max(1, (LEAST_UNIT * largest) / unitOf({ kind, coefficients })) : 1;
+}

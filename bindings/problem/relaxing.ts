@@ -1,6 +1,6 @@
 /** A problem with one of its terms left out, weighed alone, or given more room. */
 import { boundTermsOf, edgeOf } from "./bounds.ts";
-import { type AnyLimit, allLimitsOf, excessOf } from "./limits.ts";
+import { type AnyLimit, allLimitsOf, excessOf, missWeightsOf } from "./limits.ts";
 import {
   ALL_HARD,
   entryOf,
@@ -102,8 +102,10 @@ export function heldAt(problem: Problem, weights: Float64Array): Problem {
 
 /** The sum of what a portfolio misses the hard limits of a term by. */
 export function totalMissOf(problem: Problem, term: LimitTerm, levels: Levels): number {
+  const weightOf = missWeightsOf(problem);
   let total = 0;
-  for (const limit of hardLimitsOf(problem, term)) total += excessOf(limit, levels.of(limit));
+  for (const limit of hardLimitsOf(problem, term))
+    total += weightOf(limit) * excessOf(limit, levels.of(limit));
   for (const own of boundTermsOf(problem).filter((bounds) => bounds.term === term))
     levels.weights.forEach((weight, i) => {
       total += excessOf({ min: edgeOf(own, "low", i), max: edgeOf(own, "high", i) }, weight);
@@ -120,12 +122,16 @@ export const allowing = (problem: Problem, term: LimitTerm, total: number, price
 export function weighingOnly(problem: Problem, term: LimitTerm): Problem {
   const priceOf = (own: LimitTerm, price: number): number =>
     price < Infinity ? 0 : own === term ? 1 : Infinity;
+  const weightOf = missWeightsOf(problem);
   const soft = { ...ALL_HARD };
   for (const own of Object.keys(soft) as (keyof Prices)[]) soft[own] = priceOf(own, problem.soft[own]);
   const alone: Problem = {
     ...problem,
     soft,
-    rows: problem.rows.map((row) => ({ ...row, price: priceOf(TERM_OF_ROW[row.kind], row.price) })),
+    rows: problem.rows.map((row) => ({
+      ...row,
+      price: weightOf(row) * priceOf(TERM_OF_ROW[row.kind], row.price),
+    })),
     maxRisk: problem.maxRisk.map((cap) => ({ ...cap, price: priceOf("maxRisk", cap.price) })),
     meanUncertainty: undefined,
     ridge: 0,

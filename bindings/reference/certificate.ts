@@ -64,11 +64,14 @@ const hardGauges = ({ problem }: Setting, claim: Claim, gauges: readonly Gauge[]
   ...boundTermsOf(problem).map((term) => boundsGauge(term, claim)),
 ];
 
+const totalExcessOf = (gauges: readonly Gauge[]): number =>
+  gauges.reduce((total, { excess, weight }) => total + weight * excess, 0);
+
 /** A term's total miss, and what that is a share of. */
 function missOf(term: LimitTerm, hard: readonly Gauge[]): Pick<Gauge, "excess" | "size"> {
   const own = hard.filter((gauge) => gauge.term === term);
   return {
-    excess: own.reduce((total, { excess }) => total + excess, 0),
+    excess: totalExcessOf(own),
     size: own.reduce((most, { size }) => Math.max(most, size), 0),
   };
 }
@@ -107,11 +110,12 @@ const yielding = ({ part, excess }: Pick<Gauge, "part" | "excess">, most: number
 
 /** A term that may be missed by a total is one more limit. Its price is the highest of its limits'. */
 function relaxedParts(own: readonly Gauge[], allowance: number, price: number | undefined): Part[] {
-  const most = price ?? own.reduce((top, { part }) => Math.max(top, Math.abs(part.price)), 0);
-  const unused = allowance - own.reduce((total, { excess }) => total + excess, 0);
+  const most =
+    price ?? own.reduce((top, { part, weight }) => Math.max(top, Math.abs(part.price) / weight), 0);
+  const unused = allowance - totalExcessOf(own);
   return own.map((gauge, at) => {
-    const part = yielding(gauge, most);
-    return at > 0 ? part : { ...part, worth: most * (gauge.excess + unused) };
+    const part = yielding(gauge, most * gauge.weight);
+    return at > 0 ? part : { ...part, worth: most * (gauge.weight * gauge.excess + unused) };
   });
 }
 
@@ -165,7 +169,10 @@ function gainOn(
   const hard = allowed.size > 0 ? hardGauges(setting, claim, gauges) : [];
   for (const [term, allowance] of allowed) {
     const own = hard.filter((gauge) => gauge.term === term);
-    if (allowance < Infinity)
+    // Each limit on a risk keeps the share of the miss that it was found to need.
+    if (term === "maxRisk" && term !== goal.term && allowance < Infinity)
+      limits.push(...own.flatMap((gauge) => relaxedParts([gauge], gauge.excess, undefined)));
+    else if (allowance < Infinity)
       limits.push(...relaxedParts(own, allowance, term === goal.term ? 1 : undefined));
   }
   // The margin comes off every mean, so its price rests on theirs.

@@ -8,6 +8,7 @@ import {
   isOnWeights,
   type Limit,
   levelOf,
+  missWeightsOf,
   unitOf,
 } from "../problem/limits.ts";
 import { benchmarkWeights, type LimitTerm } from "../problem/problem.ts";
@@ -37,6 +38,8 @@ export interface Gauge {
   excess: number;
   /** What an excess is a share of. */
   size: number;
+  /** How often it counts in its term's total miss. */
+  weight: number;
   /** Whether the claim has it among the limits that bind. */
   isListed: boolean;
   /** At the price that is claimed. Any prices give a bound, so one that is not known is 0. */
@@ -70,9 +73,18 @@ const isEntryOf = (limit: Named, { kind, name, index = 0 }: Binding): boolean =>
 export function gaugesOf(setting: Setting, { weights, binding }: Claim, objective?: Objective): Gauge[] {
   const { problem, model, riskFree } = setting;
   const entryFor = (limit: Named): Binding | undefined => binding.find((entry) => isEntryOf(limit, entry));
+  const weightOf = missWeightsOf(problem);
   const gauge = (limit: Named, excess: number, size: number, part: Part): Gauge => {
     const { term, price: penalty = Infinity } = limit;
-    return { term, penalty, excess, size, isListed: entryFor(limit) !== undefined, part };
+    return {
+      term,
+      penalty,
+      excess,
+      size,
+      weight: weightOf(limit),
+      isListed: entryFor(limit) !== undefined,
+      part,
+    };
   };
   const onFigure = (limit: Named, { gross, tangent, slack }: Figure, room: number): Gauge =>
     gauge(limit, Math.max(0, -room), gross, {
@@ -142,5 +154,5 @@ export function boundsGauge(term: BoundTerm, { weights, binding }: Claim): Gauge
     rounding: new Float64Array(n).fill(-Number.EPSILON),
     room: { below: Infinity, above: -excess },
   };
-  return { term: term.term, penalty: Infinity, excess, size: 1, isListed: true, part };
+  return { term: term.term, penalty: Infinity, excess, size: 1, weight: 1, isListed: true, part };
 }

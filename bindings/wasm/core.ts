@@ -129,6 +129,7 @@ interface Kernels {
   projector(mandate: MandateHandle): ProjectorHandle;
   project(projector: ProjectorHandle, weights: Doubles): Status;
 
+  maxMeanAllocator(mandate: MandateHandle, holdsCash: boolean): AllocatorHandle;
   maxSharpeAllocator(mandate: MandateHandle): AllocatorHandle;
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number, isActive: Flag): AllocatorHandle;
   frontierAllocator(mandate: MandateHandle, points: number, hasFactors: Flag): AllocatorHandle;

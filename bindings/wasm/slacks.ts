@@ -3,7 +3,7 @@
  * that follows the weights, and has no returns. Its price comes off the objective's mean.
  */
 import { type BoundTerm, boundTermsOf, edgeOf, tightest } from "../problem/bounds.ts";
-import { type Limit, limitsOf, unitOf } from "../problem/limits.ts";
+import { type Limit, limitsOf, missWeightsOf, unitOf } from "../problem/limits.ts";
 import type { Allowance, LimitTerm, Problem, Range, Sides } from "../problem/problem.ts";
 import type { Multipliers } from "./solution.ts";
 
@@ -72,18 +72,20 @@ function allow(statement: Statement, problem: Problem, limits: readonly Limit[],
   const { rows } = statement;
   const append = (row: KernelRow): KernelRow => rows[rows.push(row) - 1];
   const bounds = boundTermsOf(problem).filter((own) => own.term === term);
-  const slacks = [
-    ...bounds.flatMap((own) => soften(statement, append(boundsRow(own, problem.count)), 1, price)),
+  const weightOf = missWeightsOf(problem);
+  const missOf = (row: KernelRow, unit: number, weight: number): KernelRow["slacks"] =>
+    soften(statement, row, unit, price).map(({ at }) => ({ at, coefficient: weight * unit }));
+  const misses = [
+    ...bounds.flatMap((own) => missOf(append(boundsRow(own, problem.count)), 1, 1)),
     ...limits
       .filter((limit) => limit.term === term && limit.price === Infinity)
       .flatMap((limit) =>
-        soften(statement, limit.id > 0 ? rows[limit.id - 1] : append(rowOf(limit)), unitOf(limit), price),
+        missOf(limit.id > 0 ? rows[limit.id - 1] : append(rowOf(limit)), unitOf(limit), weightOf(limit)),
       ),
   ];
   if (term === "budget") statement.budget = ANY_SUM;
   if (term === "budget" || bounds.length > 0) statement.standIns[term] = rows.length;
-  const summed = slacks.map(({ at, coefficient }) => ({ at, coefficient: Math.abs(coefficient) }));
-  rows.push({ min: -Infinity, max: total, slacks: summed });
+  rows.push({ min: -Infinity, max: total, slacks: misses });
 }
 
 export function statementOf(problem: Problem): Statement {

@@ -17,6 +17,7 @@ import { Status } from "./status.ts";
 export type Rule =
   | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "hrp" }
   | { kind: "risk-parity"; budgets?: Float64Array }
+  | { kind: "max-mean"; leavesOutCash: boolean }
   /** If it is active, the variance is that of the weights less the benchmark's. */
   | { kind: "mean-variance"; riskAversion: number; active?: boolean }
   | { kind: "target-mean"; mean: number }
@@ -46,7 +47,7 @@ function loadRule(
     case "min-tracking-error":
       return kernels.meanVarianceAllocator(mandate, 0, isActive(rule));
     case "max-mean":
-      return kernels.meanVarianceAllocator(mandate, Infinity, false);
+      return kernels.maxMeanAllocator(mandate, !("leavesOutCash" in rule && rule.leavesOutCash));
     case "mean-variance":
       return kernels.meanVarianceAllocator(mandate, 1 / rule.riskAversion, isActive(rule));
     case "target-mean":
