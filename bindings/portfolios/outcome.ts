@@ -28,7 +28,7 @@ const CAVEATS: Partial<Record<Status, readonly Warning[]>> = {
     {
       code: "unproved",
       ...worded(
-        phrase`the search for few holdings ended before it proved its choice the best: a higher ${control("maxNodes")} searches further`,
+        phrase`the search for few holdings ended before it proved its choice the best: raise ${control("maxNodes")} to search further`,
       ),
     },
   ],

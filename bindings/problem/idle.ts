@@ -3,10 +3,13 @@
  * so it gets no weight unless the benchmark or the account holds it.
  */
 import { boundsOf } from "./bounds.ts";
-import { entryOf, type Problem } from "./problem.ts";
+import { entryOf, type Problem, type Sides } from "./problem.ts";
 
 const holdingsOf = ({ benchmark, current }: Problem): Float64Array[] =>
   [benchmark && "weights" in benchmark ? benchmark.weights : undefined, current].filter((own) => !!own);
+
+const within = ({ low, high }: Sides, column: number, weight: number): number =>
+  Math.min(Math.max(weight, entryOf(low, column)), entryOf(high, column));
 
 const NO_COLUMNS: readonly number[] = [];
 
@@ -33,9 +36,8 @@ export function withIdleCash(problem: Problem, cash: readonly number[], kind: st
   const bounds = boundsOf(problem);
   for (const i of cash) {
     const held = [0, ...holdingsOf(problem).map((weights) => weights[i])];
-    const allowed = held.map((weight) =>
-      Math.min(Math.max(weight, entryOf(bounds.low, i)), entryOf(bounds.high, i)),
-    );
+    // The terms of bounds may conflict, and then the plain ones stand.
+    const allowed = held.map((weight) => within(problem, i, within(bounds, i, weight)));
     [low[i], high[i]] = [Math.min(...allowed), Math.max(...allowed)];
   }
   return { ...problem, low, high, cash };
