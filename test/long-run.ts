@@ -33,24 +33,30 @@ function outcomeOf(error) {
   return error.code === "no-convergence" ? "failed" : "wrong";
 }
 
+const summaryOf = (name, { cases, wrong, failed, unproved }) =>
+  `${name}: ${cases} cases, ${wrong} wrong, ${failed} failed, ${unproved} unproved`;
+
 function run(checks, seed, from, cases) {
   const properties = PROPERTIES.filter(([, , check]) => checks.test(check.name));
   if (properties.length === 0)
     throw new Error(`--checks matches none of ${PROPERTIES.map(([, , { name }]) => name)}`);
-  const counts = { wrong: 0, failed: 0, unproved: 0 };
+  const none = () => ({ cases: 0, wrong: 0, failed: 0, unproved: 0 });
+  const [counts, byCheck] = [none(), Object.fromEntries(properties.map(([, , { name }]) => [name, none()]))];
   for (let index = from; index < from + cases; index++) {
     const { check, recipe } = drawCase(properties, seed, index);
+    byCheck[check.name].cases++;
     try {
       check(recipe);
     } catch (error) {
       const outcome = outcomeOf(error);
       counts[outcome]++;
+      byCheck[check.name][outcome]++;
       console.log(JSON.stringify({ outcome, index, check: check.name, recipe, message: error.message }));
     }
   }
-  const { wrong, failed, unproved } = counts;
-  console.error(`${cases} cases of seed ${seed}: ${wrong} wrong, ${failed} failed, ${unproved} unproved`);
-  if (wrong > 0 || failed + unproved >= MOST_UNSETTLED * cases) process.exitCode = 1;
+  for (const [name, own] of Object.entries(byCheck)) console.error(summaryOf(name, own));
+  console.error(summaryOf(`seed ${seed}`, { ...counts, cases }));
+  if (counts.wrong > 0 || counts.failed + counts.unproved >= MOST_UNSETTLED * cases) process.exitCode = 1;
 }
 
 function replay({ check: name, recipe }) {
