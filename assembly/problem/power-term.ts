@@ -33,6 +33,18 @@ export class PowerTerm {
     return total;
   }
 
+  /** By how much it lies above the tangents that `offsets` give. */
+  excessAt(x: Doubles): f64 {
+    let total = 0.0;
+    for (let i = 0; i < this.n; i++) {
+      const offset = x[i] - this.centres[i];
+      const at = this.offsets[i];
+      const rate = this.rates[i];
+      total += powerAt(rate, offset) - powerAt(rate, at) - powerSlope(rate, at) * (offset - at);
+    }
+    return total;
+  }
+
   /** Makes the rows exact at these weights. */
   touch(x: Doubles): void {
     addScaled(this.offsets, x, -1.0, this.centres, this.n);

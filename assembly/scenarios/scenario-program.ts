@@ -212,6 +212,7 @@ export class ScenarioProgram extends Program {
       expansion.weighRows(solution.multipliers(n).from(n), 1);
       const curvature = objective.curvature + objective.shortfallWeight;
       if (expansion.follow(solution, t, curvature, this.method.sizeOfSlopes(solution.weights))) return status;
+      if (expansion.isOutOfReach) return Status.Infeasible;
       this.weigh(t);
     }
     return Status.NoConvergence;

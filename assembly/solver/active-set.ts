@@ -146,8 +146,11 @@ export class ActiveSet {
     return Status.NoConvergence;
   }
 
-  /** At an optimum: one more step of Newton's, for slopes that are under the tolerance and yet more than rounding. */
-  polish(riskTolerance: f64): Status {
+  /** The same, but it takes at least one step: slopes may be under the tolerance, and yet more than rounding. */
+  resumeFinely(riskTolerance: f64): Status {
+    const iterations = this.iterations;
+    const status = this.resume(riskTolerance);
+    if (status !== Status.Solved || this.iterations > iterations || this.tableau.size === 0) return status;
     this.aim(riskTolerance, false, 0);
     this.advance(this.tableau.ratioTest(1));
     return this.resume(riskTolerance);

@@ -128,7 +128,10 @@ export class CoordinateDescent {
     const at = this.problem.limits.rows + k;
     const price = larger(0, this.multipliers[at] + this.penalties[at] * (this.totals[at] - 0.5 * risk.limit));
     this.prices[at] = risk.isSoft
-      ? smaller(price, (this.riskTolerance * risk.price) / sqrt(2.0 * this.totals[at]))
+      ? smaller(
+          price,
+          (this.riskTolerance * risk.price) / sqrt(larger(f64.MIN_NORMAL_VALUE, 2.0 * this.totals[at])),
+        )
       : price;
   }
 

@@ -1,19 +1,25 @@
-import { powerAnswer, powerCurvature, powerSlope } from "../curves/power";
-import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
-import { addScaled, clamp, fill, larger } from "../linalg/vector";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
+import { absoluteDot, addScaled, copy, fill, larger, largestMagnitude } from "../linalg/vector";
 import { SHORTFALL } from "../problem/limits";
 import { PowerTerm } from "../problem/power-term";
 import { Solution } from "../problem/solution";
+import { Parabolas } from "./parabolas";
 import { Problem } from "./problem";
 import { ACCEPTABLE, OPTIMALITY } from "./tolerances";
 
-/** Nearer its centre than this, a power is given no more curvature. Moving its tangent makes up for the rest. */
-const NEAREST: f64 = 1e-10;
-/** The move to expect of a weight that stands still, as a share of an equal weight. */
-const FIRST_MOVE: f64 = 0.05;
-/** After this many steps, rounding is what is left of a residual, and an acceptable one will do. */
+/** Most solves end within this many steps, and need no guard against cycles. */
+const BOLD_STEPS: i32 = 3;
+/** The curvature that chooses among tied weights, as a share of the terms of their variance. */
+const DAMPING: f64 = 1e-4;
+/** A row's multiplier may swing to 0 and back. The curvature that it gave falls by no more than this factor a step. */
+const FADING: f64 = 0.25;
+/** After this many steps, an acceptable residual will do, and no step may add to the miss of a row. */
 const PATIENCE: i32 = 12;
-export const MOST_EXPANSIONS: i32 = 80;
+/** So many steps in a row that each mend under this share of a miss have reached the row's peak. */
+const MOST_STALLS: i32 = 6;
+const STALLED: f64 = 1e-4;
+const SHORTEST_STEP: f64 = 1e-9;
+export const MOST_EXPANSIONS: i32 = 200;
 
 /**
  * The smooth terms of a Lagrangian that act on each weight alone, to second order: Σ diagonalᵢ·xᵢ²/2 - pullᵀx, beside the
@@ -23,29 +29,39 @@ export const MOST_EXPANSIONS: i32 = 80;
 export class Expansion {
   readonly diagonal: Doubles;
   readonly pull: Doubles;
-  /** The offset at which each power's curvature is taken, and that curvature in the Lagrangian. */
-  private readonly spans: Doubles;
-  private readonly bends: Doubles;
+  private readonly parabolas: Parabolas;
   /** The sum of the multipliers of the rows that hold the power. */
   private rowWeight: f64 = 0;
+  /** The least weight that the power's curvature gets next. */
+  private damping: f64 = 0;
+  /** Once patience has run out: where the last step ended, and by how much it missed the rows. */
+  private readonly last: Doubles;
+  private lastMiss: f64 = 0;
+  private stalls: i32 = 0;
+  private readonly trial: Doubles;
   private steps: i32 = 0;
 
   constructor(private readonly problem: Problem) {
     const n = problem.limits.n;
     this.diagonal = doubles(n);
     this.pull = doubles(n);
-    this.spans = doubles(n);
-    this.bends = zeros(n);
+    this.parabolas = new Parabolas(problem);
+    this.last = doubles(n);
+    this.trial = doubles(n);
+  }
+
+  /** Whether no weights can meet a row that holds the power. */
+  get isOutOfReach(): bool {
+    return this.stalls >= MOST_STALLS;
   }
 
   /** Expands about these weights. */
   begin(x: Doubles): void {
     const power = this.problem.power;
-    this.rowWeight = this.steps = 0;
+    this.damping = this.rowWeight = this.lastMiss = this.stalls = this.steps = 0;
     if (!power) return;
-    power.touch(x);
-    for (let i = 0; i < power.n; i++)
-      this.spans[i] = larger(abs(power.offsets[i]), FIRST_MOVE / f64(power.n));
+    this.parabolas.begin(x);
+    this.rescaleRows(power);
   }
 
   /** For this risk tolerance, and the multipliers that the limits on risk have. */
@@ -63,24 +79,14 @@ export class Expansion {
     }
     const power = problem.power;
     if (!power) return;
-    for (let i = 0, weight = this.weightOf(power, riskTolerance); i < power.n; i++) {
-      const bend = powerCurvature(weight * power.rates[i], this.spans[i]);
-      this.bends[i] = bend;
-      this.diagonal[i] += bend;
-      this.pull[i] += bend * (power.centres[i] + power.offsets[i]);
-    }
+    const weight = larger(this.damping, this.weightOf(power, riskTolerance));
+    this.parabolas.addTo(this.diagonal, this.pull, weight);
+    this.damping = this.steps < BOLD_STEPS ? 0 : FADING * weight;
   }
 
   /** Returns what the power adds to its tangents at x, and adds the gradient of that to `out`. */
   addPower(out: Doubles, x: Doubles): f64 {
-    const power = this.problem.power;
-    let total = 0.0;
-    for (let i = 0; power && i < power.n; i++) {
-      const move = x[i] - power.centres[i] - power.offsets[i];
-      out[i] += this.bends[i] * move;
-      total += 0.5 * this.bends[i] * move * move;
-    }
-    return total;
+    return this.problem.power ? this.parabolas.evaluate(out, x) : 0;
   }
 
   /** Takes the rows' multipliers, which hold for the Lagrangian divided by `factor`. */
@@ -100,45 +106,83 @@ export class Expansion {
     const power = this.problem.power;
     if (!power) return true;
     const x = solution.weights;
-    let residual = 0.0;
-    for (let i = 0, weight = this.weightOf(power, riskTolerance); i < power.n; i++)
-      residual = max(residual, this.move(power, i, x[i], weight, curvature, size));
-    if (residual > (++this.steps < PATIENCE ? OPTIMALITY : ACCEPTABLE)) {
-      power.writeTangents();
+    const weight = this.weightOf(power, riskTolerance);
+    const parabolas = this.parabolas;
+    const residual = parabolas.residual(x, weight, curvature, size);
+    const isBold = this.steps < BOLD_STEPS;
+    parabolas.follow(x, isBold ? weight : parabolas.weight, curvature, !isBold);
+    const isStationary = residual <= (++this.steps < PATIENCE ? OPTIMALITY : ACCEPTABLE);
+    if (isStationary) power.touch(x);
+    else power.writeTangents();
+    if (!isStationary && this.steps >= PATIENCE) this.shorten(power, x);
+    this.rescaleRows(power);
+    if (!isStationary) return false;
+    if (this.missesRow(power, x)) {
+      if (this.steps > BOLD_STEPS && weight === 0) this.damp(power, x);
+      this.lastMiss = 0;
       return false;
     }
-    power.touch(x);
-    if (this.problem.limits.violation(x) > 2.0 * SHORTFALL) return false;
-    this.steps = 0;
+    this.damping = this.lastMiss = this.steps = 0;
     solution.dualResidual = larger(solution.dualResidual, residual);
     return true;
   }
 
-  private weightOf(power: PowerTerm, riskTolerance: f64): f64 {
-    return this.rowWeight + (power.isPartOf(this.problem.gain) ? riskTolerance : 0);
+  /**
+   * Towards a limit that is out of reach, whole steps would wander for ever. Those that lower its miss climb to the
+   * row's peak.
+   */
+  private shorten(power: PowerTerm, x: Doubles): void {
+    const n = this.problem.limits.n;
+    const trial = this.trial;
+    let share = 1.0;
+    let miss = this.missAt(power, x);
+    copy(trial, x, n);
+    while (this.lastMiss > 0 && miss > (1.0 - 0.1 * share) * this.lastMiss && share > SHORTEST_STEP) {
+      share *= 0.5;
+      for (let i = 0; i < n; i++) trial[i] = 0.5 * (trial[i] + this.last[i]);
+      miss = this.missAt(power, trial);
+    }
+    copy(this.last, trial, n);
+    this.lastMiss = miss;
+    this.stalls = share < STALLED && miss > 0 ? this.stalls + 1 : 0;
+    if (share < 1) this.parabolas.touch(trial);
   }
 
-  /**
-   * Moves one tangent, and returns the error in that weight's slope. Near its centre a power's slope swings widely, and
-   * tangents at the weight itself would cycle. So it goes to where the weight would, if it alone met the true curve.
-   */
-  private move(power: PowerTerm, i: i32, x: f64, weight: f64, curvature: f64, size: f64): f64 {
-    const problem = this.problem;
-    const rate = weight * power.rates[i];
-    const centre = power.centres[i];
-    const offset = x - centre;
-    const slope = powerSlope(rate, power.offsets[i]) + this.bends[i] * (offset - power.offsets[i]);
-    const stiffness = curvature * problem.risk[i] * problem.risk[i] + rate;
-    const isFree = rate > 0 && problem.isInterior(i, x);
-    const next = isFree ? powerAnswer(rate, stiffness, slope + stiffness * offset) : offset;
-    const error = abs(slope - powerSlope(rate, next));
-    power.offsets[i] = clamp(next, problem.limits.low[i] - centre, problem.limits.high[i] - centre);
-    this.spans[i] = larger(abs(power.offsets[i]), isFree ? NEAREST : FIRST_MOVE / f64(power.n));
-    const terms =
-      size * problem.risk[i] +
-      weight * abs(problem.gain.coefficients[i]) +
-      abs(slope) +
-      this.bends[i] * abs(x);
-    return error > 0 ? error / terms : 0;
+  /** The most by which a row misses its limit under the true power, or 0 where that is only rounding. */
+  private missAt(power: PowerTerm, x: Doubles): f64 {
+    const limits = this.problem.limits;
+    const excess = power.excessAt(x);
+    let most = 0.0;
+    for (let r = 1; r < limits.rows; r++) {
+      const row = limits.row(r);
+      const miss = power.isPartOf(row) ? row.min - row.total(x, limits.n) + excess : 0;
+      if (miss > most && miss > ACCEPTABLE * row.size(x, limits.n)) most = miss;
+    }
+    return most;
+  }
+
+  /** A steep curve elsewhere in a row widens its tolerance. While steps are left, its own terms are the measure. */
+  private missesRow(power: PowerTerm, x: Doubles): bool {
+    if (this.steps < 3 * PATIENCE && this.missAt(power, x) > 0) return true;
+    return this.problem.limits.violation(x) > 2.0 * SHORTFALL;
+  }
+
+  /** Where many weights tie, a row that holds the power has no multiplier, and they would leap from one tangent to the next. */
+  private damp(power: PowerTerm, x: Doubles): void {
+    const gross = larger(absoluteDot(x, this.problem.risk, power.n), this.problem.leastRisk());
+    this.damping = larger(this.damping, (DAMPING * gross * gross) / largestMagnitude(power.rates, power.n));
+  }
+
+  /** A tangent may be far steeper than all else in its row, and so its rounding larger. */
+  private rescaleRows(power: PowerTerm): void {
+    const limits = this.problem.limits;
+    for (let r = 1; r < limits.rows; r++) {
+      const row = limits.row(r);
+      if (power.isPartOf(row)) row.limit(row.min, row.max, limits.n);
+    }
+  }
+
+  private weightOf(power: PowerTerm, riskTolerance: f64): f64 {
+    return this.rowWeight + (power.isPartOf(this.problem.gain) ? riskTolerance : 0);
   }
 }

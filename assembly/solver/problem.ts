@@ -32,6 +32,8 @@ export class Problem {
   keepsLimits: bool = false;
   /** Whether a solve starts from the optimum of much the same problem. */
   isNearOptimum: bool = false;
+  /** Whether it is one step of an outer method, which must see the answer move for the least change. */
+  isStep: bool = false;
   private addresses: Ints = changetype<Ints>(0);
 
   constructor(

@@ -20,11 +20,8 @@ export class QuadraticProgram extends DrivenProgram {
     const solver = this.solver;
     const problem = this.problem;
     const scaled = riskTolerance / (1.0 + problem.addedCurvature);
-    const iterations = solver.iterations;
-    let status = solver.resume(scaled);
     // Between near twins, a change of the multipliers may move the optimum a long way and the slopes hardly at all.
-    const hasStood = status === Status.Solved && solver.iterations === iterations && solver.tableau.size > 0;
-    if (hasStood && this.driver.misses > 0) status = solver.polish(scaled);
+    const status = this.driver.misses > 0 ? solver.resumeFinely(scaled) : solver.resume(scaled);
     for (let k = 0; k < problem.riskLimits; k++)
       problem.riskLimit(k).value = problem
         .riskLimit(k)

@@ -24,7 +24,11 @@ export class Search {
     const limitsRisk = solver.problem.limitsRisk;
     if (limitsRisk && !this.program) this.program = new QuadraticProgram(solver);
     solver.startWarm(weights);
-    const status = limitsRisk ? (this.program as QuadraticProgram).solve(goal) : solver.resume(goal);
+    const status = limitsRisk
+      ? (this.program as QuadraticProgram).solve(goal)
+      : solver.problem.isStep
+        ? solver.resumeFinely(goal)
+        : solver.resume(goal);
     this.conclude(weights, limitsRisk);
     return status;
   }

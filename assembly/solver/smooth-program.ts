@@ -36,6 +36,7 @@ export class SmoothProgram extends DrivenProgram {
     const model = new ExtendedModel(n);
     const plain = new Problem(problem.limits, problem.gain, model.risk);
     plain.pull = doubles(n);
+    plain.isStep = true;
     this.model = model;
     this.plain = plain;
     this.solver = new Solver(plain);
@@ -70,6 +71,7 @@ export class SmoothProgram extends DrivenProgram {
     const x = solution.weights;
     const curvature = 1.0 + problem.addedCurvature;
     for (let step = 0; step < MOST_EXPANSIONS; step++) {
+      if (expansion.isOutOfReach) return Status.Infeasible;
       this.pose(riskTolerance, 1.0 / curvature);
       const status = this.solver.solve(solution, this.model, riskTolerance / curvature, this.scores);
       if (status !== Status.Solved) return status;

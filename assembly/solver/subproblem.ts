@@ -32,6 +32,7 @@ export class Subproblem {
     const limits = new Limits(0, doubles(n + 1), doubles(n + 1), whole.limits.rows);
     for (let r = 0; r < whole.limits.rows; r++) limits.set(r, rowLike(whole.limits.row(r), n + 1));
     const problem = new Problem(limits, rowLike(whole.gain, n + 1), doubles(n + 1));
+    problem.isStep = whole.isStep;
     if (whole.pull !== NONE) problem.pull = doubles(n + 1);
     for (let k = 0; k < whole.riskLimits; k++) {
       const pull = whole.riskLimit(k).pull;

@@ -1,6 +1,7 @@
 /** One case of each kind of fault that the long run has found, as its generator draws it. */
 import { expect, test } from "vitest";
 import { checkFewHoldings, checkFrontier, checkMandate, checkOptimum } from "../support/proofs.ts";
+import { checkMix, checkMixedFrontier } from "../terms/proofs.ts";
 
 const SEVEN_TERMS = ["costs", "turnover", "leverage", "exposures", "forecasts", "tracking", "minMean"];
 
@@ -177,4 +178,107 @@ test.each([
   ],
 ])("%s", (_, check, market, recipe) => {
   expect(() => check({ ...recipe, market: marketOf(market) })).not.toThrow();
+});
+
+test.each([
+  [
+    "a weight whose risk others hedge does not swing across its holding",
+    checkMix,
+    "1370743155 12 1 tied floor overlapping",
+    "max-sharpe cash rows soft",
+    ["costs"],
+    ["impact", "activeBounds", "active", "varianceUncertainty"],
+  ],
+  [
+    "a weight does not hop on and off the kink at its holding",
+    checkMixedFrontier,
+    "851689953 3 0.3 allHeld floor none",
+    "mean-variance full rows soft",
+    [],
+    ["buyAndSell", "activeRows", "active", "meanUncertainty", "impact"],
+  ],
+  [
+    "tied portfolios of no variance settle on one that meets the mean",
+    checkMixedFrontier,
+    "559721695 21 0.3 opposites short overlapping",
+    "mean-variance full rows soft",
+    ["leverage", "forecasts", "minMean"],
+    ["impact"],
+  ],
+  [
+    "a mean near the highest is met, though its price swings",
+    checkMixedFrontier,
+    "1396807412 3 1 allHeld simplex overlapping",
+    "mean-variance full moments hard",
+    ["turnover"],
+    ["impact"],
+  ],
+  [
+    "a mean at the highest is met by shorter steps",
+    checkMixedFrontier,
+    "1779606053 6 0.3 mixes simplex none",
+    "mean-variance range factors soft",
+    ["costs", "exposures", "forecasts"],
+    ["margin", "active", "impact"],
+  ],
+  [
+    "a mean out of reach is a conflict, without bounds too",
+    checkMix,
+    "1624374733 14 4 someConstant free none",
+    "max-sharpe range moments soft",
+    ["costs", "minMean"],
+    ["margin", "meanUncertainty", "ridge", "varianceUncertainty", "impact"],
+  ],
+  [
+    "an impact far steeper than the means leaves their limit within rounding",
+    checkMix,
+    "1731186518 2 1 badlyScaled simplex none",
+    "max-mean full rows hard",
+    ["minMean"],
+    ["impact", "active", "maxVolatility"],
+  ],
+  [
+    "a tiny mean is met as closely as a large one",
+    checkMix,
+    "1196291472 2 4 badlyScaled simplex overlapping",
+    "target-mean range rows soft",
+    ["costs", "exposures", "minMean"],
+    ["maxVolatility", "impact"],
+  ],
+  [
+    "a tracking limit is met where all means are equal",
+    checkMixedFrontier,
+    "1689917795 7 4 equalMeans short overlapping",
+    "mean-variance full rows soft",
+    ["leverage", "tracking", "minMean"],
+    ["impact", "margin", "maxVolatility"],
+  ],
+  [
+    "trades of next to nothing settle",
+    checkMix,
+    "957564510 9 4 equalMeans cap sectors",
+    "max-mean full rows soft",
+    [],
+    ["maxVolatility", "impact"],
+  ],
+  [
+    "a soft limit that starts at no risk has a price",
+    checkMix,
+    "1758783070 80 1.5 equalMeans simplex overlapping",
+    "max-ratio range factors soft",
+    SEVEN_TERMS,
+    ["impact", "borrow", "tradeBounds", "activeBounds", "ridge", "varianceUncertainty"],
+  ],
+])("under impact, %s", (_, check, market, form, terms, added) => {
+  const [kind, budget, input, limits] = form.split(" ");
+  const mandate = { market: marketOf(market), kind, budget, terms };
+  const recipe = {
+    mandate,
+    seeksMean: kind === "max-mean",
+    added,
+    isSoft: limits === "soft",
+    relaxes: "no",
+    input,
+  };
+  expect(() => check(recipe)).not.toThrow();
 });
