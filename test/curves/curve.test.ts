@@ -37,7 +37,7 @@ const curves = fc.array(shapes, { minLength: 1, maxLength: 6 }).map((list) => {
 
 function load(pieces) {
   kernels.release();
-  const curve = kernels.withRoom(pieces.length);
+  const curve = kernels.withRoom(pieces.length + 1);
   for (const piece of pieces) kernels.add(curve, ...FIELDS.map((field) => piece[field]));
   return curve;
 }
@@ -132,3 +132,29 @@ test("a distance has a kink only at a rate above 0", () => {
   ]);
   expect(kernels.countOf(kernels.setDistance(curve, 0.3, 0))).toBe(1);
 });
+
+test("a kink and a line add to a curve at every point", () =>
+  holds(curves, quarters(-3, 8), quarters(0, 2), quarters(0, 2), (pieces, centre, down, up) => {
+    const kinked = kernels.addKink(load(pieces), centre, down, up);
+    const tilted = kernels.withRoom(pieces.length + 1);
+    kernels.setSum(tilted, kinked, 1, 3, -2);
+    const errors = pointsOf(pieces).map(([x, value]) => {
+      const kink = Math.max(down * (centre - x), up * (x - centre));
+      return Math.abs(kernels.valueAt(tilted, x) - (value + kink + 3 - 2 * (x - 1)));
+    });
+    expect(Math.max(...errors)).toBeLessThan(1e-12);
+  }));
+
+test("a power's slope and curvature are its differences, and no point answers a price better", () =>
+  holds(quarters(0.25, 3), quarters(0, 2), quarters(-2, 2), (rate, curvature, price) => {
+    const power = (z) => rate * Math.abs(z) ** 1.5;
+    const loss = (z) => power(z) + (curvature * z * z) / 2 - price * z;
+    const answer = kernels.powerAnswer(rate, curvature, price);
+    expect(loss(answer)).toBeLessThanOrEqual(Math.min(...grid(-32, 32).map(loss)) + 1e-12);
+    const [z, h] = [price + 0.1, 1e-4];
+    expect(kernels.powerSlope(rate, z)).toBeCloseTo((power(z + h) - power(z - h)) / (2 * h), 5);
+    expect(kernels.powerCurvature(rate, z)).toBeCloseTo(
+      (power(z + h) - 2 * power(z) + power(z - h)) / h ** 2,
+      4,
+    );
+  }));

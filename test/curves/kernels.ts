@@ -3,6 +3,7 @@ import { Curve, Piece } from "../../assembly/curves/curve";
 
 export { release } from "../../assembly/arena";
 export { writeEnvelope } from "../../assembly/curves/envelope";
+export { powerAnswer, powerCurvature, powerSlope } from "../../assembly/curves/power";
 
 export function withRoom(pieces: i32): Curve {
   return Curve.withRoom(pieces);
@@ -22,6 +23,14 @@ export function add(
 
 export function setDistance(curve: Curve, centre: f64, rate: f64): Curve {
   return curve.setDistance(centre, rate);
+}
+
+export function addKink(curve: Curve, centre: f64, down: f64, up: f64): Curve {
+  return curve.addKink(centre, down, up);
+}
+
+export function setSum(out: Curve, curve: Curve, at: f64, value: f64, slope: f64): void {
+  out.setSum(curve, at, value, slope);
 }
 
 export function countOf(curve: Curve): i32 {
