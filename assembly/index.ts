@@ -12,7 +12,9 @@ export {
   readsMatrix,
   selectWindow,
 } from "./allocators/fit";
+export { hercAllocator } from "./allocators/herc";
 export { hrpAllocator } from "./allocators/hrp";
+export { maxDiversificationAllocator, summedVolatility } from "./allocators/max-diversification";
 export { maxRatioAllocator } from "./allocators/max-ratio";
 export {
   maxMeanAllocator,
@@ -20,6 +22,7 @@ export {
   meanVarianceAllocator,
 } from "./allocators/mean-variance";
 export { minRiskAllocator, scenarioWeights } from "./allocators/min-risk";
+export { ncoAllocator } from "./allocators/nco";
 export { project, projector } from "./allocators/projector";
 export { riskParityAllocator } from "./allocators/risk-parity";
 export { targetAllocator } from "./allocators/target";

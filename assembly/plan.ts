@@ -91,6 +91,11 @@ export function formsMatrix(n: i32, isAskedFor: bool): bool {
   return takes(Path.Matrix, isAskedFor || n <= FEW_ASSETS);
 }
 
+/** Up to this size S takes 32 MB. Past it, single linkage does without. */
+export function treeReadsMatrix(n: i32): bool {
+  return n <= 2000;
+}
+
 /** Where a solve on a model's own factors stalls, as without specific risk. Up to this size S takes 32 MB. */
 export function mayFormFactorMatrix(n: i32): bool {
   return n <= 2000;

@@ -1,7 +1,8 @@
 import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
-import { Matrix } from "../linalg/matrix";
+import { Matrix, padded } from "../linalg/matrix";
 import { Panels } from "../linalg/panels";
+import { Sparse } from "../linalg/sparse";
 import { addScaled, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
 import { formsMatrix, outgrowsRows, rowsServeAsFactors, usesRowProducts } from "../plan";
 import { Estimator, Sample } from "./estimator";
@@ -161,6 +162,29 @@ export class ReturnsModel extends Model {
     this.panels.addProducts(block.values, block.stride, this.estimator.factor, end, first, end);
     for (let i = first; i < end; i++) block.row(i)[i] += this.ridgeOf(members[i]);
     block.mirror(first, end);
+  }
+
+  /**
+   * Writes the covariances of `members[0..end)` with `members[first..end)`, a row of `width` for each. Only those above the
+   * diagonal hold. Bands must follow one another from 0, while S is not formed.
+   */
+  writeBand(out: Doubles, width: i32, members: Ints, first: i32, end: i32): void {
+    if (first === 0) this.panels.shape(this.count, this.n);
+    this.panels.pack(this.rows, this.n, members, first, end, this.sample.centre);
+    fill(out, 0, width * padded(end));
+    this.panels.addProducts(out.from(-first), width, this.estimator.factor, end, first, end);
+  }
+
+  varianceOf(x: Sparse): f64 {
+    if (this.isFormed) return super.varianceOf(x);
+    let variance = 0.0;
+    for (let top = 0; top < this.count; top += PRODUCT_ROWS) {
+      const count = min(PRODUCT_ROWS, this.count - top);
+      portfolioReturns(this.spare, 1, x, this.rows.from(top * this.n), count, this.n, this.sample.centre);
+      variance += this.estimator.factor * dot(this.spare, this.spare, count);
+    }
+    for (let k = 0; k < x.count; k++) variance += this.ridgeOf(x.indices[k]) * x.values[k] * x.values[k];
+    return variance;
   }
 
   /** Shrinkage lends no variance to a constant asset, or cash would look risky, and a suspended stock alive. */

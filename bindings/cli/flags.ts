@@ -8,6 +8,7 @@ import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
 import type { EstimatorName } from "../portfolios/types.ts";
 import { RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
+import { LINKAGES, type Linkage } from "../wasm/solver.ts";
 import { flag } from "./option.ts";
 import type { PolicyFlags } from "./policy-flags.ts";
 import type { TermFlags } from "./term-flags.ts";
@@ -51,6 +52,8 @@ export interface Flags
   risk?: RiskName;
   level?: number;
   riskBudgets?: string;
+  linkage?: Linkage;
+  clusters?: number;
   weights?: string;
   factors?: string[];
   factorInput?: Reading["input"];
@@ -211,6 +214,8 @@ export const FITTING = [
     "--risk-budgets <file>",
     "risk-parity: each asset's share of the risk, in a CSV file with asset,budget",
   ),
+  flag("--linkage <name>", "hrp, herc and nco: default single for hrp, else ward", LINKAGES),
+  flag("--clusters <n>", "herc and nco: default the root of half the assets", values.whole(1)),
   flag("--weights <file>", "fixed: the weights to hold, in a CSV file with asset,weight"),
   flag("--penalty <x>", "the pull to the source (transfer-penalty) or to 1/N (networks)", values.amount),
   flag("--seed <n>", "fixes all that is random; default 1", values.whole(0)),

@@ -19,6 +19,7 @@ function exchangeRate(rule: Rule, problem: Problem, solution: Solution): number 
   const { riskTolerance, varianceWeight } = solution;
   switch (rule.kind) {
     case "max-sharpe":
+    case "max-diversification":
       return riskTolerance * Math.sqrt(objectiveVariance(rule, problem, solution));
     case "max-mean":
     case "mean-variance":

@@ -86,11 +86,14 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = listed(solver.tool.scenarioWeights(setting.shape.rows));
-    if (rule.kind === "risk-parity" || rule.kind === "hrp") return portfolio;
-    const mean = objectiveMean(problem, solution, portfolio.missed !== undefined);
+    if (rule.kind === "risk-parity" || "linkage" in rule) return portfolio;
+    const gain =
+      rule.kind === "max-diversification"
+        ? model.summedVolatility(solution.weights)
+        : objectiveMean(problem, solution, portfolio.missed !== undefined);
     portfolio.objective = objectiveOf(
       rule,
-      mean,
+      gain,
       objectiveVariance(rule, problem, solution),
       solution.risk,
       riskFree,

@@ -118,7 +118,7 @@ export function objectiveVariance(rule: Rule, problem: Problem, solution: Soluti
   return variance + ridge * squares;
 }
 
-/** The value that was optimized, from the objective's mean and variance. */
+/** The value that was optimized, from the objective's mean, or the sum that stands in its place, and its variance. */
 export function objectiveOf(
   rule: Rule,
   mean: number,
@@ -134,6 +134,8 @@ export function objectiveOf(
       return mean - (rule.riskAversion / 2) * variance;
     case "max-sharpe":
       return ratioOf(mean - riskFree, Math.sqrt(variance));
+    case "max-diversification":
+      return ratioOf(mean, Math.sqrt(variance));
     case "max-ratio":
       return ratioOf(mean - riskFree, Math.max(0, risk));
     case "min-risk":

@@ -20,12 +20,15 @@ const WEIGHS_MEAN = new Set<string>([
 ]);
 const WEIGHS_VARIANCE = new Set<string>([
   "max-sharpe",
+  "max-diversification",
   "mean-variance",
   "min-variance",
   "min-tracking-error",
   "target-mean",
   "frontier",
 ]);
+/** They leave out cash. */
+export const RATIOS: readonly string[] = ["max-sharpe", "max-ratio", "max-diversification"];
 const COST_NAMES = new Set<string>([...TRADE_COST_NAMES, "borrowCost", "marginRate"]);
 
 const refusal = (message: Message): CrossfolioError => new CrossfolioError("option", message);
@@ -74,7 +77,7 @@ function checkDoubts(aim: Aim, problem: Problem): void {
 
 /** Costs and forecasts count only where something weighs or limits the mean. */
 function checkMeanTerms({ kind }: Aim, problem: Problem, isReported: boolean): void {
-  if (!kind.startsWith("min-") || problem.minMean > -Infinity) return;
+  if (!/^min-|^max-diversification/.test(kind) || problem.minMean > -Infinity) return;
   if (!problem.costs && (!problem.expectedReturns || isReported)) return;
   const reason = phrase`${control("minMean")}, since ${kind} does not weigh the mean`;
   if (!problem.costs) throw lacks("expectedReturns", reason);

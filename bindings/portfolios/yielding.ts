@@ -7,6 +7,7 @@ import type { Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { isUnmet, Status } from "../wasm/status.ts";
 import { CURVED_MARGIN, LeastMisses, type Stage } from "./least-misses.ts";
+import { RATIOS } from "./rules.ts";
 
 /** What a tool's answer must tell. */
 type Outcome = Pick<Solution, "status">;
@@ -17,8 +18,7 @@ const WIDER_MARGIN = 4 * CURVED_MARGIN;
 /** Where even that fails, the limits leave next to no choice, and the portfolio that misses them least is the answer. */
 const NO_PROOF: Partial<Solution> = { dualResidual: Infinity, multipliers: undefined };
 const NO_SEARCH_PROOF: Partial<Solution> = { status: Status.unproved, optimalityGap: Infinity };
-const RATIOS = new Set<Kind>(["max-sharpe", "max-ratio"]);
-const PROJECTED = new Set<Kind>(["risk-parity", "hrp", "transfer-penalty", "projection"]);
+const PROJECTED = new Set<Kind>(["risk-parity", "hrp", "herc", "nco", "transfer-penalty", "projection"]);
 
 type Kind = Rule["kind"] | "frontier" | "projection";
 
@@ -59,7 +59,7 @@ export class Yielding<Tool extends { mandate: Mandate }> {
     if (!isUnmet(answer.status)) return answer;
 
     const problem = this.mandate.held;
-    this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.has(this.#kind));
+    this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.includes(this.#kind));
     const misses = this.#misses.on(model(), riskFree);
     const stages = misses.stagesOf(problem);
     if (stages) return this.#runRelaxed(attempt, problem, stages);

@@ -16,6 +16,7 @@ import {
   type Setting,
   scenarioRiskOf,
   slopesOf,
+  summedVolatilityOf,
 } from "./figures.ts";
 import { boundsGauge, type Claim, excessesOf, type Gauge, gaugesOf, rowPart } from "./gauges.ts";
 import { type Box, boundOf, budgetPrice, correctedBound, type Part, priced } from "./lagrangian.ts";
@@ -198,7 +199,10 @@ function objectiveGap(
 ): number {
   const { weights, scenarioWeights } = answer;
   const penalty = gauges.reduce((total, one) => total + (isHard(one) ? 0 : one.penalty * one.excess), 0);
-  const gain = doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty);
+  const hasMean = objective.kind !== "max-diversification";
+  const gain = hasMean
+    ? doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty)
+    : summedVolatilityOf(setting.model, weights);
   const risk =
     objective.kind === "min-risk" || objective.kind === "max-ratio"
       ? scenarioRiskOf(setting, checkRisk(objective.risk), weights, scenarioWeights)
@@ -211,7 +215,7 @@ function objectiveGap(
   // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
   if (slopes.isRatio)
     parts.push({ ...risk.tangent, price: 0, room: { below: risk.value, above: risk.value } });
-  const goal = { parts, meanPrice: slopes.gain, enough: OPTIMAL * slopes.size };
+  const goal = { parts, meanPrice: hasMean ? slopes.gain : 0, enough: OPTIMAL * slopes.size };
   const bound = (slopes.risk && slopes.risk * risk.slack) + gainOn(setting, answer, gauges, allowed, goal);
   const most = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
   return most === 0 ? 0 : most < Infinity ? most / slopes.size : Infinity;

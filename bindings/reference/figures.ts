@@ -9,7 +9,7 @@ import type { Risks } from "./moments.ts";
 import type { Support } from "./risks.ts";
 
 export type Objective =
-  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" }
+  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "max-diversification" }
   | { kind: "mean-variance"; riskAversion: number; active?: boolean }
   | { kind: "min-risk" | "max-ratio"; risk?: Risk }
   | { kind: "target-mean"; mean: number }
@@ -140,6 +140,14 @@ export function doubtedGainOf(
   return { ...net, value: net.value - loss, gross: net.gross + loss, tangent: { ...net.tangent, kinks } };
 }
 
+/** What `max-diversification` has in place of a mean. */
+export const summedVolatilityOf = ({ risk }: Risks, weights: Float64Array): Figure => ({
+  value: dot(risk, weights),
+  gross: dot(risk, weights.map(Math.abs)),
+  tangent: { slopes: risk, rounding: risk.map((own) => ROUNDING * own) },
+  slack: 0,
+});
+
 /** The standard deviation that an objective of variance weighs. */
 export function ownDeviationOf(
   { problem, model }: Setting,
@@ -194,6 +202,7 @@ export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { le
         most: Infinity,
       };
     }
+    case "max-diversification":
     case "max-ratio":
     case "max-sharpe":
       // A ratio is beaten only where gain - ratio · risk is positive, which is concave if the ratio is too.

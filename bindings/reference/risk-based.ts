@@ -1,7 +1,7 @@
 /** Allocations that use the covariance alone. They know no limits, so they are projected onto them. */
 import { Status } from "../wasm/status.ts";
 import { cholesky, largest, multiply, normalize, substitute, vector } from "./algebra.ts";
-import { type Model, varianceOf } from "./moments.ts";
+import { varianceOf } from "./moments.ts";
 import { type Fit, type Problem, RISKLESS } from "./optimizers.ts";
 import type { Region } from "./polytope.ts";
 import { contains, project } from "./region.ts";
@@ -37,47 +37,4 @@ export function riskParityRule({ model, region }: Problem, given?: Float64Array)
     if (size < LAST_CHANGE) return withinLimits(region, normalize(y));
   }
   return { weights: normalize(y), status: Status.noConvergence };
-}
-
-/** Hierarchical risk parity (López de Prado, 2016). */
-export function hrpRule({ model, region }: Problem): Fit {
-  const n = model.risk.length;
-  const weights = new Float64Array(n);
-  const varianceOfRun = (run: number[]): number => {
-    const inverses = new Float64Array(n);
-    for (const i of run) inverses[i] = 1 / model.risk[i] ** 2;
-    return varianceOf(model, normalize(inverses), 0);
-  };
-  const split = (run: number[], weight: number): void => {
-    if (run.length === 1) {
-      weights[run[0]] = weight;
-      return;
-    }
-    const halves = [run.slice(0, run.length >> 1), run.slice(run.length >> 1)];
-    const [left, right] = halves.map(varianceOfRun);
-    const share = left + right > 0 ? right / (left + right) : 0.5;
-    split(halves[0], weight * share);
-    split(halves[1], weight * (1 - share));
-  };
-  split(linkageOrder(model), 1);
-  return withinLimits(region, weights);
-}
-
-/** Single linkage: the most correlated pairs join their clusters first, and the older cluster leads. */
-function linkageOrder({ covariance, risk, isConstant }: Model): number[] {
-  const n = risk.length;
-  const assets = [...risk.keys()].filter((i) => !isConstant[i]);
-  const pairs = assets.flatMap((i, k) =>
-    assets.slice(k + 1).map((j) => ({ i, j, correlation: covariance[i * n + j] / (risk[i] * risk[j]) })),
-  );
-  const clusters = Array.from(risk, (_, i) => [i]);
-  const clusterOf = [...risk.keys()];
-  for (const { i, j } of pairs.sort((a, b) => b.correlation - a.correlation)) {
-    const [older, newer] = [Math.min(clusterOf[i], clusterOf[j]), Math.max(clusterOf[i], clusterOf[j])];
-    if (older === newer) continue;
-    const joined = [...clusters[older], ...clusters[newer]];
-    for (const member of joined) clusterOf[member] = clusters.length;
-    clusters.push(joined);
-  }
-  return clusters[clusterOf[assets[0]]];
 }

@@ -13,6 +13,7 @@ import type { Engine, Solvers } from "../strategies/engine.ts";
 import type { Rule as RuleSpec } from "../wasm/solver.ts";
 import { isFailure } from "../wasm/status.ts";
 import { dot } from "./algebra.ts";
+import { treeRule } from "./clusters.ts";
 import { factorModel } from "./factors.ts";
 import { fitModel, modelFor, ZERO_VARIANCE } from "./fit.ts";
 import { readModel } from "./load.ts";
@@ -20,7 +21,7 @@ import { estimate, type Model, varianceOf } from "./moments.ts";
 import { maxMeanRule, maxSharpeRule, meanVarianceRule, penaltyRule, type Rule } from "./optimizers.ts";
 import type { Region } from "./polytope.ts";
 import { regionOf } from "./region.ts";
-import { hrpRule, riskParityRule, withinLimits } from "./risk-based.ts";
+import { riskParityRule, withinLimits } from "./risk-based.ts";
 import { forwardValidationOf, pooled } from "./transfer.ts";
 
 function ruleOf(rule: RuleSpec): Rule {
@@ -35,8 +36,12 @@ function ruleOf(rule: RuleSpec): Rule {
       return meanVarianceRule(rule.riskAversion);
     case "risk-parity":
       return (problem) => riskParityRule(problem, rule.budgets);
+    case "max-diversification":
+      return (problem) => maxSharpeRule({ ...problem, excess: problem.model.risk });
     case "hrp":
-      return hrpRule;
+    case "herc":
+    case "nco":
+      return treeRule(rule);
     case "transfer-penalty":
       return penaltyRule(rule.anchor, rule.penalty);
     default:
@@ -61,7 +66,8 @@ export function optimize(input: ReturnsOrModel, setting: Setting, aim: RuleSpec)
   const portfolio = toPortfolio(weights, dot(model.mean, weights), variance, setting, warnings);
   const { shrinkage } = model;
   const binding = reachedLimits(setting.problem, weights);
-  const objective = objectiveOf(aim, portfolio.mean, variance, Number.NaN, setting.riskFree);
+  const gain = aim.kind === "max-diversification" ? dot(model.risk, weights) : portfolio.mean;
+  const objective = objectiveOf(aim, gain, variance, Number.NaN, setting.riskFree);
   return { ...portfolio, objective, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
 }
 

@@ -12,7 +12,7 @@ import {
 import type { Returns } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
-import { checkRule } from "../portfolios/rules.ts";
+import { checkRule, RATIOS } from "../portfolios/rules.ts";
 import type { Binding, LeastMiss, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { heldIdle, withIdleCash } from "../problem/idle.ts";
@@ -41,6 +41,7 @@ const OBJECTIVES = {
   "min-variance": {},
   "min-tracking-error": {},
   "max-mean": {},
+  "max-diversification": {},
   "mean-variance": { riskAversion: checkPositive, active: optional(checkBoolean) },
   "min-risk": { risk: checkOwnRisk },
   "max-ratio": { risk: checkOwnRisk },
@@ -95,7 +96,7 @@ function verifyWeights(
   if (options.kind === "min-risk" || options.kind === "max-ratio")
     checkHasRows(checkRisk(options.risk), setting.shape);
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
-  const model = readRisks(input, setting, kind !== "max-sharpe" && kind !== "max-ratio", shrinkage);
+  const model = readRisks(input, setting, !RATIOS.includes(kind), shrinkage);
   return judge(
     { problem, model, riskFree: setting.riskFree, support: supporter(input as Returns, setting) },
     options,

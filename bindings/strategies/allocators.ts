@@ -141,7 +141,7 @@ export function ruleAllocator(context: Context): Allocator {
   };
   let plain: Problem | undefined;
 
-  /** Risk parity and HRP cannot take a frozen weight as a bound: the assets that can be held keep their proportions. */
+  /** Risk parity and the rules on a tree cannot take a frozen weight as a bound: the assets that can be held keep their proportions. */
   const keepProportions = (task: Task): Allocation => {
     const { window, frozen } = task;
     const places = [...columns.keys()].filter((i) => frozen.get(i) !== 0);
@@ -164,7 +164,7 @@ export function ruleAllocator(context: Context): Allocator {
     return rolls ? { weights, varianceOf: fitter.varianceOf } : { weights };
   };
 
-  const isRiskBased = spec.kind === "risk-parity" || spec.kind === "hrp";
+  const isRiskBased = spec.kind === "risk-parity" || spec.linkage !== undefined;
   return (task) => {
     const { window, problem, frozen } = task;
     // Only the rule itself knows the means that `minMean` needs, and then projects on a frozen weight as on any bound.

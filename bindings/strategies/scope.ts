@@ -1,9 +1,11 @@
 /** Which assets a decision weighs: the eligible ones, and a few that it cannot do without. */
+
 import { checkFinite } from "../data/checks.ts";
 import { isIdleIn } from "../data/table.ts";
 import type { Market } from "../decisions/market.ts";
 import type { Decision } from "../decisions/protocol.ts";
 import { type Frozen, NONE_FROZEN } from "../decisions/unpriced.ts";
+import { RATIOS } from "../portfolios/rules.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { optionsOf } from "./table.ts";
@@ -19,9 +21,6 @@ export interface Scope {
 }
 
 const NONE: readonly number[] = [];
-
-/** These hold no cash, so a money fund is sold like any asset that is not eligible. */
-const RATIOS: readonly string[] = ["max-sharpe", "max-ratio"];
 
 function weightsOf(
   option: "benchmark" | "current",

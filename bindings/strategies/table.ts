@@ -24,7 +24,7 @@ import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
 import { resolveBudgets, type Universe } from "../risks/budgets.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
-import type { Rule } from "../wasm/solver.ts";
+import { LINKAGES, type Rule, type TreeRule } from "../wasm/solver.ts";
 import type { AnySpec, StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
@@ -67,6 +67,16 @@ const utility = ({ riskAversion, active }: Spec): Rule => ({
 const ofRisk = (kind: "min-risk" | "max-ratio"): Definition =>
   optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk"], { risk: DEFAULT_RISK });
 
+const onTree = (kind: TreeRule["kind"]): Definition => ({
+  options: [...RISK_BASED, "linkage", ...(kind === "hrp" ? [] : ["clusters" as const])],
+  defaults: { linkage: kind === "hrp" ? "single" : "ward" },
+  rule({ linkage, clusters }, universe) {
+    if (universe && clusters > universe.count)
+      throw invalidOption("clusters", `at most the number of assets, ${universe.count}`, clusters);
+    return { kind, linkage, clusters };
+  },
+});
+
 const STRATEGIES: Record<StrategyKind, Definition> = {
   equal: { options: PROJECTED, isNaive: true },
   random: {
@@ -102,7 +112,10 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
       budgets: riskBudgets && universe && resolveBudgets(riskBudgets, universe),
     }),
   },
-  hrp: { options: RISK_BASED, rule: () => ({ kind: "hrp" }) },
+  "max-diversification": optimizing(() => ({ kind: "max-diversification" })),
+  hrp: onTree("hrp"),
+  herc: onTree("herc"),
+  nco: onTree("nco"),
   transfer: { options: [...MIXED, "block", "folds", "objective", "candidates"] },
   "transfer-equal": { options: MIXED },
   "transfer-penalty": { options: [...PROJECTED, ...FITTING, "penalty"], defaults: { penalty: 0.2 } },
@@ -140,6 +153,8 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
     if (riskBudgets !== undefined && !isByAsset(riskBudgets))
       throw invalidOption("riskBudgets", "a list, or a record by name", riskBudgets);
   },
+  linkage: ({ linkage }) => checkChoice("linkage", linkage, LINKAGES),
+  clusters: ({ clusters }) => clusters === undefined || checkInteger("clusters", clusters, 1),
   mean: ({ mean }) => checkFinite("the mean of target-mean", mean),
   volatility: ({ volatility }) => checkPositive("the volatility of target-volatility", volatility),
   seed: ({ seed }) => checkInteger("seed", seed, 0, 2 ** 32 - 1),

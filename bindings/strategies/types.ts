@@ -5,6 +5,7 @@ import type { Risk } from "../problem/risk.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, Exposure, LimitOptions, Terms } from "../problem/terms.ts";
 import type { Scheme } from "../transfer/types.ts";
+import type { Linkage } from "../wasm/solver.ts";
 
 interface Named {
   /** What results call it. Default: its kind. */
@@ -39,6 +40,16 @@ interface UtilityOptions extends OptimizerOptions {
 interface OptionsOfRisk extends ScenarioOptions {
   /** Default `"cvar"`. */
   risk?: Risk;
+}
+
+interface TreeOptions extends RiskBasedOptions {
+  /** How far apart two clusters are, as in SciPy. Default: `"single"` for `hrp`, and else `"ward"`. */
+  linkage?: Linkage;
+}
+
+interface ClusterOptions extends TreeOptions {
+  /** How many to cut the tree into. Default: √(assets / 2), rounded up. */
+  clusters?: number;
 }
 
 export interface ValidationOptions extends Scheme {
@@ -80,7 +91,10 @@ export interface OptionsByKind {
     /** Each asset's share of the variance, in any unit. 0 leaves an asset out. Default: all the same. */
     riskBudgets?: ByAsset;
   };
-  hrp: RiskBasedOptions;
+  "max-diversification": OptimizerOptions;
+  hrp: TreeOptions;
+  herc: ClusterOptions;
+  nco: ClusterOptions;
   transfer: MixedOptions & ValidationOptions;
   "transfer-equal": MixedOptions;
   "transfer-penalty": ProjectedOptions & {

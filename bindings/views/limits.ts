@@ -84,6 +84,7 @@ const OBJECTIVES: [kind: string, gains: string, growth: Growth][] = [
   ["min-variance", "volatility would fall", "deviation"],
   ["min-tracking-error", "tracking error would fall", "deviation"],
   ["min-risk", "risk would fall", "none"],
+  ["max-diversification", "diversification ratio would rise", "none"],
   ["max-ratio", "ratio would rise", "none"],
 ];
 

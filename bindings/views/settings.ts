@@ -139,6 +139,8 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   maxNodes: (most: number) => `a search of at most ${counted(most, "node")}`,
   estimator,
   risk: (given: Risk) => `${riskLabel(checkRisk(given))} as the risk`,
+  linkage: (name: string) => `${name} linkage`,
+  clusters: (count: number) => counted(count, "cluster"),
   riskBudgets: () => "given risk budgets",
   mean: (target: number, year) => `a target mean of ${rate(target, year)}`,
   volatility: (target: number, year) => `a target volatility of ${deviation(target, year)}`,

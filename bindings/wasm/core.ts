@@ -135,7 +135,11 @@ interface Kernels {
   frontierAllocator(mandate: MandateHandle, points: number, hasFactors: Flag): AllocatorHandle;
   targetAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
   riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
-  hrpAllocator(mandate: MandateHandle): AllocatorHandle;
+  hrpAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
+  hercAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
+  ncoAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
+  maxDiversificationAllocator(mandate: MandateHandle): AllocatorHandle;
+  summedVolatility(model: ModelHandle, weights: Doubles, count: number): number;
   penaltyAllocator(mandate: MandateHandle, anchor: Doubles, penalty: number): AllocatorHandle;
 
   cvarMeasure(level: number): MeasureHandle;

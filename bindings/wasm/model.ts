@@ -153,6 +153,15 @@ export class Model {
     return { mean: job.read(out, 0), variance: job.read(out, 1) };
   }
 
+  /** The volatility that weights would have if all assets moved together. */
+  summedVolatility(weights: Float64Array): number {
+    return this.#job.kernels.summedVolatility(
+      this.handle,
+      this.#job.put(Float64Array, weights),
+      weights.length,
+    );
+  }
+
   /** For many calls, as it reserves memory only once. Weights that are left off the end are 0. */
   varianceOf(weights: Float64Array): number {
     const [job, n] = [this.#job, this.#n];

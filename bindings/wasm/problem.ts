@@ -18,9 +18,11 @@ function onKernelAssets(stated: Problem): Problem {
     : problem;
 }
 
+const WITHOUT_MEAN = 2;
+
 /** What the objective's mean is, as `Gain` in the kernel numbers it. */
 function gainOf({ meanUncertainty, weighsOnlyMisses }: Problem, { slacks }: Statement): number {
-  if (weighsOnlyMisses) return 2;
+  if (weighsOnlyMisses) return WITHOUT_MEAN;
   return Number(meanUncertainty !== undefined || slacks.some(({ cost, price }) => cost !== price));
 }
 
@@ -87,8 +89,11 @@ export class Mandate {
   #expectedReturns: Doubles = NONE;
   #riskLimits: RiskLimits | undefined;
 
-  /** @param isActive - Whether the objective's variance is that of the distance from the benchmark. */
-  constructor(job: CoreJob, stated: Problem, isActive = false) {
+  /**
+   * @param isActive - Whether the objective's variance is that of the distance from the benchmark.
+   * @param hasOwnGain - Whether the rule puts something else in place of the objective's mean.
+   */
+  constructor(job: CoreJob, stated: Problem, isActive = false, hasOwnGain = false) {
     const problem = onKernelAssets(stated);
     const statement = statementOf(problem);
     const doubted = doubtedVariances(problem, isActive);
@@ -114,7 +119,7 @@ export class Mandate {
       min,
       max,
       this.rows - 1,
-      gainOf(problem, statement),
+      hasOwnGain ? WITHOUT_MEAN : gainOf(problem, statement),
     );
     this.#load();
   }

@@ -13,9 +13,22 @@ import { priceAllowances } from "./slacks.ts";
 import { type Solution, SolutionBuffer } from "./solution.ts";
 import { Status } from "./status.ts";
 
+/** How far apart two clusters are, in the kernel's order. */
+export const LINKAGES = ["single", "average", "complete", "ward"] as const;
+
+export type Linkage = (typeof LINKAGES)[number];
+
+/** A rule on the tree of the assets' correlations. */
+export interface TreeRule {
+  kind: "hrp" | "herc" | "nco";
+  linkage: Linkage;
+  clusters?: number;
+}
+
 /** What turns moments into weights. Rates are per period. */
 export type Rule =
-  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "hrp" }
+  | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "max-diversification" }
+  | TreeRule
   | { kind: "risk-parity"; budgets?: Float64Array }
   | { kind: "max-mean"; leavesOutCash: boolean }
   /** If it is active, the variance is that of the weights less the benchmark's. */
@@ -62,8 +75,12 @@ function loadRule(
       return kernels.maxRatioAllocator(mandate, loadMeasure(job, rule.risk));
     case "risk-parity":
       return kernels.riskParityAllocator(mandate, rule.budgets ? job.put(Float64Array, rule.budgets) : NONE);
+    case "max-diversification":
+      return kernels.maxDiversificationAllocator(mandate);
     case "hrp":
-      return kernels.hrpAllocator(mandate);
+    case "herc":
+    case "nco":
+      return kernels[`${rule.kind}Allocator`](mandate, LINKAGES.indexOf(rule.linkage), rule.clusters ?? 0);
     case "transfer-penalty":
       return kernels.penaltyAllocator(mandate, anchor, rule.penalty);
   }
@@ -82,7 +99,7 @@ export class Solver {
 
   constructor(job: CoreJob, rule: Rule | Trace, problem: Problem) {
     this.job = job;
-    this.mandate = new Mandate(job, problem, isActive(rule));
+    this.mandate = new Mandate(job, problem, isActive(rule), rule.kind === "max-diversification");
     this.#rule = rule;
     this.#anchor = rule.kind === "transfer-penalty" ? job.reserve(Float64Array, problem.count) : NONE;
     this.allocator = loadRule(job, rule, this.mandate.handle, this.#anchor, problem.hasFactors ?? false);

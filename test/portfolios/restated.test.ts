@@ -18,7 +18,9 @@ const RULES = [
   { kind: "min-risk", risk: { kind: "semivariance" } },
   { kind: "max-ratio", risk: cvar },
   { kind: "risk-parity" },
-  { kind: "hrp" },
+  { kind: "max-diversification" },
+  { kind: "hrp", linkage: "single" },
+  { kind: "nco", linkage: "ward" },
 ];
 const [WINDOW, FITS] = [400, 5];
 
@@ -42,7 +44,7 @@ const CASES = RULES.flatMap((rule) =>
     [60, "none"],
     [8, "trading"],
     [60, "trading"],
-    ...(["risk-parity", "hrp"].includes(rule.kind)
+    ...(["risk-parity", "hrp", "nco"].includes(rule.kind)
       ? []
       : [
           [8, "tracking"],

@@ -87,7 +87,7 @@ const isWellPosed = ({ trouble, rowsPerAsset, bounds }) =>
 export function mayBeUnbounded(kind, market) {
   // In few rows, some mix may gain without a loss in its tail.
   if (kind === "max-ratio") return true;
-  if (kind === "max-sharpe") return !isWellPosed(market);
+  if (kind === "max-sharpe" || kind === "max-diversification") return !isWellPosed(market);
   return market.bounds === "free";
 }
 

@@ -1,7 +1,7 @@
 /** Each property of the solver: what to draw, its check, and its share of a run. */
 import fc from "fast-check";
 import { SHAPES } from "../risks/problems.ts";
-import { mixRecipes, smallMixRecipes } from "../terms/mixes.ts";
+import { diversifiedRecipes, mixRecipes, smallMixRecipes } from "../terms/mixes.ts";
 import { checkMix, checkMixedFrontier, checkMixedHoldings } from "../terms/proofs.ts";
 import { recipes } from "./problems.ts";
 import {
@@ -42,7 +42,7 @@ const scenarioRecipes = fc.record({
 
 const projectedRecipes = fc.record({
   market: recipes.filter((market) => !looksStale(market)),
-  kind: fc.constantFrom("equal", "random", "risk-parity", "hrp", "transfer-penalty"),
+  kind: fc.constantFrom("equal", "random", "risk-parity", "hrp", "herc", "nco", "transfer-penalty"),
 });
 
 const smallRecipes = fc
@@ -76,6 +76,7 @@ export const PROPERTIES = [
     checkMix,
     0.17,
   ],
+  ["so is the most diversified portfolio", diversifiedRecipes, checkMix, 0.04],
   ["the frontier under those terms passes through the optimum", mixRecipes, checkMixedFrontier, 0.025],
   [
     "few holdings under those terms are the best of all selections",

@@ -97,6 +97,7 @@ export function objectiveOf(rows, weights, options) {
   const deviation = deviationOf(rows, isActive ? less(weights, benchmark) : weights, options);
   if (kind === "max-mean" || kind === "target-volatility") return mean;
   if (kind === "mean-variance") return mean - (riskAversion / 2) * deviation ** 2;
+  if (kind === "max-diversification") return dot(weights, plainRisks(rows)) / deviation;
   const risk = kind === "min-risk" || kind === "max-ratio" ? riskOf(rows, weights, options) : deviation;
   return kind.startsWith("max-") ? (mean - riskFree) / risk : risk;
 }

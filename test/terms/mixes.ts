@@ -142,7 +142,7 @@ export const mixRecipes = fc.record({
 });
 
 /** Gives the rows, and a strategy with its terms and its `riskFree`. The known weights meet it unless it relaxes in earnest. */
-export function cookMix({ mandate, seeksMean, added, isSoft, relaxes, input }) {
+export function cookMix({ mandate, seeksMean, added, isSoft, relaxes, input, kind }) {
   const { rows, options } = cookMandate(seeksMean ? { ...mandate, kind: "max-sharpe" } : mandate);
   if (seeksMean) options.kind = "max-mean";
   const [n, random] = [rows[0].length, new Random(mandate.market.seed ^ 0x7e55)];
@@ -167,8 +167,16 @@ export function cookMix({ mandate, seeksMean, added, isSoft, relaxes, input }) {
     if (costs > 0 && options[target] !== undefined) options[target] -= costs + 1e-15;
   if (isSoft && weighsMean(own)) soften(own);
   if (relaxes !== "no" && !options.kind.startsWith("target-")) relax(own, relaxes === "in earnest");
-  return { rows, options, input: own.input };
+  return { rows, options: { ...options, kind: kind ?? options.kind }, input: own.input };
 }
+
+/** It takes the terms that `min-variance` takes. */
+export const diversifiedRecipes = mixRecipes.map((recipe) => ({
+  ...recipe,
+  mandate: { ...recipe.mandate, kind: "min-variance" },
+  seeksMean: false,
+  kind: "max-diversification",
+}));
 
 /** Few enough assets to try every selection. */
 export const smallMixRecipes = fc

@@ -36,7 +36,7 @@ function blurOf(rows, { weights, objective }, { riskAversion = 0 }) {
 
 function checkReport(rows, portfolio, options) {
   const { weights, objective, missed = [], warnings } = portfolio;
-  const isRatio = ["max-sharpe", "max-ratio"].includes(options.kind);
+  const isRatio = ["max-sharpe", "max-ratio", "max-diversification"].includes(options.kind);
   const own = objectiveOf(rows, weights, options);
   if (!isRatio || Math.abs(own) < 1e3)
     ok(
