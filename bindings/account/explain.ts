@@ -45,7 +45,7 @@ export function explain(
   const { book, order } = caseOf(account, derived, policy);
   if (result?.trades === undefined) throw invalidOption("result", "that of rebalance", result);
   if (sellEverything(order))
-    throw new CrossfolioError("empty", "everything is withdrawn, so no other trades are possible");
+    throw new CrossfolioError("empty", "the account is left with nothing, so no other trades are possible");
   const trades = resolveByAsset("trades", result.trades, order.problem);
   const judgeAt = stepperOf(stateOrders(derived.risk, order), trades);
   const families = new Map(

@@ -5,7 +5,7 @@ import type { Message } from "../data/message.ts";
 import { fromText, toText } from "../pool/text.ts";
 import { checkAccount } from "./checks.ts";
 import type { Derived } from "./derive.ts";
-import { checkPolicy, policyOf } from "./policy.ts";
+import { checkPolicy, plainPolicy, policyOf } from "./policy.ts";
 import { rebalanceOn } from "./rebalance.ts";
 import type { Account, Policy, Rebalanced } from "./types.ts";
 
@@ -50,16 +50,12 @@ export function toJob(position: number, account: Account, { market, policy }: De
   const text = JSON.stringify({ ...account, policy: undefined });
   if (account.policy === undefined) return [position, text, ""];
   checkPolicy(policyOf(account, policy), market);
-  // A field that is `undefined` overrides too, so it must not be dropped.
-  return [position, text, toText(Object.entries(account.policy))];
+  return [position, text, toText(plainPolicy(account.policy))];
 }
 
 function perform({ market, policy }: Desk, [, text, own]: Job): Rebalanced {
   const account: Account = JSON.parse(text);
-  if (own !== "") {
-    const fields = fromText<[string, unknown][]>(own).map(([name, value]) => [name, value ?? undefined]);
-    account.policy = Object.fromEntries(fields);
-  }
+  if (own !== "") account.policy = fromText(own);
   const result = rebalanceOn(account, market, policy);
   return { ...result, account: { ...result.account, policy: undefined } };
 }
@@ -74,6 +70,6 @@ export const REBALANCE = {
 export function parseResult(text: string, policy: Account["policy"]): Rebalanced | CrossfolioError {
   const result: Rebalanced | { code: ErrorCode; parts: Message } = JSON.parse(text);
   if ("code" in result) return new CrossfolioError(result.code, result.parts);
-  if (policy !== undefined) result.account.policy = policy;
+  if (policy !== undefined) result.account.policy = plainPolicy(policy);
   return result;
 }

@@ -1,6 +1,7 @@
 /** Books trades: the lots that they close, the gains that they realize, and the account that is left. */
 import { tidy } from "../orders/lots.ts";
 import { type Book, taxOn, termFinder } from "./book.ts";
+import { plainPolicy } from "./policy.ts";
 import type { ClosedLot, Order, Realized, Rebalanced, TaxLot, Trade } from "./types.ts";
 import { type Closing, heldElsewhere, type Remains, washLosses } from "./wash-sales.ts";
 import { firstRecentDate } from "./window.ts";
@@ -126,7 +127,13 @@ export function settle(book: Book, { trades, costs, cash: left }: Fills): Settle
   const cash = left + 0;
   return {
     orders,
-    account: { ...account, cash, lots: kept.concat(bought), trades: recent.concat(records) },
+    account: {
+      ...account,
+      ...(account.policy && { policy: plainPolicy(account.policy) }),
+      cash,
+      lots: kept.concat(bought),
+      trades: recent.concat(records),
+    },
     cash,
     costs: orders.reduce((paid, { cost }) => paid + cost, 0),
     tax: realize(closed, book.tax),

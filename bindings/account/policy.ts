@@ -103,9 +103,21 @@ function timesOf(policy: Policy, dates: readonly string[] | undefined): { horizo
 export function policyOf({ policy: own }: Account, policy: Policy): Policy {
   if (own === undefined) return policy;
   checkOptions("the account's policy", own, POLICY_OPTIONS);
-  const isExempt = "tax" in own && own.tax === undefined;
-  return { ...policy, ...(isExempt && { identical: undefined }), ...own };
+  const fields = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, value ?? undefined]));
+  const isExempt = "tax" in fields && fields.tax === undefined;
+  return { ...policy, ...(isExempt && { identical: undefined }), ...fields };
 }
+
+function toPlain(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return Array.from(value as unknown[], toPlain);
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([name, own]) => [name, toPlain(own)]));
+}
+
+/** An account's own policy as its result has it. JSON would drop an `undefined`, and with it an exemption from tax. */
+export const plainPolicy = (own: NonNullable<Account["policy"]>): Account["policy"] =>
+  Object.fromEntries(Object.entries(own).map(([name, value]) => [name, toPlain(value ?? null)]));
 
 export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Rules {
   checkOptions("the policy", policy, POLICY_OPTIONS);

@@ -43,8 +43,8 @@ export interface Account {
   lots: readonly TaxLot[];
   /** Only `tax` reads them, and only those of the last 30 days. */
   trades?: readonly Trade[];
-  /** Its fields override those of the policy that is passed. `tax: undefined` exempts the account. */
-  policy?: Partial<Policy>;
+  /** Its fields override those of the policy that is passed. `null` unsets one, so `tax: null` exempts the account. */
+  policy?: { [Field in keyof Policy]?: Policy[Field] | null };
   /** These two are carried along. */
   id?: string | number;
   name?: string;

@@ -1,15 +1,15 @@
 /** The accounts that `--holdings`, `--cash` and `--trades` describe. */
-import type { Account, TaxLot, Trade } from "../account/types.ts";
+import type { Account, Trade } from "../account/types.ts";
 import { currencyOf, describeCash } from "../csv/account.ts";
-import { describeMix } from "../csv/currencies.ts";
 import { readHoldings } from "../csv/holdings.ts";
+import { lotsOf, mergeAccounts } from "../csv/rebalancing.ts";
 import { readTrades } from "../csv/trades.ts";
-import type { Holdings, ListedTrade, Lot } from "../csv/types.ts";
+import type { ListedTrade, Lot } from "../csv/types.ts";
 import { counted } from "../csv/wording.ts";
-import { CrossfolioError, listNames } from "../data/errors.ts";
+import { listNames } from "../data/errors.ts";
 import { type Reading, recordOptions } from "./by-asset.ts";
 import { labelOf, readFile } from "./files.ts";
-import { about, textOf, usageError } from "./terminal.ts";
+import { about, usageError } from "./terminal.ts";
 
 /** With `--by-account` each has a name, and without it there is one. */
 export interface Accounts {
@@ -18,33 +18,6 @@ export interface Accounts {
 }
 
 const UNNAMED = "(no name)";
-
-/** Costs in another currency are converted at the rate of their day. Only tax needs them, or any date. */
-function lotsOf(holdings: Holdings, currency: string | undefined, { flags, markets, log }: Reading): Lot[] {
-  const { exchange, foreign, target } = markets;
-  const [assets, unstated] = [new Set(target.assets), new Set<string>()];
-  const convert = ({ asset, cost = 0, date }: Lot, stated: string | undefined): number => {
-    if (!assets.has(asset)) return cost;
-    if (exchange && stated) return cost * exchange.rateOf(stated)(date);
-    if (foreign?.has(asset)) unstated.add(asset);
-    const mix = describeMix([
-      [`the cost of ${asset}`, stated],
-      ["the prices", currency],
-    ]);
-    if (mix) throw new CrossfolioError("currency", `gains would be in ${mix}: give rates with --fx`);
-    return cost;
-  };
-  try {
-    const lots = holdings.lots(convert);
-    const message = `the costs of ${listNames([...unstated])} state no currency, and are taken to be in the account's`;
-    if (unstated.size > 0) log.warn([{ code: "mixed-currencies", message }]);
-    return lots;
-  } catch (error) {
-    if (!(error instanceof CrossfolioError) || flags.shortRate !== undefined) throw error;
-    log.note(`Gains are not shown, as the lots could not be read: ${textOf(error)}`);
-    return holdings.positions();
-  }
-}
 
 function groupBy<Item extends { account?: string }>(
   items: readonly Item[],
@@ -75,22 +48,6 @@ function split(lots: Lot[], cash: Map<string, number>, trades: ListedTrade[], { 
   }));
 }
 
-function merge(
-  lots: Lot[],
-  cash: Map<string, number>,
-  trades: ListedTrade[],
-  { flags, log }: Reading,
-): Account {
-  const names = [...cash.keys()].filter(Boolean);
-  const message = `the accounts ${listNames(names)} are rebalanced as one: --by-account takes each by itself`;
-  if (names.length > 1) log.warn([{ code: "merged-accounts", message }]);
-  return {
-    cash: [...cash.values()].reduce((total, sum) => total + sum, flags.cash ?? 0),
-    lots: lots as TaxLot[],
-    trades,
-  };
-}
-
 /** @param prices - Of all the target's assets. */
 export async function readAccounts(prices: Float64Array, reading: Reading): Promise<Accounts> {
   const { flags, markets, log } = reading;
@@ -102,12 +59,16 @@ export async function readAccounts(prices: Float64Array, reading: Reading): Prom
   const holdings = path === undefined ? undefined : await read(path, readHoldings);
   const currency = currencyOf(markets.target, prices, holdings);
   const label = labelOf(path ?? "");
-  const lots = holdings ? about(label, () => lotsOf(holdings, currency, reading)) : [];
+  const { target, exchange, foreign } = markets;
+  const pricing = { assets: target.assets, currency, exchange, foreign };
+  const { lots = [], warnings = [] } = holdings
+    ? about(label, () => lotsOf(holdings, pricing, flags.shortRate !== undefined))
+    : {};
   if (holdings) {
     const assets = counted(Object.keys(holdings.shares).length, "asset");
     for (const line of [`${counted(lots.length, "lot")} of ${assets}`, ...describeCash(holdings)])
       log.note(`Holdings ${label}: ${line}`);
-    log.warn(holdings.warnings, label);
+    log.warn([...holdings.warnings, ...warnings], label);
   }
   const trades = flags.trades === undefined ? [] : await read(flags.trades, readTrades);
   if (flags.trades !== undefined) {
@@ -116,6 +77,9 @@ export async function readAccounts(prices: Float64Array, reading: Reading): Prom
     const remark = others.length > 0 ? `, some in assets that the prices lack (${listNames(others)})` : "";
     log.note(`Trades ${labelOf(flags.trades)}: ${counted(trades.length, "trade")}${remark}`);
   }
-  const parts = [lots, holdings?.cashByAccount() ?? new Map(), trades, reading] as const;
-  return { accounts: flags.byAccount ? split(...parts) : [merge(...parts)], currency };
+  const cash = holdings?.cashByAccount() ?? new Map();
+  if (flags.byAccount) return { accounts: split(lots, cash, trades, reading), currency };
+  const merged = mergeAccounts(lots, cash, flags.cash ?? 0);
+  log.warn(merged.warnings);
+  return { accounts: [{ ...merged.account, trades }], currency };
 }

@@ -63,6 +63,8 @@ function pairsOf({ values, assets, dates }: Table): Pair[] {
       );
     const rows = [...dates.keys()].filter((row) => !Number.isNaN(values[row * assets.length + column]));
     const rates = rows.map((row) => values[row * assets.length + column]);
+    if (rows.length === 0)
+      throw new CrossfolioError("currency", `the column ${label} has no rates: fill it in, or take it out`);
     const misfit = rates.findIndex((rate) => !(rate > 0 && rate < Infinity));
     if (misfit < 0) return { from, to, rates, dates: rows.map((row) => dates[row]) };
     throw new CrossfolioError(

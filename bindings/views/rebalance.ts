@@ -1,6 +1,6 @@
 /** An account's orders: what they trade, what they come to, and how sure it is that none do better. */
 import { isProved } from "../account/proof.ts";
-import type { ClosedLot, Explanation, Order, Policy, Rebalanced, Step } from "../account/types.ts";
+import type { ClosedLot, Explanation, Order, Policy, Rebalanced } from "../account/types.ts";
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import type { LimitLevel } from "../orders/types.ts";
@@ -9,6 +9,7 @@ import { basisPoints, decimalsOf, fixed, money, percent, signed } from "./format
 import { describeTrades, priceFormat, tradeFormat } from "./holdings.ts";
 import { limitLabel, showLevel } from "./limits.ts";
 import { describePolicy } from "./policy.ts";
+import { reasonsSection, stepsSection } from "./reasons.ts";
 import { gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
 
 /** What the views of one account and of many share. */
@@ -185,32 +186,12 @@ function limitsSection({ result }: RebalanceOutcome): Optional<Section> {
   );
 }
 
-function explanationSection({ explanation }: RebalanceOutcome): Optional<Section> {
-  const steps = explanation?.flatMap(({ asset, more, less }) =>
-    [more, less].map((step) => ({ asset, ...step })),
-  );
-  const decimals = decimalsOf(steps?.map(({ shares }) => shares) ?? [], 4);
-  const part = (name: keyof Omit<Step, "limit">) => (step: Step) => signed(step[name], 2);
-  return (
-    steps && {
-      title: "One more, or one less",
-      grid: gridOf(steps, {
-        "One more, or one less": ({ asset }) => asset,
-        Shares: ({ shares }) => signed(shares, decimals),
-        Risk: part("risk"),
-        Cost: part("cost"),
-        Tax: steps.some(({ tax }) => tax) && part("tax"),
-        "In all": part("loss"),
-        "Forbidden by": ({ limit }) => limit ?? "",
-      }),
-      notes: ["What the smallest change to one trade would add, in money, if all others stayed."],
-    }
-  );
-}
-
 function verdictOf({ result, policy }: RebalanceOutcome): string {
   const { gap, worth, orders, asHeld } = result;
-  if (!asHeld) return "Everything is withdrawn, so everything is sold.";
+  if (!asHeld)
+    return orders.length > 0
+      ? "Everything is withdrawn, so everything is sold."
+      : "The account has nothing to trade.";
   const aim = policy.tax ? "risk, costs and tax" : "risk and costs";
   if (isProved(gap, worth))
     return `It is proved that no ${orders.length > 0 ? "other " : ""}orders within the limits do better in ${aim}, to a millionth of the account.`;
@@ -222,7 +203,7 @@ function verdictOf({ result, policy }: RebalanceOutcome): string {
 
 /** @param withLots - Whether each lot that is closed is listed. */
 export function rebalanceView(outcome: RebalanceOutcome, withLots: boolean): View {
-  const { result, policy, date } = outcome;
+  const { result, policy, date, explanation } = outcome;
   const { tax } = result;
   return {
     title: date ? `Orders for ${date}` : "Orders",
@@ -240,7 +221,8 @@ export function rebalanceView(outcome: RebalanceOutcome, withLots: boolean): Vie
       taxSection(outcome),
       limitsSection(outcome),
       withLots && lotsSection(outcome),
-      explanationSection(outcome),
+      explanation && reasonsSection(explanation, result.weights),
+      explanation && stepsSection(explanation),
     ]),
     verdict: [verdictOf(outcome)],
     warnings: mergeWarnings(outcome.warnings, result.warnings),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rebalanceAll } from "../../bindings/account/index.ts";
+import { rebalance, rebalanceAll } from "../../bindings/account/index.ts";
 import { CrossfolioError } from "../../bindings/index.ts";
 import { accounts, expected, FAULTS, market, policy } from "./book.ts";
 
@@ -16,7 +16,11 @@ test.each([0, 1, 3, undefined])(
 );
 
 test("an account's own policy overrides, and stays with it", () => {
-  expect(expected[3]).toMatchObject({ tax: { due: 0 }, account: { policy: accounts[3].policy } });
+  const benchmark = Array.from(accounts[3].policy.benchmark);
+  expect(expected[3]).toMatchObject({ tax: { due: 0 }, account: { policy: { tax: null, benchmark } } });
+  const stored = JSON.parse(JSON.stringify(expected[3].account));
+  const [again, direct] = [stored, expected[3].account].map((own) => rebalance(own, market, policy));
+  expect([again.trades, again.loss]).toEqual([direct.trades, direct.loss]);
 });
 
 test("an account that cannot travel stops no other", async () => {

@@ -59,6 +59,7 @@ test.each([
   ["rates that start late", `Date,EUR,GBP\n${rows[58][0]},1.1,1.2`, /no exchange rate for 2018-01-01/],
   ["rates that end early", `Date,EUR,GBP\n${rows[0][0]},1.1,1.2`, /last before it is of 2018-01-01/],
   ["a rate of 0", rates(["EUR", "GBP"], () => [0, 1.2]), /EUR is 0/],
+  ["a blank column", rates(["EUR", "GBP"], () => [1.1, ""]), /GBP has no rates/],
   ["a label that is no currency", rates(["Euro", "GBP"], () => [1.1, 1.2]), /"Euro" names no exchange rate/],
   ["rates upside down", rates(["EUR", "GBP", "JPY"], () => [0.9, 0.8, 150]), /label this one USDJPY/],
   ["pairs with nothing in common", rates(["EURUSD", "GBPCHF"], () => [1.1, 1.2]), /--currency/],

@@ -88,8 +88,12 @@ test("the tables show the orders, the tax and the proof, and the page the lots t
       new RegExp(`^${asset} .* ${shares > 0 ? "buy" : "sell"} ${Math.abs(shares)}$`, "m"),
     );
   expect(stdout).toMatch(
-    new RegExp(`Credit +${(-tax.due).toFixed(2)}[sS]*no tax advice[sS]*Forbidden by[sS]*It is proved`),
+    new RegExp(
+      `Credit +${(-tax.due).toFixed(2)}[\\s\\S]*no tax advice[\\s\\S]*Forbidden by[\\s\\S]*It is proved`,
+    ),
   );
+  expect(stdout).toMatch(/^B +sell 50 +harvests a loss +none is left$/m);
+  expect(stdout).toMatch(/^C +buy \d+ +lowers risk +/m);
   expect(stdout).not.toContain("Lots closed");
   expect(read("orders.html")).toMatch(/Orders for 2019-07-12.*Lots closed.*2019-03-15/s);
 });
@@ -118,14 +122,14 @@ test("an account that is left alone, or emptied, says so", () => {
     /no trades[\s\S]*left alone/,
   );
   const all = inLibrary({}, {}).worth.toFixed(2);
-  expect(succeeds(`${BASE} --holdings lots.csv --cash -${all} --report all.html`).stdout).toMatch(
+  expect(succeeds(`${BASE} --holdings lots.csv --cash -${all} --explain --report all.html`).stdout).toMatch(
     /sell 100[\s\S]*everything is sold/,
   );
 });
 
 test("dates that could be read two ways stop only what needs them", () => {
   write("unsure.csv", "asset,shares,cost,date\nA,10,90,01/02/2018\n");
-  expect(succeeds(`${BASE} --holdings unsure.csv`).stderr).toMatch(/Gains are not shown/);
+  expect(succeeds(`${BASE} --holdings unsure.csv`).stderr).toMatch(/gains are not shown/);
   fails(`${TAXED} --holdings unsure.csv`, 1, /unsure.csv.*--date-order/);
 });
 

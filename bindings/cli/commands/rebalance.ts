@@ -28,7 +28,8 @@ interface Job extends Reading {
 async function runOne(account: Account, { flags, log, assets, market, setting, print }: Job): Promise<void> {
   const result = rebalance(account, market, setting.policy);
   log.warn(result.warnings);
-  const explanation = flags.explain ? explain(account, market, setting.policy, result) : undefined;
+  const explanation =
+    flags.explain && result.asHeld ? explain(account, market, setting.policy, result) : undefined;
   const outcome = { ...setting, assets, result, explanation };
   await print(rebalanceFormats(outcome, Boolean(flags.byLot)));
   if (flags.report === undefined) return;
@@ -114,10 +115,10 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const quotes = markets.quotes?.();
   if (!quotes) throw usageError("orders need prices, but these files hold returns");
   const modelled = marketOf(quotes, reading);
-  const { assets, unpriced: _, ...market } = modelled;
+  const { market, rows } = modelled;
   const { accounts: read, currency } = await readAccounts(quotes.prices, reading);
   const { policy, accounts } = await readPolicy(read, modelled, reading);
   const setting = { policy, date: market.date, currency, warnings: log.warnings };
-  const job = { ...reading, assets, market, setting, print };
+  const job = { ...reading, assets: rows.assets, market, setting, print };
   await (flags.byAccount ? runEach(accounts, job) : runOne(accounts[0], job));
 }
