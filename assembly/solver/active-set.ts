@@ -146,11 +146,9 @@ export class ActiveSet {
     return Status.NoConvergence;
   }
 
-  /** The same, but it takes at least one step: slopes may be under the tolerance, and yet more than rounding. */
-  resumeFinely(riskTolerance: f64): Status {
-    const iterations = this.iterations;
-    const status = this.resume(riskTolerance);
-    if (status !== Status.Solved || this.iterations > iterations || this.tableau.size === 0) return status;
+  /** At an optimum: one more step of Newton's, for slopes that are under the tolerance and yet more than rounding. */
+  polish(riskTolerance: f64): Status {
+    if (this.tableau.size === 0 || !this.lagrangian.hasRisk) return Status.Solved;
     this.aim(riskTolerance, false, 0);
     this.advance(this.tableau.ratioTest(1));
     return this.resume(riskTolerance);

@@ -122,7 +122,7 @@ export class Expansion {
       this.lastMiss = 0;
       return false;
     }
-    this.damping = this.lastMiss = this.steps = 0;
+    this.damping = this.lastMiss = this.stalls = this.steps = 0;
     solution.dualResidual = larger(solution.dualResidual, residual);
     return true;
   }
@@ -144,7 +144,9 @@ export class Expansion {
     }
     copy(this.last, trial, n);
     this.lastMiss = miss;
-    this.stalls = share < STALLED && miss > 0 ? this.stalls + 1 : 0;
+    // Without a price that keeps rising, a step is only short because nothing held it back.
+    const isStalled = share < STALLED && miss > 0 && this.rowWeight > this.parabolas.weight;
+    this.stalls = isStalled && this.parabolas.weight > 0 ? this.stalls + 1 : 0;
     if (share < 1) this.parabolas.touch(trial);
   }
 

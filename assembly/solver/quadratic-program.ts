@@ -20,8 +20,11 @@ export class QuadraticProgram extends DrivenProgram {
     const solver = this.solver;
     const problem = this.problem;
     const scaled = riskTolerance / (1.0 + problem.addedCurvature);
+    const iterations = solver.iterations;
+    let status = solver.resume(scaled);
     // Between near twins, a change of the multipliers may move the optimum a long way and the slopes hardly at all.
-    const status = this.driver.misses > 0 ? solver.resumeFinely(scaled) : solver.resume(scaled);
+    const hasStood = status === Status.Solved && solver.iterations === iterations;
+    if (hasStood && this.driver.misses > 0) status = solver.polish(scaled);
     for (let k = 0; k < problem.riskLimits; k++)
       problem.riskLimit(k).value = problem
         .riskLimit(k)

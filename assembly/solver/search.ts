@@ -24,11 +24,8 @@ export class Search {
     const limitsRisk = solver.problem.limitsRisk;
     if (limitsRisk && !this.program) this.program = new QuadraticProgram(solver);
     solver.startWarm(weights);
-    const status = limitsRisk
-      ? (this.program as QuadraticProgram).solve(goal)
-      : solver.problem.isStep
-        ? solver.resumeFinely(goal)
-        : solver.resume(goal);
+    let status = limitsRisk ? (this.program as QuadraticProgram).solve(goal) : solver.resume(goal);
+    if (status === Status.Solved && solver.problem.isStep) status = solver.polish(goal);
     this.conclude(weights, limitsRisk);
     return status;
   }

@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, dot, larger, scale } from "../linalg/vector";
+import { absoluteDot, copy, dot, larger, scale } from "../linalg/vector";
 import { ExtendedModel } from "../moments/extended-model";
 import { Model } from "../moments/model";
 import { descendsCoordinates, expansionsFormMatrix } from "../plan";
@@ -18,7 +18,7 @@ import { RISKLESS } from "./tolerances";
 @final
 export class SmoothProgram extends DrivenProgram {
   /** Of the last step. Its multipliers hold for the true problem. */
-  readonly solver: Solver;
+  private readonly solver: Solver;
   private readonly plain: Problem;
   private readonly model: ExtendedModel;
   private readonly expansion: Expansion;
@@ -29,6 +29,7 @@ export class SmoothProgram extends DrivenProgram {
   private readonly product: Doubles;
   private ownRisk: f64 = 0;
   private readonly gradient: Doubles;
+  private readonly kept: Doubles;
 
   constructor(problem: Problem) {
     super(problem, problem.limits.n);
@@ -43,6 +44,7 @@ export class SmoothProgram extends DrivenProgram {
     this.expansion = new Expansion(problem);
     this.product = doubles(n);
     this.gradient = doubles(n);
+    this.kept = doubles(n);
   }
 
   /** As `Solver.solve` does. */
@@ -93,6 +95,28 @@ export class SmoothProgram extends DrivenProgram {
   risk(): f64 {
     const gross = absoluteDot(this.weights(), this.problem.risk, this.capacity);
     return this.ownRisk > RISKLESS * gross * gross ? this.ownRisk : 0;
+  }
+
+  /** It comes back. Under a power it is that of the tangents, and so may be too high. */
+  highestGain(): f64 {
+    const solution = this.solution;
+    const variance = solution.variance;
+    const residual = solution.dualResidual;
+    const riskTolerance = solution.riskTolerance;
+    copy(this.kept, solution.weights, this.capacity);
+    const isSolved = this.solver.solve(solution, this.model, RISK_NEUTRAL, this.scores) === Status.Solved;
+    const highest = isSolved ? this.problem.gain.total(solution.weights, this.capacity) : f64.MAX_VALUE;
+    copy(solution.weights, this.kept, this.capacity);
+    solution.variance = variance;
+    solution.dualResidual = residual;
+    solution.riskTolerance = riskTolerance;
+    return highest;
+  }
+
+  /** Of the last solve. Those that prove a gain the highest hold for all weights that reach it. */
+  writeMultipliers(solution: Solution): void {
+    if (this.isAtTop) this.highestGain();
+    this.solver.writeMultipliers(solution);
   }
 
   writeResponse(out: Doubles, risk: Quadratic | null): void {

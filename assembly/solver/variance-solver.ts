@@ -26,11 +26,12 @@ export class VarianceSolver {
 
   /** Whether the last solve ended at the highest gain that the rows allow, where no risk has a price. */
   get isAtTop(): bool {
-    return !this.smooth && this.plain.isAtTop;
+    return this.smooth ? (this.smooth as SmoothProgram).isAtTop : this.plain.isAtTop;
   }
 
   /** Of the last solve. */
   writeMultipliers(solution: Solution): void {
-    (this.smooth ? (this.smooth as SmoothProgram).solver : this.plain).writeMultipliers(solution);
+    if (this.smooth) (this.smooth as SmoothProgram).writeMultipliers(solution);
+    else this.plain.writeMultipliers(solution);
   }
 }
