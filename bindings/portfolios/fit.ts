@@ -1,6 +1,6 @@
 /** One fit, on all the rows or on given moments. */
 
-import type { Warning } from "../data/errors.ts";
+import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
 import type { Problem } from "../problem/problem.ts";
@@ -67,6 +67,22 @@ function leastMissOf({ term, problem, solution }: Stage, { minMean }: Problem): 
   return { term, weights: listed(solution.weights), binding };
 }
 
+/** The search for such a ratio ends at weights that total far less than this. */
+const VANISHED = 1e-3;
+
+/** From no holdings, a smaller position pays less impact for each unit of risk. Only a limit can stop that. */
+function checkHasSize({ weights, binding }: OptimalPortfolio, { costs, current, budget }: Problem): void {
+  const hasImpact = (held?: Float64Array) => costs?.impact?.some((rate, i) => rate > 0 && held?.[i]);
+  if (!hasImpact(weights) || hasImpact(current) || budget.min > 0 || budget.max < 0) return;
+  const size = weights.reduce((total, weight) => total + Math.abs(weight), 0);
+  const isHeld = binding.some(({ kind, limit }) => kind === "mean" || (kind === "bound" && limit !== 0));
+  if (size > VANISHED || isHeld) return;
+  throw new CrossfolioError(
+    "unbounded",
+    "the ratio has no maximum, as impact lets it rise for as long as the positions shrink: give minMean, or a budget that excludes 0",
+  );
+}
+
 function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   const { problem, riskFree } = setting;
   const weighsRows = "risk" in rule;
@@ -100,6 +116,7 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     );
     portfolio.iterations = solution.iterations;
     portfolio.binding = hasLimits ? bindingOf(rule, problem, solution) : [];
+    if (rule.kind === "max-sharpe" || rule.kind === "max-ratio") checkHasSize(portfolio, problem);
     const stages = solver.stages.filter(({ miss }) => miss > 0);
     if (stages.length > 0) portfolio.leastMisses = stages.map((stage) => leastMissOf(stage, problem));
     return portfolio;

@@ -1,5 +1,7 @@
 /** One case of each kind of fault that the long run has found, as its generator draws it. */
 import { expect, test } from "vitest";
+import { maxSharpe } from "../../bindings/index.ts";
+import { randomRows } from "../support/problems.ts";
 import { checkFewHoldings, checkFrontier, checkMandate, checkOptimum } from "../support/proofs.ts";
 import { checkMix, checkMixedFrontier } from "../terms/proofs.ts";
 
@@ -269,6 +271,14 @@ test.each([
     SEVEN_TERMS,
     ["impact", "borrow", "tradeBounds", "activeBounds", "ridge", "varianceUncertainty"],
   ],
+  [
+    "a limit on the volatility is met where each step is tiny",
+    checkMixedFrontier,
+    "1805660408 12 0.3 allNegative short none",
+    "mean-variance full rows hard",
+    ["costs", "turnover", "leverage", "exposures", "forecasts", "minMean"],
+    ["impact", "activeRows", "active", "meanUncertainty", "ridge", "varianceUncertainty", "maxVolatility"],
+  ],
 ])("under impact, %s", (_, check, market, form, terms, added) => {
   const [kind, budget, input, limits] = form.split(" ");
   const mandate = { market: marketOf(market), kind, budget, terms };
@@ -281,4 +291,28 @@ test.each([
     input,
   };
   expect(() => check(recipe)).not.toThrow();
+});
+
+test("under a ridge, the top of a frontier has the least variance of the means that tie", () => {
+  const recipe = {
+    mandate: {
+      kind: "max-ratio",
+      budget: "range",
+      terms: ["exposures", "tracking"],
+      market: marketOf("1966248865 12 0.3 equalMeans evenCap overlapping"),
+    },
+    seeksMean: true,
+    added: ["meanUncertainty", "ridge"],
+    isSoft: true,
+    relaxes: "no",
+    input: "rows",
+  };
+  expect(() => checkMixedFrontier(recipe)).not.toThrow();
+});
+
+test("a ratio that impact lets rise as the positions shrink is refused, until a mean holds them", () => {
+  const rows = randomRows(200, 4, 1, 0.003);
+  const options = { current: [0, 0, 0, 0], budget: [0, 1], impact: 0.01, horizon: 21 };
+  expect(() => maxSharpe(rows, options)).toThrow(/no maximum.*minMean/);
+  expect(maxSharpe(rows, { ...options, minMean: 1e-6 }).mean).toBeCloseTo(1e-6, 14);
 });

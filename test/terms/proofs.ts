@@ -19,9 +19,13 @@ function plainFactors(rows) {
 
 const INPUTS = { rows: (rows) => rows, moments: plainMoments, factors: plainFactors };
 
+/** From no holdings, impact makes a ratio rise for as long as the positions shrink. */
+const mayVanish = ({ kind, impact, current, budget }) =>
+  kind === "max-sharpe" && impact && budget === 0 && !current.some(Boolean);
+
 /** A price that never moves is left out, which a limit may not allow. */
-const earnedBy = ({ mandate: { market } }, { kind, relax }) => [
-  (mayBeUnbounded(kind, market) || relax?.includes("bounds")) && "unbounded",
+const earnedBy = ({ mandate: { market } }, { relax, ...options }) => [
+  (mayBeUnbounded(options.kind, market) || mayVanish(options) || relax?.includes("bounds")) && "unbounded",
   looksStale(market) && "infeasible",
 ];
 
