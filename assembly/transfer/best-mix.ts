@@ -1,11 +1,13 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
-import { addScaled, fill, larger, scale, smaller, sum } from "../linalg/vector";
+import { addScaled, dot, fill, larger, scale, smaller, sum } from "../linalg/vector";
 import { covarianceIn } from "./objective";
 
 /** A candidate is a mix of those that are held if they leave less than this share of its variance. */
 const DEPENDENT: f64 = 1e-13;
 /** A slope under this share of a candidate's own mean is rounding. */
 const FLAT: f64 = 1e-13;
+/** A candidate that repeats the risk of others, and gains this share of its volatility more, may make a riskless gain. */
+const UNEXPLAINED: f64 = 1e-10;
 
 /**
  * The mix of a few candidates with the highest ratio of mean to risk in one block, by Lawson and Hanson's method on
@@ -26,12 +28,15 @@ export class BestMix {
     this.isHeld = ints(n);
   }
 
-  /** Writes weights that sum to 1, and returns their Sharpe ratio. Returns 0, and no weights, if no mean is positive. */
+  /** Returns the highest Sharpe ratio, or 0 if no mean is positive, or Infinity if it may have no limit. Overwrites w. */
   highestRatio(w: Doubles, lane: Doubles): f64 {
     const n = this.n;
     for (let c = 0; c < n; c++) this.means[c] = lane[2 * c];
     this.load(lane, 0);
-    return this.solve(w);
+    this.solve(w);
+    for (let c = 0; c < n; c++)
+      if (!this.isHeld[c] && this.row(c)[n] > UNEXPLAINED * sqrt(this.variances[c])) return Infinity;
+    return sqrt(dot(w, this.means, n));
   }
 
   /** Equal means make it the least variance. A constant on all of Σ moves no optimum, and keeps a riskless mix finite. */
@@ -45,6 +50,8 @@ export class BestMix {
     fill(this.means, 1, n);
     this.load(lane, level < Infinity ? level : 1);
     this.solve(w);
+    const total = sum(w, n);
+    for (let c = 0; c < n; c++) w[c] /= total;
   }
 
   private row(c: i32): Doubles {
@@ -62,7 +69,7 @@ export class BestMix {
     }
   }
 
-  private solve(w: Doubles): f64 {
+  private solve(w: Doubles): void {
     const n = this.n;
     fill(w, 0, n);
     // Each round gains, so only rounding could use up this many.
@@ -72,12 +79,6 @@ export class BestMix {
       this.sweep(entering);
       for (let leaving = this.advance(w); leaving >= 0; leaving = this.advance(w)) this.sweep(leaving);
     }
-    let squaredRatio = 0.0;
-    for (let c = 0; c < n; c++) squaredRatio += w[c] * this.means[c];
-    if (!(squaredRatio > 0)) return 0;
-    const total = sum(w, n);
-    for (let c = 0; c < n; c++) w[c] /= total;
-    return sqrt(squaredRatio);
   }
 
   /** The candidate that would gain most, the earliest of equals, or -1. */

@@ -2,7 +2,7 @@ import { Doubles } from "../linalg/arrays";
 import { addLanes, dot, larger, multiplyAdd } from "../linalg/vector";
 
 /** A mix whose variance is under this share of its members' has none: the rest is rounding. */
-const CANCELLED: f64 = 1e-13;
+export const CANCELLED: f64 = 1e-13;
 
 /**
  * Validation blocks are stored two by two, one in each SIMD lane: for each pair, the candidates' mean

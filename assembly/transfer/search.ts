@@ -1,10 +1,10 @@
 import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
-import { Ranking } from "../linalg/ranking";
 import { copy, fill, larger, smaller, sum } from "../linalg/vector";
 import { Ascent, Objective } from "../solver/ascent";
 import { Box } from "../solver/box";
 import { BestMix } from "./best-mix";
-import { covarianceIn, evaluateBlocks, evaluateVariance, laneOf } from "./objective";
+import { Cell } from "./cell";
+import { covarianceIn, evaluateBlocks, laneOf } from "./objective";
 import { Ties } from "./ties";
 
 const REACH: f64 = 0.2;
@@ -15,15 +15,18 @@ const MOST_STEPS: i32 = 2000;
 /** A later peak must win by this much, so that ties fall to the start nearest the target. */
 const MARGIN: f64 = 1e-12;
 const MOST_PEAKS: i32 = 32;
-/** A peak that is wider than this is within sight of the fixed starts. */
-const NARROW: f64 = 0.3;
-/** Of the narrow peaks only the tallest are tried, so that the work stays linear in the blocks. */
-const MOST_BLOCK_STARTS: i32 = 64;
+/** A mix is proved if none scores this share more. */
+const PROVED: f64 = 1e-6;
+/** A score nearer 0 than this is judged on this scale. */
+const SMALL_SCORE: f64 = 1e-3;
+/** Halvings for each dimension, and in all. Beyond the first, corners differ by little more than rounding. */
+const DEPTH: i32 = 40;
+const DEEPEST: i32 = 128;
 
 /**
- * Maximises (8). It is not concave, so ascents start from each vertex, the centre, each edge's midpoint, and
- * wherever a mix has so little risk in one block that its term may hide a narrow peak. They move in shares of risk
- * rather than of weight: beside a calm candidate, all the change in (8) is otherwise crowded into one corner.
+ * Maximises (8), which is not concave, by branch and bound on the simplex of dataset weights. An ascent starts from
+ * each corner that beats the best mix so far. Ascents move in shares of risk rather than of weight: beside a calm
+ * candidate, all the change in (8) is otherwise crowded into one corner.
  */
 @final
 export class Search extends Objective {
@@ -32,12 +35,16 @@ export class Search extends Objective {
   private peakCount: i32 = 0;
   private best: f64 = 0;
   private hasMetPeak: bool = false;
+  private nodesLeft: i32 = 0;
+  /** The last nodes are spent evenly on what is still open, to narrow the gap. */
+  private reserve: i32 = 0;
+  private readonly deepest: i32;
   /** Each peak's position, its value, and how near an ascent must come to it. */
   private readonly peaks: Doubles;
   /** The inverse of each candidate's volatility over all blocks. A position x stands for the weights x · scales. */
   private readonly scales: Doubles;
-  /** The Sharpe ratio at each block's own peak, where that is narrow. */
-  private readonly heights: Doubles;
+  /** The position of the best mix so far. */
+  private readonly summit: Doubles;
   private readonly x: Doubles;
   private readonly weights: Doubles;
   private readonly slopes: Doubles;
@@ -46,16 +53,17 @@ export class Search extends Objective {
   private readonly ascent: Ascent;
   private readonly ties: Ties;
   private readonly bestMix: BestMix;
-  private readonly ranking: Ranking;
+  private readonly cell: Cell;
 
   constructor(
     private readonly n: i32,
     mostBlocks: i32,
+    private readonly maxNodes: i32,
   ) {
     super();
     this.peaks = doubles(MOST_PEAKS * (n + 2));
     this.scales = doubles(n);
-    this.heights = doubles(mostBlocks);
+    this.summit = doubles(n);
     this.x = doubles(n);
     this.weights = doubles(n);
     this.slopes = doubles(n);
@@ -64,38 +72,38 @@ export class Search extends Objective {
     this.ascent = new Ascent(n);
     this.ties = new Ties(n);
     this.bestMix = new BestMix(n);
-    this.ranking = new Ranking(mostBlocks);
+    const deepest = min(DEEPEST, DEPTH * (n - 1));
+    this.deepest = deepest;
+    this.cell = new Cell(n, mostBlocks, deepest);
   }
 
-  /** Writes the best weights that it finds for these blocks. */
-  maximize(w: Doubles, moments: Doubles, blocks: i32): void {
+  /**
+   * Replaces w, which is a start or else all 0, with the best weights that it finds for these blocks. Returns how far
+   * other weights may score higher, as a share of the score, or 0 if they are proved.
+   */
+  maximize(w: Doubles, moments: Doubles, blocks: i32): f64 {
     const n = this.n;
-    const isCopy = this.ties.isCopy;
     this.moments = moments;
     this.blocks = blocks;
     this.peakCount = 0;
     this.best = -Infinity;
     this.ties.find(moments, blocks);
     this.measureScales();
-    let distinct = 0;
-    for (let c = 0; c < n; c++) {
-      // Copies stay at 0. For the others, a cap that is never reached keeps the projection's Newton steps monotone.
-      this.simplex.high[c] = isCopy[c] ? 0 : 1e6;
-      distinct += 1 - isCopy[c];
-    }
-    for (let c = 0; c < n; c++) this.climbFromEdge(w, c, c);
-    for (let c = 0; c < n; c++) this.x[c] = isCopy[c] ? 0 : 1.0 / f64(distinct);
-    if (distinct > 2) this.climb(w, REACH);
-    for (let c = 0; c < n; c++) for (let k = c + 1; k < n; k++) this.climbFromEdge(w, c, k);
-    for (let c = 0; c < n; c++) for (let k = 0; k < n; k++) this.climbFromCorner(w, c, k);
-    this.climbFromBlocks(w);
-    this.toWeights(w, w);
+    // Copies stay at 0. For the others, a cap that is never reached keeps the projection's Newton steps monotone.
+    for (let c = 0; c < n; c++) this.simplex.high[c] = this.ties.isCopy[c] ? 0 : 1e6;
+    // Of mixes that tie, the one that is found must not depend on the start.
+    if (this.ties.areIndependent && sum(w, n) > 0) this.climbFrom(w, REACH);
+    else this.climbFromEdge(0, 0);
+    const ceiling = this.branchAndBound();
+    if (ceiling > this.limit()) this.climbFromAllOver();
+    this.toWeights(w, this.summit);
     normalize(w, n);
     this.ties.favourEarliest(w);
     // On a plateau the gradient is rounding, and even the ascent from the target wanders off.
     fill(this.x, 0, n);
     this.x[0] = 1;
     if (this.evaluate(this.slopes, this.x) >= this.best - MARGIN) copy(w, this.x, n);
+    return ceiling > this.limit() ? (ceiling - this.best) / this.sizeOfBest() : 0;
   }
 
   /** Writes the weights with the least variance in one block. That is convex, and needs no search. */
@@ -144,76 +152,79 @@ export class Search extends Objective {
     for (let c = 0; c < n; c++) this.scales[c] = this.scales[c] > 0 ? largest / this.scales[c] : 1;
   }
 
-  private climbFromEdge(w: Doubles, a: i32, b: i32): void {
+  private sizeOfBest(): f64 {
+    return larger(abs(this.best), SMALL_SCORE);
+  }
+
+  private limit(): f64 {
+    return this.best + PROVED * this.sizeOfBest();
+  }
+
+  /** Returns a bound on all that it left open. */
+  private branchAndBound(): f64 {
+    const cell = this.cell;
+    cell.open(this.moments, this.blocks, this.simplex.high);
+    for (let block = 0; block < this.blocks; block++)
+      cell.peaks[block] = this.bestMix.highestRatio(this.x, laneOf(this.moments, block, this.n));
+    for (let corner = 0; corner < cell.size; corner++) this.tryCorner(corner, REACH);
+    this.nodesLeft = this.maxNodes - 1;
+    this.reserve = this.maxNodes >> 3;
+    return this.explore(0);
+  }
+
+  /** Depth first, so that memory does not grow with the nodes. Returns a bound on what stays open in the cell. */
+  private explore(depth: i32): f64 {
+    const cell = this.cell;
+    const ceiling = cell.bound(this.limit());
+    const deepest = this.nodesLeft > this.reserve ? this.deepest : 31 - clz(this.reserve | 1);
+    if (ceiling === -Infinity || depth >= deepest || this.nodesLeft < 2) return ceiling;
+    this.nodesLeft -= 2;
+    const middle = this.n + depth;
+    const lower = cell.scoreAt(cell.first) < cell.scoreAt(cell.second) ? cell.first : cell.second;
+    const higher = cell.first + cell.second - lower;
+    cell.halve(lower, higher, middle);
+    // The deeper a corner, the narrower the peak that it may have found.
+    this.tryCorner(middle, REACH / f64(1 + depth * depth));
+    let open = -Infinity;
+    for (let half = 0, dropped = lower; half < 2; half++, dropped = higher) {
+      cell.swap(dropped, middle);
+      open = larger(open, this.explore(depth + 1));
+      cell.swap(dropped, middle);
+    }
+    return smaller(ceiling, open);
+  }
+
+  private tryCorner(corner: i32, reach: f64): void {
+    if (this.cell.scoreAt(corner) > this.best + MARGIN) this.climbFrom(this.cell.weightsAt(corner), reach);
+  }
+
+  /** Without a proof, a higher peak may lie where the search never came: tries each vertex, the centre and each edge. */
+  private climbFromAllOver(): void {
+    const n = this.n;
+    for (let c = 0; c < n; c++) this.climbFromEdge(c, c);
+    for (let c = 0; c < n; c++) this.x[c] = f64(1 - this.ties.isCopy[c]);
+    this.climb(REACH);
+    for (let c = 0; c < n; c++) for (let k = c + 1; k < n; k++) this.climbFromEdge(c, k);
+  }
+
+  private climbFromEdge(a: i32, b: i32): void {
     if (this.ties.isCopy[a] || this.ties.isCopy[b]) return;
     fill(this.x, 0, this.n);
-    this.x[a] = 0.5;
-    this.x[b] += 0.5;
-    this.climb(w, REACH);
+    this.x[a] = this.x[b] = 1;
+    this.climb(REACH);
   }
 
-  /** Where a is far calmer than b in some block, that term turns close to a: starts where the two have equal risk. */
-  private climbFromCorner(w: Doubles, a: i32, b: i32): void {
-    const n = this.n;
-    if (a === b || this.ties.isCopy[a] || this.ties.isCopy[b]) return;
-    let least = Infinity;
-    for (let block = 0; block < this.blocks; block++) {
-      const lane = laneOf(this.moments, block, n);
-      const ratio = covarianceIn(lane, a, a, n) / covarianceIn(lane, b, b, n);
-      if (ratio > 0) least = smaller(least, ratio);
-    }
-    const width = (sqrt(least) * this.scales[a]) / this.scales[b];
-    if (!(width < NARROW)) return;
-    fill(this.x, 0, n);
-    this.x[b] = width / (1.0 + width);
-    this.x[a] = 1.0 - this.x[b];
-    this.climb(w, REACH * width);
+  private climbFrom(weights: Doubles, reach: f64): void {
+    for (let c = 0; c < this.n; c++) this.x[c] = weights[c] / this.scales[c];
+    this.climb(reach);
   }
 
-  /** Where a block's candidates nearly cancel, as in few rows, its term of (8) is a spike that an ascent would step over. */
-  private climbFromBlocks(w: Doubles): void {
-    const n = this.n;
-    for (let block = 0; block < this.blocks; block++) {
-      const height = this.moveToPeakOf(block);
-      this.heights[block] = height > 0 && this.widthIn(block) < NARROW ? height : 0;
-    }
-    const tallest = this.ranking.rank(this.heights, this.blocks, 0);
-    for (let tried = 0; tried < MOST_BLOCK_STARTS && tallest.remaining > 0; tried++) {
-      const block = tallest.next();
-      const share = this.moveToPeakOf(block) / f64(this.blocks);
-      const reach = REACH * this.widthIn(block);
-      copy(this.slopes, this.x, n);
-      this.simplex.project(this.x, this.slopes);
-      // From further below than the spike is tall, the ascent would only leave it.
-      if (this.evaluate(this.slopes, this.x) + share > this.best) this.climb(w, reach);
-    }
-  }
-
-  /** Moves x to a block's own best mix, and returns its Sharpe ratio there, or 0 if none is positive. */
-  private moveToPeakOf(block: i32): f64 {
-    const height = this.bestMix.highestRatio(this.x, laneOf(this.moments, block, this.n));
-    if (height === 0) return 0;
-    for (let c = 0; c < this.n; c++) this.x[c] /= this.scales[c];
-    normalize(this.x, this.n);
-    return height;
-  }
-
-  /** About how far x can move before its returns in a block are quite different. */
-  private widthIn(block: i32): f64 {
-    const n = this.n;
-    const lane = laneOf(this.moments, block, n);
-    let largest = 0.0;
-    for (let c = 0; c < n; c++)
-      largest = larger(largest, covarianceIn(lane, c, c, n) * this.scales[c] * this.scales[c]);
-    this.toWeights(this.weights, this.x);
-    return sqrt(evaluateVariance(this.slopes, this.weights, lane, n) / largest);
-  }
-
-  /** Climbs from x, and keeps the peak in `best` if it is the highest so far. */
-  private climb(best: Doubles, reach: f64): void {
+  /** Climbs from x, and keeps the peak if it is the highest so far. */
+  private climb(reach: f64): void {
     const n = this.n;
     this.hasMetPeak = false;
     this.reach = reach;
+    normalize(this.x, n);
     const value = this.ascent.climb(this.x, n, this, this.simplex, TOLERANCE, MOST_STEPS);
     if (this.hasMetPeak) return;
     if (this.peakCount < MOST_PEAKS) {
@@ -224,7 +235,7 @@ export class Search extends Objective {
     }
     if (!(value > this.best + MARGIN)) return;
     this.best = value;
-    copy(best, this.x, n);
+    copy(this.summit, this.x, n);
   }
 }
 

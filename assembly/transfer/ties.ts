@@ -15,6 +15,8 @@ const NEGLIGIBLE: f64 = 1e-7;
 export class Ties {
   /** 1 for each candidate that is an exact copy of an earlier one. */
   readonly isCopy: Ints;
+  /** Whether no two mixes have the same returns, nor one a multiple of another's. */
+  areIndependent: bool = true;
   /** Each row is a change of weights that alters no block's returns; its first entry is positive. */
   private readonly exchanges: Doubles;
   private count: i32 = 0;
@@ -37,11 +39,13 @@ export class Ties {
     fill(this.mixes, 0, n * n);
     for (let c = 0; c < n; c++) this.mixes[c * n + c] = 1;
     this.count = 0;
+    this.areIndependent = true;
     for (let c = 0; c < n; c++) {
       const row = this.gram.from(c * n);
       const mix = this.mixes.from(c * n);
       this.isCopy[c] = 0;
       if (row[c] <= DEPENDENT * this.squares[c]) {
+        this.areIndependent = false;
         this.keep(mix, c);
         continue;
       }

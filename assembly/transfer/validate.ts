@@ -45,20 +45,21 @@ export function measureTogether(
   blocks.measureTogether(moments, end, length, count, fits);
 }
 
-export function datasetSearch(candidates: i32, mostBlocks: i32): Search {
-  return new Search(candidates, mostBlocks);
+export function datasetSearch(candidates: i32, mostBlocks: i32, maxNodes: i32): Search {
+  return new Search(candidates, mostBlocks, maxNodes);
 }
 
-/** Step 3: writes the dataset weights for `count` blocks that are measured. */
+/** Step 3: writes the dataset weights for `count` blocks that are measured, and returns their gap, as `Search.maximize`. */
 export function weighDatasets(
   w: Doubles,
   search: Search,
   moments: Doubles,
   count: i32,
   isVariance: bool,
-): void {
-  if (isVariance) search.minimizeVariance(w, moments);
-  else search.maximize(w, moments, count);
+): f64 {
+  if (!isVariance) return search.maximize(w, moments, count);
+  search.minimizeVariance(w, moments);
+  return 0;
 }
 
 /** Step 4: mixes the allocations that `fits` names. */

@@ -4,6 +4,7 @@ import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { rowCount, type Table } from "../data/table.ts";
 import { zeroGaps } from "../decisions/market.ts";
 import type { EstimatedMoments, Portfolio } from "../portfolios/types.ts";
+import { PROVED, verifyTransfer } from "../reference/grid.ts";
 import type * as Reference from "../reference/index.ts";
 import { fittedRows } from "../strategies/fitted-rows.ts";
 import type { TransferPortfolio } from "../strategies/transfer.ts";
@@ -130,7 +131,7 @@ function judgeBacktest(answers: Backtest[], dataset: Table): Comparison[] {
 }
 
 const isSearched = ({ warnings = [] }: { warnings?: readonly Warning[] }): boolean =>
-  warnings.some(({ code }) => code === "local-search");
+  warnings.some(({ code }) => code === "local-search" || code === "unproved");
 
 /** @throws CrossfolioError for a problem that both implementations refuse as bad input. */
 function contest<Answer extends object>(
@@ -204,10 +205,20 @@ function compareRefits(pair: Pair, problem: Problem): Comparison[] {
     by.backtest(target, { strategy, sources, riskFree, periods, window });
   const filled = { ...target, values: zeroGaps(target.values.slice()) };
   // `transfer` takes no window, so with one it is checked by its backtest alone.
-  const transfers =
-    borrows && window === undefined
-      ? contest(`transfer${suffix}`, pair, filled, transfer, judgeTransfer)
-      : [];
+  const transfers: Comparison[] = [];
+  if (borrows && window === undefined) {
+    transfers.push(...contest(`transfer${suffix}`, pair, filled, transfer, judgeTransfer));
+    if (transfers[0].gap !== undefined && [scheme?.folds].flat().length === 1) {
+      const answer = transfer(pair[0]);
+      const { gap, isValid } = verifyTransfer(answer, target, sources, { riskFree, ...scheme });
+      transfers.push({
+        quantity: `transfer${suffix}: gain of the best mix on a grid`,
+        gap,
+        tolerance: answer.optimalityGap + PROVED,
+        verdict: isValid ? (answer.isProved ? "proved" : "not proved") : "differ",
+      });
+    }
+  }
   try {
     return [
       ...transfers,

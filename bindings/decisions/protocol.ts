@@ -75,6 +75,8 @@ export interface Choice {
   missed?: Miss[];
   /** Set where they had to: around an asset without a price, or because they conflict. */
   missesLimits?: "halt" | "conflict";
+  /** Above 0 where a search ended before its proof. */
+  optimalityGap?: number;
   forecast?: Forecast;
   /**
    * Set where the weights are those of orders in shares, which have heeded the band. First `tax` leaves the account, in

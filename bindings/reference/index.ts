@@ -32,6 +32,7 @@ import { optimize, referenceEngine } from "./strategies.ts";
 export type { Verdict } from "./certificate.ts";
 export { factorModel } from "./factors.ts";
 export type { Objective } from "./figures.ts";
+export { type TransferVerdict, verifyTransfer } from "./grid.ts";
 export type { OrdersAnswer, OrdersOptions, OrdersVerdict } from "./orders.ts";
 export { verify } from "./verify.ts";
 
@@ -96,7 +97,8 @@ export function forwardValidation(
 }
 
 /**
- * Algorithm 1, as `transfer` of `crossfolio`.
+ * Algorithm 1, as `transfer` of `crossfolio`. It searches from many starts and has no bound, so its `optimalityGap` is
+ * Infinity for the Sharpe ratio.
  * @example
  * const market = (phase) => Array.from({ length: 300 }, (_, t) => [Math.sin(t + phase) / 50 + 0.001, Math.cos(2 * t) / 100]);
  * transfer(market(0), [market(1)]).datasetWeights; // the target's share first

@@ -102,7 +102,7 @@ function solversFor(workspace: Workspace): Solvers {
       weights.set(nearest.weights);
       return nearest.status;
     },
-    validation: (...given) => forwardValidationOf(workspace, ...given),
+    validation: (candidates, cut, isVariance) => forwardValidationOf(workspace, candidates, cut, isVariance),
     pooled: (sources, rule, estimator) =>
       pooled(workspace, sources, (rows) => fitter(rows, rule, estimator, "the pool")),
   };

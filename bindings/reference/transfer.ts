@@ -72,6 +72,8 @@ export function forwardValidationOf(
         weights: mix(allocations, datasetWeights),
         datasetWeights,
         objective: meanObjective(cuts)(datasetWeights).value,
+        // The reference has no bound. `verifyTransfer` checks the core's.
+        optimalityGap: isVariance ? 0 : Infinity,
         block: layout.cuts[0].length,
         allocations: () => allocations,
       };

@@ -65,7 +65,12 @@ export function validationOf(context: Context): Validation {
     ...datasetsOf(workspace, sources).map((dataset) => candidateOf(context, dataset, rule)),
     ...candidatesOf(spec).map((rival) => rivalOf(context, rival)),
   ];
-  return solvers.validation(candidates, blockCutter(sources, spec, candidates.length), isVariance);
+  return solvers.validation(
+    candidates,
+    blockCutter(sources, spec, candidates.length),
+    isVariance,
+    spec.maxNodes,
+  );
 }
 
 export function borrowingAllocator(context: Context): Allocator {
@@ -74,7 +79,7 @@ export function borrowingAllocator(context: Context): Allocator {
   if (spec.kind === "pool") return solvers.pooled(sources, MAX_SHARPE, estimator);
   if (spec.kind === "transfer")
     return transferAllocator(workspace, validationOf(context), (weights) => ({
-      isProved: spec.objective === "variance",
+      scoredBy: spec.objective ?? "sharpe",
       assessment: solvers.assess?.(weights, estimator),
     }));
   const datasets = datasetsOf(workspace, sources);

@@ -14,14 +14,14 @@ import { checkRule, checkUnpriced } from "../portfolios/rules.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { benchmarkWeights, type Problem } from "../problem/problem.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import { resolveProblem, type Terms, termsOf } from "../problem/terms.ts";
+import { resolveProblem, type Terms } from "../problem/terms.ts";
 import type { Source } from "../transfer/sources.ts";
 import { type Context, naiveAllocator, ruleAllocator } from "./allocators.ts";
 import { borrowingAllocator } from "./borrowing.ts";
 import type { Engine, Solvers } from "./engine.ts";
 import { hasModel, modelOn, type RiskModel } from "./risk-model.ts";
 import { forecastsWithGaps, type Scope, scopeOf } from "./scope.ts";
-import { definitionOf, fitsNothing, isSameStrategy, type Spec, usesSources } from "./table.ts";
+import { definitionOf, fitsNothing, isSameStrategy, mandateOf, type Spec, usesSources } from "./table.ts";
 
 const allocatorOf = (context: Context): Allocator => {
   const { kind } = context.spec;
@@ -204,7 +204,7 @@ export class Decider {
     relax: Run["relax"],
   ): Problem {
     const { interval, periodsPerYear } = this.#tools.run;
-    const terms = cutter.cut(termsOf(spec));
+    const terms = cutter.cut(mandateOf(spec));
     const rows = windows[windows.length - 1].end - target.firstRow;
     const own = this.#model
       ? checkSetting("allocate", this.#model, {}).shape

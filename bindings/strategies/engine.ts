@@ -23,6 +23,7 @@ export interface Solvers {
     candidates: readonly Candidate[],
     cut: (window: Span) => Layout,
     isVariance: boolean,
+    maxNodes?: number,
   ): Validation;
   pooled(sources: readonly Source[], rule: Rule, estimator: CheckedEstimator): Allocator;
   /** Whether problems of many forms have each taken memory, which comes back only with the workspace's. */

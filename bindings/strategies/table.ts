@@ -21,7 +21,7 @@ import { isByAsset } from "../problem/by-asset.ts";
 import { checkRisk, DEFAULT_RISK } from "../problem/risk.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { TRADING } from "../problem/terms/trading.ts";
-import { givenTerms, LIMIT_NAMES, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import { givenTerms, LIMIT_NAMES, TERM_NAMES, type Terms, termsOf } from "../problem/terms.ts";
 import { resolveBudgets, type Universe } from "../risks/budgets.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import { LINKAGES, type Rule, type TreeRule } from "../wasm/solver.ts";
@@ -116,7 +116,7 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
   hrp: onTree("hrp"),
   herc: onTree("herc"),
   nco: onTree("nco"),
-  transfer: { options: [...MIXED, "block", "folds", "objective", "candidates"] },
+  transfer: { options: [...MIXED, "block", "folds", "objective", "maxNodes", "candidates"] },
   "transfer-equal": { options: MIXED },
   "transfer-penalty": { options: [...PROJECTED, ...FITTING, "penalty"], defaults: { penalty: 0.2 } },
   pool: { options: MIXED },
@@ -136,7 +136,16 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
       );
     listOf((_, count) => checkInteger("folds", count, 2), 1)("folds", Array.isArray(folds) ? folds : [folds]);
   },
-  objective: ({ objective }) => objective === undefined || checkChoice("objective", objective, OBJECTIVES),
+  objective({ objective = "sharpe", maxNodes }) {
+    checkChoice("objective", objective, OBJECTIVES);
+    if (maxNodes === undefined) return;
+    checkInteger("maxNodes", maxNodes, 1, 2 ** 31 - 1);
+    if (objective === "variance")
+      throw new CrossfolioError(
+        "option",
+        phrase`${control("maxNodes")} has no meaning for the variance objective, which needs no search`,
+      );
+  },
   riskAversion: ({ riskAversion }) => checkPositive("riskAversion", riskAversion),
   active: ({ active }) => active === undefined || checkBoolean("active", active),
   model({ model, estimator }) {
@@ -250,6 +259,10 @@ export function withDefaults(spec: AnySpec): Spec {
   return { ...definitionOf(spec.kind).defaults, ...Object.fromEntries(given) } as Spec;
 }
 
+/** A strategy's terms. The `maxNodes` of transfer is none: it is for the search for its mix. */
+export const mandateOf = (spec: AnySpec): Terms =>
+  termsOf(spec.kind === "transfer" ? { ...spec, maxNodes: undefined } : spec);
+
 /** The further candidates of a transfer spec. They take its terms, so that any mix meets them, and its estimator. */
 export function candidatesOf(transfer: AnySpec): Spec[] {
   const listed = listOf((_, candidate) => checkStrategy(candidate as AnySpec))(
@@ -264,7 +277,7 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
     const estimator = optionsOf(spec.kind).includes("estimator")
       ? (spec.estimator ?? transfer.estimator)
       : undefined;
-    return withDefaults(checkStrategy({ ...spec, ...termsOf(transfer), estimator }));
+    return withDefaults(checkStrategy({ ...spec, ...mandateOf(transfer), estimator }));
   });
 }
 

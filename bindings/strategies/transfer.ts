@@ -18,10 +18,11 @@ export type TransferOptions = Pick<PortfolioOptions, "riskFree" | "periodsPerYea
   PairingOptions &
   Omit<OptionsByKind["transfer"], "name" | "window">;
 
-export interface TransferPortfolio extends Portfolio, TransferDetails, Pairing {}
+export interface TransferPortfolio extends Omit<Portfolio, "optimalityGap">, TransferDetails, Pairing {}
 
 function asStrategy(owner: string, sources: readonly Returns[], options: TransferOptions): AllocateOptions {
-  const own = optionsOf("transfer").filter((option) => option !== "window");
+  const unused = owner === "transfer" ? ["window"] : ["window", "maxNodes"];
+  const own = optionsOf("transfer").filter((option) => !unused.includes(option));
   checkOptions(owner, options, [...own, "pairs", "riskFree", "periodsPerYear"]);
   const { pairs, riskFree, periodsPerYear, ...others } = options;
   return { strategy: { ...others, kind: "transfer" }, sources, pairs, riskFree, periodsPerYear };

@@ -86,6 +86,7 @@ export function followMonths(
   const account = new MonthlyAccount(study, draw.assets, months);
   const eligible: (readonly number[])[] = [];
   const unmet = new Set<number>();
+  const unproved = new Set<number>();
   policy.follow(run, (decide) => {
     const held = account.weights;
     let holdings: Float64Array | undefined;
@@ -94,8 +95,9 @@ export function followMonths(
       const decision = { index: month, window: windows[month], eligible: eligible[month], holdings };
       const at = month * held.length;
       try {
-        const { weights: chosen, missesLimits, missed } = decide(decision);
+        const { weights: chosen, missesLimits, missed, optimalityGap } = decide(decision);
         if (missesLimits || missed?.length) unmet.add(month);
+        if (optimalityGap) unproved.add(month);
         for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
         if (eligible[month].length > 0) holdings = held;
       } catch (error) {
@@ -106,7 +108,7 @@ export function followMonths(
       account.pass(weights, month);
     }
   });
-  return { weights, eligible, unmet, account };
+  return { weights, eligible, unmet, unproved, account };
 }
 
 function sourcesFor(study: Setting, { kind }: RollingStrategy, draw: Draw, target: Table): Source[] {

@@ -3,6 +3,7 @@
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import type { WarningCode } from "../data/codes.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
+import { control, phrase, worded } from "../data/message.ts";
 import { monthsOf } from "../data/months.ts";
 import { deriveSeed } from "../data/random.ts";
 import { type Returns, rowCount, rowName } from "../data/table.ts";
@@ -140,18 +141,24 @@ const letsLimitsGiveWay = ({ relax, soft, groups = [], exposures = [], maxRisk =
   Boolean(relax?.length || soft) ||
   [...groups, ...exposures, ...maxRisk].some(({ price }) => price !== undefined);
 
-function unmetWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): Warning[] {
+function monthlyWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): Warning[] {
   const { strategies, portfolios, blocks } = study;
   const months = portfolios.length * blocks.reduce((total, block) => total + block.months.length, 0);
   return strategies.flatMap(({ name, ...terms }, strategy): Warning[] => {
-    let unmet = 0;
-    for (const portfolio of portfolios.keys())
-      for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) unmet += tally[4] ?? 0;
-    const often = `in ${unmet} of its portfolios' ${months} months`;
+    let [unmet, unproved] = [0, 0];
+    for (const portfolio of portfolios.keys()) {
+      for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) {
+        unmet += tally[4] ?? 0;
+        unproved += tally[5] ?? 0;
+      }
+    }
+    const often = (count: number): string => `in ${count} of its portfolios' ${months} months`;
     const message = letsLimitsGiveWay(terms as Terms)
-      ? `the limits of ${name} gave way ${often}: a backtest lists which, and by how much`
-      : `${name} could not meet its limits ${often}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
-    return unmet > 0 ? [{ code: "limit-missed", message }] : [];
+      ? `the limits of ${name} gave way ${often(unmet)}: a backtest lists which, and by how much`
+      : `${name} could not meet its limits ${often(unmet)}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
+    const stopped = phrase`the search of ${name} ended before its proof ${often(unproved)}: a higher ${control("maxNodes")} searches further`;
+    const warnings: Warning[] = unmet > 0 ? [{ code: "limit-missed", message }] : [];
+    return unproved > 0 ? [...warnings, { code: "unproved", ...worded(stopped) }] : warnings;
   });
 }
 
@@ -192,7 +199,7 @@ async function conduct(
       ...ofRunner,
       ...leftOutWarnings(preparation),
       ...warningsOf(summary.results),
-      ...unmetWarnings(study, talliesOf),
+      ...monthlyWarnings(study, talliesOf),
     ],
   };
 }

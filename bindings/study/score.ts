@@ -16,6 +16,8 @@ export interface MonthlyWeights {
   account: Pick<MonthlyAccount, "traded" | "paid" | "carry">;
   /** The months in which no weights met the limits. */
   unmet?: ReadonlySet<number>;
+  /** Those whose search ended before its proof. */
+  unproved?: ReadonlySet<number>;
 }
 
 /**
@@ -25,7 +27,7 @@ export interface MonthlyWeights {
 export function tallyBlocks(
   returns: Table,
   blocks: readonly Block[],
-  { weights, eligible, unmet, account }: MonthlyWeights,
+  { weights, eligible, unmet, unproved, account }: MonthlyWeights,
 ): Tally[] | null {
   const width = returns.assets.length;
   const scratch = new Float64Array(Math.max(...blocks.map(({ start, end }) => end - start)));
@@ -36,6 +38,7 @@ export function tallyBlocks(
     let days = 0;
     let traded = 0;
     let unmetMonths = 0;
+    let unprovedMonths = 0;
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
       const carry = account.carry[offset / width];
@@ -43,6 +46,7 @@ export function tallyBlocks(
       scratch[days] = netReturn(scratch[days], account.paid[offset / width]);
       traded += account.traded[offset / width];
       if (unmet?.has(offset / width)) unmetMonths++;
+      if (unproved?.has(offset / width)) unprovedMonths++;
       distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;
       offset += width;
@@ -51,7 +55,8 @@ export function tallyBlocks(
     const all = spreadOf(scratch, days);
     const losses = spreadOf(scratch, keepLosses(scratch, days));
     const tally = [all, losses, spreadOf(new Float64Array(distances)), traded] as const;
-    tallies.push(unmetMonths > 0 ? [...tally, unmetMonths] : tally);
+    if (unprovedMonths > 0) tallies.push([...tally, unmetMonths, unprovedMonths]);
+    else tallies.push(unmetMonths > 0 ? [...tally, unmetMonths] : tally);
   }
   return tallies;
 }

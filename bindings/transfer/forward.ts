@@ -1,6 +1,9 @@
 /** Algorithm 1: fit every candidate on every fold, weigh them by forward validation, and mix their final fits. */
 import { checkSize } from "../data/checks.ts";
+import type { Warning } from "../data/errors.ts";
+import { control, phrase, worded } from "../data/message.ts";
 import type { Span } from "../data/table.ts";
+import type { FitLog } from "../decisions/fit-log.ts";
 import { freely, type Task, type Workspace } from "../decisions/workspace.ts";
 import { clampToBounds } from "../problem/problem.ts";
 import { weighsTrades } from "../problem/trades.ts";
@@ -14,6 +17,19 @@ import type { Mix, Validation, ValidationObjective } from "./types.ts";
 
 /** Groups are much alike, so this many tell a candidate what to expect. */
 const SAMPLED_GROUPS = 16;
+
+const UNPROVED: readonly Warning[] = [
+  {
+    code: "unproved",
+    ...worded(
+      phrase`the search for the dataset weights ended before it proved them the best: a higher ${control("maxNodes")} searches further`,
+    ),
+  },
+];
+
+/** Enough for nearly any proof with up to four candidates. With more, they cost less than the rest of a decision. */
+const usualNodes = (candidates: number): number =>
+  candidates <= 4 ? 5000 : Math.ceil(1e6 / candidates ** 5);
 
 /** The fits of one group of decisions. */
 interface Plan {
@@ -29,6 +45,7 @@ type Maker = (place: number, request: Request) => void;
 export class ForwardValidation implements Validation {
   readonly #workspace: Workspace;
   readonly #candidates: readonly Candidate[];
+  readonly #log: FitLog;
   readonly #makers: Maker[];
   readonly #validator: Validator;
   readonly #decisions: Layout[];
@@ -44,12 +61,14 @@ export class ForwardValidation implements Validation {
     candidates: readonly Candidate[],
     cut: (window: Span) => Layout,
     isVariance: boolean,
+    maxNodes = usualNodes(candidates.length),
   ) {
     const { table, firstRow } = workspace.target;
     const largest = <Item>(items: readonly Item[], sizeOf: (item: Item) => number): number =>
       items.reduce((most, item) => Math.max(most, sizeOf(item)), 0);
     this.#workspace = workspace;
     this.#candidates = candidates;
+    this.#log = workspace.logOf("");
     this.#decisions = workspace.windows.map(cut);
     this.#groups = groupByStart(this.#decisions);
     this.#capacity = largest(this.#groups, mostRequests) + 1;
@@ -60,6 +79,7 @@ export class ForwardValidation implements Validation {
       cuts: this.#decisions[0].cuts.length,
       blocks: largest(this.#decisions, ({ cuts }) => largest(cuts, ({ count }) => count)),
       rows: largest(this.#decisions, ({ cuts }) => largest(cuts, ({ length }) => length)),
+      nodes: maxNodes,
     };
     checkSize(0, size.cuts * size.blocks * size.candidates * size.candidates);
     this.#validator = new Validator(job, table, firstRow, size, isVariance);
@@ -75,11 +95,13 @@ export class ForwardValidation implements Validation {
     const final = this.#plan.requests.finals.get(layout.end);
     if (final === undefined || task.frozen.size > 0) this.#fitFinals(task);
     else this.#fetch(final, 0);
-    const { weights, datasetWeights, objective } = this.#validator.mix();
+    const { weights, datasetWeights, objective, optimalityGap } = this.#validator.mix();
+    this.#log.count(optimalityGap > 0 ? UNPROVED : []);
     return {
       weights: clampToBounds(weights, task.problem),
       datasetWeights,
       objective,
+      optimalityGap,
       block: layout.cuts[0].length,
       allocations: () => this.#validator.allocations(),
     };

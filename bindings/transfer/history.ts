@@ -8,14 +8,14 @@ import type { TransferDetails, TransferHistory, Validation } from "./types.ts";
 export function transferAllocator(
   { run, columns }: Workspace,
   validation: Validation,
-  describe: (weights: Float64Array) => Pick<TransferDetails, "isProved"> & Pick<Choice, "assessment">,
+  describe: (weights: Float64Array) => Pick<TransferDetails, "scoredBy"> & Pick<Choice, "assessment">,
 ): Allocator {
   const width = run.target.table.assets.length;
   return (task) => {
     const mix = validation.mix(task);
     if (run.interval !== undefined) return mix;
     const allocations = mix.allocations().map((own) => widen(own, columns, new Float64Array(width)));
-    return { ...mix, ...describe(mix.weights), allocations };
+    return { ...mix, ...describe(mix.weights), isProved: mix.optimalityGap === 0, allocations };
   };
 }
 
@@ -26,10 +26,11 @@ export function recordMixes(
 ): { record(choice: Choice): Choice; summary(): TransferHistory } {
   const width = names.length;
   const values = new Float64Array(rows.length * width);
-  let count = 0;
+  let [count, optimalityGap] = [0, 0];
   return {
     record(choice: Choice & Partial<TransferDetails>) {
       values.set(choice.datasetWeights ?? [1], width * count++);
+      optimalityGap = Math.max(optimalityGap, choice.optimalityGap ?? 0);
       return choice;
     },
     summary() {
@@ -37,7 +38,12 @@ export function recordMixes(
       const meanDatasetWeights = new Float64Array(width);
       for (let at = 0; at < values.length; at++) meanDatasetWeights[at % width] += values[at] / count;
       const dated = dates && { dates: rows.map((row) => dates[row]) };
-      return { datasetWeights: { values, assets: names, ...dated }, meanDatasetWeights };
+      return {
+        datasetWeights: { values, assets: names, ...dated },
+        meanDatasetWeights,
+        isProved: optimalityGap === 0,
+        optimalityGap,
+      };
     },
   };
 }

@@ -17,6 +17,11 @@ export interface Scheme {
    * the least variance over all validation rows together.
    */
   objective?: (typeof OBJECTIVES)[number];
+  /**
+   * The effort of the search that proves the `sharpe` mix. It is a count, so that the answer does not depend on the
+   * machine. The default falls with the number of candidates: 5,000 for up to four, 320 for five, 129 for six.
+   */
+  maxNodes?: number;
 }
 
 /** From the target's names to those of one source. An asset that is left out goes by its own name. */
@@ -39,8 +44,12 @@ export interface TransferDetails {
   datasetWeights: Float64Array;
   /** Per period, there: the mean Sharpe ratio over the validation blocks, or the variance over their rows. */
   objective: number;
-  /** Whether the dataset weights are proved best. For the Sharpe ratio they come from a search. */
+  /** Which of the two that is. */
+  scoredBy: NonNullable<Scheme["objective"]>;
+  /** Whether no other dataset weights score a millionth more. With a list of `folds`, that is said of each entry's own. */
   isProved: boolean;
+  /** 0 if proved. Otherwise others may score this share more, at most. A score within 0.001 of 0 counts as 0.001. */
+  optimalityGap: number;
   /** Rows in each validation block, for the first entry of `folds`. */
   block: number;
   /** The allocations that were mixed, in the order of `datasetWeights`. */
@@ -52,6 +61,10 @@ export interface TransferHistory {
   /** Rebalances x candidates, dated by the first period that each applies to. */
   datasetWeights: Table;
   meanDatasetWeights: Float64Array;
+  /** Whether the dataset weights of every rebalance are proved best. */
+  isProved: boolean;
+  /** The largest of any rebalance. */
+  optimalityGap: number;
 }
 
 export interface Pairing {
@@ -60,7 +73,7 @@ export interface Pairing {
 }
 
 /** Valid until the next decision. */
-export interface Mix extends Omit<TransferDetails, "allocations" | "isProved"> {
+export interface Mix extends Omit<TransferDetails, "allocations" | "isProved" | "scoredBy"> {
   weights: Float64Array;
   allocations(): Float64Array[];
 }

@@ -19,7 +19,7 @@ import {
   taxSection,
 } from "./backtest-details.ts";
 import { describeCensus } from "./census.ts";
-import { datasetTable } from "./datasets.ts";
+import { datasetTable, proofNote } from "./datasets.ts";
 import { fixed, percent, signed } from "./format.ts";
 import { describeTax } from "./policy.ts";
 import { describeGrid, describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
@@ -152,6 +152,7 @@ const datasetSections = ({ datasets }: BacktestOutcome, entries: readonly Entry[
         result?.meanDatasetWeights && {
           title: `Mean dataset weights of ${name}`,
           ...datasetTable(`Mean weight in ${name}`, result.meanDatasetWeights, datasets),
+          notes: [proofNote(result.optimalityGap ?? Infinity, "those of each rebalance")],
         },
     );
 

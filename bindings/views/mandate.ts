@@ -87,7 +87,9 @@ export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): O
       ? "No other choice of assets does better: that is proved."
       : `The search stopped before a proof: another choice of assets may do ${optimalityGap === Infinity ? "" : `up to ${percent(optimalityGap)} `}better.`;
   const held =
-    optimalityGap !== undefined && `It holds ${counted(weights.filter(Boolean).length, "asset")}. ${search}`;
+    optimalityGap !== undefined &&
+    !portfolio.datasetWeights &&
+    `It holds ${counted(weights.filter(Boolean).length, "asset")}. ${search}`;
   return (
     (rows.length || held) && {
       title: "Mandate",

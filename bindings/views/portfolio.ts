@@ -4,7 +4,7 @@ import { counted } from "../csv/wording.ts";
 import { rowCount } from "../data/table.ts";
 import type { Performance, Portfolio } from "../portfolios/types.ts";
 import type { Scheme } from "../transfer/types.ts";
-import { datasetTable } from "./datasets.ts";
+import { datasetTable, proofNote } from "./datasets.ts";
 import { factorsSection } from "./factors.ts";
 import { fixed, percent } from "./format.ts";
 import { holdingsSection } from "./holdings.ts";
@@ -70,19 +70,19 @@ function groupsSection(outcome: PortfolioOutcome): Optional<Section> {
 }
 
 function datasetsSection({ portfolio, datasets, options }: PortfolioOutcome): Optional<Section> {
-  const { datasetWeights, block, objective = 0, isProved } = portfolio;
+  const { datasetWeights, block, objective = 0, scoredBy, optimalityGap = Infinity } = portfolio;
   const isAveraged = [(options as Scheme | undefined)?.folds].flat().length > 1;
   const blocks = `validation blocks of ${isAveraged ? "each length" : `${block} rows`}`;
   return (
     datasetWeights && {
       title: "Dataset weights",
       ...datasetTable("Weight", datasetWeights, datasets),
-      notes: isProved
-        ? [`Volatility over ${blocks}: ${percent(Math.sqrt(objective), 4)} per period.`]
-        : [
-            `Mean Sharpe ratio over ${blocks}: ${fixed(objective, 4)} per period.`,
-            "These weights are the best that a search from many starts found, which is no proof.",
-          ],
+      notes: [
+        scoredBy === "variance"
+          ? `Volatility over ${blocks}: ${percent(Math.sqrt(objective), 4)} per period.`
+          : `Mean Sharpe ratio over ${blocks}: ${fixed(objective, 4)} per period.`,
+        proofNote(optimalityGap, isAveraged ? "those of each length, whose mean these are" : "these"),
+      ],
     }
   );
 }

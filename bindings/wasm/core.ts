@@ -212,7 +212,7 @@ interface Kernels {
     count: number,
     fits: Ints,
   ): void;
-  datasetSearch(candidates: number, mostBlocks: number): SearchHandle;
+  datasetSearch(candidates: number, mostBlocks: number, maxNodes: number): SearchHandle;
   evaluateVariance(gradient: Doubles, w: Doubles, moments: Doubles, candidates: number): number;
   evaluateBlocks(
     gradient: Doubles,
@@ -222,7 +222,7 @@ interface Kernels {
     candidates: number,
     spare: Doubles,
   ): number;
-  weighDatasets(w: Doubles, search: SearchHandle, moments: Doubles, count: number, isVariance: Flag): void;
+  weighDatasets(w: Doubles, search: SearchHandle, moments: Doubles, count: number, isVariance: Flag): number;
   mixAllocations(weights: Doubles, w: Doubles, blocks: BlocksHandle, fits: Ints): void;
 }
 

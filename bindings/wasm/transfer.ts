@@ -14,6 +14,8 @@ export interface ValidationSize {
   blocks: number;
   /** In a block. */
   rows: number;
+  /** In the search for one cut's mix. */
+  nodes: number;
 }
 
 /** One cut's moments, and its number of blocks. */
@@ -53,7 +55,7 @@ export class Validator {
   readonly #blocks: BlocksHandle;
   readonly #search: SearchHandle;
   readonly #at: Buffers & Record<"stored" | "rates" | "weights", Doubles> & { slots: Ints };
-  readonly #cuts: Measured[];
+  readonly #cuts: (Measured & { mix: Doubles })[];
   readonly #weights: Float64Array;
   readonly #datasetWeights: Float64Array;
 
@@ -82,10 +84,11 @@ export class Validator {
         kernels.blockMomentsLength(candidates, isVariance ? 1 : size.blocks),
       ),
       count: 1,
+      mix: job.put(Float64Array, this.#datasetWeights),
     }));
     const rows = job.share(target.values);
     this.#blocks = kernels.validationBlocks(rows, n, this.#at.stored, candidates, size.rows);
-    this.#search = kernels.datasetSearch(candidates, size.blocks);
+    this.#search = kernels.datasetSearch(candidates, isVariance ? 1 : size.blocks, size.nodes);
   }
 
   store(slot: number, allocation: Float64Array): void {
@@ -106,14 +109,16 @@ export class Validator {
     measured.count = count;
   }
 
-  /** Steps 3 and 4, with the mean of all cuts' dataset weights. The next call overwrites both arrays. */
-  mix(): { weights: Float64Array; datasetWeights: Float64Array; objective: number } {
+  /** Steps 3 and 4, with the mean of all cuts' dataset weights. Each search starts from its cut's last mix. The next call overwrites both arrays. */
+  mix(): { weights: Float64Array; datasetWeights: Float64Array; objective: number; optimalityGap: number } {
     const [job, at, cuts] = [this.#job, this.#at, this.#cuts];
     const datasetWeights = this.#datasetWeights.fill(0);
     const width = datasetWeights.length;
-    for (const { moments, count } of cuts) {
-      job.kernels.weighDatasets(at.point, this.#search, moments, count, this.#isVariance);
-      for (let c = 0; c < width; c++) datasetWeights[c] += job.read(at.point, c);
+    let optimalityGap = 0;
+    for (const { mix, moments, count } of cuts) {
+      const gap = job.kernels.weighDatasets(mix, this.#search, moments, count, this.#isVariance);
+      optimalityGap = Math.max(optimalityGap, gap);
+      for (let c = 0; c < width; c++) datasetWeights[c] += job.read(mix, c);
     }
     for (let c = 0; c < width; c++) datasetWeights[c] /= cuts.length;
     job.write(at.point, datasetWeights);
@@ -122,7 +127,7 @@ export class Validator {
     this.#sendSlots();
     job.kernels.mixAllocations(at.weights, at.point, this.#blocks, at.slots);
     job.readInto(this.#weights, at.weights);
-    return { weights: this.#weights, datasetWeights, objective: total / cuts.length };
+    return { weights: this.#weights, datasetWeights, objective: total / cuts.length, optimalityGap };
   }
 
   /** What `mix` mixed. */

@@ -60,3 +60,12 @@ test("answers of a local search may differ", () => {
   const elsewhere = ({ weights }) => ({ weights: weights.map(() => 0.1), volatility: 1, warnings });
   expect(verdictsWith(elsewhere)).toEqual(["local search", "local search"]);
 });
+
+test("transfer's proof is tried against a grid, at the effort that is given", () => {
+  const verdictOf = (flags) =>
+    json(`check target.csv --source source.csv ${flags}`).checks.find(({ quantity }) =>
+      /grid/.test(quantity),
+    );
+  expect(verdictOf("--block 4")).toMatchObject({ gap: 0, verdict: "proved" });
+  expect(verdictOf("--block 4 --max-nodes 1").verdict).toBe("not proved");
+});

@@ -172,3 +172,12 @@ test("JSON keeps the sample's figures apart from a model's forecast", () => {
   expect(forecast.volatility).toBe(volatility);
   expect(json(line)).not.toHaveProperty("forecast");
 });
+
+test("transfer says whether its mix is proved, and --max-nodes sets the effort of that search alone", () => {
+  const command = "optimize target.csv --source source.csv --candidate equal,min-variance";
+  expect(succeeds(command).stdout).toMatch(/better\sthan\sthese:\sthat\sis\sproved/);
+  const { stdout, stderr } = succeeds(`${command} --max-nodes 1 --frontier 3 --cash 10000`);
+  expect(stdout).toMatch(/may\sscore\sup\sto\s[\d.]+%\sbetter/);
+  expect(stdout).not.toMatch(/choice of assets/);
+  expect(stderr).toMatch(/a higher --max-nodes/);
+});

@@ -9,7 +9,8 @@ import { Problems } from "./problems.ts";
 const SMALL = [1, 2, 3, 5, 7, 13];
 const SIZES = [...SMALL, 49, 67];
 
-const codesOf = ({ warnings = [] }) => warnings.map(({ code }) => code);
+/** The reference has no bound on transfer's mix, and so no nodes to run out of. */
+const codesOf = ({ warnings = [] }) => warnings.map(({ code }) => code).filter((code) => code !== "unproved");
 
 function attempt(call) {
   try {

@@ -84,3 +84,15 @@ test("the built package bundles for browsers without settings", async () => {
   });
   expect(Object.values(metafile.outputs).flatMap(({ imports }) => imports)).toEqual([]);
 });
+
+test("a study counts the months in which transfer's mix is not proved", async () => {
+  const warningsWith = async (maxNodes) => {
+    const strategies = [{ kind: "transfer", window: 100, maxNodes }];
+    const { warnings } = await rasCscv(universe, { sizes: [3], portfolios: 2, strategies, workers: 1 });
+    return warnings.filter(({ code }) => code === "unproved").map(({ message }) => message);
+  };
+  expect(await warningsWith(1)).toEqual([
+    expect.stringMatching(/proof in \d+ of its portfolios' \d+ months/),
+  ]);
+  expect(await warningsWith(1e6)).toEqual([]);
+});

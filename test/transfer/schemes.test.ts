@@ -15,7 +15,7 @@ describe.each([
     const result = solve(cases[1].target, cases[1].sources, { folds: [3, 4, 7] });
     expectClose(result.datasetWeights, [0.4118955, 0.3740415, 0.214063], 1e-5);
     expectClose(result.weights, [0.2616324, 0.1709306, 0.256732, 0.1343042, 0.1764009], 1e-5);
-    expect(result.isProved).toBe(false);
+    expect(result.isProved).toBe(solve === transfer);
   });
 
   test("the variance objective", () => {

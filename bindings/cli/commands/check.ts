@@ -14,12 +14,18 @@ const LONG_WORK = 4e9;
 const NOT_UNIQUE =
   "Where the weights are not unique, as with twin assets, agreement means an equal objective (in the backtest, equal returns). With twins in a source, all of transfer may differ.";
 const NOT_PROVED =
-  "An answer that is not proved says so itself, as where nothing beats the risk-free rate or a target is out of reach.";
+  "An answer that is not proved says so itself, as where nothing beats the risk-free rate, a target is out of reach or a search ran out of nodes.";
 
 export async function run(flags: Flags, files: string[]): Promise<void> {
   const print = printerFor(flags);
   const log = new Log();
   const { source, pairs, block, folds, objective, periods, window, ...ofOptimizers } = flags;
+  // The effort is for the search for few holdings where there is one, and else for transfer's.
+  const maxNodes =
+    source && (flags.maxAssets ?? flags.minPosition) === undefined
+      ? (flags.maxNodes as number | undefined)
+      : undefined;
+  if (maxNodes !== undefined) ofOptimizers.maxNodes = undefined;
   checkFlags([source ? "transfer" : "max-sharpe"], { source, pairs, block, folds, objective }, log);
   const kinds = chooseOptimizers(ofOptimizers);
   checkFlags(kinds, ofOptimizers, log);
@@ -28,13 +34,13 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   if (target.values.length * target.assets.length > LONG_WORK) {
     log.note("The reference is slow on this much data: --from gives a quicker check");
   }
-  const certificates = await checkCertificates(kinds, { flags, markets, log });
+  const certificates = await checkCertificates(kinds, { flags: { ...flags, ...ofOptimizers }, markets, log });
   const comparisons = compareImplementations([product, reference], {
     target,
     // They are paired by now, and under their own names could be paired otherwise.
     sources: sources.map((own) => ({ ...own, assets: target.assets })),
     riskFree: riskFreeOf(flags, markets),
-    scheme: { block, folds, objective },
+    scheme: { block, folds, objective, maxNodes },
     periods,
     window,
   });

@@ -4,12 +4,11 @@ import { CrossfolioError } from "../../data/errors.ts";
 import type { NetworkSpec } from "../../data/networks.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio } from "../../portfolios/types.ts";
-import { termsOf } from "../../problem/terms.ts";
 import { traceCurve } from "../../report/curve.ts";
 import type { RiskOptions } from "../../risks/optimize.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
-import { withDefaults } from "../../strategies/table.ts";
+import { mandateOf, withDefaults } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
@@ -77,8 +76,9 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
       ? { portfolio: allocate(returns, request), fitted: fittedRows(returns, request) }
       : await decideOnModel(fittedRows(returns, request), request, { flags, markets, log });
   await network?.keep();
+  const mandate = builtIn ? mandateOf(builtIn) : {};
   const limits = {
-    ...termsOf(builtIn ?? {}),
+    ...mandate,
     estimator: builtIn?.estimator,
     risk: builtIn?.risk,
     ...terms,
@@ -97,7 +97,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     frontier,
     outlook,
     model,
-    orders: account?.order(portfolio.weights, termsOf(builtIn ?? {})),
+    orders: account?.order(portfolio.weights, mandate),
     datasets: datasetsOf(flags),
     warnings: log.warnings,
   };

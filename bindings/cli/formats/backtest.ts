@@ -71,6 +71,8 @@ export function backtestFormats(outcome: BacktestOutcome, assets: readonly strin
           tracking: tracking && { ...tracking, benchmark: undefined },
           datasets: meanDatasetWeights && datasets,
           meanDatasetWeights,
+          isProved: result.isProved,
+          optimalityGap: result.optimalityGap,
           moneyWeighted: result.moneyWeighted,
           taxes: result.taxes,
           afterTax: result.afterTax,

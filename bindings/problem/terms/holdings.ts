@@ -85,7 +85,10 @@ export const HOLDINGS: Definitions<HoldingsOptions> = {
   },
 
   maxNodes: {
-    flag: { kind: "count", help: "the effort of the search that those two need" },
+    flag: {
+      kind: "count",
+      help: "the effort of the search that those two need, or that proves transfer's mix",
+    },
     resolve(most, problem, { terms }) {
       if ((terms.maxAssets ?? terms.minPosition) === undefined)
         throw lacks("maxNodes", phrase`${control("maxAssets")} or ${control("minPosition")}`);
