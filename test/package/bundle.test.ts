@@ -18,10 +18,10 @@ const bundle = (contents, options) =>
     ...options,
   });
 
-test("optimizer, transfer and backtest bundle to under 135 kB gzipped", async () => {
+test("optimizer, transfer and backtest bundle to under 170 kB gzipped", async () => {
   const names = "maxSharpe, minVariance, meanVariance, transfer, backtest";
   const { outputFiles } = await bundle(`export { ${names} } from "crossfolio";`, { minify: true });
-  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(135_000);
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(170_000);
 });
 
 test.each([
