@@ -63,16 +63,23 @@ function checkTrade(trade: Trade, at: number): void {
   for (const [field, check] of TRADE_FIELDS) check(`${field} of ${subject}`, trade[field]);
 }
 
-/** What passes holds nothing that JSON would change, but for fields of the caller's own. */
-export function checkAccount(account: Account): void {
+/**
+ * Objects that were made as `{ ...other, more }` may each have a hidden class of their own, and V8 then takes fifty
+ * times as long to read a field. Plain copies share one.
+ */
+const copyOf = (lot: TaxLot): TaxLot => (typeof lot === "object" && lot !== null ? { ...lot } : lot);
+
+/** Gives the account with copies of its lots. It holds nothing that JSON would change, but for fields of the caller's own. */
+export function checkAccount(account: Account): Account {
   if (typeof account !== "object" || account === null)
     throw invalidOption("an account", "{ cash, lots }", account);
   checkOptions("an account", account, ["cash", "lots", "trades", "policy", "id", "name"]);
   checkFinite("cash", account.cash);
-  const lots = checkList("lots", account.lots);
+  const lots = checkList("lots", account.lots).map(copyOf);
   const trades = checkList("trades", account.trades ?? []);
   for (let at = 0; at < lots.length; at++) checkLot(lots[at], at);
   for (let at = 0; at < trades.length; at++) checkTrade(trades[at], at);
+  return { ...account, lots };
 }
 
 /** Returns the function that finds an asset's column, or `UNKNOWN`. */

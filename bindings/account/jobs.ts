@@ -46,8 +46,7 @@ export function attempt<Result>(work: () => Result): Result | CrossfolioError {
 
 /** Checks come first, as JSON would turn a NaN into null, and drop a function. */
 export function toJob(position: number, account: Account, { market, policy }: Desk): Job {
-  checkAccount(account);
-  const text = JSON.stringify({ ...account, policy: undefined });
+  const text = JSON.stringify({ ...checkAccount(account), policy: undefined });
   if (account.policy === undefined) return [position, text, ""];
   checkPolicy(policyOf(account, policy), market);
   return [position, text, toText(plainPolicy(account.policy))];

@@ -114,7 +114,8 @@ export function settle(book: Book, { trades, costs, cash: left }: Fills): Settle
 
   const first = date === undefined ? "" : firstRecentDate(date);
   let recent = (account.trades ?? []).filter((trade) => trade.date >= first);
-  const elsewhere = window && washLosses(account.lots, recent, closed, remainsOf, window, date as string);
+  const elsewhere =
+    window?.hasPurchases && washLosses(account.lots, recent, closed, remainsOf, window, date as string);
   const kept = lotsAfter(account.lots, remains);
   if (window && elsewhere) {
     // A purchase whose shares were sold, or have replaced others, would otherwise count again.

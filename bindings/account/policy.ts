@@ -18,6 +18,7 @@ import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkFurtherNames, isByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
 import { lacks } from "../problem/definition.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
+import { resolveSides } from "../problem/terms/bounds.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { resolveProblem, TERM_NAMES, termsOf } from "../problem/terms.ts";
 import type { Quoted } from "./market.ts";
@@ -123,18 +124,22 @@ export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Ru
   checkOptions("the policy", policy, POLICY_OPTIONS);
   checkBenchmark(policy);
   const { riskAversion = DEFAULT_RISK_AVERSION, lotSize = 1, maxTrades = Infinity, minCash = 0 } = policy;
+  const { tradeBounds } = policy;
   const { horizon, year } = timesOf(policy, shape.dates);
   const problem = resolveProblem(
     {
       budget: [-Infinity, Infinity],
       tradingCost: 0,
       ...termsOf(policy),
+      // They count from an account's weights, so only its search can hold them against other limits.
+      ...(tradeBounds !== undefined && { tradeBounds: [-Infinity, Infinity] as const }),
       horizon,
       current: new Float64Array(shape.columns),
       maxNodes: undefined,
     },
     shape,
   );
+  if (tradeBounds !== undefined) problem.tradeBounds = resolveSides("tradeBounds", tradeBounds, problem);
   problem.periodsPerYear = year;
   if (policy.maxNodes !== undefined)
     problem.maxNodes = checkInteger("maxNodes", policy.maxNodes, 1, 2 ** 31 - 1);

@@ -19,8 +19,8 @@ export const noPurchase = (column: number, { assets }: Quoted): Ban => ({
   name: `wash sale of ${assets[column]}`,
 });
 
-export function caseOf(account: Account, market: Quoted, policy: Policy): Case {
-  checkAccount(account);
+export function caseOf(given: Account, market: Quoted, policy: Policy): Case {
+  const account = checkAccount(given);
   const rules = checkPolicy(policyOf(account, policy), market);
   const book = openBook(account, market, rules);
   const { held, sales, window } = book;

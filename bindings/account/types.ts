@@ -146,7 +146,7 @@ export interface Rebalanced {
   trades: number[];
   /** The trades that are not 0. */
   orders: Order[];
-  /** The account afterwards: the next call's input. It shares the lots that did not change with the one that was given. */
+  /** The account afterwards: the next call's input. */
   account: Account & { trades: Trade[] };
   /** Before trading: the cash, plus the value of the holdings that the model has. */
   worth: number;

@@ -56,12 +56,16 @@ export class Window {
     return name;
   }
 
+  get hasPurchases(): boolean {
+    return this.#bought.size > 0;
+  }
+
   wasBought(asset: Member): boolean {
-    return this.#bought.has(this.familyOf(asset));
+    return this.hasPurchases && this.#bought.has(this.familyOf(asset));
   }
 
   wasSoldAtLoss(asset: Member): boolean {
-    return this.#soldAtLoss.has(this.familyOf(asset));
+    return this.#soldAtLoss.size > 0 && this.#soldAtLoss.has(this.familyOf(asset));
   }
 
   #join(first: Member, other: Member): void {

@@ -76,3 +76,11 @@ test("lots and accounts past their limits are refused before any is read", async
   expectError(run({ trades: tooMany }), "too-large", /1000001 trades/);
   await expect(rebalanceAll(tooMany, TREES, POLICY)).rejects.toMatchObject({ code: "too-large" });
 });
+
+test("limits on trades count from the account's own weights", () => {
+  const market = { model: { mean: [0, 0], covariance: [0.04, 0.01, 0.01, 0.09] }, prices: [50, 50] };
+  const policy = { benchmark: [0.6, 0.4], horizon: 1, tradeBounds: [-0.02, 0.02], bounds: [0.15, 1] };
+  const holding = (...shares) => ({ cash: 0, lots: shares.map((own, asset) => ({ asset, shares: own })) });
+  expect(rebalance(holding(100, 100), market, policy).trades).toEqual([4, -4]);
+  expectError(() => rebalance(holding(200, 0), market, policy), "infeasible", /bounds/);
+});
