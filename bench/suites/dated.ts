@@ -12,7 +12,10 @@ const SAME_RETURN = 1e-5;
 
 const real = realStocks();
 const market = real ? sliceRows(real, rowCount(real) - ROWS, rowCount(real)) : factorMarket(3 * STOCKS, ROWS);
-const returns = selectColumns(market, Array.from({ length: STOCKS }, (_, k) => 3 * k));
+const returns = selectColumns(
+  market,
+  Array.from({ length: STOCKS }, (_, k) => 3 * k),
+);
 const rowOf = ({ values, assets }: Table, row: number): Float64Array =>
   values.subarray(row * assets.length, (row + 1) * assets.length);
 
@@ -28,7 +31,8 @@ function momentum(): Table {
 function baskets(): Table {
   const values = new Float64Array(ROWS * FACTORS);
   for (let row = 0; row < ROWS; row++)
-    for (let k = 0; k < STOCKS; k++) values[row * FACTORS + (k % FACTORS)] += (rowOf(market, row)[3 * k + 1] * FACTORS) / STOCKS;
+    for (let k = 0; k < STOCKS; k++)
+      values[row * FACTORS + (k % FACTORS)] += (rowOf(market, row)[3 * k + 1] * FACTORS) / STOCKS;
   return { ...returns, values, assets: Array.from({ length: FACTORS }, (_, k) => `basket ${k}`) };
 }
 
@@ -48,9 +52,20 @@ for (const factors of [undefined, baskets()]) {
     return run(() => ({ ...builtIn, expectedReturns: rowOf(forecasts, row++) }));
   });
   const ratio = largestGap(own.answer, asFunction.answer) === 0 ? own.ms / asFunction.ms : Number.NaN;
-  reportRatio(`${work}, as a function`, ratio, 0.67, `built in ${formatMs(own.ms)}; a function ${formatMs(asFunction.ms)}`);
+  reportRatio(
+    `${work}, as a function`,
+    ratio,
+    0.67,
+    `built in ${formatMs(own.ms)}; a function ${formatMs(asFunction.ms)}`,
+  );
   if (!hasPython()) continue;
   const args = [JSON.stringify({ ...terms, assets: STOCKS, window: WINDOW, periods: PERIODS })];
   const data = [returns.values, forecasts.values, factors?.values ?? new Float64Array(0)];
-  reportAgainst(work, own, runPython<Timed<number[]>>("backtest.py", args, ...data), factors ? undefined : 40, SAME_RETURN);
+  reportAgainst(
+    work,
+    own,
+    runPython<Timed<number[]>>("backtest.py", args, ...data),
+    factors ? undefined : 40,
+    SAME_RETURN,
+  );
 }

@@ -3,6 +3,7 @@ import { checkNonNegative, checkPositive } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { isTable, rowCount } from "../data/table.ts";
+import { Account as WeightAccount } from "../decisions/account.ts";
 import { isWithinBand } from "../decisions/band.ts";
 import { chargesOf } from "../decisions/charges.ts";
 import { sumOf, TermCutter } from "../decisions/cut-terms.ts";
@@ -11,12 +12,11 @@ import { rowsWithFactors } from "../decisions/factors.ts";
 import { FitLog } from "../decisions/fit-log.ts";
 import { excerptOf } from "../decisions/market.ts";
 import type { Choice, Decision, Remarks, Run } from "../decisions/protocol.ts";
-import { isConflict, placedError } from "../decisions/solve.ts";
+import { isConflict, isStall, placedError } from "../decisions/solve.ts";
 import { factorModel } from "../models/factor-model.ts";
 import { varianceOf } from "../orders/risk.ts";
 import type { Estimator } from "../portfolios/types.ts";
 import { type ByAsset, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
-import { costOfTrades } from "../problem/costs.ts";
 import type { LimitTerm } from "../problem/problem.ts";
 import { scopeOf } from "../strategies/scope.ts";
 import type { AnySpec, DatedOptions } from "../strategies/types.ts";
@@ -149,10 +149,13 @@ export class Rebalancer {
     let sales: Outcome = { account: start, realized: [], orderCount: 0 };
     if (leaving.length > 0) {
       sales = this.#close(start, leaving);
-      const left = holdings.map((weight, column) => (kept.has(column) ? weight : 0));
-      for (const { costs } of chargesOf(policy, target.table.assets).onTrades)
-        sales.account.cash -= worth * costOfTrades(costs, holdings, left);
-      sales.account.cash -= sales.orderCount * (policy.ticketFee ?? 0);
+      const sale = new WeightAccount(holdings.length);
+      sale.weights.set(holdings);
+      sale.trade(
+        holdings.map((weight, column) => (kept.has(column) ? weight : 0)),
+        chargesOf(policy, target.table.assets),
+      );
+      sales.account.cash -= worth * sale.paid + sales.orderCount * (policy.ticketFee ?? 0);
     }
     if (columns.length === 0) return sales;
 
@@ -168,6 +171,8 @@ export class Rebalancer {
       };
     } catch (cause) {
       if (isConflict(cause) && frozen.size > 0 && this.#hasBought) return { ...sales, missesLimits: "halt" };
+      if (isStall(cause) && this.#hasBought && policy.relax?.length !== 0)
+        return { ...sales, hasStalled: true };
       throw cause instanceof CrossfolioError && decision.index > 0
         ? placedError(cause, target, decision)
         : cause;
@@ -184,6 +189,7 @@ export class Rebalancer {
     return deriveMarket({ model, estimator: this.#estimator, date, prices: columns.map((i) => prices[i]) });
   }
 
+  /** The first purchase is free of the limits on trading. After it, limits give way as the run says. */
   #policyOn(whole: Policy, { window }: Decision, columns: readonly number[]): Policy {
     const { lotSize } = whole;
     // An asset without a forecast is not eligible, and is here only to be tracked or to stand.
@@ -192,10 +198,12 @@ export class Rebalancer {
       : whole.expectedReturns;
     const policy = new TermCutter(this.#run.target.table, columns, window).cut({ ...whole, expectedReturns });
     if (lotSize instanceof Float64Array) policy.lotSize = columns.map((column) => lotSize[column]);
-    return policy;
+    if (this.#hasBought) return { ...policy, relax: policy.relax ?? this.#run.relax };
+    const maxTurnover = policy.maxTurnover === undefined ? undefined : Infinity;
+    return { ...policy, maxTurnover, tradeBounds: undefined, maxTrades: undefined };
   }
 
-  /** The first purchase is free of the limits on trading. After it, those on the count of trades and on gains give way last. */
+  /** @param standing - The places of the assets that must not trade. */
   #orders(account: Account, market: Derived, policy: Policy, standing: readonly number[]): Rebalanced {
     const own = caseOf(account, market, policy);
     const { order } = own;
@@ -206,11 +214,9 @@ export class Rebalancer {
       name: `no trade in ${market.assets[column]}`,
     }));
     order.bans = [...(order.bans ?? []), ...bans];
-    if (!this.#hasBought) {
-      order.maxTrades = order.problem.maxTurnover = Infinity;
-      order.problem.tradeBounds = undefined;
-    } else if (policy.relax === undefined)
-      order.problem.relax = [...(this.#run.relax ?? []), "maxTrades", "maxGain"] as LimitTerm[];
+    // A withdrawal may take more trades or gains than the policy allows.
+    if (this.#hasBought && this.#policy.relax === undefined)
+      order.problem.relax = [...order.problem.relax, "maxTrades", "maxGain"] as LimitTerm[];
     return rebalanceCase(own, market);
   }
 

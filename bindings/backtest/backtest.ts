@@ -2,7 +2,6 @@ import { checkBoolean, checkNonNegative, checkOptions } from "../data/checks.ts"
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { takeCensus } from "../data/liveness.ts";
-import { control, phrase, worded } from "../data/message.ts";
 import type { Returns, Table } from "../data/table.ts";
 import { type Charges, type CostOptions, chargesOf, costOptions } from "../decisions/charges.ts";
 import { Timeline } from "../decisions/dated.ts";
@@ -67,13 +66,6 @@ const RELAXED: readonly LimitTerm[] = [
   "maxAssets",
   "tradeBounds",
 ];
-
-const FREE_SHORTS: Warning = {
-  code: "no-borrow-cost",
-  ...worded(
-    phrase`the strategy sold short, and no fee for borrowing was charged: give ${control("cost")} a borrowCost`,
-  ),
-};
 
 /**
  * Scores a strategy on the target's last `periods` rows, each decision made on earlier rows only,
@@ -143,8 +135,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
       ...flowWarnings,
       ...absences,
       ...warnings,
-      ...record.misses.warnings(run.rows.length),
-      ...(record.hasShorts && costs.borrowCost === undefined ? [{ ...FREE_SHORTS }] : []),
+      ...record.warnings(),
       ...ruinWarnings(simulation, run),
     ],
   };
@@ -180,7 +171,9 @@ function chargesByRow(costs: CostOptions, target: Table): (row: number) => Charg
   let last: CostOptions | undefined;
   let charges: Charges;
   return (row) => {
-    const known = last === costs ? costs : timeline.at(costs, row);
+    // Without tables among them, the costs come back as they are.
+    if (last === costs) return charges;
+    const known = timeline.at(costs, row);
     if (known !== last) charges = chargesOf(known, target.assets);
     last = known;
     return charges;

@@ -94,7 +94,14 @@ type SolverWarning =
   | "above-frontier";
 
 type StrategyWarning =
-  "ineligible" | "late-start" | "short-folds" | "stale-source" | "ruin" | "diverged" | "no-borrow-cost";
+  | "ineligible"
+  | "late-start"
+  | "short-folds"
+  | "stale-source"
+  | "ruin"
+  | "diverged"
+  | "no-borrow-cost"
+  | "not-rebalanced";
 
 type AccountWarning = "left-alone" | "merged-accounts";
 

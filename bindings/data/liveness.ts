@@ -127,6 +127,18 @@ export class Liveness {
     this.#lives = gaps.map((own) => own && weights && livesBetween(own, weights));
   }
 
+  /** A copy of the returns with 0 for each NaN, or themselves if there is none. */
+  filledValues(): Float64Array {
+    const { values, assets } = this.#table;
+    if (!this.hasGaps) return values;
+    const filled = values.slice();
+    this.#idle?.gaps.forEach((own, column) => {
+      for (const { start, end } of own ?? [])
+        for (let row = start; row < end; row++) filled[row * assets.length + column] = 0;
+    });
+    return filled;
+  }
+
   isLive(column: number, row: number): boolean {
     return this.stretchStart(column, row) < Infinity;
   }
@@ -225,34 +237,34 @@ export class Liveness {
   }
 }
 
-/** The first value from `from` on that is 0 or not finite, or else the length. */
-function nextIdle(values: Float64Array, from: number): number {
-  let at = from;
-  // Four values in one test, as their product is such a value if any of them is.
-  for (; at + 4 <= values.length; at += 4) {
-    const size = Math.abs(values[at] * values[at + 1] * (values[at + 2] * values[at + 3]));
-    if (!(size > 0 && size < Infinity)) break;
-  }
-  while (at < values.length && values[at] !== 0 && Number.isFinite(values[at])) at++;
-  return at;
-}
-
 /** Each asset's runs of NaN. Sets the bits of idle returns on the way. */
 function findGaps(table: Table, idleBits: Int32Array, name: string): (Span[] | undefined)[] {
   const { values } = table;
-  const width = table.assets.length;
+  const [width, rows] = [table.assets.length, rowCount(table)];
   const gaps = new Array<Span[] | undefined>(width).fill(undefined);
-  for (let at = nextIdle(values, 0); at < values.length; at = nextIdle(values, at + 1)) {
-    const row = Math.floor(at / width);
-    const column = at - row * width;
-    if (Math.abs(values[at]) === Infinity) throw notFinite(name, table, row, column, values[at]);
-    idleBits[(row >> 5) * width + column] |= 1 << (row & 31);
-    if (values[at] === 0) continue;
-    const own = gaps[column] ?? [];
-    if (own.length > 0 && own[own.length - 1].end === row) own[own.length - 1].end++;
-    else own.push({ start: row, end: row + 1 });
-    gaps[column] = own;
+  /** For each asset, the row after its latest NaN. Its last run is closed only when another starts, or at the end. */
+  const ends = new Int32Array(width).fill(-1);
+  const close = (column: number): void => {
+    const last = gaps[column]?.at(-1);
+    if (last) last.end = ends[column];
+  };
+  for (let row = 0; row < rows; row++) {
+    const [first, words, bit] = [row * width, (row >> 5) * width, 1 << (row & 31)];
+    for (let column = 0; column < width; column++) {
+      const size = Math.abs(values[first + column]);
+      if (size > 0 && size < Infinity) continue;
+      if (size === Infinity) throw notFinite(name, table, row, column, values[first + column]);
+      idleBits[words + column] |= bit;
+      if (size === 0) continue;
+      if (ends[column] !== row) {
+        close(column);
+        gaps[column] ??= [];
+        gaps[column]?.push({ start: row, end: row });
+      }
+      ends[column] = row + 1;
+    }
   }
+  for (let column = 0; column < width; column++) close(column);
   return gaps;
 }
 

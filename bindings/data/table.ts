@@ -74,7 +74,7 @@ export function selectColumns(table: Table, columns: readonly number[], room?: F
 }
 
 /** Four rows at a time, which share the look-up of each column. A short last group repeats its last row. */
-function gather(from: Float64Array, width: number, columns: Int32Array, to: Float64Array): void {
+export function gather(from: Float64Array, width: number, columns: Int32Array, to: Float64Array): void {
   const count = columns.length;
   const last = from.length / width - 1;
   for (let a = 0; a <= last; a += 4) {

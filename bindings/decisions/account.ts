@@ -1,12 +1,49 @@
 /** The one account of backtests and studies, in weights: it trades, accrues and takes flows. */
 import { costOfHoldings, costOfTrades } from "../problem/costs.ts";
-import { type Charges, COST_NAMES } from "./charges.ts";
+import { type Charges, COST_NAMES, TRADING_COST } from "./charges.ts";
+import { sumOf } from "./cut-terms.ts";
 
 /** What weights leave over is cash, which earns the risk-free rate, or pays it if it is borrowed. */
 export const interestOn = (invested: number, riskFree: number): number => (1 - invested) * riskFree;
 
 /** The return of a period that starts with trades, which are paid for out of the capital. */
 export const netReturn = (gain: number, paid: number): number => gain - paid * (1 + gain);
+
+/** @returns Σ|trade|. */
+function move(weights: Float64Array, chosen: Float64Array): number {
+  let traded = 0;
+  for (let i = 0, n = weights.length; i < n; i++) {
+    const weight = chosen[i];
+    traded += Math.abs(weight - weights[i]);
+    weights[i] = weight;
+  }
+  return traded;
+}
+
+/** Four assets a step, as the checks of a step cost more than its arithmetic. */
+function earned(weights: Float64Array, returns: Float64Array, at: number): number {
+  const n = weights.length;
+  let gain = 0;
+  let i = 0;
+  for (; i + 4 <= n; i += 4, at += 4) {
+    const first = weights[i] * returns[at] + weights[i + 1] * returns[at + 1];
+    gain += first + (weights[i + 2] * returns[at + 2] + weights[i + 3] * returns[at + 3]);
+  }
+  for (; i < n; i++, at++) gain += weights[i] * returns[at];
+  return gain;
+}
+
+function drift(weights: Float64Array, returns: Float64Array, at: number, share: number): void {
+  const n = weights.length;
+  let i = 0;
+  for (; i + 4 <= n; i += 4, at += 4) {
+    weights[i] *= (1 + returns[at]) * share;
+    weights[i + 1] *= (1 + returns[at + 1]) * share;
+    weights[i + 2] *= (1 + returns[at + 2]) * share;
+    weights[i + 3] *= (1 + returns[at + 3]) * share;
+  }
+  for (; i < n; i++, at++) weights[i] *= (1 + returns[at]) * share;
+}
 
 export class Account {
   /** As the last trade and the returns since have left them. */
@@ -25,20 +62,17 @@ export class Account {
     this.weights = new Float64Array(assets);
   }
 
-  trade(chosen: Float64Array, { onTrades }: Charges): void {
-    const { weights } = this;
-    this.paid = 0;
+  trade(chosen: Float64Array, { onTrades, flatRate }: Charges): void {
+    const { weights, costs } = this;
+    let paid = 0;
     for (let k = 0; k < onTrades.length; k++) {
       const cost = costOfTrades(onTrades[k].costs, weights, chosen);
-      this.costs[onTrades[k].id] += cost;
-      this.paid += cost;
+      costs[onTrades[k].id] += cost;
+      paid += cost;
     }
-    let traded = 0;
-    for (let i = 0; i < weights.length; i++) {
-      traded += Math.abs(chosen[i] - weights[i]);
-      weights[i] = chosen[i];
-    }
-    this.traded = traded;
+    this.traded = move(weights, chosen);
+    costs[TRADING_COST] += flatRate * this.traded;
+    this.paid = paid + flatRate * this.traded;
   }
 
   /**
@@ -55,16 +89,9 @@ export class Account {
       this.costs[onHoldings[k].id] += periods * cost;
       this.carry += cost;
     }
-    let gain = 0;
-    let invested = 0;
-    for (let i = 0; i < weights.length; i++) {
-      gain += weights[i] * returns[at + i];
-      invested += weights[i];
-    }
-    gain += periods * (interestOn(invested, riskFree) - this.carry);
-    if (gain > -1)
-      for (let i = 0, share = 1 / (1 + gain); i < weights.length; i++)
-        weights[i] *= (1 + returns[at + i]) * share;
+    const interest = riskFree === 0 ? 0 : interestOn(sumOf(weights), riskFree);
+    const gain = earned(weights, returns, at) + periods * (interest - this.carry);
+    if (gain > -1) drift(weights, returns, at, 1 / (1 + gain));
     return gain;
   }
 

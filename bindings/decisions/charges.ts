@@ -6,6 +6,8 @@ import { resolveProblem } from "../problem/terms.ts";
 
 export const COST_NAMES = [...TRADE_COST_NAMES, "borrowCost", "marginRate"] as const;
 
+export const TRADING_COST = COST_NAMES.indexOf("tradingCost");
+
 export type CostName = (typeof COST_NAMES)[number];
 export type CostOptions = Pick<TradeCostOptions & HoldingCostOptions, CostName>;
 
@@ -18,9 +20,11 @@ interface Charge {
 export interface Charges {
   onTrades: readonly Charge[];
   onHoldings: readonly Charge[];
+  /** Where `tradingCost` is one rate for all, that, in place of its charge: the turnover then tells its cost. */
+  flatRate: number;
 }
 
-export const NO_CHARGES: Charges = { onTrades: [], onHoldings: [] };
+export const NO_CHARGES: Charges = { onTrades: [], onHoldings: [], flatRate: 0 };
 
 /** A larger rate on the value traded must be in percent or in basis points. */
 const MOST_RATE = 0.5;
@@ -44,10 +48,11 @@ export function chargesOf(options: CostOptions, assets: readonly string[]): Char
     if (options[name] === undefined) return [];
     const costs = resolveProblem({ [name]: options[name] }, shape, 1).costs as Costs;
     for (const rate of costs.buy ?? costs.sell ?? []) if (rate >= MOST_RATE) checkRate(name, rate);
-    return { id, costs };
+    return id === TRADING_COST && typeof options[name] === "number" ? [] : { id, costs };
   });
   return {
     onTrades: charges.filter(({ id }) => id < TRADE_COST_NAMES.length),
     onHoldings: charges.filter(({ id }) => id >= TRADE_COST_NAMES.length),
+    flatRate: typeof options.tradingCost === "number" ? options.tradingCost : 0,
   };
 }

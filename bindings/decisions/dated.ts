@@ -118,6 +118,9 @@ export function mapByAsset<Given extends Options>(
   return mapped;
 }
 
+const areCurrent = (rows: readonly [DatedInput, Float64Array][], end: number): boolean =>
+  rows.every(([input, row]) => input.at(end) === row);
+
 /** Puts each table among some options in its place as of one decision after another. */
 export class Timeline {
   readonly #target: Table;
@@ -135,7 +138,7 @@ export class Timeline {
    */
   at<Given extends Options>(given: Given, end: number): Given {
     const last = this.#last;
-    if (last?.given === given && last.rows.every(([input, row]) => input.at(end) === row))
+    if (last?.given === given && (last.known === given || areCurrent(last.rows, end)))
       return last.known as Given;
     const rows: [DatedInput, Float64Array][] = [];
     const mapped = mapByAsset(given, (values, option) => {

@@ -15,6 +15,8 @@ export interface Fit {
   variance?: number;
   /** The limits that gave way, where the weights alone would not tell of some. */
   missed?: Missed[];
+  /** Set where the solver knows that no hard limit had to give way, which spares a look at each. */
+  meetsLimits?: boolean;
 }
 
 /** Of the dataset's rows, and of the assets that a fit weighs. */

@@ -55,7 +55,7 @@ export function zeroGaps(values: Float64Array): Float64Array {
 
 /** @param lag - Rows between the last that a decision sees and its trades. */
 export function marketOf(table: Table, liveness: Liveness, lag = 0): Market {
-  const values = liveness.hasGaps ? zeroGaps(table.values.slice()) : table.values;
+  const values = liveness.filledValues();
   // Names that cannot change are indexed once, for the terms of all decisions.
   const assets = Object.freeze(table.assets.slice());
   return {
@@ -91,14 +91,9 @@ export function steadied(eligible: Market["eligible"]): Market["eligible"] {
 }
 
 /** Some rows and columns of a table. It shares the table's values if it has all of its columns. */
-export function excerptOf(
-  table: Table,
-  { start, end }: Span,
-  columns: readonly number[],
-  room?: Float64Array,
-): Table {
+export function excerptOf(table: Table, { start, end }: Span, columns: readonly number[]): Table {
   const rows = sliceRows(table, start, end);
-  return columns.length === table.assets.length ? rows : selectColumns(rows, columns, room);
+  return columns.length === table.assets.length ? rows : selectColumns(rows, columns);
 }
 
 /** Puts values for some columns in their places among all, and 0 elsewhere. */

@@ -77,6 +77,8 @@ export interface Choice {
   missesLimits?: "halt" | "conflict";
   /** Above 0 where a search ended before its proof. */
   optimalityGap?: number;
+  /** Set where the solver found no answer that it could prove, so that the holdings stand. */
+  hasStalled?: true;
   forecast?: Forecast;
   /**
    * Set where the weights are those of orders in shares, which have heeded the band. First `tax` leaves the account, in

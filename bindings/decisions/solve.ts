@@ -2,7 +2,7 @@
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { phrase } from "../data/message.ts";
 import { rowName } from "../data/table.ts";
-import { mayGiveWay } from "../portfolios/rules.ts";
+import { hasPrices } from "../portfolios/rules.ts";
 import { infeasible, ROUNDING } from "../problem/definition.ts";
 import { type Problem, totalOf } from "../problem/problem.ts";
 import { sumOf } from "./cut-terms.ts";
@@ -14,6 +14,9 @@ import type { Allocation, Allocator, Task } from "./workspace.ts";
 
 export const isConflict = (error: unknown): error is CrossfolioError =>
   error instanceof CrossfolioError && error.code === "infeasible";
+
+export const isStall = (error: unknown): error is CrossfolioError =>
+  error instanceof CrossfolioError && error.code === "no-convergence";
 
 /** The error, with the decision at which it came up. */
 export function placedError(
@@ -123,12 +126,23 @@ export function solveTask(
   const { problem, frozen, holdings } = task;
   const needed = mayHaveCash ? turnoverToReinvest(holdings, problem) : 0;
   const proceeds = needed > SUM_ROUNDING ? needed : 0;
-  if (frozen.size === 0 && proceeds === 0 && !mayGiveWay(problem)) return allocator(task);
+  if (frozen.size === 0 && proceeds === 0) {
+    const choice = allocator(task);
+    const isClear = (choice.meetsLimits || problem.relax.length === 0) && !hasPrices(problem);
+    return isClear ? choice : withMisses(choice, problem, task);
+  }
   const solve = (own: Task): Allocation | CrossfolioError =>
     proceeds > 0 ? reinvest(allocator, own, proceeds) : attempt(allocator, own);
   const choice = frozen.size > 0 ? solveAround(interval === undefined, task, solve) : solve(task);
   if (isConflict(choice)) throw choice;
-  const mandate = proceeds > 0 ? { ...problem, maxTurnover: problem.maxTurnover + proceeds } : problem;
+  return withMisses(
+    choice,
+    proceeds > 0 ? { ...problem, maxTurnover: problem.maxTurnover + proceeds } : problem,
+    task,
+  );
+}
+
+function withMisses(choice: Allocation, mandate: Problem, { frozen, holdings }: Task): Allocation {
   const onFigures = choice.missed?.filter(({ kind }) => FIGURES.includes(kind)) ?? [];
   const missed = [...missedBy(choice.weights, mandate, holdings), ...onFigures];
   if (missed.length === 0) return choice;

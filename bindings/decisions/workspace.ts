@@ -1,47 +1,11 @@
 /** What lasts from one decision to the next, while the assets stay the same: their rows, running moments and warm starts. */
-import { rowCount, type Span, type Table } from "../data/table.ts";
+import type { Span } from "../data/table.ts";
 import type { Missed } from "../problem/missed.ts";
 import type { Problem } from "../problem/problem.ts";
+import type { Excerpt } from "./excerpt.ts";
 import type { Fit, FitLog } from "./fit-log.ts";
-import { excerptOf } from "./market.ts";
 import type { Choice, Run } from "./protocol.ts";
 import { type Frozen, NONE_FROZEN } from "./unpriced.ts";
-
-/** Some rows and columns of a dataset. Their values are cut out when first asked for, as some strategies never look. */
-export class Excerpt {
-  /** The row of the dataset on which `table` starts. */
-  readonly firstRow: number;
-  /** Of all the dataset's rows. */
-  readonly dates: readonly string[] | undefined;
-  /** Frozen, so that terms look each name up in one index. */
-  readonly assets: readonly string[];
-  readonly #cut: () => Table;
-  #table: Table | undefined;
-
-  /** @param roomFor - Lends memory for that many values. */
-  constructor(
-    { values, assets, dates }: Table,
-    rows: Span,
-    columns: readonly number[],
-    roomFor?: (length: number) => Float64Array,
-  ) {
-    const isWhole = columns.length === assets.length;
-    const length = (rows.end - rows.start) * columns.length;
-    this.firstRow = rows.start;
-    this.dates = dates;
-    this.assets = Object.freeze(columns.map((column) => assets[column]));
-    this.#cut = () => excerptOf({ values, assets }, rows, columns, isWhole ? undefined : roomFor?.(length));
-  }
-
-  static ofAll(table: Table): Excerpt {
-    return new Excerpt(table, { start: 0, end: rowCount(table) }, [...table.assets.keys()]);
-  }
-
-  get table(): Table {
-    this.#table ??= this.#cut();
-    return this.#table;
-  }
-}
 
 export interface Workspace {
   run: Run;
@@ -94,7 +58,10 @@ export interface Fitter {
 }
 
 /** A choice for the columns of a workspace, with the risk model behind it, if there is one. */
-export interface Allocation extends Choice, Pick<Fit, "variance">, Pick<Fitter, "varianceOf"> {
+export interface Allocation
+  extends Choice,
+    Pick<Fit, "variance" | "meetsLimits">,
+    Pick<Fitter, "varianceOf"> {
   missed?: Missed[];
 }
 

@@ -15,7 +15,7 @@ import { mayGiveWay } from "./rules.ts";
 import type { Missed } from "./types.ts";
 import { Yielding } from "./yielding.ts";
 
-type Fitted = Solution & { missed?: Missed[] };
+type Fitted = Solution & { missed?: Missed[]; meetsLimits?: boolean };
 
 /** Whether it has a limit of which the weights alone do not tell if it gave way. */
 const limitsFigures = ({ minMean, maxVolatility, maxTrackingError, maxAssets, maxRisk }: Problem): boolean =>
@@ -74,6 +74,7 @@ export class RollingFitter {
     const solution: Fitted = solver.run(attempt, () => model, riskFree);
     solution.missed =
       needsFigures && !isFailure(solution.status) ? missedOf(own, solution).missed : undefined;
+    solution.meetsLimits = solver.stages.length === 0;
     return solution;
   }
 

@@ -47,9 +47,16 @@ function pricedRow({ soft, rows }: Problem): string | Control | undefined {
   return term ? control(term) : rows.find(({ price }) => price < Infinity)?.name;
 }
 
+const isPriced = ({ price }: { price: number }): boolean => price < Infinity;
+
+/** Whether any limit is soft. A backtest asks at every decision. */
+export const hasPrices = ({ soft, rows, maxRisk }: Problem): boolean =>
+  Math.min(soft.maxTurnover, soft.maxLeverage, soft.maxVolatility, soft.maxTrackingError) < Infinity ||
+  rows.some(isPriced) ||
+  maxRisk.some(isPriced);
+
 /** Whether `missed` has anything to tell. */
-export const mayGiveWay = (problem: Problem): boolean =>
-  problem.relax.length > 0 || (pricedRow(problem) ?? pricedRisk(problem)) !== undefined;
+export const mayGiveWay = (problem: Problem): boolean => problem.relax.length > 0 || hasPrices(problem);
 
 /** Prices come off the objective's mean, so a strategy that has none refuses them. */
 export function checkUnpriced(strategy: string, problem: Problem): void {

@@ -1,7 +1,8 @@
 /** Algorithm 1 of "Portfolio Optimization via Transfer Learning", and the paper's pool. No fit is shared or kept. */
 import { rowCount, type Span, sliceRows, type Table } from "../data/table.ts";
+import { Excerpt } from "../decisions/excerpt.ts";
 import { excerptOf } from "../decisions/market.ts";
-import { type Allocator, Excerpt, type Fitter, freely, type Workspace } from "../decisions/workspace.ts";
+import { type Allocator, type Fitter, freely, type Workspace } from "../decisions/workspace.ts";
 import { type Candidate, finalWeights } from "../transfer/candidates.ts";
 import { type Blocks, blockRows, type Layout } from "../transfer/folds.ts";
 import { foldFitter } from "../transfer/short-folds.ts";

@@ -179,12 +179,13 @@ export function ruleAllocator(context: Context): Allocator {
       );
       // The run sums up what was missed.
       log.count(warnings.filter(({ code }) => code !== "relaxed"));
-      return { weights, variance: volatility * volatility, varianceOf, missed };
+      return { weights, variance: volatility * volatility, varianceOf, missed, meetsLimits: !missed?.length };
     }
     const fit = log.accept(fitter.fit(window, rateOver(window), task), window, target);
     choice.weights = fit.weights;
     choice.variance = fit.variance;
     choice.missed = fit.missed;
+    choice.meetsLimits = fit.meetsLimits;
     return choice;
   };
 }

@@ -1,7 +1,8 @@
 /** The numerics behind the built-in strategies. The product and the reference each have an engine of their own. */
 import type { Span, Table } from "../data/table.ts";
+import type { Excerpt } from "../decisions/excerpt.ts";
 import type { Assessment } from "../decisions/protocol.ts";
-import type { Allocator, Excerpt, Fitter, Workspace } from "../decisions/workspace.ts";
+import type { Allocator, Fitter, Workspace } from "../decisions/workspace.ts";
 import type { Setting } from "../portfolios/inputs.ts";
 import type { FactorModel, OptimalPortfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import type { Problem } from "../problem/problem.ts";

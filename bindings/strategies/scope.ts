@@ -2,13 +2,14 @@
 
 import { checkFinite } from "../data/checks.ts";
 import { isIdleIn } from "../data/table.ts";
-import type { Market } from "../decisions/market.ts";
+import { isKnown } from "../decisions/dated.ts";
+import { type Market, restricted } from "../decisions/market.ts";
 import type { Decision } from "../decisions/protocol.ts";
 import { type Frozen, NONE_FROZEN } from "../decisions/unpriced.ts";
 import { RATIOS } from "../portfolios/rules.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import { optionsOf } from "./table.ts";
+import { optionsOf, type Spec } from "./table.ts";
 import type { AnySpec } from "./types.ts";
 
 export interface Scope {
@@ -73,18 +74,30 @@ export function scopeOf(spec: AnySpec, market: Market, decision: Decision): Scop
   return { columns, frozen, barred };
 }
 
-/** A strategy's forecasts for all of a market's assets, if some are NaN. A record that leaves one out has none for it. */
-export function forecastsWithGaps(
-  { expectedReturns }: AnySpec,
-  { table: { assets } }: Market,
-): Float64Array | undefined {
-  if (expectedReturns === undefined) return undefined;
+/**
+ * Where a strategy's forecast of some assets is NaN, or a record leaves them out: the scope in which those are not
+ * eligible, and the strategy with a number for each.
+ */
+export function withoutUnforecast(
+  spec: Spec,
+  market: Market,
+  decision: Decision,
+): { spec: Spec; scope: Scope } | undefined {
+  const { expectedReturns: given } = spec;
+  const { assets } = market.table;
+  if (given === undefined || (given instanceof Float64Array && !given.includes(Number.NaN))) return undefined;
   const means = resolveByAsset(
     "expectedReturns",
-    expectedReturns,
+    given,
     { count: assets.length, assets },
     Number.NaN,
     (name, value) => (Number.isNaN(value) ? Number.NaN : checkFinite(name, value)),
   );
-  return means.includes(Number.NaN) ? means : undefined;
+  if (!means.includes(Number.NaN)) return undefined;
+  const eligible = decision.eligible.filter((column) => isKnown(means[column]));
+  const forecast = restricted(market, () => means, isKnown);
+  return {
+    spec: { ...spec, expectedReturns: means.map((mean) => mean || 0) },
+    scope: scopeOf(spec, forecast, { ...decision, eligible }),
+  };
 }

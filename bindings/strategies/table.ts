@@ -255,8 +255,10 @@ export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
 }
 
 export function withDefaults(spec: AnySpec): Spec {
-  const given = Object.entries(spec).filter(([, value]) => value !== undefined);
-  return { ...definitionOf(spec.kind).defaults, ...Object.fromEntries(given) } as Spec;
+  const filled: Record<string, unknown> = { ...spec };
+  const defaults: Record<string, unknown> = definitionOf(spec.kind).defaults ?? {};
+  for (const option in defaults) if (filled[option] === undefined) filled[option] = defaults[option];
+  return filled as Spec;
 }
 
 /** A strategy's terms. The `maxNodes` of transfer is none: it is for the search for its mix. */

@@ -1,6 +1,7 @@
 /** The paper's other ways to borrow from sources. */
 import { rowCount, type Span, type Table } from "../data/table.ts";
-import { type Allocator, Excerpt, type Fitter, type Workspace } from "../decisions/workspace.ts";
+import { Excerpt } from "../decisions/excerpt.ts";
+import type { Allocator, Fitter, Workspace } from "../decisions/workspace.ts";
 import { clampToBounds } from "../problem/problem.ts";
 import { type Candidate, finalWeights } from "./candidates.ts";
 import type { Source } from "./sources.ts";

@@ -1,7 +1,8 @@
 /** What transfer mixes: each dataset's own fit, and any further strategies. */
 import type { Span } from "../data/table.ts";
+import { Excerpt } from "../decisions/excerpt.ts";
 import type { FitLog } from "../decisions/fit-log.ts";
-import { type Conditions, Excerpt, type Fitter, type Workspace } from "../decisions/workspace.ts";
+import type { Conditions, Fitter, Workspace } from "../decisions/workspace.ts";
 import { datasetName } from "./datasets.ts";
 import type { Source } from "./sources.ts";
 

@@ -1,7 +1,8 @@
 /** An early fold may have too few rows for an answer where the whole window has enough. That must not stop a decision. */
 import type { Span } from "../data/table.ts";
+import type { Excerpt } from "../decisions/excerpt.ts";
 import type { Fit } from "../decisions/fit-log.ts";
-import type { Conditions, Excerpt, Fitter } from "../decisions/workspace.ts";
+import type { Conditions, Fitter } from "../decisions/workspace.ts";
 import { Status } from "../wasm/status.ts";
 import type { Candidate } from "./candidates.ts";
 
