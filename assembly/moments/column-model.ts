@@ -1,6 +1,6 @@
 import { Doubles, doubles, Ints, NONE } from "../linalg/arrays";
 import { Matrix, TILE } from "../linalg/matrix";
-import { addScaled, dot, scale } from "../linalg/vector";
+import { addScaled, copy, dot, scale } from "../linalg/vector";
 import { keepsSlidingColumns, Path, takes } from "../plan";
 import { KEPT_COLUMNS, KeptColumns } from "./kept-columns";
 import { ReturnsModel } from "./returns-model";
@@ -17,24 +17,31 @@ export class ColumnModel extends ReturnsModel {
   protected running: RunningSums | null = null;
   private kept: KeptColumns | null = null;
   private isRevisited: bool = false;
-  /** Set while this window's blocks come from the kept columns. */
+  /** Whether this window's blocks come from the kept columns. */
+  private usesColumns: bool = false;
   private priorities: Doubles = NONE;
 
   private get isKeeping(): bool {
-    return this.priorities !== NONE && !this.isFormed;
+    return this.usesColumns && !this.isFormed;
   }
 
   keepColumns(weights: Doubles, priorities: Doubles): bool {
-    this.priorities = NONE;
+    this.usesColumns = false;
     if (this.isFormed) return false;
     const held = this.held.gather(weights, this.n);
     if (!mayKeep(held.count) || !takes(Path.KeptColumns, this.isRevisited || this.movesCheaply(held.count)))
       return false;
     if (!this.kept)
       this.kept = new KeptColumns(this.running ? (this.running as RunningSums) : this.standStill());
-    (this.kept as KeptColumns).fetch(held.indices, held.count, priorities);
-    this.priorities = priorities;
+    if (this.priorities === NONE) this.priorities = doubles(this.n + 1);
+    this.usesColumns = true;
+    this.foresee(priorities);
+    (this.kept as KeptColumns).fetch(held.indices, held.count, this.priorities);
     return true;
+  }
+
+  foresee(priorities: Doubles): void {
+    if (this.usesColumns) copy(this.priorities, priorities, this.n);
   }
 
   expectManySolves(holdings: i32): bool {
@@ -57,8 +64,8 @@ export class ColumnModel extends ReturnsModel {
   extendBlock(block: Matrix, members: Ints, first: i32, end: i32): void {
     if (!this.isKeeping || 2 * end > KEPT_COLUMNS) {
       // Members that came from the columns were never packed.
-      super.extendBlock(block, members, this.priorities === NONE ? first & -TILE : 0, end);
-      this.priorities = NONE;
+      super.extendBlock(block, members, this.usesColumns ? 0 : first & -TILE, end);
+      this.usesColumns = false;
       return;
     }
     const kept = this.kept as KeptColumns;
@@ -77,7 +84,7 @@ export class ColumnModel extends ReturnsModel {
   /** Call it once `running` has moved to another window. */
   protected followWindow(): void {
     if ((this.running as RunningSums).moves === 0 && this.kept) (this.kept as KeptColumns).clear();
-    this.priorities = NONE;
+    this.usesColumns = false;
   }
 
   /** Whether the window moves on, and moving the columns with it costs less than a pass over it. */

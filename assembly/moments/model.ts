@@ -77,11 +77,14 @@ export class Model {
 
   /**
    * Returns whether products near these weights now come from columns of S that it keeps. They are then cheap, blocks
-   * may have any size, and each new member is dear. `priorities` rank the assets that may be asked for next.
+   * may have any size, and each new member is dear. It takes `priorities` as `foresee` does.
    */
   keepColumns(_weights: Doubles, _priorities: Doubles): bool {
     return false;
   }
+
+  /** Takes a copy of scores that rank the assets which may be asked for next. */
+  foresee(_priorities: Doubles): void {}
 
   /** Lets it keep columns of S from one solve to the next. Returns whether it can, for this many holdings. */
   expectManySolves(_holdings: i32): bool {

@@ -43,7 +43,7 @@ export class WorkingSet {
   private isPriced: bool = false;
   /** Whether a round costs less than a member, so that none joins on the chance of saving one. */
   private isPricingCheap: bool = false;
-  /** How much each weight promises, by the last pricing. The model reads them too, to choose the columns that it keeps. */
+  /** How much each weight promises, by the last pricing. */
   private readonly priorities: Doubles;
   private readonly spare: Doubles;
   private readonly ranking: Ranking;
@@ -84,6 +84,7 @@ export class WorkingSet {
     const firstSize = part.size;
     for (let refinements = 0; refinements <= MOST_REFINEMENTS; ) {
       if (part.size > part.mostMembers || model.outgrows(persists ? firstSize : part.size)) return OUTGROWN;
+      model.foresee(this.priorities);
       if (part.describe(weights, model)) {
         if (!this.isPriced) this.multiply(weights, model);
         part.couple(this.priced, this.product, this.spare);
