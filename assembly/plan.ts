@@ -3,7 +3,7 @@
  * changes more of a result than its last digits, so tests may force or bar any path, on problems of any size.
  */
 
-/** Each is a bit of what `steer` takes. */
+/** Each is one of the 64 bits of what `steer` takes. */
 export enum Path {
   // The form of S.
   Matrix,
@@ -46,12 +46,12 @@ export enum Path {
 }
 
 /** One bit for each path. */
-let forced: i32 = 0;
-let barred: i32 = 0;
-let taken: i32 = 0;
+let forced: u64 = 0;
+let barred: u64 = 0;
+let taken: u64 = 0;
 
 /** For tests. Returns the paths that were taken since the last call. */
-export function steer(toForce: i32, toBar: i32): i32 {
+export function steer(toForce: u64, toBar: u64): u64 {
   const before = taken;
   forced = toForce;
   barred = toBar;
@@ -59,25 +59,29 @@ export function steer(toForce: i32, toBar: i32): i32 {
   return before;
 }
 
+function bitOf(path: Path): u64 {
+  return u64(1) << u64(path);
+}
+
 function isForced(path: Path): bool {
-  return (forced & (1 << path)) !== 0;
+  return (forced & bitOf(path)) !== 0;
 }
 
 function pays(path: Path, isCheaper: bool): bool {
-  return isForced(path) || (isCheaper && (barred & (1 << path)) === 0);
+  return isForced(path) || (isCheaper && (barred & bitOf(path)) === 0);
 }
 
 /** Notes whether a path is taken. */
 export function takes(path: Path, isCheaper: bool): bool {
   const isTaken = pays(path, isCheaper);
-  taken |= i32(isTaken) << path;
+  taken |= isTaken ? bitOf(path) : 0;
   return isTaken;
 }
 
 export function fallsBack(path: Path, hasStalled: bool): bool {
   if (!hasStalled && !isForced(path)) return false;
-  forced &= ~(1 << path);
-  taken |= 1 << path;
+  forced &= ~bitOf(path);
+  taken |= bitOf(path);
   return true;
 }
 
@@ -172,11 +176,11 @@ export function outgrowsRows(members: i32, rows: i32): bool {
   return takes(Path.AllAssets, members > max(MANY_ASSETS, 2 * rows));
 }
 
-const JUMPS: i32 = (1 << Path.ProjectedGradient) | (1 << Path.InteriorPoint) | (1 << Path.FactorPrices);
-
 /** Most solves end in fewer steps than a jump costs. */
 export function stepsBeforeJump(): i32 {
-  return forced & JUMPS ? 0 : 8;
+  return isForced(Path.ProjectedGradient) || isForced(Path.InteriorPoint) || isForced(Path.FactorPrices)
+    ? 0
+    : 8;
 }
 
 /** From 256 free variables, if they are most of them, a first factor costs more than a jump that finds nothing. */

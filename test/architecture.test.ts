@@ -8,8 +8,11 @@ const PAGE = readFileSync("docs/architecture.md", "utf8");
 test("the solver knows no financial words", () => {
   const finance =
     /asset|portfolio|sharpe|tracking|benchmark|turnover|cash|budget|leverage|mandate|volatil|bills?\b|holding|frontier|backtest|stock|trad(e|ing)|\btax|\bfees?\b/i;
-  const lines = readdirSync("assembly/solver").flatMap((file) =>
-    readFileSync(`assembly/solver/${file}`, "utf8")
+  const files = ["assembly/solver", "assembly/curves"].flatMap((folder) =>
+    readdirSync(folder).map((file) => `${folder}/${file}`),
+  );
+  const lines = files.flatMap((file) =>
+    readFileSync(file, "utf8")
       .split("\n")
       .map((line) => `${file}: ${line}`),
   );

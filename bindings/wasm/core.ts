@@ -155,7 +155,7 @@ interface Kernels {
 
   slidesMatrix(n: number, windows: number, rows: number, movedRows: number, decays: Flag): Flag;
   readsMatrix(allocator: AllocatorHandle): Flag;
-  steer(toForce: number, toBar: number): number;
+  steer(toForce: bigint, toBar: bigint): bigint;
 
   assess(out: Doubles, model: ModelHandle, weights: Doubles): void;
   covariancesWith(out: Doubles, model: ModelHandle, weights: Doubles): void;

@@ -1,18 +1,12 @@
 /** Forces each path and each fallback of `assembly/plan.ts` on small problems, and judges every answer by `verify`. */
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import * as product from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
-import { core } from "../../bindings/wasm/core.ts";
+import { PATHS, steer } from "../support/paths.ts";
 import { tableOf } from "../support/problems.ts";
 import { cookMandate } from "../support/terms.ts";
 
-const PATHS = readFileSync("assembly/plan.ts", "utf8")
-  .match(/enum Path \{(.*?)\}/s)[1]
-  .match(/(?<=^ {2})\w+(?=,)/gm);
-const bitsOf = (paths) => paths.reduce((bits, path) => bits | (1 << PATHS.indexOf(path)), 0);
-const steer = (force = [], bar = []) => core.run((job) => job.kernels.steer(bitsOf(force), bitsOf(bar)));
 afterEach(() => void steer());
 
 const CALLS = {
@@ -169,6 +163,8 @@ const recipesOf = ({ terms = TERMS, kinds = VARIANCE_KINDS } = {}) =>
     terms: fc.noBias(fc.subarray(terms)),
   });
 
+test("every path has a bit", () => expect(PATHS.length).toBeLessThanOrEqual(64));
+
 test("every path has a case", () => expect(new Set(CASES.map(([path]) => path))).toEqual(new Set(PATHS)));
 
 for (const [path, check, others = [], bar = [], drawn] of CASES) {
@@ -180,7 +176,7 @@ for (const [path, check, others = [], bar = [], drawn] of CASES) {
       if (options.maxTrackingError) options.maxTrackingError *= 1.5;
       steer([path, ...others], bar);
       try {
-        times += Number(((check(rows, options) ?? steer()) & bitsOf([path])) !== 0);
+        times += Number((check(rows, options) ?? steer()).includes(path));
       } catch (cause) {
         if (cause.code !== "unbounded") throw new Error(JSON.stringify(recipe), { cause });
       }

@@ -2,10 +2,10 @@ import { afterEach, describe, expect, test } from "vitest";
 import { Random } from "../../bindings/data/random.ts";
 import { allocate, backtest, factorModel, moments } from "../../bindings/index.ts";
 import * as reference from "../../bindings/reference/index.ts";
-import { core } from "../../bindings/wasm/core.ts";
 import { LINKAGES } from "../../bindings/wasm/solver.ts";
 import golden from "../golden/priors.json" with { type: "json" };
 import { expectClose, expectError } from "../support/expect.ts";
+import { steer } from "../support/paths.ts";
 import { dot, plainRisks } from "../support/problems.ts";
 
 const { rows } = golden.data;
@@ -71,9 +71,7 @@ describe.each(["hrp", "herc", "nco"])("%s", (kind) => {
 });
 
 describe("single linkage without the covariance matrix", () => {
-  /** The first bit is that of `Path.Matrix`. */
-  const barMatrix = (bits) => core.run((job) => job.kernels.steer(0, bits));
-  afterEach(() => void barMatrix(0));
+  afterEach(() => void steer());
 
   test.each([
     ["hrp", 3, "sample"],
@@ -85,9 +83,9 @@ describe("single linkage without the covariance matrix", () => {
     const market = sectorRows(n > 100 ? 90 : 300, n, n).map((row) => row.with(1, 0.001));
     const strategy = { kind, estimator, linkage: "single" };
     const expected = weightsOf(market, strategy);
-    barMatrix(1);
+    steer([], ["Matrix"]);
     expectClose(weightsOf(market, strategy), expected, 1e-13);
-    expect(barMatrix(0) & 1).toBe(0);
+    expect(steer()).not.toContain("Matrix");
   });
 });
 
