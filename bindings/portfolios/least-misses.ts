@@ -15,8 +15,9 @@ import {
 } from "../problem/relaxing.ts";
 import { checkBounds } from "../problem/terms/bounds.ts";
 import type { CoreJob } from "../wasm/core.ts";
+import { ByForm } from "../wasm/forms.ts";
 import type { Model } from "../wasm/model.ts";
-import { ByForm, type Mandate } from "../wasm/problem.ts";
+import type { Mandate } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { Solver } from "../wasm/solver.ts";
 import { isFailure, isUnmet } from "../wasm/status.ts";

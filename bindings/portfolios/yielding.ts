@@ -1,8 +1,9 @@
 import { onChosenAssets, type Problem } from "../problem/problem.ts";
 import { heldAt } from "../problem/relaxing.ts";
 import type { CoreJob } from "../wasm/core.ts";
+import { ByForm } from "../wasm/forms.ts";
 import type { Model } from "../wasm/model.ts";
-import { ByForm, type Mandate } from "../wasm/problem.ts";
+import type { Mandate } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { isUnmet, Status } from "../wasm/status.ts";

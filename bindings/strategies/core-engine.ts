@@ -11,8 +11,8 @@ import { isPlain } from "../problem/problem.ts";
 import { POOL, pooled } from "../transfer/baselines.ts";
 import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
+import { ByForm } from "../wasm/forms.ts";
 import { Model } from "../wasm/model.ts";
-import { ByForm } from "../wasm/problem.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 

@@ -2,60 +2,13 @@
 import { type Culprit, culpritOf } from "../problem/conflict.ts";
 import { type AnyLimit, allLimitsOf, isOnWeights } from "../problem/limits.ts";
 import { benchmarkWeights, entryOf, type Problem } from "../problem/problem.ts";
-import { withSeriesColumn } from "../problem/series.ts";
-import { tradingFreely, weighsTrades } from "../problem/trades.ts";
+import { weighsTrades } from "../problem/trades.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import type { CoreJob, MandateHandle } from "./core.ts";
+import { gainOf, onKernelAssets, WITHOUT_MEAN } from "./forms.ts";
 import { RiskLimits } from "./risks.ts";
 import { type KernelRow, type Statement, statementOf } from "./slacks.ts";
 import type { Solution } from "./solution.ts";
-
-/** With a column for a benchmark series, and room for the holdings that each decision of a run brings. */
-function onKernelAssets(stated: Problem): Problem {
-  const problem = withSeriesColumn(stated);
-  return weighsTrades(problem) && !problem.current
-    ? { ...problem, current: new Float64Array(problem.count) }
-    : problem;
-}
-
-const WITHOUT_MEAN = 2;
-
-/** What the objective's mean is, as `Gain` in the kernel numbers it. */
-function gainOf({ meanUncertainty, weighsOnlyMisses }: Problem, { slacks }: Statement): number {
-  if (weighsOnlyMisses) return WITHOUT_MEAN;
-  return Number(meanUncertainty !== undefined || slacks.some(({ cost, price }) => cost !== price));
-}
-
-/** A mandate can take any problem of the form that it was made for: the same rows, slacks and terms, with any numbers. */
-function formOf(stated: Problem): string {
-  const problem = onKernelAssets(stated);
-  const statement = statementOf(problem);
-  const { costs, maxAssets, minPosition } = problem;
-  const rows = statement.rows.map(({ ranges, slacks }) => [
-    ranges && ranges.low === ranges.high,
-    slacks.length,
-  ]);
-  const limits = [-problem.minMean, problem.maxVolatility, problem.maxTrackingError].map(Number.isFinite);
-  const arrays = [costs?.buy, costs?.sell, costs?.borrow, costs?.impact, problem.meanUncertainty];
-  const others = [
-    weighsTrades(problem),
-    problem.expectedReturns,
-    problem.benchmark,
-    problem.ridge,
-    problem.varianceUncertainty,
-  ];
-  const terms = [...arrays, ...others].map(Boolean);
-  return JSON.stringify([
-    problem.count,
-    rows,
-    gainOf(problem, statement),
-    limits,
-    terms,
-    problem.maxRisk.map(({ risk }) => risk),
-    maxAssets,
-    minPosition,
-  ]);
-}
 
 const NO_DOUBTS = { plain: false, active: false };
 
@@ -299,37 +252,5 @@ export class Mandate {
     const { low, high } = this.statement.bounds;
     this.#job.fill(this.#bounds, this.#problem.count, low);
     this.#job.fill(advance(this.#bounds, this.width), this.#problem.count, high);
-  }
-}
-
-/** Solvers or projectors for a problem that changes: one for each form that it takes, made when it is first needed. */
-export class ByForm<Tool extends { mandate: Mandate }> {
-  readonly #make: (problem: Problem) => Tool;
-  readonly #tools = new Map<string, Tool>();
-  #last: { problem: Problem; isFree: boolean; tool: Tool } | undefined;
-
-  constructor(make: (problem: Problem) => Tool) {
-    this.#make = make;
-  }
-
-  get size(): number {
-    return this.#tools.size;
-  }
-
-  /** @param holdings - Without them, as for a first purchase, trading is free. */
-  for(problem: Problem, holdings: Float64Array | undefined): Tool {
-    const isFree = !holdings && weighsTrades(problem);
-    if (problem !== this.#last?.problem || isFree !== this.#last.isFree)
-      this.#last = { problem, isFree, tool: this.#stating(isFree ? tradingFreely(problem) : problem) };
-    if (holdings) this.#last.tool.mandate.hold(holdings);
-    return this.#last.tool;
-  }
-
-  #stating(problem: Problem): Tool {
-    const form = formOf(problem);
-    const tool = this.#tools.get(form) ?? this.#make(problem);
-    if (tool.mandate.stated !== problem) tool.mandate.restate(problem);
-    this.#tools.set(form, tool);
-    return tool;
   }
 }
