@@ -29,7 +29,7 @@ export { targetAllocator } from "./allocators/target";
 export { release, reserve } from "./arena";
 export { blendViews } from "./moments/black-litterman";
 export { returnsModel, slidingModel } from "./moments/choice";
-export { weightedEstimator } from "./moments/estimator";
+export { weighRows, weightedEstimator } from "./moments/estimator";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
 export {
@@ -64,8 +64,11 @@ export {
 export { riskOf, scenariosOf, valueAtRisk } from "./risks/assess";
 export { cdarMeasure } from "./risks/cdar";
 export { cvarMeasure } from "./risks/cvar";
+export { evarMeasure } from "./risks/evar";
 export { madMeasure } from "./risks/mad";
+export { maxDrawdownMeasure } from "./risks/max-drawdown";
 export { semivarianceMeasure } from "./risks/semivariance";
+export { worstMeasure } from "./risks/worst";
 export { evaluateBlocks, evaluateVariance } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export {

@@ -13,6 +13,7 @@ export type { DatedMiss } from "./decisions/missed.ts";
 export type { TaxYear } from "./decisions/protocol.ts";
 export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
+export { entropyPooling, type Pooling, type ScenarioView } from "./models/entropy-pooling.ts";
 export { factorModel } from "./models/factor-model.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { type ImpactOptions, marketImpact } from "./portfolios/impact.ts";

@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { addScaled, copy, fill, larger, smaller } from "../linalg/vector";
+import { addScaled, copy, fill, larger } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -54,7 +54,8 @@ class MaxRatio extends MinRisk {
     if (status !== Status.Solved) return status;
     const ratio = this.ratioOf(x);
     copy(this.kept, x, model.n);
-    if (this.problem.power || !enlarge(x, this.problem, this.roomToScale(x), this.spare)) return status;
+    if (this.problem.power || !enlarge(x, this.problem, this.roomToScale(solution), this.spare))
+      return status;
     // What cash earns does not scale with the weights, so a risk that counts it leaves the scale no choice.
     if (this.ratioOf(x) >= ratio * (1.0 - TOLERANCE)) return this.reachTangency(solution);
     copy(x, this.kept, model.n);
@@ -154,13 +155,6 @@ class MaxRatio extends MinRisk {
   private ratioOf(x: Doubles): f64 {
     const gain = this.gainOf(x);
     return gain === 0 ? 0 : gain / larger(0, this.riskOf(x));
-  }
-
-  private roomToScale(x: Doubles): f64 {
-    const room = this.program.limits.roomToScale(x);
-    return this.problem.limitsRisk
-      ? smaller(room, this.problem.roomToScale(x, this.objective.variance(x)))
-      : room;
   }
 }
 

@@ -85,7 +85,7 @@ export class MeanVariance extends Optimizer {
     return status;
   }
 
-  private roomToScale(solution: Solution): f64 {
+  protected roomToScale(solution: Solution): f64 {
     const limited = this.limited;
     const room = this.problem.roomToScale(solution.weights, solution.variance);
     return limited ? smaller(room, limited.program.limits.roomToScale(solution.weights)) : room;

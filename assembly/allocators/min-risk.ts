@@ -1,5 +1,5 @@
-import { Doubles } from "../linalg/arrays";
-import { absoluteDot, fill, scale } from "../linalg/vector";
+import { Doubles, NONE } from "../linalg/arrays";
+import { absoluteDot, fill, scale, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { SHORTFALL } from "../problem/limits";
 import { Mandate } from "../problem/mandate";
@@ -27,8 +27,10 @@ export class MinRisk extends Optimizer {
     mandate: Mandate,
     protected readonly measure: Measure,
     holdsCash: bool,
+    diagonal: Doubles = NONE,
   ) {
     super(mandate, holdsCash);
+    this.problem.diagonal = diagonal;
     this.program = new ScenarioProgram(this.problem, mandate.scenarioLimits, measure);
     this.objective = this.program.objective;
     // Where it solves by the variance, that is to come within a limit on risk, and so about that risk's centre.
@@ -71,6 +73,14 @@ export class MinRisk extends Optimizer {
 
   get scenarioWeights(): Doubles {
     return this.objective.scenarios.weights;
+  }
+
+  protected roomToScale(solution: Solution): f64 {
+    const x = solution.weights;
+    const room = this.program.limits.roomToScale(x);
+    return this.problem.limitsRisk
+      ? smaller(room, this.problem.roomToScale(x, this.objective.variance(x)))
+      : room;
   }
 
   /** The volatility if nothing diversified. */

@@ -16,6 +16,8 @@ export class Decay {
   constructor(
     private readonly rate: f64,
     private readonly n: i32,
+    /** The weights themselves, where they do not follow the rate. */
+    private readonly given: Doubles = NONE,
   ) {
     this.offset = doubles(n);
   }
@@ -31,6 +33,7 @@ export class Decay {
     let squaredTotal = 0.0;
     let weight = 1.0;
     for (let t = count - 1; t >= 0; t--, weight *= this.rate) {
+      if (this.given !== NONE) weight = this.given[t];
       weights[t] = weight;
       total += weight;
       squaredTotal += weight * weight;

@@ -1,4 +1,4 @@
-import { Doubles } from "../linalg/arrays";
+import { Doubles, NONE } from "../linalg/arrays";
 import { clamp } from "../linalg/vector";
 
 /** What an estimator may know of a window, beside the products P = XcᵀXc of its centred rows. */
@@ -32,6 +32,10 @@ export class Estimator {
   factor: f64 = 0;
   ridge: f64 = 0;
   shrinkage: f64 = NaN;
+  /** Whether the weights of `taper` are the rows' probabilities, and so count in every mean and risk too. */
+  hasProbabilities: bool = false;
+  /** Those of all rows, in place of that rate, or `NONE`. */
+  probabilities: Doubles = NONE;
 
   /**
    * @param decay - With each new row, the weight of every older one is multiplied by this.
@@ -40,7 +44,7 @@ export class Estimator {
   constructor(
     readonly decay: f64,
     readonly shrinks: bool,
-    readonly taper: f64,
+    public taper: f64,
   ) {}
 
   fit(sample: Sample): void {
@@ -64,6 +68,13 @@ export abstract class Shrinkage extends Estimator {
     this.factor = (1.0 - this.shrinkage) / count;
     this.ridge = this.shrinkage * meanVariance;
   }
+}
+
+/** Gives the rows of an estimator that weighs all alike these probabilities or, for `NONE`, those that decay at this rate. */
+export function weighRows(estimator: Estimator, probabilities: Doubles, rate: f64): void {
+  estimator.hasProbabilities = true;
+  estimator.probabilities = probabilities;
+  estimator.taper = probabilities === NONE ? rate : 0;
 }
 
 export function weightedEstimator(decay: f64): Estimator {

@@ -51,7 +51,7 @@ export class ReturnsModel extends Model {
   ) {
     super(mean, n, new Matrix());
     this.sample = new Sample(data, n, mean);
-    this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator.taper);
+    this.tapered = estimator.taper === 1 ? null : new TaperedRows(n, estimator);
     this.peaks = doubles(n);
     this.squares = doubles(n);
   }
@@ -59,6 +59,11 @@ export class ReturnsModel extends Model {
   /** The window's rows, as they were given. */
   get window(): Doubles {
     return this.data.from(this.start * this.n);
+  }
+
+  /** Each of those rows' probability times their number, or `NONE` where all are as likely. */
+  get chances(): Doubles {
+    return this.tapered ? (this.tapered as TaperedRows).chances : NONE;
   }
 
   /** Moves to the rows from `start` to `end`. The result depends on no row at or after `end`. */

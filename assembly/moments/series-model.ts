@@ -1,4 +1,4 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { addScaled, dot, larger } from "../linalg/vector";
 import { Estimator } from "./estimator";
@@ -40,7 +40,7 @@ export class SeriesModel extends ReturnsModel {
     let regression = this.regression;
     // The arena cannot free, so room for an expanding window doubles.
     if (!regression || count > regression.mostRows)
-      regression = new SeriesRegression(regression ? 2 * count : count, this.n, this.estimator.taper);
+      regression = new SeriesRegression(regression ? 2 * count : count, this.n, this.estimator);
     this.regression = regression;
     regression.fit(this.mix, this.window, this.series.from(start), count, this.isConstant);
     this.isFitted = true;
@@ -70,7 +70,9 @@ export class SeriesModel extends ReturnsModel {
     super.multiply(covariances, this.mix);
     const variance =
       dot(covariances, this.mix, last) + (this.regression as SeriesRegression).residualVariance;
-    columnMeans(this.mean.from(last), this.series.from(this.start), this.count, 1);
+    const series = this.series.from(this.start);
+    if (this.chances === NONE) columnMeans(this.mean.from(last), series, this.count, 1);
+    else this.mean[last] = dot(series, this.chances, this.count) / f64(this.count);
     this.risk[last] = sqrt(larger(0, variance));
     this.constants -= this.isConstant[last];
     this.isConstant[last] = 0;

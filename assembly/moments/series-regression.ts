@@ -14,6 +14,7 @@ import {
   smaller,
 } from "../linalg/vector";
 import { Decay } from "./decay";
+import { Estimator } from "./estimator";
 import { NULL_EIGENVALUE } from "./nonlinear";
 import { columnMeans } from "./rows";
 
@@ -46,11 +47,10 @@ export class SeriesRegression {
   private readonly decay: Decay;
   private readonly product: Product;
 
-  /** @param rate - What each row weighs beside the next newer one. */
   constructor(
     readonly mostRows: i32,
     private readonly n: i32,
-    rate: f64,
+    estimator: Estimator,
   ) {
     const size = min(mostRows, n);
     this.rows = doubles(mostRows * n);
@@ -61,7 +61,7 @@ export class SeriesRegression {
     this.explained = doubles(size);
     this.factors = doubles(size);
     this.spare = doubles(max(mostRows, n));
-    this.decay = new Decay(rate, n);
+    this.decay = new Decay(estimator.taper, n, estimator.probabilities);
     this.product = new Product(max(mostRows, n));
   }
 

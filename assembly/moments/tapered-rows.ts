@@ -1,6 +1,7 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { addScaled, dot, scale, sum } from "../linalg/vector";
+import { addScaled, copy, dot, scale, sum } from "../linalg/vector";
 import { Decay } from "./decay";
+import { Estimator } from "./estimator";
 import { columnMeans } from "./rows";
 
 /** Rows that count for less with age, as a copy for code that takes all rows alike. */
@@ -9,34 +10,40 @@ export class TaperedRows {
   /** Of the last `taper`, with weights p that sum to 1: 1 / Σp², and Σp·‖row - weighted mean‖⁴. */
   effectiveCount: f64 = 0;
   fourthMoment: f64 = 0;
+  /** Each p times the number of rows, where those are probabilities. */
+  chances: Doubles = NONE;
   private values: Doubles = NONE;
   private capacity: i32 = 0;
   private readonly decay: Decay;
   private readonly mean: Doubles;
   private readonly offset: Doubles;
 
-  /** @param rate - What each row weighs beside the next newer one. */
   constructor(
     private readonly n: i32,
-    rate: f64,
+    private readonly estimator: Estimator,
   ) {
-    this.decay = new Decay(rate, n);
+    this.decay = new Decay(estimator.taper, n, estimator.probabilities);
     this.mean = doubles(n);
     this.offset = doubles(n);
   }
 
-  /** Returns rows with the same plain mean, whose mean product about it is the weighted one about the weighted mean. */
+  /** Returns rows whose mean product about their mean is the weighted one. That mean is the plain one, unless the weights are probabilities. */
   taper(rows: Doubles, count: i32): Doubles {
     const n = this.n;
     const decay = this.decay;
     if (count > this.capacity) {
       this.capacity = max(count, 2 * this.capacity);
       this.values = doubles(this.capacity * n);
+      if (this.estimator.hasProbabilities) this.chances = doubles(this.capacity);
     }
     const centre = this.offset;
     columnMeans(this.mean, rows, count, n);
     decay.weigh(centre, this.mean, rows, count);
     const unit = sqrt(f64(count) / decay.total);
+    if (this.chances !== NONE) {
+      copy(this.mean, centre, n);
+      for (let t = 0; t < count; t++) this.chances[t] = unit * decay.roots[t] * (unit * decay.roots[t]);
+    }
     let fourthPowers = 0.0;
     for (let t = 0; t < count; t++) {
       const row = this.values.from(t * n);

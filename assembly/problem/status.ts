@@ -25,6 +25,8 @@ export enum Status {
   NoneFound = 13,
   /** A mix has a gain but none of the risk that a ratio divides by. The weights hold that mix. */
   NoDownside = 14,
+  /** The same under risk parity, which needs no gain. */
+  NoRiskToShare = 15,
 }
 
 /** Whether the weights are no answer. */

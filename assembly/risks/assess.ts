@@ -16,5 +16,5 @@ export function riskOf(scenarios: Scenarios, measure: Measure, weights: Doubles)
 /** The least loss in the tail that CVaR at this level averages. */
 export function valueAtRisk(scenarios: Scenarios, level: f64, weights: Doubles): f64 {
   scale(scenarios.weights, -1.0, scenarios.hold(weights).excess, scenarios.count);
-  return edgeOfTail(scenarios.weights, scenarios.count, 1.0 - level, scenarios.spare) - scenarios.riskFree;
+  return edgeOfTail(scenarios, scenarios.weights, 1.0 - level) - scenarios.riskFree;
 }

@@ -3,6 +3,7 @@ import { weighDrawdowns } from "../scenarios/drawdowns";
 import { Measure } from "../scenarios/measure";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
+import { shareOfTail } from "../scenarios/tail";
 import { Term } from "../scenarios/term";
 
 /** Conditional drawdown at risk: the mean of the worst `share` of the drawdowns (Chekhlov, Uryasev and Zabarankin, 2005). */
@@ -17,10 +18,10 @@ class Cdar extends Measure {
   }
 
   term(objective: Objective): Term | null {
-    return new DrawdownTerm(objective, this.share);
+    return new DrawdownTerm(objective, this, this.share);
   }
 }
 
 export function cdarMeasure(level: f64): Measure {
-  return new Cdar(1.0 - level);
+  return new Cdar(shareOfTail(level));
 }

@@ -2,7 +2,7 @@ import { scale } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
-import { weighTail } from "../scenarios/tail";
+import { shareOfTail, weighTail } from "../scenarios/tail";
 import { TailTerm } from "../scenarios/tail-term";
 import { Term } from "../scenarios/term";
 
@@ -15,7 +15,7 @@ class Cvar extends Measure {
 
   weigh(scenarios: Scenarios): f64 {
     scale(scenarios.weights, -1.0, scenarios.excess, scenarios.count);
-    return weighTail(scenarios.weights, scenarios.count, this.share, scenarios.spare) - scenarios.riskFree;
+    return weighTail(scenarios, this.share) - scenarios.riskFree;
   }
 
   term(objective: Objective): Term | null {
@@ -24,5 +24,5 @@ class Cvar extends Measure {
 }
 
 export function cvarMeasure(level: f64): Measure {
-  return new Cvar(1.0 - level);
+  return new Cvar(shareOfTail(level));
 }

@@ -1,4 +1,4 @@
-import { sum } from "../linalg/vector";
+import { copy } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
@@ -11,15 +11,14 @@ class Mad extends Measure {
   weigh(scenarios: Scenarios): f64 {
     const count = scenarios.count;
     const weights = scenarios.weights;
-    const mean = sum(scenarios.excess, count) / f64(count);
+    copy(weights, scenarios.excess, count);
+    const mean = scenarios.expect(weights);
     let total = 0.0;
     for (let t = 0; t < count; t++) {
-      weights[t] = copysign(1.0 / f64(count), mean - scenarios.excess[t]);
-      total += abs(mean - scenarios.excess[t]);
+      weights[t] = copysign(scenarios.chance(t) / f64(count), mean - scenarios.excess[t]);
+      total += scenarios.chance(t) * abs(mean - scenarios.excess[t]);
     }
-    // Each return also moves the mean.
-    const shift = sum(weights, count) / f64(count);
-    for (let t = 0; t < count; t++) weights[t] -= shift;
+    scenarios.centreWeights();
     return total / f64(count);
   }
 

@@ -1,4 +1,4 @@
-import { dot, scale } from "../linalg/vector";
+import { scale } from "../linalg/vector";
 import { Measure } from "../scenarios/measure";
 import { Objective } from "../scenarios/objective";
 import { Scenarios } from "../scenarios/scenarios";
@@ -10,8 +10,7 @@ class Semivariance extends Measure {
   weigh(scenarios: Scenarios): f64 {
     const count = scenarios.count;
     const weights = scenarios.weights;
-    for (let t = 0; t < count; t++) weights[t] = max(0, -scenarios.excess[t]);
-    const risk = sqrt(dot(weights, weights, count) / f64(count));
+    const risk = sqrt(scenarios.weighShortfalls());
     if (risk > 0) scale(weights, 1.0 / (risk * f64(count)), weights, count);
     return risk;
   }

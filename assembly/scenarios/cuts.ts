@@ -1,7 +1,8 @@
-import { Doubles, doubles, zeros } from "../linalg/arrays";
+import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import { addScaled, copy, fill, smaller, sum } from "../linalg/vector";
-import { weighDrawdowns, weighReturns } from "./drawdowns";
+import { weighReturns } from "./drawdowns";
 import { Hinges } from "./hinges";
+import { Measure } from "./measure";
 import { Scenarios } from "./scenarios";
 
 const FIRST_CAPACITY: i32 = 256;
@@ -9,8 +10,8 @@ const FIRST_CAPACITY: i32 = 256;
 const WHOLE: i32 = -1;
 
 /**
- * Linear floors under CDaR, as hinges. With no `spans`, each cut is a floor under the whole risk, and the threshold α
- * is the largest of them. Otherwise the scenarios are divided into spans, and CDaR is α + weight·Σ slack, where a
+ * Linear floors under a risk, as hinges. With no `spans`, each cut is a floor under the whole risk, and the threshold α
+ * is the largest of them. Otherwise the risk is CDaR, the scenarios are divided into spans, and it is α + weight·Σ slack, where a
  * span's slack is the total by which its drawdowns exceed α. A cut then says of some drawdowns in one span that
  * their mean is at most α + slack / their number.
  */
@@ -21,11 +22,14 @@ export class Cuts {
   private readonly n: i32;
   private slackWeight: f64 = 0;
   private room: i32 = 0;
+  private certificate: Doubles = NONE;
+  private certificateRoom: i32 = 0;
 
   /** After its slopes, a hinge's row keeps what the cut was taken for: the weights, α and the span. */
   constructor(
     private readonly hinges: Hinges,
     private readonly scenarios: Scenarios,
+    private readonly measure: Measure,
     private readonly share: f64,
   ) {
     hinges.centre = zeros(scenarios.n + hinges.mostSlacks);
@@ -53,13 +57,13 @@ export class Cuts {
     // A tail of under one row is the worst row.
     this.slackWeight = smaller(1.0 / (this.share * f64(scenarios.count)), 1);
     for (let j = this.n; j < hinges.width; j++) hinges.charge(j, this.slackWeight * hinges.unit);
-    const risk = this.spans > 0 ? 0 : weighDrawdowns(scenarios.hold(x), this.share);
+    const risk = this.spans > 0 ? 0 : this.measure.weigh(scenarios.hold(x));
     fill(x.from(hinges.first), 0, this.spans);
     x[hinges.threshold] = risk / hinges.unit;
     this.add(x, x, Infinity, this.spans > 0 ? 0 : WHOLE, -Infinity);
   }
 
-  /** Adds those cuts at a point that x violates, and returns whether any does. The point's `weighDrawdowns` comes first. */
+  /** Adds those cuts at a point that x violates, and returns whether any does. The point's `weigh` comes first. */
   separate(x: Doubles, point: Doubles, threshold: f64, isWhole: bool): bool {
     const before = this.hinges.count;
     const least = 10.0 * this.hinges.toleranceAt(x);
@@ -69,13 +73,24 @@ export class Cuts {
     return this.hinges.count > before;
   }
 
+  /** As a `Term` does, for a total with this multiplier. */
+  certify(multiplier: f64): void {
+    const count = this.scenarios.count;
+    if (count > this.certificateRoom) this.certificate = doubles(count);
+    this.certificateRoom = max(count, this.certificateRoom);
+    fill(this.certificate, 0, count);
+    for (let cut = 0; cut < this.hinges.count; cut++)
+      this.addWeights(this.certificate, cut, this.hinges.weightOf(cut, multiplier));
+    copy(this.scenarios.weights, this.certificate, count);
+  }
+
   /** Adds a cut's scenario weights, times a multiplier. They would take a row each to keep, so they are found again. */
-  addWeights(out: Doubles, cut: i32, multiplier: f64): void {
+  private addWeights(out: Doubles, cut: i32, multiplier: f64): void {
     const scenarios = this.scenarios;
     if (multiplier === 0) return;
     const point = this.hinges.rows.row(cut).from(this.hinges.width);
     const span = i32(point[this.n + 1]);
-    weighDrawdowns(scenarios.hold(point), this.share);
+    this.measure.weigh(scenarios.hold(point));
     const first = this.weighSpan(point[this.n], span);
     const part = out.from(first);
     addScaled(part, part, multiplier, scenarios.weights.from(first), this.endOf(span) - first);

@@ -1,9 +1,10 @@
-import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { addScaled, copy, fill, scale } from "../linalg/vector";
+import { Doubles, doubles } from "../linalg/arrays";
+import { addScaled, copy, scale } from "../linalg/vector";
 import { MOST_SPANS, spansOfDrawdowns } from "../plan";
 import { Cuts } from "./cuts";
 import { measureDrawdowns, weighDrawdowns } from "./drawdowns";
 import { Hinges } from "./hinges";
+import { Measure } from "./measure";
 import { Objective } from "./objective";
 import { edgeOfTail } from "./tail";
 import { Fit, Term } from "./term";
@@ -29,11 +30,10 @@ export class DrawdownTerm extends Term {
   private bestRisk: f64 = 0;
   /** The least drawdown in the best point's tail. Only spans need it. */
   private bestEdge: f64 = 0;
-  private certificate: Doubles = NONE;
-  private certificateRoom: i32 = 0;
 
   constructor(
     private readonly objective: Objective,
+    measure: Measure,
     private readonly share: f64,
   ) {
     super(new Hinges(objective.scenarios.n, MOST_SPANS, true));
@@ -41,7 +41,7 @@ export class DrawdownTerm extends Term {
     this.n = n;
     this.best = doubles(n);
     this.point = doubles(n);
-    this.cuts = new Cuts(this.hinges, objective.scenarios, share);
+    this.cuts = new Cuts(this.hinges, objective.scenarios, measure, share);
     objective.scenarios.packs = true;
   }
 
@@ -73,14 +73,7 @@ export class DrawdownTerm extends Term {
   }
 
   certify(): void {
-    const scenarios = this.objective.scenarios;
-    const count = scenarios.count;
-    if (count > this.certificateRoom) this.certificate = doubles(count);
-    this.certificateRoom = max(count, this.certificateRoom);
-    fill(this.certificate, 0, count);
-    for (let cut = 0; cut < this.hinges.count; cut++)
-      this.cuts.addWeights(this.certificate, cut, this.hinges.weightOf(cut, this.multiplier));
-    copy(scenarios.weights, this.certificate, count);
+    this.cuts.certify(this.multiplier);
   }
 
   protected load(x: Doubles): void {
@@ -116,6 +109,6 @@ export class DrawdownTerm extends Term {
   /** From the best point's drawdowns. */
   private noteBestEdge(): void {
     const scenarios = this.objective.scenarios;
-    this.bestEdge = edgeOfTail(scenarios.excess, scenarios.count, this.share, scenarios.spare);
+    this.bestEdge = edgeOfTail(scenarios, scenarios.excess, this.share);
   }
 }

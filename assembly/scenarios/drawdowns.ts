@@ -29,7 +29,7 @@ export function weighReturns(scenarios: Scenarios, first: i32, end: i32): i32 {
 /** As `Measure.weigh`, for the mean of the worst `share` of the drawdowns. */
 export function weighDrawdowns(scenarios: Scenarios, share: f64): f64 {
   copy(scenarios.weights, measureDrawdowns(scenarios), scenarios.count);
-  const risk = weighTail(scenarios.weights, scenarios.count, share, scenarios.spare);
+  const risk = weighTail(scenarios, share);
   weighReturns(scenarios, 0, scenarios.count);
   return risk;
 }

@@ -178,7 +178,7 @@ export class Face {
     term.hinges.turn(t, side);
     if (term.side !== 0 || change === 0) return;
     const total = this.system.placeOf(members.firstTotal + members.owner(id));
-    this.system.addTo(total, change * term.hinges.weight, this.system.placeOf(id));
+    this.system.addTo(total, change * term.hinges.weightAt(t), this.system.placeOf(id));
   }
 
   /** For a term whose hinges have changed between steps. A total that was held leaves with the variable that moves it most. */

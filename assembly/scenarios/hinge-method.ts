@@ -2,15 +2,19 @@ import { Doubles } from "../linalg/arrays";
 import { ScenarioLimit } from "../problem/scenario-limit";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { ACCEPTABLE, OPTIMALITY } from "../solver/tolerances";
 import { HingeSolver } from "./hinge-solver";
 import { measureOf } from "./measure";
 import { Members } from "./members";
 import { Method } from "./method";
 import { Objective } from "./objective";
 import { Fit, Term } from "./term";
+import { TiltCurvature } from "./tilt-curvature";
 
 /** Terms that take more rounds than this for each asset are not converging. */
 const MOST_ROUNDS: i32 = 200;
+/** Where this many steps at the optimum have not settled on a curvature, the tangents go on without it. */
+const MOST_POLISHES: i32 = 8;
 
 /** Solves on the hinges that the terms have, and lets them add those that are missing, until none does. */
 @final
@@ -39,12 +43,17 @@ export class HingeMethod extends Method {
   }
 
   minimize(solution: Solution): Status {
+    const tilts = this.objective.tilts;
+    let polishes = 0;
+    if (tilts && !this.recentre(tilts, false, true)) return Status.NoConvergence;
     for (let left = MOST_ROUNDS * (this.members.n + 5); left > 0; left--) {
       const status = this.solver.resume(solution);
       if (status !== Status.Solved && !(status === Status.Infeasible && this.hasSample)) return status;
       const fit = this.refine(solution.weights);
       if (fit === Fit.Outgrown) this.solver.start(solution.weights);
-      else if (fit !== Fit.Extended) return status;
+      else if (fit === Fit.Extended) continue;
+      else if (!tilts || (fit === Fit.Exact && this.hasSettled(tilts, solution, polishes++))) return status;
+      else if (!this.recentre(tilts, fit === Fit.Exact, polishes < MOST_POLISHES)) break;
     }
     return Status.NoConvergence;
   }
@@ -70,6 +79,24 @@ export class HingeMethod extends Method {
     return this.solver.inner(a, b);
   }
 
+  /** Takes the curvature anew at the last optimum, or else leaves it out. Returns whether the face could be formed for it. */
+  private recentre(tilts: TiltCurvature, isExact: bool, curves: bool): bool {
+    const x = this.solver.face.x;
+    tilts.clear(x);
+    for (let k = 0; k < this.members.count && curves; k++) this.members.terms[k].bend(x, isExact);
+    return this.solver.renew() === Status.Solved;
+  }
+
+  /** Whether the last step was so short that the curvature adds nothing to any slope. */
+  private hasSettled(tilts: TiltCurvature, solution: Solution, polishes: i32): bool {
+    const slopes = tilts.measure(solution.weights);
+    let residual = 0.0;
+    for (let i = 0; i < this.members.n; i++)
+      if (slopes[i] !== 0) residual = max(residual, abs(slopes[i]) / this.solver.prices.slopes.sizes[i]);
+    solution.dualResidual = max(solution.dualResidual, residual);
+    return residual <= (2 * polishes < MOST_POLISHES ? OPTIMALITY : ACCEPTABLE);
+  }
+
   private get hasSample(): bool {
     for (let k = 0; k < this.members.count; k++)
       if (this.members.terms[k].isSample && this.members.terms[k].multiplier > 0) return true;
@@ -83,7 +110,7 @@ export class HingeMethod extends Method {
     let worst = Fit.Exact;
     for (let k = 0; k < this.members.count; k++) {
       const fit = this.hasRoom(k, x) ? Fit.Exact : this.members.terms[k].refine(face.x, freeWeights);
-      if (fit === Fit.Extended) face.reopen(k);
+      if (fit === Fit.Extended || fit === Fit.Moved) face.reopen(k);
       if (fit === Fit.Enough) this.members.terms[k].writeBest(x);
       worst = max(worst, fit);
     }

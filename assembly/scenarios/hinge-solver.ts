@@ -272,7 +272,7 @@ export class HingeSolver {
       cost = members.termOf(id).price;
       members.termOf(id).side = sign;
     } else {
-      cost = members.termOf(id).multiplier * members.termOf(id).hinges.weight;
+      cost = members.termOf(id).multiplier * members.termOf(id).hinges.weightAt(members.indexOf(id));
       face.turn(id, sign);
     }
     const row = face.system.row(p);

@@ -3,7 +3,18 @@ import { Matrix } from "../linalg/matrix";
 import { Ranking } from "../linalg/ranking";
 import { scramble } from "../linalg/select";
 import { Sparse } from "../linalg/sparse";
-import { absoluteSum, addScaled, clamp, copy, dot, fill, larger, scale, sum } from "../linalg/vector";
+import {
+  absoluteSum,
+  addScaled,
+  clamp,
+  copy,
+  dot,
+  fill,
+  larger,
+  scale,
+  smaller,
+  sum,
+} from "../linalg/vector";
 import { FEASIBILITY } from "../solver/tolerances";
 import { LossColumns } from "./loss-columns";
 
@@ -23,6 +34,8 @@ const LEAST_GAP: f64 = 1e-24;
 export class Hinges {
   count: i32 = 0;
   weight: f64 = 1;
+  /** A factor on that for each row, or `NONE`. */
+  chances: Doubles = NONE;
   /** A typical loss. */
   unit: f64 = 1;
   rows: Matrix = new Matrix();
@@ -105,14 +118,24 @@ export class Hinges {
 
   /** Counts a row into the tail, or for a `sign` of -1 out of it. */
   countRow(index: i32, sign: f64): void {
-    addScaled(this.tail, this.tail, sign * this.weight, this.rows.row(index), this.width);
-    this.mass += sign * this.weight;
+    const weight = sign * this.weightOfRow(index);
+    addScaled(this.tail, this.tail, weight, this.rows.row(index), this.width);
+    this.mass += weight;
+  }
+
+  /** A tail of under one row is the worst row. Any larger weight than 1 says so, and a vast one would cost digits. */
+  weightOfRow(index: i32): f64 {
+    return smaller(this.chances === NONE ? this.weight : this.weight * this.chances[index], 2);
+  }
+
+  weightAt(t: i32): f64 {
+    return this.weightOfRow(this.indices[t]);
   }
 
   turn(t: i32, side: f64): void {
     const change = f64(side > 0) - f64(this.sides[t] > 0);
     if (change !== 0) this.countRow(this.indices[t], change);
-    this.tailOffset += change * this.weight * this.offsets[t];
+    this.tailOffset += change * this.weightAt(t) * this.offsets[t];
     if (this.sides[t] === 0) this.gaps[t] = this.floors[t];
     this.sides[t] = side;
   }
@@ -168,8 +191,8 @@ export class Hinges {
 
   /** The weight that the last prices give to hinge t, in a total with this multiplier. */
   weightOf(t: i32, multiplier: f64): f64 {
-    if (this.sides[t] !== 0) return this.sides[t] > 0 ? this.weight : 0;
-    return clamp(this.duals[t] / multiplier, 0, this.weight);
+    if (this.sides[t] !== 0) return this.sides[t] > 0 ? this.weightAt(t) : 0;
+    return clamp(this.duals[t] / multiplier, 0, this.weightAt(t));
   }
 
   /** Writes each lossₜ - α as `values`. The columns that are at hand spare a scattered pass over the rows. */
@@ -235,7 +258,7 @@ export class Hinges {
 
   /** What passing the next hinge adds to the total's slope along the step. */
   get rise(): f64 {
-    return this.weight * abs(this.rates[this.next]);
+    return this.weightAt(this.next) * abs(this.rates[this.next]);
   }
 
   pass(): void {

@@ -5,6 +5,9 @@ import { Term } from "./term";
 
 /** A convex risk of a portfolio's returns. */
 export abstract class Measure {
+  /** For a risk whose weights grow exponentially with the losses: at what rate, in the last `weigh`. */
+  tilt: f64 = 0;
+
   /**
    * Returns the risk of the scenarios' `excess` returns, and writes as their `weights` how fast it falls as each
    * return rises.

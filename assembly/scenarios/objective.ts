@@ -18,6 +18,7 @@ import { Problem } from "../solver/problem";
 import { Quadratic } from "../solver/quadratic";
 import { countWork } from "../solver/work";
 import { Scenarios } from "./scenarios";
+import { TiltCurvature } from "./tilt-curvature";
 
 /**
  * What a method for scenarios minimises beside its hinges, within a problem's bounds and rows: xᵀHx/2 - pullᵀx - t·gain(x)
@@ -40,6 +41,8 @@ export class Objective {
   /** The first has S. The second has all of H, while a method for shortfalls states it. */
   model: Model = changetype<Model>(0);
   shortfalls: Model | null = null;
+  /** What risks that curve add to H, about their own centre. */
+  tilts: TiltCurvature | null = null;
   readonly scenarios: Scenarios;
   /** The size of each asset's losses, and their mean. */
   readonly sizes: Doubles;
@@ -64,7 +67,11 @@ export class Objective {
 
   /** H is this times the matrix that `entry` gives. Where that is S alone, a face outlasts any change of the multipliers. */
   get bend(): f64 {
-    return this.shortfalls || this.diagonal !== NONE ? 1 : this.curvature;
+    return this.isCovariance ? this.curvature : 1;
+  }
+
+  private get isCovariance(): bool {
+    return !this.shortfalls && !this.tilts && this.diagonal === NONE;
   }
 
   /** Takes new data, as `Scenarios` does. */
@@ -85,11 +92,11 @@ export class Objective {
 
   entry(i: i32, j: i32): f64 {
     const shortfalls = this.shortfalls;
-    if (shortfalls) return shortfalls.matrix().row(i)[j];
+    const tilted = this.tilts ? (this.tilts as TiltCurvature).matrix.row(i)[j] : 0;
+    if (shortfalls) return shortfalls.matrix().row(i)[j] + tilted;
     const covariance = this.usesCovariance ? this.model.matrix().row(i)[j] : 0;
-    return this.diagonal === NONE
-      ? covariance
-      : this.curvature * covariance + (i === j ? this.diagonal[i] : 0);
+    if (this.isCovariance) return covariance;
+    return this.curvature * covariance + tilted + (i === j && this.diagonal !== NONE ? this.diagonal[i] : 0);
   }
 
   /** Writes Hx without the semivariance's part. */
@@ -133,6 +140,7 @@ export class Objective {
       this.pull,
       n,
     );
+    if (this.tilts) addScaled(this.gradient, this.gradient, 1.0, (this.tilts as TiltCurvature).measure(x), n);
     const gross = larger(absoluteDot(x, this.model.risk, n), this.leastRisk);
     this.gradientSize = this.curvature * gross + this.pullSize;
     if (shortfalls) this.gradientSize += this.shortfallWeight * larger(absoluteDot(x, this.sizes, n), gross);

@@ -181,7 +181,8 @@ export class Prices {
     const term = members.termOf(id);
     return larger(
       -dual,
-      dual - (id < members.firstHinge ? term.price : term.multiplier * term.hinges.weight),
+      dual -
+        (id < members.firstHinge ? term.price : term.multiplier * term.hinges.weightAt(members.indexOf(id))),
     );
   }
 

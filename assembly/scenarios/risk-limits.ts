@@ -96,13 +96,10 @@ export class RiskLimits {
   /** As `Objective.evaluate` does, for a square. Its gradient takes a pass over the rows. */
   evaluate(square: Quadratic, x: Doubles, needsGradient: bool): Doubles {
     const scenarios = this.objective.scenarios.hold(x);
-    const shortfalls = scenarios.weights;
-    const count = scenarios.count;
-    for (let t = 0; t < count; t++) shortfalls[t] = min(0, scenarios.excess[t]);
-    square.value = dot(shortfalls, shortfalls, count) / f64(count);
+    square.value = scenarios.weighShortfalls();
     if (!needsGradient) return NONE;
     scenarios.combine(this.slopes);
-    scale(this.slopes, 1.0 / f64(count), this.slopes, scenarios.n);
+    scale(this.slopes, -1.0 / f64(scenarios.count), this.slopes, scenarios.n);
     return this.slopes;
   }
 

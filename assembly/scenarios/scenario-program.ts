@@ -82,8 +82,8 @@ export class ScenarioProgram extends Program {
     this.curvature = f64(weighsVariance);
     problem.limits = given.limits;
     problem.pull = weighsVariance ? given.pull : NONE;
-    problem.diagonal = weighsVariance ? given.diagonal : NONE;
-    problem.centre = weighsVariance ? given.centre : NONE;
+    problem.diagonal = keepsVariance ? given.diagonal : NONE;
+    problem.centre = keepsVariance ? given.centre : NONE;
     this.limits.pose();
     return this;
   }
@@ -102,6 +102,12 @@ export class ScenarioProgram extends Program {
     if (expansion) expansion.begin(solution.weights);
     this.weigh(first);
     this.method.begin(solution.weights);
+    return this.resume(goal, first);
+  }
+
+  /** The same from the last answer, where no more than the diagonal and its centre have changed. */
+  resume(goal: f64, first: f64): Status {
+    const solution = this.solution;
     const status = this.driver.solve(goal, first);
     if (status !== Status.Solved) this.problem.forgetMultipliers();
     solution.variance = NaN;

@@ -1,7 +1,7 @@
 import { Doubles, doubles, Ints, NONE, range, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { Sparse } from "../linalg/sparse";
-import { addScaled, copy, fill, scale } from "../linalg/vector";
+import { addScaled, copy, dot, fill, scale, sum } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { ReturnsModel } from "../moments/returns-model";
 import { portfolioReturns } from "../moments/rows";
@@ -12,12 +12,14 @@ import { LossColumns } from "./loss-columns";
 /** Rows that are added up in one go. */
 const BATCH: i32 = 64;
 
-/** Rows of returns, each as likely as any other, and room for one portfolio's figures in each. */
+/** Rows of returns, and room for one portfolio's figures in each. */
 @final
 export class Scenarios {
   count: i32 = 0;
   riskFree: f64 = 0;
   readonly rows: Matrix = new Matrix();
+  /** Each row's probability times their number. `NONE` where all are as likely. */
+  chances: Doubles = NONE;
   /** The risk-free rate for each asset: what a weight would have earned as cash. */
   readonly cash: Doubles;
   /** A portfolio's returns over the risk-free rate. */
@@ -42,6 +44,7 @@ export class Scenarios {
   use(model: Model, riskFree: f64): Scenarios {
     const returns = changetype<ReturnsModel>(model.original());
     this.count = returns.count;
+    this.chances = returns.chances;
     this.riskFree = riskFree;
     fill(this.cash, riskFree, returns.n);
     if (this.count > this.capacity) {
@@ -61,6 +64,37 @@ export class Scenarios {
         copy(this.rows.row(t), returns.window.from(t * returns.n), returns.n);
     if (this.packs) this.columns.clear(this.capacity, this.n);
     return this;
+  }
+
+  chance(t: i32): f64 {
+    return this.chances === NONE ? 1 : this.chances[t];
+  }
+
+  /** Of every `step`th row. */
+  sumChances(step: i32): f64 {
+    const count = this.count / step;
+    if (this.chances === NONE || step === 1) return count;
+    let total = 0.0;
+    for (let t = 0; t < count; t++) total += this.chances[t * step];
+    return total;
+  }
+
+  /** Multiplies each row's value by its chance, and returns their mean. */
+  expect(values: Doubles): f64 {
+    for (let t = 0; t < this.count && this.chances !== NONE; t++) values[t] *= this.chances[t];
+    return sum(values, this.count) / f64(this.count);
+  }
+
+  /** Takes from the `weights` what each return does through the mean. */
+  centreWeights(): void {
+    const mean = sum(this.weights, this.count) / f64(this.count);
+    for (let t = 0; t < this.count; t++) this.weights[t] -= mean * this.chance(t);
+  }
+
+  /** Sets the `weights` to each shortfall times its chance, and returns the mean square of those. */
+  weighShortfalls(): f64 {
+    for (let t = 0; t < this.count; t++) this.weights[t] = max(0, -this.excess[t]) * this.chance(t);
+    return abs(dot(this.weights, this.excess, this.count)) / f64(this.count);
   }
 
   /** Sets `excess`. */

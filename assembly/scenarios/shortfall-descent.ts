@@ -63,10 +63,11 @@ export class ShortfallDescent extends Hill {
     for (let t = 0; t < scenarios.count; t++) {
       const row = scenarios.rows.row(t);
       const shortfall = target - dot(row, x, n);
-      if (shortfall <= 0) continue;
+      const chance = scenarios.chance(t);
+      if (shortfall <= 0 || chance === 0) continue;
       if (shortfall > 0.9 * this.margin) this.isHedged = false;
-      addScaled(gradient, gradient, share * shortfall, row, n);
-      squares += shortfall * shortfall;
+      addScaled(gradient, gradient, chance * share * shortfall, row, n);
+      squares += chance * shortfall * shortfall;
     }
     countWork(2.0 * f64(scenarios.count) * f64(n));
     return this.riskTolerance * dot(gains, x, n) - 0.5 * share * squares;

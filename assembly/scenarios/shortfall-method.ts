@@ -98,7 +98,8 @@ export abstract class ShortfallMethod extends Method {
   private keepsItsRows(edge: f64): bool {
     const scenarios = this.objective.scenarios;
     for (let t = 0; t < scenarios.count; t++)
-      if ((this.model.isShort(t) ? 1.0 : -1.0) * scenarios.spare[t] > 2.0 * edge) return false;
+      if ((this.model.isShort(t) ? 1.0 : -1.0) * scenarios.spare[t] > 2.0 * edge && scenarios.chance(t) > 0)
+        return false;
     return true;
   }
 
@@ -133,7 +134,8 @@ export abstract class ShortfallMethod extends Method {
     const scenarios = this.objective.scenarios;
     let slope = 0.0;
     for (let t = 0; t < scenarios.count; t++)
-      slope += min(0, scenarios.excess[t] + length * scenarios.spare[t]) * scenarios.spare[t];
+      slope +=
+        scenarios.chance(t) * min(0, scenarios.excess[t] + length * scenarios.spare[t]) * scenarios.spare[t];
     return (this.objective.shortfallWeight * slope) / f64(scenarios.count);
   }
 }

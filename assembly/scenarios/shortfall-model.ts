@@ -1,4 +1,4 @@
-import { Doubles, Ints, ints, NONE, range, zeros } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints, NONE, range, zeros } from "../linalg/arrays";
 import { Matrix } from "../linalg/matrix";
 import { DEPTH, Panels } from "../linalg/panels";
 import { addPair, addScaled, fill, larger } from "../linalg/vector";
@@ -28,6 +28,8 @@ export class ShortfallModel extends Model {
   private readonly peaks: Doubles;
   private readonly panels: Panels = new Panels();
   private readonly batch: Ints = ints(DEPTH);
+  /** Of the chances of the rows in the batch. */
+  private readonly roots: Doubles = doubles(DEPTH);
   private readonly columns: Ints;
 
   constructor(private readonly objective: Objective) {
@@ -61,7 +63,13 @@ export class ShortfallModel extends Model {
       this.count += this.isListed[t];
     }
     this.isFormed = false;
-    if (needsMatrix || this.products || !readsShortfallRows(this.n, scenarios.count)) this.form();
+    if (
+      needsMatrix ||
+      this.products ||
+      scenarios.chances !== NONE ||
+      !readsShortfallRows(this.n, scenarios.count)
+    )
+      this.form();
     else this.measureRisks();
   }
 
@@ -165,10 +173,12 @@ export class ShortfallModel extends Model {
     for (let t = 0; t < scenarios.count; t++) {
       if (this.isListed[t] - this.isCounted[t] === sign) {
         this.isCounted[t] += sign;
+        this.roots[size] = sqrt(scenarios.chance(t));
         this.batch[size++] = t;
       }
       if (size === 0 || (size < DEPTH && t < scenarios.count - 1)) continue;
       this.panels.shape(size, n).packChosen(scenarios.rows, this.batch, this.columns, 0, n, scenarios.cash);
+      if (scenarios.chances !== NONE) this.panels.scaleRows(this.roots, n);
       this.panels.addProducts(products.values, products.stride, f64(sign), n, 0, n);
       countWork(0.25 * f64(size + 8) * f64(n) * f64(n));
       size = 0;

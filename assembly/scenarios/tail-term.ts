@@ -1,7 +1,6 @@
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { selectRank } from "../linalg/select";
-import { countNonzero, scale, smaller, sum } from "../linalg/vector";
-import { columnMeans } from "../moments/rows";
+import { addScaled, countNonzero, fill, scale } from "../linalg/vector";
 import { bandsScenarios, sizeOfBand } from "../plan";
 import { Hinges } from "./hinges";
 import { Objective } from "./objective";
@@ -45,14 +44,25 @@ export class TailTerm extends Term {
       this.capacity = max(scenarios.count, 2 * this.capacity);
       this.sides = ints(this.capacity);
     }
-    if (this.share === 0) columnMeans(this.mean, scenarios.rows.values, scenarios.count, scenarios.n);
+    if (this.share === 0) {
+      fill(scenarios.weights, 1.0 / f64(scenarios.count), scenarios.count);
+      scenarios.expect(scenarios.weights);
+      scenarios.combine(this.mean);
+      addScaled(this.mean, this.mean, 1.0, scenarios.cash, scenarios.n);
+    }
+    this.hinges.chances = scenarios.chances;
     this.hinges.rows = scenarios.rows;
     this.hinges.centre = this.share > 0 ? scenarios.cash : this.mean;
     this.hinges.unit = this.objective.unit;
     this.shift = this.share > 0 ? scenarios.riskFree : 0;
     this.step = 1;
     // The last optimum places the band better than a sample would.
-    while (!this.hasSolved && bandsScenarios(scenarios.count / this.step)) this.step *= GROWTH;
+    while (
+      !this.hasSolved &&
+      bandsScenarios(scenarios.count / this.step) &&
+      scenarios.sumChances(GROWTH * this.step) > 1
+    )
+      this.step *= GROWTH;
   }
 
   refine(x: Doubles, _freeWeights: i32): Fit {
@@ -68,11 +78,9 @@ export class TailTerm extends Term {
     const scenarios = this.objective.scenarios;
     const weights = scenarios.weights;
     const hinges = this.hinges;
-    for (let t = 0; t < scenarios.count; t++) weights[t] = this.sides[t] > 0 ? hinges.weight : 0;
+    for (let t = 0; t < scenarios.count; t++) weights[t] = this.sides[t] > 0 ? hinges.weightOfRow(t) : 0;
     for (let t = 0; t < hinges.count; t++) weights[hinges.indices[t]] = hinges.weightOf(t, this.multiplier);
-    if (this.share > 0) return;
-    const mean = sum(weights, scenarios.count) / f64(scenarios.count);
-    for (let t = 0; t < scenarios.count; t++) weights[t] -= mean;
+    if (this.share === 0) scenarios.centreWeights();
   }
 
   /** The band lies about the edge of these weights' tail, in the sample. */
@@ -82,7 +90,7 @@ export class TailTerm extends Term {
     const losses = scenarios.excess;
     const share = this.share > 0 ? this.share : 0.5;
     const count = this.measureLosses(x);
-    const edge = this.share > 0 ? edgeOfTail(losses, count, share, scenarios.spare) : 0;
+    const edge = this.share > 0 ? edgeOfTail(scenarios, losses, share, this.step) : 0;
     const size = bandsScenarios(count)
       ? sizeOfBand(count, share, countNonzero(x, scenarios.n), GROWTH)
       : count;
@@ -92,12 +100,12 @@ export class TailTerm extends Term {
       width = selectRank(scenarios.spare, count, size);
     }
     hinges.clear(min(count, 2 * size), 0);
-    // A tail of under one row is the worst row. Any larger weight than 1 says so, and a vast one would cost digits.
-    hinges.weight = smaller(1.0 / (share * f64(count)), 2);
+    hinges.weight = 1.0 / (share * scenarios.sumChances(this.step));
     for (let t = 0; t < count; t++) {
       const value = losses[t] - edge;
       this.sides[t] = i32(value > width) - i32(value < -width);
-      if (this.sides[t] === 0) hinges.add(t * this.step, 0, value);
+      if (scenarios.chance(t * this.step) === 0) this.sides[t] = -1;
+      else if (this.sides[t] === 0) hinges.add(t * this.step, 0, value);
       else if (value > 0) hinges.countRow(t * this.step, 1);
     }
     x[hinges.threshold] = edge / hinges.unit;
@@ -121,7 +129,7 @@ export class TailTerm extends Term {
     const tolerance = hinges.toleranceAt(x);
     for (let t = 0, count = this.measureLosses(x); t < count; t++) {
       const value = scenarios.excess[t] - edge;
-      if (f64(this.sides[t]) * value >= -tolerance) continue;
+      if (f64(this.sides[t]) * value >= -tolerance || scenarios.chance(t) === 0) continue;
       if (this.sides[t] > 0) hinges.countRow(t, -1);
       hinges.add(t, 0, value);
       this.sides[t] = 0;

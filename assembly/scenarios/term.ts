@@ -7,7 +7,9 @@ export enum Fit {
   Exact,
   /** They were under it, and more have been added. */
   Extended,
-  /** The same, but weights are known that clearly raise the ratio, which is all that a round of one needs. */
+  /** The same for a risk that curves, whose curvature is then taken anew. */
+  Moved,
+  /** They were extended, but weights are known that clearly raise the ratio, which is all that a round of one needs. */
   Enough,
   /** Another form will serve better, which needs a new start. */
   Outgrown,
@@ -44,6 +46,9 @@ export abstract class Term {
 
   /** Takes all variables at an optimum of the hinges, which has this many free weights. */
   abstract refine(x: Doubles, freeWeights: i32): Fit;
+
+  /** Adds the curvature that its risk has at x, if any, to the objective. `isExact` says that its hinges meet the risk there. */
+  bend(_x: Doubles, _isExact: bool): void {}
 
   /** Writes the weights that were `Enough`. */
   writeBest(_out: Doubles): void {}

@@ -1,13 +1,15 @@
 /** Solves a mandate on the WebAssembly core, and has the reference check the answer's certificate. */
 
 import { CrossfolioError } from "../data/errors.ts";
+import { rowCount } from "../data/table.ts";
 import { fitOnce } from "../portfolios/fit.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
 import { termsOf } from "../problem/terms.ts";
 import { FEASIBLE } from "../reference/certificate.ts";
 import { type Objective, OPTIMAL } from "../reference/figures.ts";
 import { VERIFIED_KINDS, verify } from "../reference/verify.ts";
-import { fittedRows } from "../strategies/fitted-rows.ts";
+import type { Universe } from "../risks/budgets.ts";
+import { fittedRows, weighingOf } from "../strategies/fitted-rows.ts";
 import { definitionOf, isBuiltIn, withDefaults } from "../strategies/table.ts";
 import type { AnySpec, Strategy } from "../strategies/types.ts";
 import type { Rule } from "../wasm/solver.ts";
@@ -22,8 +24,8 @@ import { usageError } from "./terminal.ts";
 /** With these warnings an answer does not claim to have a certificate. */
 const UNCLAIMED = ["no-positive-mean", "below-frontier", "above-frontier"];
 
-function objectiveOf(spec: AnySpec): (Rule & Objective) | undefined {
-  const rule = definitionOf(spec.kind).rule?.(withDefaults(spec));
+function objectiveOf(spec: AnySpec, universe?: Universe): (Rule & Objective) | undefined {
+  const rule = definitionOf(spec.kind).rule?.(withDefaults(spec), universe);
   return VERIFIED_KINDS.some((kind) => kind === rule?.kind) ? (rule as Rule & Objective) : undefined;
 }
 
@@ -38,16 +40,21 @@ export function chooseOptimizers(flags: Flags): readonly Kind[] {
 }
 
 function certify(spec: AnySpec, { flags, markets }: Reading): Comparison[] {
-  const objective = objectiveOf(spec) as Rule & Objective;
   const common = { riskFree: riskFreeOf(flags, markets), periodsPerYear: markets.periodsPerYear };
   const checks: Comparison[] = [];
-  const given = { ...termsOf(spec), estimator: spec.estimator, ...common };
-  fittedRows(markets.target, { strategy: spec as Strategy, ...common }).solve(given, (rows, options) => {
-    const answer = fitOnce(rows, checkSetting("check", rows, options), objective);
+  const fitted = fittedRows(markets.target, { strategy: spec as Strategy, ...common });
+  const given = { ...termsOf(spec), ...weighingOf(spec, rowCount(fitted.rows)), ...common };
+  fitted.solve(given, (rows, options) => {
+    const { assets } = markets.target;
+    const universe = { count: assets.length, assets, columns: Array.from(fitted.eligible) };
+    const { budgets, ...objective } = objectiveOf(spec, universe) as Rule &
+      Objective & { budgets?: Float64Array };
+    const answer = fitOnce(rows, checkSetting("check", rows, options), { ...objective, budgets } as Rule);
     const { infeasibility, gap } = verify(answer, rows, {
       ...options,
       ...objective,
       risk: spec.risk,
+      riskBudgets: budgets,
     } as Objective);
     const isClaimed = answer.warnings.every(({ code }) => !UNCLAIMED.includes(code));
     const row = (quantity: string, found: number, tolerance: number): Comparison => ({

@@ -1,5 +1,6 @@
 /** What a backtest or a study charges: `--cost`, and each further cost that a flag lets the optimizers weigh. */
 import { COST_NAMES, type CostOptions } from "../decisions/charges.ts";
+import { ignoresMean } from "../portfolios/rules.ts";
 import { isBuiltIn, optionsOf } from "../strategies/table.ts";
 import type { Reading } from "./by-asset.ts";
 import { type Flags, flagName } from "./flags.ts";
@@ -16,7 +17,7 @@ const CHARGED_FLAGS: readonly (keyof Flags)[] = SHARED.flatMap(flagKeysOf);
 
 /** Whether a strategy can take a cost off its mean. Any other only pays it. */
 export const weighs = (kind: string, option: string, { minMean }: Flags): boolean =>
-  isBuiltIn(kind) && optionsOf(kind).includes(option) && (!kind.startsWith("min-") || minMean !== undefined);
+  isBuiltIn(kind) && optionsOf(kind).includes(option) && (!ignoresMean(kind) || minMean !== undefined);
 
 /** @param lists - The flags that were given a list of values. */
 export async function readCharges(

@@ -34,7 +34,7 @@ const REQUESTS: Partial<Record<keyof Flags, Request>> = {
   exposures: { needs: [] },
   tradingCost: { needs: ["cost"] },
   expectedReturns: { needs: ["return"] },
-  views: { needs: ["return", "confidence"] },
+  views: { needs: ["return", "confidence", "min", "max"] },
   riskBudgets: { needs: ["budget"] },
   lotSize: { needs: ["lot"] },
 };

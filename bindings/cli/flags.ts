@@ -177,7 +177,7 @@ export const VALIDATION = [
 
 export const LEVEL = flag(
   "--level <share>",
-  "of cvar and cdar: the tail is the rest of the rows; default 95%",
+  "of cvar, cdar and evar: the tail is the rest of the rows; default 95%",
   values.rate,
 );
 
@@ -185,7 +185,7 @@ export const estimating = (fallback: EstimatorName) => [
   flag("--estimator <name>", `of the covariance; default ${fallback}`, ESTIMATOR_NAMES),
   flag(
     "--half-life <rows>",
-    "halve a row's weight in the covariance every so many rows; exponential's default is 60",
+    "halve a row's weight in the covariance, or in --risk, every so many rows; exponential's default is 60",
     values.positive,
   ),
 ];
@@ -196,7 +196,11 @@ export const OPTIMIZING = [
   ...ESTIMATING,
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
   flag("--active", "mean-variance: weigh the variance against --benchmark"),
-  flag("--risk <name>", "min-risk and max-ratio: default cvar", RISK_NAMES),
+  flag(
+    "--risk <name>",
+    "min-risk and max-ratio: default cvar; risk-parity: default the volatility",
+    RISK_NAMES,
+  ),
   LEVEL,
   flag("--target-mean <rate>", "target-mean: the yearly return to reach", values.rate),
   flag("--target-volatility <rate>", "target-volatility: the yearly volatility to stay within", values.rate),

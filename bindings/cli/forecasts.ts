@@ -2,6 +2,7 @@
 import { readKeyed } from "../csv/keyed.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import type { ReturnView } from "../models/beliefs.ts";
+import type { ScenarioView } from "../models/entropy-pooling.ts";
 import { givenPercent } from "../views/format.ts";
 import type { ByName, Reading } from "./by-asset.ts";
 import type { TextFile } from "./files.ts";
@@ -37,6 +38,47 @@ function parseMix(mix: string, assets: ReadonlySet<string>): ByName {
   throw new CrossfolioError("weights", `the view ${mix} holds nothing: change or drop it`);
 }
 
+function perPeriod(name: string, mean: number, year: number): number {
+  if (Math.abs(mean) < 1) return mean / year;
+  const fault = `has a return of ${givenPercent(mean)} a year: give one under 100%, such as 8% or 0.08`;
+  throw new CrossfolioError("number", `the view ${name} ${fault}`);
+}
+
+/** For a risk of scenarios, where each view holds in full, and may be a `min` or a `max`. */
+export function parseScenarioViews(
+  { text, decimal, map }: TextFile,
+  assets: readonly string[],
+  { markets }: Reading,
+): (ScenarioView & Pick<Forecast, "name" | "weights">)[] {
+  const {
+    return: mean,
+    min,
+    max,
+    confidence,
+  } = readKeyed(text, ["return", "confidence", "min", "max"], { decimal, map });
+  const year = yearLength(markets, "views");
+  const names = Object.keys({ ...mean, ...min, ...max, ...confidence });
+  if (names.length === 0)
+    throw new CrossfolioError("empty", "no view has a return: fill in a column named return, min or max");
+  return names.map((name) => {
+    if ((confidence[name] ?? 1) !== 1)
+      throw new CrossfolioError(
+        "number",
+        `the view ${name} has a confidence, but under a risk of scenarios each holds in full: leave it out`,
+      );
+    if ((mean[name] === undefined) === ((min[name] ?? max[name]) === undefined))
+      throw new CrossfolioError("number", `the view ${name} needs a yearly return, or else a min or a max`);
+    const rate = (column: ByName): number | undefined => column[name] && perPeriod(name, column[name], year);
+    return {
+      name,
+      weights: parseMix(name, new Set(assets)),
+      mean: rate(mean),
+      min: rate(min),
+      max: rate(max),
+    };
+  });
+}
+
 /** Returns are yearly in the file, and per period in the result. */
 export function parseForecasts(
   { text, decimal, map }: TextFile,
@@ -57,10 +99,8 @@ export function parseForecasts(
     const fault = (what: string): CrossfolioError =>
       new CrossfolioError("number", `the view ${name} ${what}`);
     if (mean === undefined) throw fault("has no return: give a yearly one, such as 8%");
-    if (Math.abs(mean) >= 1)
-      throw fault(`has a return of ${givenPercent(mean)} a year: give one under 100%, such as 8% or 0.08`);
     if (confidence <= 0 || confidence > 1)
       throw fault(`has a confidence of ${confidence}: give one above 0% and up to 100%`);
-    return { name, weights: parseMix(name, known), mean: mean / year, confidence };
+    return { name, weights: parseMix(name, known), mean: perPeriod(name, mean, year), confidence };
   });
 }

@@ -6,7 +6,7 @@ import { loadingsOn } from "../problem/terms/limits.ts";
 import type { Exposure } from "../problem/terms.ts";
 import { type Allocation, allocate } from "../strategies/allocate.ts";
 import type { FittedRows } from "../strategies/fitted-rows.ts";
-import { STRATEGY_NAMES, takesMoments } from "../strategies/table.ts";
+import { isBuiltIn, STRATEGY_NAMES, takesMoments, withDefaults } from "../strategies/table.ts";
 import type { AllocateOptions } from "../strategies/today.ts";
 import type { AnySpec, Strategy } from "../strategies/types.ts";
 import type { Outlook } from "../views/outlook.ts";
@@ -28,11 +28,23 @@ export interface Decided {
 export const modelFlag = (flags: Flags): keyof Flags | undefined =>
   (["marketWeights", "factors"] as const).find((key) => flags[key] !== undefined);
 
+/** Whether `--views` gives the rows probabilities, as it does for a risk of scenarios. */
+export const poolsViews = (kind: string | undefined, { views, risk, level }: Flags): boolean =>
+  views !== undefined &&
+  kind !== undefined &&
+  isBuiltIn(kind) &&
+  (risk ?? level ?? withDefaults({ kind }).risk) !== undefined;
+
 /** @param kind - Absent for a saved network. */
 export function checkModelFlags(kind: string | undefined, flags: Flags): void {
-  const stray = (["views", "tau", "marketRiskAversion"] as const).find((key) => flags[key] !== undefined);
+  const isPooled = poolsViews(kind, flags);
+  const stray = (["views", "tau", "marketRiskAversion"] as const).find(
+    (key) => flags[key] !== undefined && !(isPooled && key === "views"),
+  );
   if (stray && flags.marketWeights === undefined)
-    throw usageError(`${flagName(stray)} needs the market to start from: add --market-weights`);
+    throw usageError(
+      `${flagName(stray)} needs the market to start from: add --market-weights${stray === "views" ? ", or --risk to weigh the rows" : ""}`,
+    );
   const key = modelFlag(flags);
   if (key === undefined || (kind !== undefined && takesMoments(kind))) return;
   const takers = STRATEGY_NAMES.filter(takesMoments).join(", ");

@@ -76,7 +76,7 @@ const COMMANDS: Record<string, Definition> = {
         ).conflicts("expectedReturns"),
         flag(
           "--views <file>",
-          "a CSV file with view,return,confidence, such as A - B,2%,80%; returns are yearly",
+          "a CSV file with view,return,confidence, such as A - B,2%,80%; returns are yearly. With --risk: view,return,min,max",
         ),
         flag(
           "--market-risk-aversion <x>",

@@ -13,6 +13,7 @@ import { TERM_NAMES } from "../problem/terms.ts";
 import {
   checkStrategy,
   estimatesInVain,
+  ignoresCovariance,
   isBuiltIn,
   optionsOf,
   STRATEGY_NAMES,
@@ -49,6 +50,9 @@ const FLAGS_OF_OPTION: Record<string, Key[]> = {
   ...Object.fromEntries(TERM_NAMES.map((name) => [name, flagKeysOf(name)])),
   estimator: ["estimator", "halfLife"],
   risk: ["risk", "level"],
+  // The flag of a half-life reaches a risk of scenarios through the estimator.
+  halfLife: [],
+  probabilities: [],
   mean: ["targetMean"],
   volatility: ["targetVolatility"],
   candidates: ["candidate"],
@@ -76,7 +80,13 @@ const candidateOptions = (kind: string): string[] =>
   optionsOf(kind).filter((option) => !INHERITED.includes(option));
 
 const weighsEstimate = (kind: Kind): boolean =>
-  isBuiltIn(kind) && optionsOf(kind).includes("estimator") && !optionsOf(kind).includes("risk");
+  isBuiltIn(kind) && optionsOf(kind).includes("estimator") && !ignoresCovariance({ kind });
+
+/** Beside a strategy that needs a `--risk`, risk parity keeps the volatility. */
+const leavesRisk = (kind: string, key: string, listed: readonly string[]): boolean =>
+  kind === "risk-parity" &&
+  FLAGS_OF_OPTION.risk.includes(key as Key) &&
+  listed.some((other) => isBuiltIn(other) && ignoresCovariance({ kind: other }));
 
 export function flagsOf(kind: string, { candidate = [] }: Flags = {}): Key[] {
   // Never stopping early is the whole point of such a network.
@@ -128,7 +138,9 @@ export function checkFlags(kinds: readonly string[], flags: Flags, log: Log, sub
   for (const key of Object.keys(flags) as Key[]) {
     const possible = takersOf(key);
     if (flags[key] === undefined || possible.length === 0) continue;
-    const takers = kinds.filter((kind) => flagsOf(kind, flags).includes(key));
+    const takers = kinds.filter(
+      (kind) => flagsOf(kind, flags).includes(key) && !leavesRisk(kind, key, kinds),
+    );
     if (takers.length === 0) {
       const chosen = kinds.join(", ") || subject;
       const message = `${flagName(key)} has no meaning for ${chosen}: it is for ${possible.join(", ")}`;
@@ -159,7 +171,7 @@ export function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefin
 function riskOf({ risk = DEFAULT_RISK, level }: Flags): Risk {
   if (level === undefined) return risk;
   if (hasLevel(risk)) return { kind: risk, level };
-  throw usageError(`--level has no meaning for ${risk}, which weighs no tail: it is for cvar and cdar`);
+  throw usageError(`--level has no meaning for ${risk}, which weighs no tail: it is for cvar, cdar and evar`);
 }
 
 function networkOf(kind: NetworkName, flags: Flags): NetworkSpec {
@@ -191,6 +203,7 @@ export async function readSpecs(kinds: readonly Kind[], reading: Reading, listed
     const given: Record<string, unknown> = { ...settings, ...termsOver(withDefaults(spec)) };
     for (const option of options) {
       const keys = flagsOfOption(option);
+      if (leavesRisk(kind, option, listed)) continue;
       if (isRunning && isCharged(option) && !weighs(kind, option, flags)) continue;
       if (keys.some((key) => flags[key] !== undefined)) Object.assign(spec, { [option]: given[option] });
       else if (REQUIRED.includes(option)) throw usageError(`${kind} needs ${flagName(keys[0])}`);
@@ -198,7 +211,8 @@ export async function readSpecs(kinds: readonly Kind[], reading: Reading, listed
     if ("candidates" in spec)
       spec.candidates = flags.candidate?.map((name) => specOf(name as StrategyKind, candidateOptions(name)));
     // In a list, an estimator is for the strategies whose weights it changes.
-    if (estimatesInVain(spec) && listed.some(weighsEstimate)) spec.estimator = undefined;
+    if (estimatesInVain(spec) && listed.some((other) => other !== kind && weighsEstimate(other)))
+      spec.estimator = undefined;
     checkCaps(withDefaults(spec), log);
     return checkStrategy(spec) as StrategySpec;
   };

@@ -9,7 +9,14 @@ import { withoutTerm } from "../problem/relaxing.ts";
 import type { Multipliers, Solution } from "../wasm/solution.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
-import { doubtedVolatility, objectiveVariance, REACHED, RISK_REACHED, readingsOf } from "./levels.ts";
+import {
+  doubtedVolatility,
+  objectiveVariance,
+  parityOf,
+  REACHED,
+  RISK_REACHED,
+  readingsOf,
+} from "./levels.ts";
 import type { Binding } from "./types.ts";
 
 export const isTarget = ({ kind }: Rule): boolean => kind === "target-mean" || kind === "target-volatility";
@@ -27,6 +34,8 @@ function exchangeRate(rule: Rule, problem: Problem, solution: Solution): number 
       return riskTolerance;
     case "min-risk":
       return 1;
+    case "risk-parity":
+      return ("risk" in rule ? solution.risk : varianceWeight * solution.variance) / parityOf(rule, solution);
     case "max-ratio":
       return riskTolerance * solution.risk;
     default:

@@ -13,9 +13,17 @@ import { bindingOf, isTarget } from "./binding.ts";
 import { holdingIdle } from "./idle.ts";
 import type { Setting } from "./inputs.ts";
 import type { Stage } from "./least-misses.ts";
-import { missedOf, objectiveMean, objectiveOf, objectiveVariance, relaxedWarning } from "./levels.ts";
+import {
+  missedOf,
+  objectiveMean,
+  objectiveOf,
+  objectiveVariance,
+  parityOf,
+  relaxedWarning,
+} from "./levels.ts";
 import { loadModel } from "./load.ts";
 import { addTermFigures, caveatOf, constantWarning, failureOf, ratioOf, toPortfolio } from "./outcome.ts";
+import { checkUnordered } from "./probabilities.ts";
 import { checkRule, mayGiveWay } from "./rules.ts";
 import type { LeastMiss, OptimalPortfolio, Portfolio, ReturnsOrModel } from "./types.ts";
 import { Yielding } from "./yielding.ts";
@@ -54,7 +62,7 @@ export function portfolioOf(solution: Solution, setting: Setting): Portfolio {
 export const residualOf = ({ primalResidual, dualResidual, optimalityGap }: Solution): number =>
   optimalityGap > 0 ? Infinity : Math.max(primalResidual, dualResidual);
 
-/** A rule that optimises nothing, such as risk parity, has a `residual` of NaN and no `binding`. */
+/** A rule that optimises nothing, such as HRP, has a `residual` of NaN and no `binding`. */
 export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): OptimalPortfolio {
   return holdingIdle(input, setting, rule.kind, (own) => fitWithin(input, own, rule));
 }
@@ -89,6 +97,7 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
   const hasLimits = problem.terms.length > 0 || isTarget(rule);
   checkRule(rule, problem, true);
   if (weighsRows) checkHasRows(rule.risk, setting.shape);
+  checkUnordered(setting.estimator, problem, weighsRows ? rule.risk : undefined);
   return core.run((job) => {
     const solver = new Yielding(job, rule.kind, problem, (own) => new Solver(job, rule, own));
     const model = loadModel(job, input, setting, solver.tool.readsMatrix);
@@ -102,18 +111,15 @@ function fitWithin(input: ReturnsOrModel, setting: Setting, rule: Rule): Optimal
     if (!Number.isNaN(model.shrinkage)) portfolio.shrinkage = model.shrinkage;
     if (weighsRows && solution.multipliers)
       portfolio.scenarioWeights = listed(solver.tool.scenarioWeights(setting.shape.rows));
-    if (rule.kind === "risk-parity" || "linkage" in rule) return portfolio;
+    if ("linkage" in rule) return portfolio;
     const gain =
       rule.kind === "max-diversification"
         ? model.summedVolatility(solution.weights)
         : objectiveMean(problem, solution, portfolio.missed !== undefined);
-    portfolio.objective = objectiveOf(
-      rule,
-      gain,
-      objectiveVariance(rule, problem, solution),
-      solution.risk,
-      riskFree,
-    );
+    portfolio.objective =
+      rule.kind === "risk-parity"
+        ? parityOf(rule, solution)
+        : objectiveOf(rule, gain, objectiveVariance(rule, problem, solution), solution.risk, riskFree);
     portfolio.iterations = solution.iterations;
     portfolio.binding = hasLimits ? bindingOf(rule, problem, solution) : [];
     if (rule.kind === "max-sharpe" || rule.kind === "max-ratio") checkHasSize(portfolio, problem);

@@ -12,6 +12,7 @@ import { checkSetting, PORTFOLIO_OPTIONS, type Setting } from "./inputs.ts";
 import { doubtedVolatility, objectiveMean } from "./levels.ts";
 import { loadModel } from "./load.ts";
 import { failureOf } from "./outcome.ts";
+import { checkUnordered } from "./probabilities.ts";
 import { RiskFrontier } from "./risk-frontier.ts";
 import { checkRule } from "./rules.ts";
 import type { FrontierPoint, PortfolioOptions, ReturnsOrModel } from "./types.ts";
@@ -49,6 +50,7 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   const given = checkTargets(options, n);
   const risk = options.risk === undefined ? undefined : checkOwnRisk(options, setting);
   checkRule({ kind: risk ? "risk-frontier" : "frontier" }, setting.problem, true);
+  checkUnordered(setting.estimator, setting.problem, risk);
   if (!given && options.points === undefined && setting.problem.terms.length > 0)
     checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;

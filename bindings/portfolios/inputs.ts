@@ -9,9 +9,17 @@ import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
 import { unseal } from "./checked.ts";
 import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
 import { isFactorModel, isNested, packFactorModel } from "./factors.ts";
+import { withProbabilities } from "./probabilities.ts";
 import type { FactorModel, Moments, PortfolioOptions, ReturnsOrModel } from "./types.ts";
 
-export const PORTFOLIO_OPTIONS = ["riskFree", "estimator", "assumeValid", "periodsPerYear", ...TERM_NAMES];
+export const PORTFOLIO_OPTIONS = [
+  "riskFree",
+  "estimator",
+  "probabilities",
+  "assumeValid",
+  "periodsPerYear",
+  ...TERM_NAMES,
+];
 
 /** The checked options of one call, and the shape of its data. Moments have no rows. */
 export interface Setting {
@@ -60,7 +68,7 @@ export function checkSetting(
     shape,
     checked: checked?.values,
     problem,
-    estimator: checkEstimator(options.estimator),
+    estimator: withProbabilities(checkEstimator(options.estimator), options.probabilities, shape.rows),
     riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
     periodsPerYear,
     assumeValid: options.assumeValid !== undefined && checkBoolean("assumeValid", options.assumeValid),

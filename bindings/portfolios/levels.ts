@@ -1,4 +1,5 @@
 /** What a solution comes to under the terms of its mandate: the level of each limit, what gave way, and the objective. */
+import { expm1, log } from "../data/elementary.ts";
 import type { Warning } from "../data/errors.ts";
 import { listNames } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
@@ -116,6 +117,21 @@ export function objectiveVariance(rule: Rule, problem: Problem, solution: Soluti
   let squares = Number(isCentred && !centre);
   for (let i = 0; i < weights.length; i++) squares += (weights[i] - (centre?.[i] ?? 0)) ** 2;
   return variance + ridge * squares;
+}
+
+/** What risk parity makes highest: exp(Σ bᵢ ln wᵢ) / risk, where the assets that can be held share the budgets. */
+export function parityOf(
+  rule: Rule & { kind: "risk-parity" },
+  { weights, constants, variance, risk }: Pick<Solution, "weights" | "constants" | "variance" | "risk">,
+): number {
+  const fixed = new Set(constants);
+  let [logarithms, total] = [0, 0];
+  for (let i = 0; i < weights.length; i++) {
+    const budget = weights[i] > 0 && !fixed.has(i) ? (rule.budgets?.[i] ?? 1) : 0;
+    if (budget > 0) logarithms += budget * log(weights[i]);
+    total += budget;
+  }
+  return total && 1 / (1 + expm1(-logarithms / total)) / ("risk" in rule ? risk : Math.sqrt(variance));
 }
 
 /** The value that was optimized, from the objective's mean, or the sum that stands in its place, and its variance. */

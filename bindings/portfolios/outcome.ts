@@ -103,6 +103,11 @@ export function failureOf(
         "unbounded",
         `a mix of ${held} beats the risk-free rate without any of this risk, so the ratio is unbounded: use more rows, or a fixed budget if cash covers the losses`,
       );
+    case Status.noRiskToShare:
+      return fail(
+        "unbounded",
+        `a mix of ${held} has none of this risk, so there is none to share: use more rows`,
+      );
     case Status.endlessLeverage:
       return fail(
         "unbounded",

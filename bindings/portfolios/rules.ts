@@ -28,7 +28,7 @@ const WEIGHS_VARIANCE = new Set<string>([
   "frontier",
 ]);
 /** They leave out cash. */
-export const RATIOS: readonly string[] = ["max-sharpe", "max-ratio", "max-diversification"];
+export const RATIOS: readonly string[] = ["max-sharpe", "max-ratio", "max-diversification", "risk-parity"];
 const COST_NAMES = new Set<string>([...TRADE_COST_NAMES, "borrowCost", "marginRate"]);
 
 const refusal = (message: Message): CrossfolioError => new CrossfolioError("option", message);
@@ -82,9 +82,11 @@ function checkDoubts(aim: Aim, problem: Problem): void {
     );
 }
 
+export const ignoresMean = (kind: string): boolean => /^min-|^max-diversification|^risk-parity/.test(kind);
+
 /** Costs and forecasts count only where something weighs or limits the mean. */
 function checkMeanTerms({ kind }: Aim, problem: Problem, isReported: boolean): void {
-  if (!/^min-|^max-diversification/.test(kind) || problem.minMean > -Infinity) return;
+  if (!ignoresMean(kind) || problem.minMean > -Infinity) return;
   if (!problem.costs && (!problem.expectedReturns || isReported)) return;
   const reason = phrase`${control("minMean")}, since ${kind} does not weigh the mean`;
   if (!problem.costs) throw lacks("expectedReturns", reason);

@@ -63,6 +63,8 @@ export interface PortfolioOptions extends Terms {
   riskFree?: number;
   /** Default `"sample"`. For returns only. */
   estimator?: Estimator;
+  /** One for each row of returns, in any unit. They weigh the rows in every mean and risk. Default: all the same. */
+  probabilities?: ArrayLike<number>;
   /** Skips the check that a given covariance matrix is finite, symmetric and positive semidefinite. */
   assumeValid?: boolean;
   /** Adds a `yearly` block to the result. Default: found from the dates, if there are any. */

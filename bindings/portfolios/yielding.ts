@@ -19,7 +19,7 @@ const WIDER_MARGIN = 4 * CURVED_MARGIN;
 /** Where even that fails, the limits leave next to no choice, and the portfolio that misses them least is the answer. */
 const NO_PROOF: Partial<Solution> = { dualResidual: Infinity, multipliers: undefined };
 const NO_SEARCH_PROOF: Partial<Solution> = { status: Status.unproved, optimalityGap: Infinity };
-const PROJECTED = new Set<Kind>(["risk-parity", "hrp", "herc", "nco", "transfer-penalty", "projection"]);
+const PROJECTED = new Set<Kind>(["hrp", "herc", "nco", "transfer-penalty", "projection"]);
 
 type Kind = Rule["kind"] | "frontier" | "projection";
 

@@ -4,7 +4,7 @@ import { checkChoice, checkFinite, checkOptions, invalidOption } from "../data/c
 import { CrossfolioError } from "../data/errors.ts";
 import type { Shape } from "../data/table.ts";
 
-export const RISK_NAMES = ["cvar", "cdar", "mad", "semivariance"] as const;
+export const RISK_NAMES = ["cvar", "cdar", "mad", "semivariance", "evar", "worst", "max-drawdown"] as const;
 export type RiskName = (typeof RISK_NAMES)[number];
 
 /**
@@ -13,9 +13,11 @@ export type RiskName = (typeof RISK_NAMES)[number];
  * - `cdar`: the same mean of the drawdowns dₜ = max(0, dₜ₋₁ - rₜ), which are not compounded.
  * - `mad`: the mean of |r - mean r|.
  * - `semivariance`: given as its root, the root mean square of max(0, riskFree - r).
+ * - `evar`: the least, over s > 0, of s·ln(mean exp(-r / s) / (1 - level)). It lies between CVaR and the worst loss.
+ * - `worst`: the largest loss.
+ * - `max-drawdown`: the largest of the drawdowns dₜ.
  */
-export type Risk =
-  RiskName | { kind: "cvar" | "cdar"; level?: number } | { kind: RiskName; level?: undefined };
+export type Risk = RiskName | { kind: Tail; level?: number } | { kind: RiskName; level?: undefined };
 
 export interface CheckedRisk {
   kind: RiskName;
@@ -25,7 +27,15 @@ export interface CheckedRisk {
 export const DEFAULT_RISK = "cvar";
 export const DEFAULT_LEVEL = 0.95;
 
-export const hasLevel = (kind: string): kind is "cvar" | "cdar" => kind === "cvar" || kind === "cdar";
+type Tail = "cvar" | "cdar" | "evar";
+
+export const hasLevel = (kind: string): kind is Tail => ["cvar", "cdar", "evar"].includes(kind);
+
+/** These follow the rows in their order, and so can give them no probabilities. */
+export const isDrawdown = (kind: RiskName): boolean => kind === "cdar" || kind === "max-drawdown";
+
+/** A loss is negative where even the tail gains. */
+export const isLoss = (kind: RiskName): boolean => ["cvar", "evar", "worst"].includes(kind);
 
 export function checkLevel(level: unknown = DEFAULT_LEVEL): number {
   if (checkFinite("level", level) > 0 && (level as number) < 1) return level as number;

@@ -9,6 +9,7 @@ import { checkRisk } from "../problem/risk.ts";
 import { largest, sum } from "./algebra.ts";
 import {
   doubtedGainOf,
+  geometricMeanOf,
   netGainOf,
   type Objective,
   OPTIMAL,
@@ -17,6 +18,7 @@ import {
   scenarioRiskOf,
   slopesOf,
   summedVolatilityOf,
+  weighsRows,
 } from "./figures.ts";
 import { boundsGauge, type Claim, excessesOf, type Gauge, gaugesOf, rowPart } from "./gauges.ts";
 import { type Box, boundOf, budgetPrice, correctedBound, type Part, priced } from "./lagrangian.ts";
@@ -95,13 +97,20 @@ function infeasibilityOf(
 }
 
 /** Infinite bounds end at `reach`, twice the answer's size, as a convex problem with no better point nearby has none. */
-function boxOf({ problem, model }: Setting, weights: Float64Array, allowed: Allowances, reach: number): Box {
+function boxOf(
+  { problem, model, budgets }: Setting,
+  weights: Float64Array,
+  allowed: Allowances,
+  reach: number,
+): Box {
   const standing = boundTermsOf(problem).filter(({ term }) => !allowed.has(term));
   const { low, high } = onChosenAssets({ ...problem, ...tightest(standing, problem.count) }, weights);
+  // Risk parity sells nothing short, and leaves out an asset without a budget.
+  const isFixed = (i: number): boolean => model.isConstant[i] || budgets?.[i] === 0;
   return {
     weights,
-    low: weights.map((weight, i) => (model.isConstant[i] ? weight : Math.max(entryOf(low, i), -reach))),
-    high: weights.map((weight, i) => (model.isConstant[i] ? weight : Math.min(entryOf(high, i), reach))),
+    low: weights.map((weight, i) => (isFixed(i) ? weight : Math.max(entryOf(low, i), budgets ? 0 : -reach))),
+    high: weights.map((weight, i) => (isFixed(i) ? weight : Math.min(entryOf(high, i), reach))),
   };
 }
 
@@ -199,14 +208,13 @@ function objectiveGap(
 ): number {
   const { weights, scenarioWeights } = answer;
   const penalty = gauges.reduce((total, one) => total + (isHard(one) ? 0 : one.penalty * one.excess), 0);
-  const hasMean = objective.kind !== "max-diversification";
-  const gain = hasMean
-    ? doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty)
-    : summedVolatilityOf(setting.model, weights);
-  const risk =
-    objective.kind === "min-risk" || objective.kind === "max-ratio"
-      ? scenarioRiskOf(setting, checkRisk(objective.risk), weights, scenarioWeights)
-      : ownDeviationOf(setting, objective, weights);
+  const other = setting.budgets
+    ? geometricMeanOf(setting.budgets, weights)
+    : objective.kind === "max-diversification" && summedVolatilityOf(setting.model, weights);
+  const gain = other || doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty);
+  const risk = weighsRows(objective)
+    ? scenarioRiskOf(setting, checkRisk(objective.risk), weights, scenarioWeights)
+    : ownDeviationOf(setting, objective, weights);
   const slopes = slopesOf(objective, gain, risk);
   const parts: Part[] = [
     { ...gain.tangent, price: slopes.gain },
@@ -215,7 +223,7 @@ function objectiveGap(
   // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
   if (slopes.isRatio)
     parts.push({ ...risk.tangent, price: 0, room: { below: risk.value, above: risk.value } });
-  const goal = { parts, meanPrice: hasMean ? slopes.gain : 0, enough: OPTIMAL * slopes.size };
+  const goal = { parts, meanPrice: other ? 0 : slopes.gain, enough: OPTIMAL * slopes.size };
   const bound = (slopes.risk && slopes.risk * risk.slack) + gainOn(setting, answer, gauges, allowed, goal);
   const most = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
   return most === 0 ? 0 : most < Infinity ? most / slopes.size : Infinity;

@@ -1,9 +1,10 @@
 /** What an answer gains and risks, each with a tangent, and how its objective moves with them. */
+import type { ByAsset } from "../problem/by-asset.ts";
 import { costOfHoldings, costOfTrades } from "../problem/costs.ts";
 import { benchmarkWeights, entryOf, type Problem } from "../problem/problem.ts";
 import type { CheckedRisk, Risk } from "../problem/risk.ts";
 import { isActive } from "../problem/terms/tracking.ts";
-import { dot, largest, vector } from "./algebra.ts";
+import { dot, largest, sum, vector } from "./algebra.ts";
 import { type Distances, ROUNDING, type Tangent } from "./lagrangian.ts";
 import type { Risks } from "./moments.ts";
 import type { Support } from "./risks.ts";
@@ -12,8 +13,14 @@ export type Objective =
   | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "max-diversification" }
   | { kind: "mean-variance"; riskAversion: number; active?: boolean }
   | { kind: "min-risk" | "max-ratio"; risk?: Risk }
+  | { kind: "risk-parity"; risk?: Risk; riskBudgets?: ByAsset }
   | { kind: "target-mean"; mean: number }
   | { kind: "target-volatility"; volatility: number };
+
+export const weighsRows = (objective: Objective): objective is Objective & { risk?: Risk } =>
+  objective.kind === "risk-parity"
+    ? objective.risk !== undefined
+    : ["min-risk", "max-ratio"].includes(objective.kind);
 
 /** The data, and what is asked of it. */
 export interface Setting {
@@ -21,6 +28,8 @@ export interface Setting {
   problem: Problem;
   model: Risks;
   riskFree: number;
+  /** Under risk parity: those of the assets that can be held. */
+  budgets?: Float64Array;
   /** Measures a risk of scenarios, and bounds it by these weights of the rows. */
   support(risk: CheckedRisk, weights: Float64Array, scenarioWeights: ArrayLike<number> | undefined): Support;
 }
@@ -148,6 +157,19 @@ export const summedVolatilityOf = ({ risk }: Risks, weights: Float64Array): Figu
   slack: 0,
 });
 
+/** exp(Σ bᵢ ln wᵢ), which risk parity has for a gain. It is concave. */
+export function geometricMeanOf(budgets: Float64Array, weights: Float64Array): Figure {
+  const total = sum(budgets);
+  const value = Math.exp(sum(budgets.map((budget, i) => budget && (budget / total) * Math.log(weights[i]))));
+  const slopes = budgets.map((budget, i) => budget && (value * budget) / total / weights[i]);
+  return {
+    value,
+    gross: value,
+    tangent: { slopes, rounding: slopes.map((slope) => ROUNDING * slope) },
+    slack: 0,
+  };
+}
+
 /** The standard deviation that an objective of variance weighs. */
 export function ownDeviationOf(
   { problem, model }: Setting,
@@ -203,6 +225,7 @@ export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { le
       };
     }
     case "max-diversification":
+    case "risk-parity":
     case "max-ratio":
     case "max-sharpe":
       // A ratio is beaten only where gain - ratio · risk is positive, which is concave if the ratio is too.

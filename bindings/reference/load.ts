@@ -5,7 +5,7 @@ import { copyMoments, isMoments, notFiniteError, type Setting } from "../portfol
 import type { Moments, ReturnsOrModel } from "../portfolios/types.ts";
 import { appendSeries, seriesOf } from "../problem/series.ts";
 import { shrinks } from "../wasm/estimators.ts";
-import { multiply } from "./algebra.ts";
+import { multiply, sum } from "./algebra.ts";
 import { formCovariance, readFactors } from "./factors.ts";
 import type { Setting as Judged } from "./figures.ts";
 import {
@@ -16,6 +16,7 @@ import {
   type Model,
   modelOf,
   type Risks,
+  sharesOf,
   withCash,
 } from "./moments.ts";
 import { supportOf } from "./risks.ts";
@@ -42,7 +43,7 @@ export function readModel(input: ReturnsOrModel, setting: Setting, shrinkage?: n
   function estimateWith(series: Float64Array | undefined): Model {
     if (!series) return estimate(values, n, estimator, shrinkage);
     if (shrinks(estimator))
-      return withSeries(estimate(values, n, estimator, shrinkage), values, series, estimator.decay);
+      return withSeries(estimate(values, n, estimator, shrinkage), values, series, estimator);
     const wider = new Float64Array(values.length + series.length);
     wider.set(values);
     appendSeries(wider, n, series);
@@ -71,7 +72,7 @@ export function readRisks(
 export const checkNumber = (name: string, value: unknown): number =>
   typeof value === "number" ? value : value === null ? Number.NaN : checkFinite(name, value);
 
-export function supporter(returns: Returns, { shape, riskFree }: Setting): Judged["support"] {
+export function supporter(returns: Returns, { shape, riskFree, estimator }: Setting): Judged["support"] {
   let values: Float64Array | undefined;
   return (risk, weights, given) => {
     if (given !== undefined && given?.length !== shape.rows)
@@ -82,6 +83,15 @@ export function supporter(returns: Returns, { shape, riskFree }: Setting): Judge
     }
     const scenarioWeights =
       given && Float64Array.from(given, (weight) => checkNumber("each of scenarioWeights", weight));
-    return supportOf(risk, values, shape.columns, weights, riskFree, scenarioWeights);
+    const shares = sharesOf(shape.rows, estimator.probabilities && estimator);
+    const total = sum(shares);
+    return supportOf(
+      risk,
+      values,
+      shares.map((share) => share / total),
+      weights,
+      riskFree,
+      scenarioWeights,
+    );
   };
 }

@@ -71,12 +71,13 @@ export function varianceOf({ covariance, risk }: Model, x: Float64Array, roundin
 export function estimate(
   values: Float64Array,
   n: number,
-  { kind, decay }: CheckedEstimator,
+  estimator: CheckedEstimator,
   claimed = Number.NaN,
 ): Model {
   const count = values.length / n;
-  const mean = averageRow(values, n, sharesOf(count, 1));
-  const shares = sharesOf(count, decay);
+  const { kind, decay, probabilities } = estimator;
+  const shares = sharesOf(count, estimator);
+  const mean = averageRow(values, n, probabilities ? shares : sharesOf(count));
   const centre = decay === 1 ? mean : averageRow(values, n, shares);
   const isShrunk = kind === "ledoit-wolf" || kind === "oas";
   const divisor = isShrunk ? sum(shares) : unbiasedDivisor(shares);
@@ -89,8 +90,12 @@ export function estimate(
   return isShrunk ? shrink(model, { values, centre, shares }, kind, claimed) : model;
 }
 
-/** The weight of each row, of which the newest has 1. */
-export function sharesOf(count: number, decay: number): Float64Array {
+/** The weight of each row, of which the newest has 1 unless they are given. */
+export function sharesOf(
+  count: number,
+  { decay = 1, probabilities }: Partial<CheckedEstimator> = {},
+): Float64Array {
+  if (probabilities instanceof Float64Array) return probabilities;
   const shares = new Float64Array(count).fill(1);
   for (let t = count - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
   return shares;

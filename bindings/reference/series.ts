@@ -1,4 +1,5 @@
 /** A benchmark's returns beside shrunk moments: a mix of the assets, found by ridge regression, plus independent noise. */
+import type { CheckedEstimator } from "../portfolios/estimators.ts";
 import { dot, largest, multiply, sum, vector } from "./algebra.ts";
 import {
   averageRow,
@@ -55,11 +56,16 @@ function ridgeFit(columns: Float64Array[], target: Float64Array, freedom: number
 }
 
 /** The model with the series as its last asset. `values` are the rows that it was estimated from. */
-export function withSeries(model: Model, values: Float64Array, series: Float64Array, decay: number): Model {
+export function withSeries(
+  model: Model,
+  values: Float64Array,
+  series: Float64Array,
+  estimator: CheckedEstimator,
+): Model {
   if (!isFiniteModel(model)) return model;
   const { mean, covariance, isConstant } = model;
   const n = mean.length;
-  const shares = sharesOf(series.length, decay);
+  const shares = sharesOf(series.length, estimator);
   const columns = centredColumns(values, n, shares).map((own, i) => (isConstant[i] ? own.fill(0) : own));
   const [target] = centredColumns(series, 1, shares);
 
@@ -78,6 +84,9 @@ export function withSeries(model: Model, values: Float64Array, series: Float64Ar
     const [i, j] = [Math.floor(at / (n + 1)), at % (n + 1)];
     return Math.max(i, j) === n ? last[Math.min(i, j)] : covariance[i * n + j];
   });
-  const means = Float64Array.of(...mean, sum(series) / series.length);
+  const means = Float64Array.of(
+    ...mean,
+    estimator.probabilities ? averageRow(series, 1, shares)[0] : sum(series) / series.length,
+  );
   return { ...model, ...modelOf(means, wider), isConstant: [...isConstant, false] };
 }

@@ -5,7 +5,7 @@ import { checkFitRows } from "../decisions/fit-log.ts";
 import type { Workspace } from "../decisions/workspace.ts";
 import { reachedLimits } from "../portfolios/binding.ts";
 import type { Setting } from "../portfolios/inputs.ts";
-import { objectiveOf } from "../portfolios/levels.ts";
+import { objectiveOf, parityOf } from "../portfolios/levels.ts";
 import { caveatOf, constantWarning, failureOf, toPortfolio } from "../portfolios/outcome.ts";
 import type { OptimalPortfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import type { Problem } from "../problem/problem.ts";
@@ -24,7 +24,14 @@ import { regionOf } from "./region.ts";
 import { riskParityRule, withinLimits } from "./risk-based.ts";
 import { forwardValidationOf, pooled } from "./transfer.ts";
 
+const lacking = (name: string): CrossfolioError =>
+  new CrossfolioError(
+    "no-reference",
+    `crossfolio/reference does not implement ${name}: choose another strategy, or import from crossfolio`,
+  );
+
 function ruleOf(rule: RuleSpec): Rule {
+  if ("risk" in rule) throw lacking(`${rule.kind} of ${rule.risk.kind}`);
   switch (rule.kind) {
     case "max-sharpe":
       return maxSharpeRule;
@@ -45,10 +52,7 @@ function ruleOf(rule: RuleSpec): Rule {
     case "transfer-penalty":
       return penaltyRule(rule.anchor, rule.penalty);
     default:
-      throw new CrossfolioError(
-        "no-reference",
-        `crossfolio/reference does not implement ${rule.kind}: choose another strategy, or import from crossfolio`,
-      );
+      throw lacking(rule.kind);
   }
 }
 
@@ -67,7 +71,11 @@ export function optimize(input: ReturnsOrModel, setting: Setting, aim: RuleSpec)
   const { shrinkage } = model;
   const binding = reachedLimits(setting.problem, weights);
   const gain = aim.kind === "max-diversification" ? dot(model.risk, weights) : portfolio.mean;
-  const objective = objectiveOf(aim, gain, variance, Number.NaN, setting.riskFree);
+  const constants = [...weights.keys()].filter((i) => model.isConstant[i]);
+  const objective =
+    aim.kind === "risk-parity"
+      ? parityOf(aim, { weights, constants, variance, risk: Number.NaN })
+      : objectiveOf(aim, gain, variance, Number.NaN, setting.riskFree);
   return { ...portfolio, objective, residual, binding, ...(shrinkage !== undefined && { shrinkage }) };
 }
 

@@ -12,6 +12,7 @@ import {
 import type { Returns } from "../data/table.ts";
 import { isIdle } from "../portfolios/idle.ts";
 import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
+import { checkUnordered } from "../portfolios/probabilities.ts";
 import { checkRule, RATIOS } from "../portfolios/rules.ts";
 import type { Binding, LeastMiss, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
@@ -19,11 +20,13 @@ import { heldIdle, withIdleCash } from "../problem/idle.ts";
 import { entryOf, LIMIT_TERMS } from "../problem/problem.ts";
 import { checkHasRows, checkRisk, type Risk } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
+import { resolveBudgets } from "../risks/budgets.ts";
 import { vector } from "./algebra.ts";
 import { judge, type Verdict } from "./certificate.ts";
-import type { Objective } from "./figures.ts";
+import { type Objective, weighsRows } from "./figures.ts";
 import { checkNumber, readRisks, supporter } from "./load.ts";
 import { type OrdersAnswer, type OrdersOptions, type OrdersVerdict, verifyOrders } from "./orders.ts";
+import { heldBudgets } from "./risk-based.ts";
 
 const checkOwnRisk = (_: string, risk: unknown): unknown => checkRisk(risk as Risk);
 
@@ -45,6 +48,7 @@ const OBJECTIVES = {
   "mean-variance": { riskAversion: checkPositive, active: optional(checkBoolean) },
   "min-risk": { risk: checkOwnRisk },
   "max-ratio": { risk: checkOwnRisk },
+  "risk-parity": { risk: checkOwnRisk, riskBudgets: () => undefined },
   "target-mean": { mean: checkFinite },
   "target-volatility": { volatility: checkPositive },
 } satisfies Record<Objective["kind"], object>;
@@ -93,12 +97,24 @@ function verifyWeights(
       binding: listOf(checkBinding)("binding", prices),
     };
   })("leastMisses", answer.leastMisses ?? []);
-  if (options.kind === "min-risk" || options.kind === "max-ratio")
-    checkHasRows(checkRisk(options.risk), setting.shape);
+  const risk = weighsRows(options) ? checkRisk(options.risk) : undefined;
+  if (risk) checkHasRows(risk, setting.shape);
+  checkUnordered(setting.estimator, problem, risk);
   // The optimizers pin constant assets, but for cash where the objective is no ratio.
   const model = readRisks(input, setting, !RATIOS.includes(kind), shrinkage);
+  const budgets =
+    options.kind === "risk-parity"
+      ? heldBudgets(
+          widened(
+            options.riskBudgets ? resolveBudgets(options.riskBudgets, setting.problem) : given.map(() => 1),
+          ),
+          problem,
+          model,
+          widened(given),
+        )
+      : undefined;
   return judge(
-    { problem, model, riskFree: setting.riskFree, support: supporter(input as Returns, setting) },
+    { problem, model, budgets, riskFree: setting.riskFree, support: supporter(input as Returns, setting) },
     options,
     {
       weights: widened(given),

@@ -45,6 +45,7 @@ export function checkPortfolioReport(report: OptimizeReport): PortfolioOutcome {
     curve: optional(listOf(portfolio)),
     orders: optional(having("the result of wholeShares, with its prices", "shares", "trades", "prices")),
     outlook: anyObject,
+    pooled: anyObject,
     model,
     datasets: lines,
     ...RESULT,

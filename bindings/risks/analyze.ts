@@ -7,7 +7,7 @@ import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { checkNotPercentages } from "../problem/percentages.ts";
 import type { Row } from "../problem/problem.ts";
-import { checkLevel, type RiskName } from "../problem/risk.ts";
+import { checkLevel, isDrawdown, RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import type { Exposure, Group } from "../problem/terms.ts";
 import { core } from "../wasm/core.ts";
@@ -16,6 +16,7 @@ import { measureRisks } from "../wasm/risks.ts";
 const SHARED = [
   "riskFree",
   "estimator",
+  "probabilities",
   "assumeValid",
   "periodsPerYear",
   "groups",
@@ -26,13 +27,13 @@ const SHARED = [
 
 /** Groups and exposures need no `min` or `max` here. Those that they have come back beside their levels. */
 export interface AnalyzeOptions extends Pick<PortfolioOptions, (typeof SHARED)[number]> {
-  /** Of the value at risk, CVaR and CDaR. Default 0.95. */
+  /** Of the value at risk, CVaR, CDaR and EVaR. Default 0.95. */
   level?: number;
 }
 
 type Limits = Pick<Group, "min" | "max"> & { name: string };
 
-/** The risks, as `Risk` defines them, and `valueAtRisk` are there only for returns. Figures are per period. */
+/** The risks, as `Risk` defines them, and `valueAtRisk` are there only for returns, and drawdowns only without `probabilities`. Figures are per period. */
 export interface Analysis extends Portfolio, Partial<Record<RiskName, number>> {
   /** Each asset's share of the variance, wᵢ(Σw)ᵢ / wᵀΣw. They sum to 1, or are all 0 where there is no variance. */
   riskContributions: Float64Array;
@@ -86,6 +87,7 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
   const { count, benchmark } = withSeriesColumn(problem);
   const held = new Float64Array(count);
   held.set(own);
+  const kinds = RISK_NAMES.filter((kind) => !(setting.estimator.probabilities && isDrawdown(kind)));
 
   return core.run((job) => {
     const model = loadModel(job, input, setting, false);
@@ -103,7 +105,7 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
       ...toPortfolio(own, mean, variance, setting, []),
       riskContributions: listed(riskContributions),
       effectiveHoldings: ratioOf(sum(own.map(Math.abs)) ** 2, dot(own, own)),
-      ...(shape.rows > 0 && { level, ...measureRisks(job, model, held, riskFree, level) }),
+      ...(shape.rows > 0 && { level, ...measureRisks(job, model, held, riskFree, level, kinds) }),
     };
 
     const levels = <Figures>(

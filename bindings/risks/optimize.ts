@@ -20,7 +20,7 @@ function optimize(
 }
 
 /**
- * The portfolio with the least CVaR, CDaR, mean absolute deviation or semivariance.
+ * The portfolio with the least of a `Risk`, such as CVaR or the largest drawdown.
  * @param returns - Simple returns per period, or simulated scenarios. Not modified.
  * @throws CrossfolioError for bad data, or limits that cannot be met.
  * @example minRisk([[0.02, -0.01], [-0.02, 0.03], [0.01, 0.01]], { risk: "cvar" }).weights; // [0.5, 0.5]

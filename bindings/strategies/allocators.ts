@@ -1,4 +1,5 @@
 /** Each built-in strategy on a workspace: weights that look at no returns, one rule, or a member of the transfer family. */
+import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import type { Span } from "../data/table.ts";
 import type { Fit } from "../decisions/fit-log.ts";
@@ -14,8 +15,8 @@ import {
   type Task,
   type Workspace,
 } from "../decisions/workspace.ts";
-import { checkEstimator } from "../portfolios/estimators.ts";
 import { checkSetting } from "../portfolios/inputs.ts";
+import { checkUnordered, withProbabilities } from "../portfolios/probabilities.ts";
 import type { OptimalPortfolio, ReturnsOrModel } from "../portfolios/types.ts";
 import { lacks } from "../problem/definition.ts";
 import { type Problem, plainProblem } from "../problem/problem.ts";
@@ -25,7 +26,7 @@ import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 import { drawWeights, FixedWeights } from "./naive.ts";
-import { definitionOf, estimatesInVain, type Spec } from "./table.ts";
+import { definitionOf, estimatesInVain, estimatorOf, type Spec } from "./table.ts";
 
 /** What an allocator is made from. */
 export interface Context {
@@ -95,7 +96,9 @@ function optimizeAlone(
   const trades = weighsTrades(stated);
   const problem = !trades ? stated : holdings ? { ...stated, current: holdings } : tradingFreely(stated);
   const options = { estimator: spec.estimator, periodsPerYear: run.periodsPerYear };
-  const setting = { ...checkSetting("allocate", input, options), problem, riskFree: rateOver(window) };
+  const checked = checkSetting("allocate", input, options);
+  const estimator = withProbabilities(estimatorOf(spec), spec.probabilities, checked.shape.rows);
+  const setting = { ...checked, estimator, problem, riskFree: rateOver(window) };
   const portfolio = engine.optimize(input, setting, ruleOf(spec, run, columns) as Rule);
   if (run.interval === undefined) return portfolio;
   return {
@@ -116,6 +119,9 @@ function proved(context: Context, task: Task): Allocation {
   return Number.isNaN(residual) ? portfolio : ({ ...portfolio, residual } as OptimalPortfolio);
 }
 
+const limitsFigures = ({ minMean, maxVolatility, maxTrackingError, maxRisk }: Problem): boolean =>
+  Math.min(-minMean, maxVolatility, maxTrackingError) < Infinity || maxRisk.length > 0;
+
 /** A rule on the target's rows or on a model. A single decision on today's portfolio comes with its proof. */
 export function ruleAllocator(context: Context): Allocator {
   const { spec, workspace, solvers, modelOn } = context;
@@ -126,12 +132,13 @@ export function ruleAllocator(context: Context): Allocator {
       "estimator",
       phrase`${control("maxTrackingError")} or ${control("maxVolatility")}, since ${spec.kind} weighs the rows themselves`,
     );
-  const fitter = solvers.fitter(
-    target,
-    ruleOf(spec, run, columns) as Rule,
-    checkEstimator(spec.estimator),
-    "",
-  );
+  if (!isToday && spec.probabilities)
+    throw new CrossfolioError(
+      "option",
+      "probabilities belong to one set of rows: as the window moves, use halfLife",
+    );
+  const [rule, estimator] = [ruleOf(spec, run, columns) as Rule, estimatorOf(spec)];
+  const fitter = solvers.fitter(target, rule, estimator, "");
   fitter.expect?.(workspace.windows);
   const log = workspace.logOf("");
   const choice: Allocation = {
@@ -141,12 +148,12 @@ export function ruleAllocator(context: Context): Allocator {
   };
   let plain: Problem | undefined;
 
-  /** Risk parity and the rules on a tree cannot take a frozen weight as a bound: the assets that can be held keep their proportions. */
-  const keepProportions = (task: Task): Allocation => {
+  /** Around a frozen weight, the assets that can be held keep their proportions. Risk parity does so only within the limits. */
+  const keepProportions = (task: Task): Allocation | undefined => {
     const { window, frozen } = task;
     const places = [...columns.keys()].filter((i) => frozen.get(i) !== 0);
     const weights = new Float64Array(columns.length);
-    const rolls = !modelOn && places.length === columns.length;
+    const rolls = !modelOn && !spec.probabilities && places.length === columns.length;
     if (rolls) {
       plain ??= plainProblem(columns.length, target.assets);
       const fit = fitter.fit(window, rateOver(window), freely(plain));
@@ -160,15 +167,19 @@ export function ruleAllocator(context: Context): Allocator {
       const own = places.map((i) => columns[i]);
       widen(optimizeAlone(context, window, freely(free), own).weights, places, weights);
     }
-    log.accept({ weights, status: place(solvers, weights, task) }, window, target);
+    const status = place(solvers, weights, task);
+    if (status !== Status.solved && rule.kind === "risk-parity") return undefined;
+    log.accept({ weights, status }, window, target);
     return rolls ? { weights, varianceOf: fitter.varianceOf } : { weights };
   };
 
   const isRiskBased = spec.kind === "risk-parity" || spec.linkage !== undefined;
   return (task) => {
     const { window, problem, frozen } = task;
-    // Only the rule itself knows the means that `minMean` needs, and then projects on a frozen weight as on any bound.
-    if (isRiskBased && frozen.size > 0 && problem.minMean === -Infinity) return keepProportions(task);
+    checkUnordered(estimator, problem, "risk" in rule ? rule.risk : undefined);
+    // Only the rule itself knows the figures that may be limited, and then takes a frozen weight as any bound.
+    const kept = isRiskBased && frozen.size > 0 && !limitsFigures(problem) && keepProportions(task);
+    if (kept) return kept;
     if (isToday) return proved(context, task);
     if (modelOn) {
       const { weights, volatility, varianceOf, missed, warnings } = optimizeAlone(

@@ -5,11 +5,13 @@ import { TermCutter } from "../decisions/cut-terms.ts";
 import { excerptOf, widen } from "../decisions/market.ts";
 import type { Choice } from "../decisions/protocol.ts";
 import { type Frozen, problemAround } from "../decisions/unpriced.ts";
-import type { ReturnsOrModel } from "../portfolios/types.ts";
+import type { Estimator, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import type { Sides } from "../problem/problem.ts";
 import { resolveProblem, type Terms } from "../problem/terms.ts";
 import { scopeOf } from "./scope.ts";
+import { estimatorOf } from "./table.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
+import type { AnySpec } from "./types.ts";
 
 export interface FittedRows {
   /** The decision's window, with all of the target's assets. A missing return is 0. */
@@ -27,6 +29,21 @@ export interface FittedRows {
     options: Options,
     optimize: (input: ReturnsOrModel, options: Options) => Result[],
   ): Result[];
+}
+
+/** The options with which an optimizer weighs so many rows as the strategy does. */
+export function weighingOf(
+  spec: AnySpec,
+  rows: number,
+): Pick<PortfolioOptions, "estimator" | "probabilities"> {
+  const { kind, decay, probabilities } = estimatorOf(spec);
+  if (!probabilities) return { estimator: spec.estimator, probabilities: spec.probabilities };
+  const shares = new Float64Array(rows).fill(1);
+  for (let t = rows - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
+  return {
+    estimator: spec.halfLife ? spec.estimator : kind === "exponential" ? undefined : (kind as Estimator),
+    probabilities: shares,
+  };
 }
 
 /** Takes what `allocate` takes. */

@@ -15,17 +15,17 @@ import {
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { isTable } from "../data/table.ts";
-import { checkEstimator } from "../portfolios/estimators.ts";
+import { type CheckedEstimator, checkEstimator } from "../portfolios/estimators.ts";
 import { isMoments } from "../portfolios/inputs.ts";
-import { isByAsset } from "../problem/by-asset.ts";
-import { checkRisk, DEFAULT_RISK } from "../problem/risk.ts";
+import { isByAsset, isList } from "../problem/by-asset.ts";
+import { checkRisk, DEFAULT_RISK, isDrawdown } from "../problem/risk.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import { TRADING } from "../problem/terms/trading.ts";
 import { givenTerms, LIMIT_NAMES, TERM_NAMES, type Terms, termsOf } from "../problem/terms.ts";
 import { resolveBudgets, type Universe } from "../risks/budgets.ts";
 import { OBJECTIVES } from "../transfer/types.ts";
 import { LINKAGES, type Rule, type TreeRule } from "../wasm/solver.ts";
-import type { AnySpec, StrategyKind } from "./types.ts";
+import { type AnySpec, NOT_IN_PARITY, type StrategyKind } from "./types.ts";
 
 /** A spec whose options have been checked, and its defaults filled in. Each kind reads only its own options. */
 export type Spec = Required<AnySpec>;
@@ -52,7 +52,13 @@ const optimizing = (
   options: readonly Option[] = [],
   defaults?: Partial<AnySpec>,
 ): Definition => ({
-  options: [...TERM_NAMES, ...FITTING, ...(options.includes("risk") ? [] : ["model" as const]), ...options],
+  options: [
+    ...TERM_NAMES,
+    ...FITTING,
+    "probabilities",
+    ...(options.includes("risk") ? [] : ["model" as const]),
+    ...options,
+  ],
   defaults,
   rule,
 });
@@ -65,7 +71,7 @@ const utility = ({ riskAversion, active }: Spec): Rule => ({
 });
 
 const ofRisk = (kind: "min-risk" | "max-ratio"): Definition =>
-  optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk"], { risk: DEFAULT_RISK });
+  optimizing(({ risk }) => ({ kind, risk: checkRisk(risk) }), ["risk", "halfLife"], { risk: DEFAULT_RISK });
 
 const onTree = (kind: TreeRule["kind"]): Definition => ({
   options: [...RISK_BASED, "linkage", ...(kind === "hrp" ? [] : ["clusters" as const])],
@@ -106,10 +112,19 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
   "min-risk": ofRisk("min-risk"),
   "max-ratio": ofRisk("max-ratio"),
   "risk-parity": {
-    options: [...RISK_BASED, "riskBudgets"],
-    rule: ({ riskBudgets }, universe) => ({
+    options: [
+      ...TERM_NAMES.filter((term) => !NOT_IN_PARITY.some((name) => name === term)),
+      ...FITTING,
+      "probabilities",
+      "model",
+      "risk",
+      "halfLife",
+      "riskBudgets",
+    ],
+    rule: ({ riskBudgets, risk }, universe) => ({
       kind: "risk-parity",
       budgets: riskBudgets && universe && resolveBudgets(riskBudgets, universe),
+      ...(risk && { risk: checkRisk(risk) }),
     }),
   },
   "max-diversification": optimizing(() => ({ kind: "max-diversification" })),
@@ -158,6 +173,24 @@ const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
       );
   },
   risk: ({ risk }) => checkRisk(risk),
+  probabilities: ({ probabilities }) =>
+    probabilities === undefined ||
+    isList(probabilities) ||
+    listOf(checkNonNegative)("probabilities", probabilities),
+  halfLife({ halfLife, risk, estimator, probabilities }) {
+    if (halfLife === undefined) return;
+    checkEstimator({ kind: "exponential", halfLife });
+    if (risk === undefined)
+      throw new CrossfolioError(
+        "option",
+        "halfLife weighs the rows of a risk: for the variance, give it to the estimator",
+      );
+    if (probabilities || checkEstimator(estimator).decay !== 1)
+      throw new CrossfolioError(
+        "option",
+        "halfLife weighs the rows, so give neither probabilities nor one to the estimator",
+      );
+  },
   riskBudgets({ riskBudgets }) {
     if (riskBudgets !== undefined && !isByAsset(riskBudgets))
       throw invalidOption("riskBudgets", "a list, or a record by name", riskBudgets);
@@ -204,8 +237,8 @@ export const takesMoments = (kind: string): boolean =>
   isBuiltIn(kind) && STRATEGIES[kind].options.includes("model");
 
 /** Whether a strategy in a list takes the list's factors. One with an estimator or a model of its own keeps that. */
-export const takesFactors = ({ kind, estimator, model }: AnySpec): boolean =>
-  takesMoments(kind) && (estimator ?? model) === undefined;
+export const takesFactors = ({ kind, estimator, model, risk }: AnySpec): boolean =>
+  takesMoments(kind) && (estimator ?? model ?? risk) === undefined;
 
 export const unusedFactors = (): CrossfolioError =>
   new CrossfolioError(
@@ -283,8 +316,27 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
   });
 }
 
+/** Whether the covariance has no part in a strategy's weights. */
+export const ignoresCovariance = (spec: AnySpec): boolean =>
+  (spec.maxTrackingError ?? spec.maxVolatility) === undefined && withDefaults(spec).risk !== undefined;
+
+/** A strategy's estimator, with the probabilities that a half-life gives to a risk of scenarios. */
+export function estimatorOf(spec: AnySpec): CheckedEstimator {
+  const { halfLife } = spec;
+  const own = checkEstimator(spec.estimator);
+  if (halfLife)
+    return {
+      ...own,
+      decay: checkEstimator({ kind: "exponential", halfLife }).decay,
+      probabilities: "decayed",
+    };
+  // An estimator's half-life that has no covariance to act on can only be meant for the risk.
+  const isMeant = own.decay !== 1 && ignoresCovariance(spec) && !isDrawdown(checkRisk(spec.risk).kind);
+  return isMeant ? { ...own, probabilities: "decayed" } : own;
+}
+
 /** Whether a strategy has an estimator that can change only the volatility reported, and no weight. */
-export const estimatesInVain = ({ kind, estimator, maxTrackingError, maxVolatility }: AnySpec): boolean =>
-  estimator !== undefined &&
-  (maxTrackingError ?? maxVolatility) === undefined &&
-  optionsOf(kind).includes("risk");
+export const estimatesInVain = (spec: AnySpec): boolean =>
+  spec.estimator !== undefined &&
+  ignoresCovariance(spec) &&
+  (spec.halfLife !== undefined || !estimatorOf(spec).probabilities);

@@ -1,6 +1,6 @@
 import type { Table } from "../data/table.ts";
 import type { Policy } from "../decisions/protocol.ts";
-import type { Estimator, FactorModel, Moments } from "../portfolios/types.ts";
+import type { Estimator, FactorModel, Moments, PortfolioOptions } from "../portfolios/types.ts";
 import type { Risk } from "../problem/risk.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, Exposure, LimitOptions, Terms } from "../problem/terms.ts";
@@ -27,7 +27,7 @@ type NaiveOptions = Named & LimitOptions & Pick<Terms, "current" | "maxTurnover"
 type ProjectedOptions = NaiveOptions & FittingOptions;
 type RiskBasedOptions = ProjectedOptions & ModelOption & Pick<Terms, "minMean">;
 type MixedOptions = ProjectedOptions & TradingOptions;
-type ScenarioOptions = Named & Terms & FittingOptions;
+type ScenarioOptions = Named & Terms & FittingOptions & Pick<PortfolioOptions, "probabilities">;
 type OptimizerOptions = ScenarioOptions & ModelOption;
 
 interface UtilityOptions extends OptimizerOptions {
@@ -38,8 +38,10 @@ interface UtilityOptions extends OptimizerOptions {
 }
 
 interface OptionsOfRisk extends ScenarioOptions {
-  /** Default `"cvar"`. */
+  /** Default `"cvar"`, and for risk parity the volatility. */
   risk?: Risk;
+  /** Gives the rows of a `risk` probabilities that halve every so many rows into the past. */
+  halfLife?: number;
 }
 
 interface TreeOptions extends RiskBasedOptions {
@@ -51,6 +53,18 @@ interface ClusterOptions extends TreeOptions {
   /** How many to cut the tree into. Default: √(assets / 2), rounded up. */
   clusters?: number;
 }
+
+/** Risk parity holds every asset, and has no mean to take doubts or prices off. */
+export const NOT_IN_PARITY = [
+  "maxAssets",
+  "minPosition",
+  "maxNodes",
+  "meanUncertainty",
+  "varianceUncertainty",
+  "ridge",
+  "soft",
+] as const;
+type NotInParity = (typeof NOT_IN_PARITY)[number];
 
 export interface ValidationOptions extends Scheme {
   /** Further strategies that compete with the datasets, fitted on the target. */
@@ -87,10 +101,11 @@ export interface OptionsByKind {
   };
   "min-risk": OptionsOfRisk;
   "max-ratio": OptionsOfRisk;
-  "risk-parity": RiskBasedOptions & {
-    /** Each asset's share of the variance, in any unit. 0 leaves an asset out. Default: all the same. */
-    riskBudgets?: ByAsset;
-  };
+  "risk-parity": Omit<OptionsOfRisk, NotInParity> &
+    ModelOption & {
+      /** Each asset's share of the risk, in any unit. 0 leaves an asset out. Default: all the same. */
+      riskBudgets?: ByAsset;
+    };
   "max-diversification": OptimizerOptions;
   hrp: TreeOptions;
   herc: ClusterOptions;
@@ -119,7 +134,7 @@ export type Dated<Value> =
           : Value;
 
 export type DatedOptions<Options> = {
-  [Name in keyof Options]: Name extends "candidates" ? Options[Name] : Dated<Options[Name]>;
+  [Name in keyof Options]: Name extends "candidates" | "probabilities" ? Options[Name] : Dated<Options[Name]>;
 };
 
 /** A built-in strategy as plain data, so that it can cross threads and machines. */

@@ -106,7 +106,7 @@ function performanceSection({ analysis, returns, options = {} }: AnalysisOutcome
 function tailSection({ analysis }: AnalysisOutcome): Optional<Section> {
   const { level, valueAtRisk } = analysis;
   if (level === undefined) return undefined;
-  const risks = RISK_NAMES.map((kind) => ({ kind, level }));
+  const risks = RISK_NAMES.filter((kind) => kind in analysis).map((kind) => ({ kind, level }));
   return {
     title: "Risk",
     grid: [

@@ -10,7 +10,7 @@ import { type ByAsset, NO_COLUMN, resolveByAsset } from "../problem/by-asset.ts"
 import type { Group } from "../problem/terms.ts";
 import type { RiskOptions } from "../risks/optimize.ts";
 import type { Allocation } from "../strategies/allocate.ts";
-import type { Outlook } from "./outlook.ts";
+import type { Outlook, PooledViews } from "./outlook.ts";
 
 export type { Orders };
 
@@ -28,6 +28,8 @@ export interface PortfolioOutcome {
   orders?: Orders;
   /** If the means were those of `blackLitterman`. */
   outlook?: Outlook;
+  /** If the rows had the probabilities of `entropyPooling`. */
+  pooled?: PooledViews;
   /** If the risk was a factor model's. With names, it may leave out assets that have no weight. */
   model?: FactorModel;
   /** Names for the dataset weights of `transfer`, the target's first. Default: they are numbered. */

@@ -1,4 +1,4 @@
-/** What Black and Litterman's model made of the market and of each view. */
+/** What Black and Litterman's model, or entropy pooling, made of each view. */
 import { givenPercent, percent } from "./format.ts";
 import { gridOf, type Section } from "./view.ts";
 
@@ -13,11 +13,52 @@ export interface Outlook {
   views: readonly { name: string; mean: number; confidence: number; implied: number; blended: number }[];
 }
 
+/** Means are per period: `before` with all rows as likely, and `after` under the probabilities. */
+export interface PooledViews {
+  rows: number;
+  effectiveRows: number;
+  views: readonly {
+    name: string;
+    mean?: number;
+    min?: number;
+    max?: number;
+    before: number;
+    after: number;
+  }[];
+}
+
+const rateOf =
+  (periodsPerYear: number | undefined) =>
+  (mean: number): string =>
+    periodsPerYear ? percent(mean * periodsPerYear) : percent(mean, 4);
+
+export function pooledSection(
+  { rows, effectiveRows, views }: PooledViews,
+  periodsPerYear: number | undefined,
+): Section {
+  const rate = rateOf(periodsPerYear);
+  const stated = (words: string, mean: number | undefined): string[] =>
+    mean === undefined ? [] : [words + rate(mean)];
+  return {
+    title: "Views",
+    grid: gridOf(views, {
+      [`View, ${periodsPerYear ? "yearly" : "per period"}`]: ({ name }) => name,
+      "In sample": ({ before }) => rate(before),
+      Stated: ({ mean, min, max }) =>
+        [...stated("", mean), ...stated("at least ", min), ...stated("at most ", max)].join(", "),
+      Weighed: ({ after }) => rate(after),
+    }),
+    notes: [
+      `The ${rows} rows have the probabilities nearest to equal under which these views hold (entropy pooling). They tell as much as ${Math.round(effectiveRows)} equal rows.`,
+    ],
+  };
+}
+
 export function outlookSection(
   { riskAversion, tau, views }: Outlook,
   periodsPerYear: number | undefined,
 ): Section {
-  const rate = (mean: number): string => (periodsPerYear ? percent(mean * periodsPerYear) : percent(mean, 4));
+  const rate = rateOf(periodsPerYear);
   const grid = gridOf(views, {
     [`View, ${periodsPerYear ? "yearly" : "per period"}`]: ({ name }) => name,
     "Market implies": ({ implied }) => rate(implied),

@@ -18,7 +18,7 @@ import {
   type PortfolioOutcome,
   periodsPerYearOf,
 } from "./outcome.ts";
-import { outlookSection } from "./outlook.ts";
+import { outlookSection, pooledSection } from "./outlook.ts";
 import { riskLabel, riskOf, riskSection, showRatio, showRisk } from "./risk.ts";
 import { describeOptions, sentence, spanOf } from "./settings.ts";
 import {
@@ -149,6 +149,7 @@ const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional
   bindingSection,
   datasetsSection,
   (outcome) => outcome.outlook && outlookSection(outcome.outlook, periodsPerYearOf(outcome)),
+  (outcome) => outcome.pooled && pooledSection(outcome.pooled, periodsPerYearOf(outcome)),
   riskSection,
   inSampleSection,
   forecastSection,

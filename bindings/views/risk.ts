@@ -15,6 +15,12 @@ const WORDS: Record<RiskName, { label: string; meaning(tail: string): string }> 
     label: "Downside deviation",
     meaning: () => "the root of the semivariance: the mean squared shortfall under the risk-free rate",
   },
+  evar: {
+    label: "EVaR",
+    meaning: (tail) => `a bound on the mean loss in the worst ${tail} of periods that weighs every period`,
+  },
+  worst: { label: "Worst loss", meaning: () => "the largest loss in one period" },
+  "max-drawdown": { label: "Largest drawdown", meaning: () => "the deepest fall from a peak, uncompounded" },
 };
 
 export const riskLabel = ({ kind, level }: CheckedRisk): string =>

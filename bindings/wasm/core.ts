@@ -17,6 +17,7 @@ type Flag = boolean | number;
 
 interface Kernels {
   weightedEstimator(decay: number): EstimatorHandle;
+  weighRows(estimator: EstimatorHandle, probabilities: Doubles, decay: number): void;
   ledoitWolfEstimator(decay: number): EstimatorHandle;
   oasEstimator(decay: number): EstimatorHandle;
   nonlinearEstimator(decay: number): EstimatorHandle;
@@ -134,7 +135,7 @@ interface Kernels {
   meanVarianceAllocator(mandate: MandateHandle, riskTolerance: number, isActive: Flag): AllocatorHandle;
   frontierAllocator(mandate: MandateHandle, points: number, hasFactors: Flag): AllocatorHandle;
   targetAllocator(mandate: MandateHandle, target: number, isMean: Flag): AllocatorHandle;
-  riskParityAllocator(mandate: MandateHandle, budgets: Doubles): AllocatorHandle;
+  riskParityAllocator(mandate: MandateHandle, budgets: Doubles, measure: MeasureHandle | 0): AllocatorHandle;
   hrpAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
   hercAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
   ncoAllocator(mandate: MandateHandle, linkage: number, clusters: number): AllocatorHandle;
@@ -144,6 +145,9 @@ interface Kernels {
 
   cvarMeasure(level: number): MeasureHandle;
   cdarMeasure(level: number): MeasureHandle;
+  evarMeasure(level: number): MeasureHandle;
+  worstMeasure(): MeasureHandle;
+  maxDrawdownMeasure(): MeasureHandle;
   madMeasure(): MeasureHandle;
   semivarianceMeasure(): MeasureHandle;
   minRiskAllocator(mandate: MandateHandle, measure: MeasureHandle): AllocatorHandle;

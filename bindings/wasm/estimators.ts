@@ -1,3 +1,4 @@
+import { NONE } from "./boundary.ts";
 import type { CoreJob, EstimatorHandle } from "./core.ts";
 
 export type EstimatorName = "sample" | "ledoit-wolf" | "oas" | "nonlinear" | "exponential";
@@ -6,6 +7,8 @@ export interface CheckedEstimator {
   kind: EstimatorName;
   /** What each row weighs beside the next newer one: 1 without a half-life. */
   decay: number;
+  /** Weights of the rows that count in every mean and risk too: these, which sum to 1, or those of `decay`. */
+  probabilities?: Float64Array | "decayed";
 }
 
 const ESTIMATORS: Record<EstimatorName, (kernels: CoreJob["kernels"], decay: number) => EstimatorHandle> = {
@@ -20,5 +23,16 @@ export const ESTIMATOR_NAMES = Object.keys(ESTIMATORS) as readonly EstimatorName
 
 export const shrinks = ({ kind }: CheckedEstimator): boolean => kind !== "sample" && kind !== "exponential";
 
-export const loadEstimator = (job: CoreJob, { kind, decay }: CheckedEstimator): EstimatorHandle =>
-  ESTIMATORS[kind](job.kernels, decay);
+export function loadEstimator(
+  job: CoreJob,
+  { kind, decay, probabilities }: CheckedEstimator,
+): EstimatorHandle {
+  const handle = ESTIMATORS[kind](job.kernels, probabilities ? 1 : decay);
+  if (probabilities)
+    job.kernels.weighRows(
+      handle,
+      probabilities === "decayed" ? NONE : job.put(Float64Array, probabilities),
+      decay,
+    );
+  return handle;
+}

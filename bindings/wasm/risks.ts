@@ -1,14 +1,14 @@
 /** Risks of scenarios inside a job. */
 
 import type { RiskCap } from "../problem/problem.ts";
-import { type CheckedRisk, RISK_NAMES, type RiskName } from "../problem/risk.ts";
+import type { CheckedRisk, RiskName } from "../problem/risk.ts";
 import type { Doubles } from "./boundary.ts";
 import type { CoreJob, MandateHandle, MeasureHandle } from "./core.ts";
 import type { Model } from "./model.ts";
 import type { Solution } from "./solution.ts";
 
 export const loadMeasure = ({ kernels }: CoreJob, { kind, level }: CheckedRisk): MeasureHandle =>
-  kernels[`${kind}Measure`](level);
+  kernels[`${kind === "max-drawdown" ? "maxDrawdown" : kind}Measure`](level);
 
 /** A mandate's limits on such risks. */
 export class RiskLimits {
@@ -48,10 +48,11 @@ export function measureRisks(
   weights: Float64Array,
   riskFree: number,
   level: number,
+  kinds: readonly RiskName[],
 ): Partial<Record<RiskName | "valueAtRisk", number>> {
   const { kernels } = job;
   const [scenarios, held] = [kernels.scenariosOf(model.handle, riskFree), job.put(Float64Array, weights)];
-  const risks = RISK_NAMES.map((kind) => [
+  const risks = kinds.map((kind) => [
     kind,
     kernels.riskOf(scenarios, loadMeasure(job, { kind, level }), held),
   ]);

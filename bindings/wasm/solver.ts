@@ -30,6 +30,7 @@ export type Rule =
   | { kind: "max-sharpe" | "min-variance" | "min-tracking-error" | "max-mean" | "max-diversification" }
   | TreeRule
   | { kind: "risk-parity"; budgets?: Float64Array }
+  | { kind: "risk-parity"; budgets?: Float64Array; risk: CheckedRisk }
   | { kind: "max-mean"; leavesOutCash: boolean }
   /** If it is active, the variance is that of the weights less the benchmark's. */
   | { kind: "mean-variance"; riskAversion: number; active?: boolean }
@@ -74,7 +75,11 @@ function loadRule(
     case "max-ratio":
       return kernels.maxRatioAllocator(mandate, loadMeasure(job, rule.risk));
     case "risk-parity":
-      return kernels.riskParityAllocator(mandate, rule.budgets ? job.put(Float64Array, rule.budgets) : NONE);
+      return kernels.riskParityAllocator(
+        mandate,
+        rule.budgets ? job.put(Float64Array, rule.budgets) : NONE,
+        "risk" in rule ? loadMeasure(job, rule.risk) : 0,
+      );
     case "max-diversification":
       return kernels.maxDiversificationAllocator(mandate);
     case "hrp":

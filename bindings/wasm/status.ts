@@ -15,6 +15,7 @@ export const Status = {
   notFinite: 12,
   noneFound: 13,
   noDownside: 14,
+  noRiskToShare: 15,
 } as const;
 
 export type Status = (typeof Status)[keyof typeof Status];

@@ -1,6 +1,7 @@
 /** Each property of the solver: what to draw, its check, and its share of a run. */
 import fc from "fast-check";
 import { SHAPES } from "../risks/problems.ts";
+import { checkRole, roleRecipes } from "../risks/proofs.ts";
 import { diversifiedRecipes, mixRecipes, smallMixRecipes } from "../terms/mixes.ts";
 import { checkMix, checkMixedFrontier, checkMixedHoldings } from "../terms/proofs.ts";
 import { recipes } from "./problems.ts";
@@ -83,5 +84,11 @@ export const PROPERTIES = [
     smallMixRecipes,
     checkMixedHoldings,
     0.005,
+  ],
+  [
+    "every risk as an objective, a limit or in risk parity is proved, or a coded error",
+    roleRecipes,
+    checkRole,
+    0.08,
   ],
 ];

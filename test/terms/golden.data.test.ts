@@ -1,6 +1,8 @@
 import { describe, test } from "vitest";
 import { readReturns } from "../../bindings/csv/index.ts";
+import risks from "../golden/risks.json" with { type: "json" };
 import golden from "../golden/terms.json" with { type: "json" };
+import { expectGoldenObjective } from "../risks/definitions.ts";
 import { readData } from "../support/data.ts";
 import { expectGolden } from "./definitions.ts";
 
@@ -13,4 +15,5 @@ describe.each(golden.real)("$data.columns.length real stocks, against Clarabel",
   );
 
   test.each(cases)("$name", (own) => void expectGolden(rows, own));
+  test.each(risks.real)("$name", (own) => expectGoldenObjective(rows, own));
 });

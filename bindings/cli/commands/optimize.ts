@@ -2,12 +2,13 @@
 
 import { CrossfolioError } from "../../data/errors.ts";
 import type { NetworkSpec } from "../../data/networks.ts";
+import { rowCount } from "../../data/table.ts";
 import { efficientFrontier } from "../../portfolios/frontier.ts";
 import type { Portfolio } from "../../portfolios/types.ts";
 import { traceCurve } from "../../report/curve.ts";
 import type { RiskOptions } from "../../risks/optimize.ts";
 import { allocate } from "../../strategies/allocate.ts";
-import { type FittedRows, fittedRows } from "../../strategies/fitted-rows.ts";
+import { type FittedRows, fittedRows, weighingOf } from "../../strategies/fitted-rows.ts";
 import { mandateOf, withDefaults } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import { writeFile } from "../files.ts";
@@ -15,9 +16,10 @@ import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
 import { lastRows, readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
-import { checkModelFlags, type Decided, decideOnModel, modelFlag } from "../models.ts";
+import { checkModelFlags, type Decided, decideOnModel, modelFlag, poolsViews } from "../models.ts";
 import { readAccount, withCapital, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
+import { readPooling } from "../pooling.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 
@@ -71,6 +73,10 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   };
   // A built-in strategy cuts its own window, and its sources' with it.
   const returns = builtIn ? target : used;
+  const { probabilities, pooled } = poolsViews(builtIn?.kind, flags)
+    ? await readPooling(fittedRows(returns, request), { flags, markets, log })
+    : {};
+  if (builtIn && probabilities) builtIn.probabilities = probabilities;
   const { portfolio, fitted, outlook, model }: Decided =
     modelFlag(flags) === undefined
       ? { portfolio: allocate(returns, request), fitted: fittedRows(returns, request) }
@@ -79,7 +85,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   const mandate = builtIn ? mandateOf(builtIn) : {};
   const limits = {
     ...mandate,
-    estimator: builtIn?.estimator,
+    ...(builtIn && weighingOf(builtIn, rowCount(fitted.rows))),
     risk: builtIn?.risk,
     ...terms,
   };
@@ -96,6 +102,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     options: { ...(builtIn ?? spec), ...terms },
     frontier,
     outlook,
+    pooled,
     model,
     orders: account?.order(portfolio.weights, mandate),
     datasets: datasetsOf(flags),

@@ -29,6 +29,7 @@ export function portfolioFormats(outcome: PortfolioOutcome & { returns: Table })
       factorRisk: factorRisk(outcome, portfolio.weights),
       orders,
       outlook: outcome.outlook,
+      pooled: outcome.pooled,
       frontier,
       warnings,
     }),

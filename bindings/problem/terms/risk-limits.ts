@@ -3,7 +3,7 @@ import { checkNonNegative, checkOptions, invalidOption } from "../../data/checks
 import { CrossfolioError } from "../../data/errors.ts";
 import { checkLimit } from "../by-asset.ts";
 import { checkPrice, type Definitions, infeasible } from "../definition.ts";
-import { checkHasRows, checkRisk, hasLevel, type Risk } from "../risk.ts";
+import { checkHasRows, checkRisk, hasLevel, isLoss, type Risk } from "../risk.ts";
 
 /** A limit on a risk of scenarios. */
 export interface RiskLimit {
@@ -51,7 +51,7 @@ export const RISK_LIMITS: Definitions<RiskLimitOptions> = {
             : risk.kind;
         const max = checkLimit(`the max of ${name}`, given.max);
         if (max === -Infinity) throw infeasible(`no ${name} is at most ${max}`);
-        if (max < 0 && risk.kind !== "cvar") throw invalidOption(`the max of ${name}`, "at least 0", max);
+        if (max < 0 && !isLoss(risk.kind)) throw invalidOption(`the max of ${name}`, "at least 0", max);
         return { name, index, risk, max, price: checkPrice(`the price of ${name}`, given.price) };
       });
       problem.maxRisk = limits.filter(({ max }) => max < Infinity);
