@@ -46,6 +46,9 @@ export class ActiveSet extends Iterate {
         if (tableau.admitViolatedRow()) continue;
         return Status.Riskless;
       }
+      // Where rounding alone carries a point across a row and back, the two phases would take turns for ever.
+      if (4 * iteration >= limit && this.objective.phase === Phase.Feasibility && this.forgivesMisses())
+        continue;
       const aim = iteration < finestUntil ? FINEST : 4 * iteration < limit ? OPTIMALITY : ACCEPTABLE;
       const tolerance = larger(aim, curvature.noise);
       const isStationary = this.isStationary(tolerance);

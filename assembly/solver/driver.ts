@@ -69,18 +69,20 @@ export class Driver {
     const status = this.search(goal, first);
     const hasStalled = status === Status.Infeasible || status === Status.NoConvergence;
     if (status !== Status.Solved && !hasStalled) return status;
-    return this.outgrowsLimit(hasStalled ? LIMIT_MET : RISKLESS) ? Status.Riskless : status;
+    return this.outgrowsLimit(hasStalled) ? Status.Riskless : status;
   }
 
-  /** Whether large weights cancel so well that a limit is under this share of their variance's terms, and lost in it. */
-  private outgrowsLimit(share: f64): bool {
+  /** Whether large weights cancel so well that a limit, or the miss at which a search stalled, is lost in their variance's terms. */
+  private outgrowsLimit(hasStalled: bool): bool {
     const problem = this.program.problem;
     if (problem.riskLimits === 0) return false;
     const gross = absoluteDot(this.program.weights(), problem.risk, problem.limits.n);
     if (gross <= DOUBTFUL_WEIGHT * largestMagnitude(problem.risk, problem.limits.n)) return false;
     for (let k = 0; k < problem.riskLimits; k++) {
       const risk = problem.riskLimit(k);
-      if (larger(risk.limit, risk.isSoft ? risk.value : 0) < share * gross * gross) return true;
+      const noise = (hasStalled ? LIMIT_MET : RISKLESS) * gross * gross;
+      if (larger(risk.limit, risk.isSoft ? risk.value : 0) < noise) return true;
+      if (hasStalled && risk.value > risk.limit && risk.value - risk.limit < noise) return true;
     }
     return false;
   }

@@ -43,9 +43,9 @@ export class SoftLimits {
 
   /**
    * Judges an answer that meets the hard limits, and moves the first multiplier that is off by more than `tolerance`.
-   * Returns whether it did. Where the objective's risk only `standsIn` for a limit on it, it counts as a multiplier of 1.
+   * Returns whether it did. With `countsOwnRisk`, the objective's risk is one more unit of the multiplier of a limit on it.
    */
-  step(riskTolerance: f64, standsIn: bool, tolerance: f64): bool {
+  step(riskTolerance: f64, countsOwnRisk: bool, tolerance: f64): bool {
     const problem = this.problem;
     const multipliers = this.multipliers;
     this.miss = 0;
@@ -53,7 +53,7 @@ export class SoftLimits {
       const risk = problem.riskLimit(k);
       if (!risk.isSoft) continue;
       const root = sqrt(larger(0, risk.value));
-      const charge = (risk.multiplier + f64(standsIn && problem.isOwn(risk))) * root;
+      const charge = (risk.multiplier + f64(countsOwnRisk && problem.isOwn(risk))) * root;
       const price = riskTolerance * risk.price;
       const surplus = price > 0 ? charge / price - 1.0 : 1;
       const lead = larger((risk.limit - risk.value) / multipliers.unitOf(k), surplus);

@@ -178,6 +178,12 @@ test.each([
     "289976731 7 4 equalMeans short none",
     { kind: "max-sharpe", budget: "neutral", terms: ["turnover", "exposures"], maxAssets: 2, minPosition: 0 },
   ],
+  [
+    "a mean at the one point that the limits leave is not missed and met by turns",
+    checkMandate,
+    "585415491 9 1 someConstant evenCap overlapping",
+    { kind: "target-mean", budget: "full", terms: ["costs", "turnover", "exposures", "forecasts"] },
+  ],
 ])("%s", (_, check, market, recipe) => {
   expect(() => check({ ...recipe, market: marketOf(market) })).not.toThrow();
 });
@@ -315,4 +321,15 @@ test("a ratio that impact lets rise as the positions shrink is refused, until a 
   const options = { current: [0, 0, 0, 0], budget: [0, 1], impact: 0.01, horizon: 21 };
   expect(() => maxSharpe(rows, options)).toThrow(/no maximum.*minMean/);
   expect(maxSharpe(rows, { ...options, minMean: 1e-6 }).mean).toBeCloseTo(1e-6, 14);
+});
+
+test("a tracking limit that leverage has drowned is no conflict", () => {
+  const market = marketOf("520761012 2 0.3 nearTwins free none");
+  const mandate = {
+    market,
+    kind: "mean-variance",
+    budget: "neutral",
+    terms: ["turnover", "leverage", "forecasts", "tracking", "minMean"],
+  };
+  expect(() => checkMix({ mandate, added: [], isSoft: true, relaxes: "no", input: "rows" })).not.toThrow();
 });
