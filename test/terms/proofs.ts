@@ -2,7 +2,15 @@
 import { deepStrictEqual, ok } from "node:assert/strict";
 import { efficientFrontier } from "../../bindings/index.ts";
 import { dot, plainMeans, plainMoments, plainRisks } from "../support/problems.ts";
-import { attempt, checkProved, looksStale, mayBeUnbounded, selections, solve } from "../support/proofs.ts";
+import {
+  attempt,
+  CALLS,
+  checkProved,
+  looksStale,
+  mayBeUnbounded,
+  selections,
+  solve,
+} from "../support/proofs.ts";
 import { deviationOf, excessOf, limitsAt, objectiveOf, senseOf } from "./definitions.ts";
 import { cookMix } from "./mixes.ts";
 
@@ -63,10 +71,11 @@ function checkReport(rows, portfolio, options) {
 
 export function checkMix(recipe) {
   const { rows, options, input: form } = cookMix(recipe);
-  const isAllocated =
-    options.kind.startsWith("target-") && form === "rows" && looksStale(recipe.mandate.market);
-  if (isAllocated) return;
-  const input = INPUTS[form](rows);
+  // `allocate` leaves out prices that look stale, which `verify` does not know. Moments hide them.
+  const looksStaleToAllocate =
+    !(options.kind in CALLS) && form === "rows" && looksStale(recipe.mandate.market);
+  if (looksStaleToAllocate && options.maxRisk) return;
+  const input = INPUTS[looksStaleToAllocate ? "moments" : form](rows);
   const portfolio = attempt(() => solve(input, options), ...earnedBy(recipe, options));
   if (
     !portfolio ||
