@@ -1,7 +1,7 @@
 import { reserve } from "../arena";
 import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { addScaled, fill, larger, smaller } from "../linalg/vector";
-import { Program } from "./program";
+import { levelAt, Program, slopeAt } from "./program";
 import { Range, Ranges } from "./ranges";
 import { Replier, Reply } from "./reply";
 import { Responses } from "./responses";
@@ -37,7 +37,7 @@ export class Choice {
  */
 @final
 export class Answers {
-  /** The weight by which each mix moves, and the curved rows' totals. */
+  /** The weight by which each mix moves, and the totals of the curved rows but the objective. */
   readonly moves: Doubles;
   readonly totals: Doubles;
   /** The priced functions' sum: as it is smoothed; at the mixes; and at its least, which is what proves a bound. */
@@ -89,15 +89,18 @@ export class Answers {
     this.hesitating = 0;
     this.responses.clear();
     fill(this.totals, 0, program.curved);
+    replier.setPrices(prices, width);
     for (let i = 0; i < program.n; i++) {
       const range = this.ranges.at(i);
-      replier.pose(i, prices, slopes[i], width);
+      const low = range.low;
+      const high = range.high;
+      inline.always(replier.pose(i, slopes[i]));
       let best = range.firstRun;
       let least = Infinity;
       let lowest = Infinity;
       let second = Infinity;
       for (let run = range.firstRun; run <= range.lastRun; run++) {
-        const reply = replier.answer(run, range.low, range.high);
+        const reply = inline.always(replier.answer(run, low, high));
         least = smaller(least, reply.least);
         second = smaller(second, larger(lowest, reply.smoothed));
         if (reply.smoothed < lowest) best = run;
@@ -107,9 +110,30 @@ export class Answers {
       this.likeliestRuns[i] = best;
       this.moves[i] = this.choice(i).spread = 0;
       if (second < lowest + width) this.mixRuns(i, range, lowest, width);
-      else this.take(i, best, 1.0);
+      else if (replier.reply(best).share > 0) this.take(i, best, 1.0);
+      else inline.always(this.takeSure(i, replier.reply(best)));
       this.hesitating += i32(this.choice(i).spread > 0);
     }
+  }
+
+  /** `take` for a variable with one answer, as most have. No step needs the objective's own total. */
+  private takeSure(i: i32, reply: Reply): void {
+    const program = this.program;
+    const variable = program.variable(i);
+    const lines = reply.segment.lines;
+    const bends = program.bendsOf(i);
+    const z = reply.x - variable.anchor;
+    this.smoothed += reply.smoothed;
+    this.mixed += reply.mixed;
+    this.moves[i] = variable.size * z;
+    for (let row = 1; row < program.curved; row++)
+      this.totals[row] += inline.always(levelAt(lines.from(2 * row), bends.from(2 * row), z));
+    if (reply.response === 0) return;
+    const root = sqrt(reply.response);
+    const levels = this.responses.add(i, root * variable.size);
+    levels[0] = 0;
+    for (let row = 1; row < program.curved; row++)
+      levels[row] = root * inline.always(slopeAt(lines.from(2 * row), bends.from(2 * row), z));
   }
 
   /** Adds a run's reply to the sums, with this chance. */

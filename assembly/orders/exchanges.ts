@@ -111,7 +111,7 @@ export class Exchanges {
       // The variable's own response is no help once it has left.
       const stiffness = dual.stiffnessOf(i, changes) * size * size;
       const pull = stiffness / larger(1.0 - stiffness * own.response, 1e-6);
-      replier.pose(i, dual.rowPrices, dual.slopes[i], dual.width);
+      replier.pose(i, dual.slopes[i]);
       for (let run = program.firstRuns[i]; run < program.firstRuns[i + 1]; run++) {
         if (run === this.runs[i]) continue;
         const reply = replier.pulled(run, pull, from);

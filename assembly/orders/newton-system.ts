@@ -1,16 +1,14 @@
-import { Doubles, doubles, Ints, ints, NONE, range, zeros } from "../linalg/arrays";
+import { Doubles, doubles, Ints, ints, NONE, zeros } from "../linalg/arrays";
 import { Cholesky } from "../linalg/cholesky";
 import { Matrix, padded } from "../linalg/matrix";
-import { Panels } from "../linalg/panels";
 import { Sparse } from "../linalg/sparse";
 import { addScaled, copy, dot, fill, scale } from "../linalg/vector";
+import { FactorResponses } from "./factor-responses";
 import { Program } from "./program";
 import { Responses } from "./responses";
 
 /** Each diagonal entry is raised by this share, so that responses which are far stiffer than others leave a pivot. */
 const RAISED: f64 = 1e-13;
-/** Responses are packed for the tile product this many at a time. */
-const BATCH: i32 = 64;
 
 /**
  * Newton's equations for the prices of the factors and of the rows that are `held`. With the responses as the rows of
@@ -29,11 +27,9 @@ export class NewtonSystem {
   private readonly byResponse: Cholesky;
   private isByResponse: bool = false;
   private weight: f64 = 0;
-  private readonly panels: Panels = new Panels();
-  private readonly batch: Matrix;
-  /** By response, R⁻ᵀW with a line for each held row. */
+  private readonly factors: FactorResponses;
+  /** A line for each held row: its column of W, which by response becomes that of R⁻ᵀW. */
   private readonly reduced: Matrix;
-  private readonly columns: Ints;
   private readonly zeros: Doubles;
   private readonly right: Doubles;
   private readonly shifts: Sparse;
@@ -48,9 +44,8 @@ export class NewtonSystem {
     this.ridges = doubles(program.rows);
     this.prices = new Cholesky(most);
     this.byResponse = new Cholesky(program.n);
-    this.batch = Matrix.over(doubles(BATCH * padded(most)), padded(most));
-    this.reduced = Matrix.over(program.gram === NONE ? NONE : doubles(program.rows * program.n), program.n);
-    this.columns = range(most);
+    this.factors = new FactorResponses(program.risk, program.n);
+    this.reduced = Matrix.over(doubles(program.rows * program.n), program.n);
     this.zeros = zeros(max(most, program.n));
     this.right = doubles(most);
     this.shifts = new Sparse(program.n);
@@ -77,7 +72,7 @@ export class NewtonSystem {
     const size = first + this.count;
     const matrix = this.prices.begin(size);
     for (let i = 0; i < size; i++) fill(matrix.row(i), 0, padded(size));
-    this.work = f64(size * size) * (0.5 * f64(responses.count) + f64(size) / 6.0);
+    this.work = f64(size * size) * (f64(size) / 6.0 + 10.0);
     if (!this.isByResponse) this.addResponses(matrix);
     else if (!this.reduce(matrix)) return false;
     for (let k = 0; k < this.count; k++)
@@ -168,20 +163,32 @@ export class NewtonSystem {
 
   private addResponses(matrix: Matrix): void {
     const risk = this.program.risk;
+    const rank = risk.rank;
     const responses = this.responses;
-    const size = risk.rank + this.count;
-    for (let top = 0; top < responses.count && size > 0; top += BATCH) {
-      const depth = min(BATCH, responses.count - top);
-      for (let t = top; t < top + depth; t++) {
-        const line = this.batch.row(t - top);
-        scale(line, responses.moves[t], risk.loadings.row(responses.variables[t]), risk.rank);
-        for (let k = 0; k < this.count; k++) line[risk.rank + k] = this.entry(t, this.held[k]);
+    const mix = this.shifts;
+    this.work += this.factors.update(responses);
+    for (let j = 0; j < rank; j++) copy(matrix.row(j).from(j), this.factors.matrix.row(j).from(j), rank - j);
+    for (let k = 0; k < this.count; k++) {
+      const line = this.entriesOf(this.held[k]);
+      mix.count = 0;
+      for (let t = 0; t < responses.count; t++) {
+        mix.indices[mix.count] = responses.variables[t];
+        mix.values[mix.count] = line[t] * responses.moves[t];
+        mix.count += i32(line[t] !== 0);
       }
-      this.panels
-        .shape(depth, size)
-        .pack(this.batch.values, this.batch.stride, this.columns, 0, size, this.zeros);
-      this.panels.addProducts(matrix.values, matrix.stride, 1.0, size, 0, size);
+      risk.expose(this.right, mix);
+      this.work += f64(mix.count * rank + responses.count * (k + 10));
+      for (let j = 0; j < rank; j++) matrix.row(j)[rank + k] = this.right[j];
+      for (let l = 0; l <= k; l++)
+        matrix.row(rank + l)[rank + k] = dot(this.reduced.row(this.held[l]), line, responses.count);
     }
+  }
+
+  /** Writes a row's entry of each response into its line of `reduced`. */
+  private entriesOf(row: i32): Doubles {
+    const line = this.reduced.row(row);
+    for (let t = 0; t < this.responses.count; t++) line[t] = inline.always(this.entry(t, row));
+    return line;
   }
 
   /** Writes the rows' matrix once the factors are eliminated: Wᵀ(I + weight·VVᵀ)⁻¹W. */
@@ -200,8 +207,7 @@ export class NewtonSystem {
     this.work += f64(count * count) * (f64(count) / 6.0 + f64(this.count) + 4.0);
     if (this.byResponse.factorize(this.zeros) >= 0) return false;
     for (let k = 0; k < this.count; k++) {
-      const line = this.reduced.row(this.held[k]);
-      for (let t = 0; t < count; t++) line[t] = this.entry(t, this.held[k]);
+      const line = this.entriesOf(this.held[k]);
       this.byResponse.forward(line);
       for (let l = 0; l <= k; l++) matrix.row(l)[k] = dot(this.reduced.row(this.held[l]), line, count);
     }

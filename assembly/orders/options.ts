@@ -103,7 +103,7 @@ export class Options {
       const unit = variable.isWhole ? 1.0 : stride / variable.size;
       const first = count;
       let least = Infinity;
-      replier.pose(i, dual.rowPrices, dual.slopes[i], dual.width);
+      replier.pose(i, dual.slopes[i]);
       for (let index = program.firstRuns[i]; index < program.firstRuns[i + 1]; index++) {
         const run = program.run(index);
         const reply = replier.answer(index, -Infinity, Infinity);

@@ -63,18 +63,29 @@ export class Segment {
   low: f64;
   high: f64;
 
-  /** The line's value at z = 0 and then its slope, for each curved row in turn. */
+  /** In pairs, for each curved row in turn: the line's value at z = 0, and its slope. */
   get lines(): Doubles {
     return changetype<Doubles>(changetype<usize>(this) + offsetof<Segment>());
   }
+}
+
+/** One row's function, from its pairs. */
+export function levelAt(line: Doubles, bend: Doubles, z: f64): f64 {
+  const level = line[0] + z * (line[1] + 0.5 * bend[0] * z);
+  return bend[1] === 0 ? level : level + powerAt(bend[1], z);
+}
+
+export function slopeAt(line: Doubles, bend: Doubles, z: f64): f64 {
+  const slope = line[1] + bend[0] * z;
+  return bend[1] === 0 ? slope : slope + powerSlope(bend[1], z);
 }
 
 /** Segments in a row that join into a convex function, whatever the prices of the rows. */
 @unmanaged
 @final
 export class Run {
-  first: i32;
-  last: i32;
+  first: Segment;
+  last: Segment;
   low: f64;
   high: f64;
 }
@@ -88,14 +99,15 @@ export class Program {
   /** By curved row: 1 if it changes only from one segment to another. */
   readonly isCount: Ints;
   readonly sparse: Sparse;
+  /** The bytes from one segment to the next. */
+  private readonly stride: usize;
   private readonly runs: usize;
   private readonly spare: Doubles;
 
   /**
    * @param assets - The variables past these are slacks, which have no risk.
    * @param gram - GGᵀ, or none.
-   * @param curvatures - By variable, and in it by curved row: the function gains curvature / 2·z².
-   * @param powers - Likewise: it gains power·|z|^1.5.
+   * @param bends - By variable, and in it by curved row, a pair: the function gains curvature / 2·z² + power·|z|^1.5.
    * @param offsets - n for each curved row.
    * @param coefficients - n for each linear row.
    */
@@ -108,26 +120,27 @@ export class Program {
     readonly rows: i32,
     private readonly rowTable: usize,
     private readonly variables: usize,
-    private readonly segmentTable: Doubles,
-    readonly curvatures: Doubles,
-    readonly powers: Doubles,
+    segments: Segment,
+    private readonly bends: Doubles,
     offsets: Doubles,
     private readonly coefficients: Doubles,
   ) {
-    let segments = 0;
+    let count = 0;
     for (let i = 0; i < n; i++)
-      segments += i32(changetype<Variable>(variables + i * offsetof<Variable>()).segments);
+      count += i32(changetype<Variable>(variables + i * offsetof<Variable>()).segments);
+    this.stride = offsetof<Segment>() + 16 * curved;
     this.firstRuns = ints(n + 1);
     this.centres = doubles(curved * risk.rank);
     this.isCount = ints(curved);
     this.sparse = new Sparse(n);
-    this.runs = reserve(segments * offsetof<Run>());
+    this.runs = reserve(count * offsetof<Run>());
     this.spare = doubles(risk.rank + n);
-    this.findRuns();
+    this.findRuns(segments);
     for (let row = 0; row < curved; row++) {
       this.addSpecificRisk(row, offsets.from(row * n));
       this.isCount[row] = i32(this.row(row).weight === 0);
-      for (let k = 0; k < segments; k++) this.isCount[row] &= i32(this.segment(k).lines[2 * row + 1] === 0);
+      for (let k = 0, segment = segments; k < count; k++, segment = this.after(segment))
+        this.isCount[row] &= i32(segment.lines[2 * row + 1] === 0);
     }
   }
 
@@ -139,8 +152,16 @@ export class Program {
     return changetype<Row>(this.rowTable + row * offsetof<Row>());
   }
 
-  segment(k: i32): Segment {
-    return changetype<Segment>(this.segmentTable.from(2 * k * (1 + this.curved)));
+  after(segment: Segment): Segment {
+    return changetype<Segment>(changetype<usize>(segment) + this.stride);
+  }
+
+  before(segment: Segment): Segment {
+    return changetype<Segment>(changetype<usize>(segment) - this.stride);
+  }
+
+  bendsOf(i: i32): Doubles {
+    return this.bends.from(2 * i * this.curved);
   }
 
   run(index: i32): Run {
@@ -161,32 +182,29 @@ export class Program {
   }
 
   /** The segment on which variable i takes a value that it can take. */
-  segmentAt(i: i32, x: f64): i32 {
-    let k = this.run(this.firstRuns[i]).first;
-    for (const last = this.run(this.firstRuns[i + 1] - 1).last; k < last && this.segment(k).high < x; ) k++;
-    return k;
+  segmentAt(i: i32, x: f64): Segment {
+    let segment = this.run(this.firstRuns[i]).first;
+    for (const last = this.run(this.firstRuns[i + 1] - 1).last; segment !== last && segment.high < x; )
+      segment = this.after(segment);
+    return segment;
   }
 
-  /** Adds `factor` times each curved row's function of variable i, at x on segment k. */
-  addLevels(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
-    const curved = this.curved;
-    const lines = this.segment(k).lines;
+  /** Adds `factor` times each curved row's function of variable i, at x on a segment. */
+  addLevels(out: Doubles, factor: f64, i: i32, segment: Segment, x: f64): void {
+    const lines = segment.lines;
+    const bends = this.bendsOf(i);
     const z = x - this.variable(i).anchor;
-    const powered = powerAt(1.0, z);
-    for (let row = 0, at = i * curved; row < curved; row++, at++) {
-      const slope = lines[2 * row + 1] + 0.5 * this.curvatures[at] * z;
-      out[row] += factor * (lines[2 * row] + slope * z + this.powers[at] * powered);
-    }
+    for (let row = 0; row < this.curved; row++)
+      out[row] += factor * inline.always(levelAt(lines.from(2 * row), bends.from(2 * row), z));
   }
 
   /** The same with their derivatives. */
-  addSlopes(out: Doubles, factor: f64, i: i32, k: i32, x: f64): void {
-    const curved = this.curved;
-    const lines = this.segment(k).lines;
+  addSlopes(out: Doubles, factor: f64, i: i32, segment: Segment, x: f64): void {
+    const lines = segment.lines;
+    const bends = this.bendsOf(i);
     const z = x - this.variable(i).anchor;
-    const root = powerSlope(1.0, z);
-    for (let row = 0, at = i * curved; row < curved; row++, at++)
-      out[row] += factor * (lines[2 * row + 1] + this.curvatures[at] * z + this.powers[at] * root);
+    for (let row = 0; row < this.curved; row++)
+      out[row] += factor * inline.always(slopeAt(lines.from(2 * row), bends.from(2 * row), z));
   }
 
   /** Writes the totals of the linear rows. */
@@ -225,17 +243,17 @@ export class Program {
     return objective;
   }
 
-  private findRuns(): void {
+  private findRuns(segment: Segment): void {
     let count = 0;
-    for (let i = 0, k = 0; i < this.n; i++) {
+    for (let i = 0; i < this.n; i++) {
       this.firstRuns[i] = count;
-      for (let left = i32(this.variable(i).segments); left > 0; left--, k++) {
-        if (count === this.firstRuns[i] || !this.joins(this.segment(k - 1), this.segment(k))) {
-          this.run(count).first = k;
-          this.run(count++).low = this.segment(k).low;
+      for (let left = i32(this.variable(i).segments); left > 0; left--, segment = this.after(segment)) {
+        if (count === this.firstRuns[i] || !this.joins(this.before(segment), segment)) {
+          this.run(count).first = segment;
+          this.run(count++).low = segment.low;
         }
-        this.run(count - 1).last = k;
-        this.run(count - 1).high = this.segment(k).high;
+        this.run(count - 1).last = segment;
+        this.run(count - 1).high = segment.high;
       }
     }
     this.firstRuns[this.n] = count;
@@ -253,15 +271,16 @@ export class Program {
   private addSpecificRisk(row: i32, offsets: Doubles): void {
     const weight = this.row(row).weight;
     const centre = this.centres.from(row * this.risk.rank);
-    if (weight > 0) this.risk.expose(centre, this.sparse.gather(offsets, this.n));
+    if (weight === 0) return;
+    this.risk.expose(centre, this.sparse.gather(offsets, this.n));
     for (let i = 0; i < this.n; i++) {
       const size = this.variable(i).size;
       const curvature = weight * (this.risk.diagonal[i] + (i < this.assets ? this.row(row).ridge : 0));
-      this.curvatures[i * this.curved + row] += curvature * size * size;
-      const last = this.run(this.firstRuns[i + 1] - 1).last;
-      for (let k = this.run(this.firstRuns[i]).first; k <= last && weight > 0; k++) {
-        this.segment(k).lines[2 * row] += 0.5 * curvature * offsets[i] * offsets[i];
-        this.segment(k).lines[2 * row + 1] += curvature * offsets[i] * size;
+      this.bendsOf(i)[2 * row] += curvature * size * size;
+      let segment = this.run(this.firstRuns[i]).first;
+      for (let left = i32(this.variable(i).segments); left > 0; left--, segment = this.after(segment)) {
+        segment.lines[2 * row] += 0.5 * curvature * offsets[i] * offsets[i];
+        segment.lines[2 * row + 1] += curvature * offsets[i] * size;
       }
     }
   }

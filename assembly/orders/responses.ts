@@ -43,6 +43,13 @@ export class Responses {
     return row < this.curved && other < this.curved ? this.rest[row * this.curved + other] : 0;
   }
 
+  /** Adds a variable's first response. Returns its levels, to be written. */
+  add(variable: i32, move: f64): Doubles {
+    this.variables[this.count] = variable;
+    this.moves[this.count] = move;
+    return this.levelsOf(this.count++);
+  }
+
   /** Returns the levels of the next response, which are 0. */
   begin(): Doubles {
     const levels = this.levelsOf(this.count);
@@ -56,8 +63,7 @@ export class Responses {
     const last = this.count - 1;
     levels[0] = lead;
     if (last < 0 || this.variables[last] !== variable) {
-      this.variables[this.count] = variable;
-      this.moves[this.count++] = move;
+      this.add(variable, move);
       return;
     }
     // A rotation leaves all of the two moves with the first.

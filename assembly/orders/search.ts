@@ -3,7 +3,7 @@ import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
 import { copy, larger, smaller } from "../linalg/vector";
 import { Incumbent } from "./incumbent";
-import { Program } from "./program";
+import { Program, Segment } from "./program";
 import { FIRST_WIDTH, Relaxation } from "./relaxation";
 import { Node } from "./tree";
 
@@ -158,9 +158,8 @@ export function ordersProgram(
   rows: i32,
   rowTable: usize,
   variables: usize,
-  segments: Doubles,
-  curvatures: Doubles,
-  powers: Doubles,
+  segments: Segment,
+  bends: Doubles,
   offsets: Doubles,
   coefficients: Doubles,
 ): Program {
@@ -176,8 +175,7 @@ export function ordersProgram(
     rowTable,
     variables,
     segments,
-    curvatures,
-    powers,
+    bends,
     offsets,
     coefficients,
   );

@@ -153,12 +153,11 @@ function loadProgram(job: Job<Kernels>, program: Program) {
     write(job.view(Float64Array, address, length).fill(0));
     return address;
   };
-  const byVariable = (field: "curvatures" | "powers") =>
-    table(n * curved.length, (out) =>
-      curved.forEach(({ [field]: values = [] }, row) => {
-        for (let i = 0; i < values.length; i++) out[i * curved.length + row] = values[i];
-      }),
-    );
+  const writeBends = (out: Float64Array): void =>
+    curved.forEach(({ curvatures = [], powers = [] }, row) => {
+      for (let i = 0; i < curvatures.length; i++) out[2 * (i * curved.length + row)] = curvatures[i];
+      for (let i = 0; i < powers.length; i++) out[2 * (i * curved.length + row) + 1] = powers[i];
+    });
   const byRow = (rows: readonly ArrayLike<number>[]) =>
     table(n * rows.length, (out) => {
       for (const [row, values] of rows.entries()) out.set(values, row * n);
@@ -193,8 +192,7 @@ function loadProgram(job: Job<Kernels>, program: Program) {
       }),
     ),
     table(ends * (1 + curved.length), (out) => writeSegments(out, program)),
-    byVariable("curvatures"),
-    byVariable("powers"),
+    table(2 * n * curved.length, writeBends),
     byRow(curved.map(({ variance }) => variance?.offsets ?? [])),
     byRow(linear.map(({ coefficients }) => coefficients)),
   );
