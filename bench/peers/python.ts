@@ -27,7 +27,7 @@ export function hasPython(): boolean {
 export function runPython<Result>(
   script: string,
   args: readonly unknown[],
-  ...inputs: Float64Array[]
+  ...inputs: ArrayBufferView[]
 ): Result {
   const path = fileURLToPath(new URL(script, import.meta.url));
   const input = Buffer.concat(
