@@ -149,7 +149,7 @@ export function variedAccount(day: Day, seed: number): Account {
     ...{ min: -0.01, max: 0.01, active: true },
   }));
   const value = account.lots.reduce(
-    (total, { asset, shares }) => total + shares * day.prices[day.returns.assets.indexOf(asset)],
+    (total, { asset, shares }) => total + shares * day.prices[day.returns.assets.indexOf(asset as string)],
     0,
   );
   return {

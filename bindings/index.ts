@@ -15,11 +15,11 @@ export type { BlackLittermanOptions, ReturnView } from "./models/beliefs.ts";
 export { blackLitterman } from "./models/black-litterman.ts";
 export { entropyPooling, type Pooling, type ScenarioView } from "./models/entropy-pooling.ts";
 export { factorModel } from "./models/factor-model.ts";
+export { type Shares, type SharesOptions, wholeShares } from "./orders/shares.ts";
 export { efficientFrontier, type FrontierOptions } from "./portfolios/frontier.ts";
 export { type ImpactOptions, marketImpact } from "./portfolios/impact.ts";
 export { checkMoments, moments, RunningMoments } from "./portfolios/moments.ts";
 export { maxMean, maxSharpe, meanVariance, minTrackingError, minVariance } from "./portfolios/optimize.ts";
-export { type Shares, type SharesOptions, wholeShares } from "./portfolios/shares.ts";
 export type * from "./portfolios/types.ts";
 export type { Risk, RiskName } from "./problem/risk.ts";
 export type {

@@ -45,6 +45,8 @@ export class Answers {
   mixed: f64 = 0;
   least: f64 = 0;
   hesitating: i32 = 0;
+  /** How many replied. */
+  runs: i32 = 0;
   readonly responses: Responses;
   readonly replier: Replier;
   private readonly choices: usize;
@@ -81,12 +83,31 @@ export class Answers {
     return reply.x + f64(reply.share > 0.5);
   }
 
+  /** Gives a choice to the first variable that has more than one run or whole value left. Returns it, or -1. */
+  forceChoice(): i32 {
+    for (let i = 0; i < this.program.n; i++) {
+      const range = this.ranges.at(i);
+      const low = larger(range.low, this.program.run(range.firstRun).low);
+      const high = smaller(range.high, this.program.run(range.lastRun).high);
+      const hasRuns = range.firstRun < range.lastRun;
+      if (!hasRuns && (low === high || !this.program.variable(i).isWhole)) continue;
+      this.choice(i).widen(
+        f64.MIN_NORMAL_VALUE,
+        range.firstRun,
+        hasRuns ? Infinity : floor(0.5 * (low + high)),
+        0,
+      );
+      return i;
+    }
+    return -1;
+  }
+
   /** @param slopes - What the prices of the factors and the linear rows charge for each variable's move. */
   respond(prices: Doubles, slopes: Doubles, width: f64): void {
     const program = this.program;
     const replier = this.replier;
     this.smoothed = this.mixed = this.least = 0;
-    this.hesitating = 0;
+    this.hesitating = this.runs = 0;
     this.responses.clear();
     fill(this.totals, 0, program.curved);
     replier.setPrices(prices, width);
@@ -107,6 +128,7 @@ export class Answers {
         lowest = smaller(lowest, reply.smoothed);
       }
       this.least += least;
+      this.runs += range.lastRun - range.firstRun + 1;
       this.likeliestRuns[i] = best;
       this.moves[i] = this.choice(i).spread = 0;
       if (second < lowest + width) this.mixRuns(i, range, lowest, width);

@@ -11,8 +11,8 @@ const LEAST_RIDGE: f64 = 1e-14;
 const LEAST_SLOPE: f64 = -0.25;
 const MOST_SLOPE: f64 = 0.5;
 const MOST_TRIALS: i32 = 30;
-/** Work is counted in multiplications. A run's reply takes as long as this many, and so does setting up a step. */
-const RUN_WORK: f64 = 120;
+/** Work is counted in multiplications. A run's reply or a variable's sums take as long as the first, and setting up a step the second. */
+const RUN_WORK: f64 = 85;
 const STEP_WORK: f64 = 2000;
 
 /**
@@ -130,7 +130,7 @@ export class Dual {
   /** After `aim`: as in `NewtonSystem`. */
   stiffnessOf(i: i32, levels: Doubles): f64 {
     const size = f64(min(this.size, this.answers.responses.count + this.program.rows));
-    this.work += 4.0 * RUN_WORK + 0.5 * size * size;
+    this.work += 10.0 * RUN_WORK + 0.5 * size * size;
     return this.system.stiffnessOf(i, levels);
   }
 
@@ -183,7 +183,7 @@ export class Dual {
     const prices = this.rowPrices;
     const exposures = this.exposures;
     answers.respond(prices, this.slopes, this.width);
-    this.work += RUN_WORK * f64(program.firstRuns[program.n]);
+    this.work += RUN_WORK * f64(answers.runs + program.n);
     this.weight = 0;
     copy(exposures, this.prices, rank);
     for (let row = 0; row < program.curved; row++) {

@@ -13,6 +13,8 @@ const FREE_ROUNDS: i32 = 6;
 const DIVE_SHARE: f64 = 0.2;
 const DIVE_TOLERANCE: f64 = 1e-9;
 const FINAL_TOLERANCE: f64 = 1e-12;
+/** Orders that are better by less than this share are only rounded otherwise. */
+const TIE: f64 = 1e-13;
 /** A dive that ends this far above the bound may have chosen wrongly. */
 const LOOSE: f64 = 2e-6;
 /** The annealing starts at this many times what it costs to make one variable choose. */
@@ -80,7 +82,7 @@ export class Incumbent {
     const program = this.program;
     const value = program.measure(this.totals, this.pulls, x);
     this.work += f64(program.n * (program.risk.rank + program.rows + 50));
-    if (!(value < this.value)) return;
+    if (!(value + TIE * abs(value) < this.value)) return;
     this.value = value;
     this.isFound = true;
     copy(this.x, x, program.n);

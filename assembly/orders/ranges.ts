@@ -1,4 +1,5 @@
 import { reserve } from "../arena";
+import { Doubles } from "../linalg/arrays";
 import { larger, smaller } from "../linalg/vector";
 import { Program } from "./program";
 
@@ -49,6 +50,19 @@ export class Ranges {
 
   copy(other: Ranges): void {
     memory.copy(this.ranges, other.ranges, this.program.n * offsetof<Range>());
+  }
+
+  /** Drops outer runs whose floors reach the cutoff, but never a variable's last. Returns the lowest such floor. */
+  dropRuns(floors: Doubles, cutoff: f64): f64 {
+    let lowest = Infinity;
+    for (let i = 0; i < this.program.n; i++) {
+      const range = this.at(i);
+      while (range.firstRun < range.lastRun && floors[range.firstRun] >= cutoff)
+        lowest = smaller(lowest, floors[range.firstRun++]);
+      while (range.firstRun < range.lastRun && floors[range.lastRun] >= cutoff)
+        lowest = smaller(lowest, floors[range.lastRun--]);
+    }
+    return lowest;
   }
 
   open(): void {

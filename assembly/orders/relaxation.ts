@@ -47,6 +47,19 @@ export class Relaxation {
     return strain;
   }
 
+  /** Writes, for each run in the ranges, a bound on all orders that use it. */
+  writeFloors(out: Doubles): void {
+    const replier = this.answers.replier;
+    for (let i = 0; i < this.program.n; i++) {
+      const range = this.ranges.at(i);
+      let least = Infinity;
+      for (let run = range.firstRun; run <= range.lastRun; run++)
+        least = smaller(least, replier.reply(run).least);
+      for (let run = range.firstRun; run <= range.lastRun; run++)
+        out[run] = this.dual.bound + (replier.reply(run).least - least);
+    }
+  }
+
   /**
    * Climbs from `prices`, in rounds of ever narrower smoothing, until little more is to be gained.
    * @param cutoff - A bound that is enough.

@@ -10,11 +10,11 @@ import { Node } from "./tree";
 /** A gap that is good enough, just under 0.01 basis points. While the search has cost next to nothing, it is the second. */
 const TOLERANCE: f64 = 9e-7;
 const FINE_TOLERANCE: f64 = 1e-9;
-/** In multiplications, of which a core does about five a nanosecond. */
+/** In multiplications, of which a core does about four a nanosecond. */
 const FINE_WORK: f64 = 4e6;
-const DEFAULT_WORK: f64 = 2e8;
+const DEFAULT_WORK: f64 = 1.7e8;
 /** A large program gets this many times the work of its root. */
-const ROOTS: f64 = 4;
+const ROOTS: f64 = 3;
 /** While there are no orders at all, the default effort is this many times as large. */
 const PERSISTENCE: f64 = 4;
 /** The share of the work that goes to finding orders. */
@@ -40,6 +40,8 @@ class Search {
   /** The lowest bound of the nodes that are closed. */
   private closed: f64 = Infinity;
   private open: Node | null = null;
+  /** By run: what the root's prices prove of any orders that use it. */
+  private readonly floors: Doubles;
   private keptPrices: i32 = 0;
   private findingWork: f64 = 0;
   private rootWork: f64 = 0;
@@ -50,6 +52,7 @@ class Search {
   ) {
     const relaxation = new Relaxation(program);
     this.relaxation = relaxation;
+    this.floors = doubles(program.firstRuns[program.n]);
     this.incumbent = new Incumbent(program, relaxation, ceiling);
     this.root = Node.root(relaxation.dual.prices);
   }
@@ -93,13 +96,21 @@ class Search {
     const isRoot = this.nodes++ === 0;
     const width = smaller(FIRST_WIDTH, NODE_WIDTH * (this.cutoff - node.bound));
     node.writeRanges(relaxation.ranges);
+    if (!isRoot) this.closed = smaller(this.closed, relaxation.ranges.dropRuns(this.floors, this.cutoff));
     relaxation.solve(node.prices, width, this.cutoff, isRoot ? ROOT_SHARE : NODE_SHARE, 0.1 * this.tolerance);
     node.bound = larger(node.bound, relaxation.bound);
-    if (isRoot) this.rootWork = this.work;
-    const variable = node.bound < this.cutoff ? this.mostStrained() : -1;
+    if (isRoot) {
+      this.rootWork = this.work;
+      relaxation.writeFloors(this.floors);
+    }
+    let variable = node.bound < this.cutoff ? this.mostStrained() : -1;
+    if (variable < 0 && node.bound < this.cutoff) {
+      this.incumbent.round();
+      // The climb has stalled short of the limits. A finer split can still show that they cannot be met.
+      if (!this.incumbent.isFound) variable = relaxation.answers.forceChoice();
+    }
     if (variable >= 0 || isRoot) this.keepPrices(node);
     if (variable < 0) {
-      if (node.bound < this.cutoff) this.incumbent.round();
       this.closed = smaller(this.closed, node.bound);
       return null;
     }

@@ -13,6 +13,7 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import { resolveOrderTerms } from "../orders/statement.ts";
 import type { OrderProblem } from "../orders/types.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import { checkFurtherNames, isByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
@@ -20,7 +21,7 @@ import { lacks } from "../problem/definition.ts";
 import { entryOf, type Problem } from "../problem/problem.ts";
 import { resolveSides } from "../problem/terms/bounds.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import { resolveProblem, TERM_NAMES, termsOf } from "../problem/terms.ts";
+import { TERM_NAMES, termsOf } from "../problem/terms.ts";
 import type { Quoted } from "./market.ts";
 import type { Account, Policy, Tax } from "./types.ts";
 
@@ -126,7 +127,7 @@ export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Ru
   const { riskAversion = DEFAULT_RISK_AVERSION, lotSize = 1, maxTrades = Infinity, minCash = 0 } = policy;
   const { tradeBounds } = policy;
   const { horizon, year } = timesOf(policy, shape.dates);
-  const problem = resolveProblem(
+  const problem = resolveOrderTerms(
     {
       budget: [-Infinity, Infinity],
       tradingCost: 0,
@@ -134,7 +135,6 @@ export function checkPolicy(policy: Policy, { shape, prices, date }: Quoted): Ru
       // They count from an account's weights, so only its search can hold them against other limits.
       ...(tradeBounds !== undefined && { tradeBounds: [-Infinity, Infinity] as const }),
       horizon,
-      current: new Float64Array(shape.columns),
       maxNodes: undefined,
     },
     shape,

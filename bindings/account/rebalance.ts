@@ -15,7 +15,7 @@ function leftAloneWarnings({ leftAlone }: Book): Warning[] {
   return leftAlone.size > 0 ? [{ code: "left-alone", message }] : [];
 }
 
-/** The best orders, or none if they gain too little. */
+/** The best orders, or none if they gain too little, or if none are proved to be as good. */
 function choose(own: Case, market: Derived, worth: number): Chosen {
   const found = findWithoutWashes(own, market);
   if (!isProved(found.gap, worth)) found.warnings = [...found.warnings, unprovedWarning(found.gap, worth)];
@@ -23,7 +23,8 @@ function choose(own: Case, market: Derived, worth: number): Chosen {
   const none = new Float64Array(market.assets.length);
   const asHeld = assessOrders(market.risk, own.order, none);
   const benefit = asHeld.loss - found.loss;
-  const isWanted = asHeld.broken.length > 0 || benefit > own.rules.minBenefit;
+  const isWanted =
+    asHeld.broken.length > 0 || (benefit > own.rules.minBenefit && !isProved(found.gap + benefit, worth));
   if (isWanted || found.trades.every((shares) => shares === 0)) return { ...found, asHeld };
   return { ...found, ...asHeld, asHeld, trades: none, gap: Math.max(0, found.gap + benefit), binding: [] };
 }

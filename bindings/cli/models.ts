@@ -52,7 +52,7 @@ export function checkModelFlags(kind: string | undefined, flags: Flags): void {
 }
 
 /** Views turn a factor model into moments, which know no factor by name. */
-function withLoadings(exposures: readonly Exposure[], model: FactorModel): Exposure[] {
+export function withLoadings(exposures: readonly Exposure[], model: FactorModel): Exposure[] {
   const { shape } = packFactorModel(model);
   return exposures.map((one) =>
     typeof one.loadings === "string" ? { ...one, loadings: loadingsOn(one.loadings, shape) } : one,

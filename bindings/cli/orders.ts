@@ -4,6 +4,7 @@ import { readHoldings } from "../csv/holdings.ts";
 import { counted } from "../csv/wording.ts";
 import { listNames, type Warning } from "../data/errors.ts";
 import type { Terms } from "../problem/terms.ts";
+import type { Basis } from "../strategies/orders.ts";
 import { optionsOf } from "../strategies/table.ts";
 import type { AnySpec } from "../strategies/types.ts";
 import { money } from "../views/format.ts";
@@ -19,7 +20,7 @@ export interface Desk {
   unpriced: readonly Warning[];
   /** Of the holdings and the cash. */
   capital: number;
-  order(weights: Float64Array, terms: Terms): Orders;
+  order(weights: Float64Array, basis: Basis): Orders;
 }
 
 /** The account's worth stands for `--capital`. */
@@ -63,8 +64,8 @@ export async function readAccount(reading: Reading): Promise<Desk | undefined> {
     current: holdings && account.current,
     unpriced: account.unpriced,
     capital: account.total,
-    order(weights, terms) {
-      const orders = account.order(weights, terms, { minTrade, lotSize });
+    order(weights, basis) {
+      const orders = account.order(weights, basis, { minTrade, lotSize });
       log.warn(orders.warnings ?? []);
       return orders;
     },

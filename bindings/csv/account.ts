@@ -1,23 +1,18 @@
 /** From a broker's holdings to current weights, and from new weights to orders. The command and the playground share it. */
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
-import {
-  ROUNDED_TERMS,
-  type Shares,
-  type SharesOptions,
-  unpricedWarning,
-  wholeShares,
-  worthOf,
-} from "../portfolios/shares.ts";
-import { checkLimit, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
-import type { Terms } from "../problem/terms.ts";
+import { type Shares, type SharesOptions, unpricedWarning, worthOf } from "../orders/shares.ts";
+import { type Basis, ordersFor } from "../strategies/orders.ts";
 import { describeMix } from "./currencies.ts";
 import type { Quotes } from "./prepare.ts";
 import type { CsvTable, Holdings } from "./types.ts";
 
 /** The result of `wholeShares`, with the prices that it was given. */
-export interface Orders extends Omit<Shares, "warnings"> {
-  warnings?: Warning[];
+export interface Orders
+  extends Omit<Shares, "warnings" | "cost" | "turnover">,
+    Partial<Pick<Shares, "warnings" | "cost" | "turnover">> {
+  /** Of the weights that they achieve, per period. */
+  trackingError?: number;
   prices: ArrayLike<number>;
   /** Of the prices and the cash, where a file states it. */
   currency?: string;
@@ -101,16 +96,15 @@ export class Account {
     return this.#leftAlone.length === 0 ? [] : [unpricedWarning(this.#leftAlone)];
   }
 
-  /** @param terms - Those under which the weights were chosen. */
   order(
     weights: Float64Array,
-    terms: Terms = {},
+    basis: Basis,
     trading: Pick<SharesOptions, "minTrade" | "lotSize"> = {},
   ): Orders {
     const { assets, dates } = this.#target;
     const { prices } = this.#quotes;
-    const options = { ...this.#limitsFor(weights, terms), ...trading, holdings: this.#shares, assets };
-    const { warnings, ...orders } = wholeShares(weights, prices, this.#cash, options);
+    const options = { ...trading, holdings: this.#shares, assets };
+    const { warnings, ...orders } = ordersFor(weights, prices, this.#cash, options, basis);
     const isAllPriced = this.#leftAlone.length === 0;
     return {
       ...orders,
@@ -121,27 +115,5 @@ export class Account {
       dates: dates && this.#quotes.dates,
       leftAlone: isAllPriced ? undefined : Object.fromEntries(this.#leftAlone),
     };
-  }
-
-  /** An asset that is not eligible gets no weight whatever its lower bound, and its sale is exempt from the turnover. */
-  #limitsFor(weights: Float64Array, terms: Terms): SharesOptions {
-    const { assets } = this.#target;
-    const limits: SharesOptions = Object.fromEntries(ROUNDED_TERMS.map((name) => [name, terms[name]]));
-    if (terms.bounds) {
-      const [low, high] = terms.bounds;
-      const lows = isByAsset(low)
-        ? resolveByAsset("bounds", low, { count: assets.length, assets }, 0, checkLimit)
-        : low;
-      limits.bounds = [
-        weights.map((weight, i) => Math.min(weight, typeof lows === "number" ? lows : lows[i])),
-        high,
-      ];
-    }
-    if (terms.maxTurnover !== undefined) {
-      const held = resolveByAsset("current", this.current, { count: assets.length, assets });
-      const turnover = weights.reduce((total, weight, i) => total + Math.abs(weight - held[i]), 0);
-      limits.maxTurnover = Math.max(terms.maxTurnover, turnover);
-    }
-    return limits;
   }
 }

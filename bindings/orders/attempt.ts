@@ -1,6 +1,6 @@
 /** One search of a statement as it stands. Two kinds of limit are no rows of a program, and take several. */
 import { levelOf } from "../problem/limits.ts";
-import { type Searched, searchProgram } from "../wasm/orders.ts";
+import { type Searched, searchProgram, type Variable } from "../wasm/orders.ts";
 import { assess, levelOfGauge, MET } from "./assess.ts";
 import { type Gauge, squared, totalAt } from "./gauges.ts";
 import { FURTHEST, type Posed, pose } from "./program.ts";
@@ -21,7 +21,7 @@ export interface Attempt {
   nodes: number;
 }
 
-/** @param start - Trades that the statement allows. */
+/** @param start - Trades in whole lots, which may be good. */
 type Search = (statement: Statement, maxNodes: number | undefined, start?: Float64Array) => Attempt;
 
 /** A part of the gap, as a share of the account, that is not worth another search. */
@@ -31,12 +31,19 @@ const EXACT_ROUNDS = 40;
 const MOST_ROUNDS = 100;
 const MOST_INTERVALS = 40;
 
+const isAllowed = ({ ends }: Variable, x: number): boolean =>
+  ends.some((low, k) => k % 2 === 0 && low <= x && x <= ends[k + 1]);
+
 const searchOnce: Search = (statement, maxNodes, start) => {
   const posed = pose(statement);
   const { grids, variables, ceiling, surplus } = posed;
   if (variables.some(({ ends }) => ends.length === 0)) return { bound: Infinity, nodes: 0 };
   const first = start && Float64Array.from(variables, (_, i) => grids[i]?.valueOf(start[i]) ?? 0);
-  const searched = searchProgram(posed, maxNodes, first);
+  const searched = searchProgram(
+    posed,
+    maxNodes,
+    first?.every((x, i) => isAllowed(variables[i], x)) ? first : undefined,
+  );
   const { x, bound, nodes } = searched;
   if (!x) return { bound: bound >= ceiling ? Infinity : bound, nodes };
   const trades = Float64Array.from(grids, (grid, i) => grid.tidyTradeAt(x[i]));

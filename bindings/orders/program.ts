@@ -71,10 +71,10 @@ function variableOf(statement: Statement, grid: Grid, column: number, counts: Re
   return { size: size * grid.lot, anchor: grid.anchor, isWhole: grid.isWhole, ends };
 }
 
-function sumOf(parts: readonly (Part | undefined)[]): Part {
-  return parts
-    .filter((part) => part !== undefined)
-    .reduce((one, other) => (i, trade) => one(i, trade) + other(i, trade));
+function sumOf(parts: readonly (Part | undefined)[]): Part | undefined {
+  return parts.reduce((one, other) =>
+    one && other ? (i, trade) => one(i, trade) + other(i, trade) : (one ?? other),
+  );
 }
 
 function objectiveOf({ footing, loss: { totals }, softFence }: Statement, leastWeight: number): Total {

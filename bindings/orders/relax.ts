@@ -31,18 +31,26 @@ function penalized(statement: Statement, term: string): Statement {
   };
 }
 
-/** The statement in which a term reaches as far as these trades. */
-function widened(statement: Statement, term: string, trades: Float64Array): Statement {
+/** The statement in which some limits are hard, and reach as far as these trades. */
+export function widened(
+  statement: Statement,
+  trades: Float64Array,
+  isMeant: (term: string, price: number) => boolean,
+): Statement {
   const { footing, gauges, fences } = statement;
   const weights = footing.weightsAfter(trades);
   const widenGauge = (gauge: Gauge): Gauge => {
-    if (gauge.term !== term || gauge.price < Infinity) return gauge;
-    const [level, room] = [levelOfGauge(footing, gauge, trades, weights), ROOM * Math.abs(gauge.unit)];
-    if (level < gauge.min) return { ...gauge, min: level - room };
-    return level > gauge.max ? { ...gauge, max: level + room } : gauge;
+    if (!isMeant(gauge.term, gauge.price)) return gauge;
+    const level = levelOfGauge(footing, gauge, trades, weights);
+    const room = ROOM * Math.abs(gauge.unit);
+    const [min, max] = [
+      level < gauge.min ? level - room : gauge.min,
+      level > gauge.max ? level + room : gauge.max,
+    ];
+    return { ...gauge, min, max, price: Infinity };
   };
   const widenFence = (fence: Fence): Fence =>
-    fence.term === term
+    isMeant(fence.term, Infinity)
       ? {
           ...fence,
           low: fence.low.map((edge, i) => Math.min(edge, weights[i])),
@@ -69,7 +77,7 @@ export function attemptRelaxed(
     const least = attempt(penalized(without(kept, willing.slice(0, at)), willing[at]), maxNodes, trades);
     if (!least.found) return { ...least, statement: without(statement, willing) };
     trades = least.found.trades;
-    kept = widened(kept, willing[at], trades);
+    kept = widened(kept, trades, (term, price) => term === willing[at] && price === Infinity);
   }
   return { ...attempt(kept, maxNodes, trades), statement: kept };
 }

@@ -1,12 +1,12 @@
 /** What is derived from a market's model, once for any number of accounts. */
-import { copyValues, type Returns } from "../data/table.ts";
+import { copyValues, type Returns, type Table } from "../data/table.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import type { Setting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import type { ReturnsOrModel } from "../portfolios/types.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
-import { cutOf, type Split, splitCovariance, splitFactors } from "../wasm/orders.ts";
+import { cutOf, type Split, splitCovariance, splitFactors, spread } from "../wasm/orders.ts";
 
 /** Plain data, which can pass between threads. */
 export interface SplitRisk extends Split {
@@ -43,10 +43,12 @@ export function splitRisk(input: ReturnsOrModel, setting: Setting): SplitRisk {
   return { ...risk, returns };
 }
 
-/** The risk whose variance is the sum of squares. */
-export function unitRisk(count: number): SplitRisk {
-  const ones = new Float64Array(count).fill(1);
-  return { count, rank: 0, values: ones, volatilities: ones, scale: 1 };
+/** The risk of some columns of a table, among which the others have none. */
+export function spreadRisk(risk: SplitRisk, columns: ArrayLike<number>, table: Table): SplitRisk {
+  const count = table.assets.length;
+  const volatilities = new Float64Array(count);
+  for (let i = 0; i < risk.count; i++) volatilities[columns[i]] = risk.volatilities[i];
+  return { ...spread(risk, count, columns), volatilities, scale: risk.scale, returns: table.values };
 }
 
 /** Coefficients whose sum over these weights is a risk of scenarios, and over any others at most that. */

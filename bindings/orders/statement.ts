@@ -1,7 +1,10 @@
 /** The problem of orders as a loss and limits, which the search can drop, price or widen one by one. */
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
+import type { Shape } from "../data/table.ts";
+import type { Problem } from "../problem/problem.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
+import { resolveProblem, TERMS, type Terms } from "../problem/terms.ts";
 import { type Fence, fencesOf, type Gauge, gaugesOf } from "./gauges.ts";
 import { type Loss, lossOf } from "./loss.ts";
 import type { SplitRisk } from "./risk.ts";
@@ -21,6 +24,15 @@ export interface Statement extends Pick<OrderProblem, "lotSize" | "minTrade"> {
   minPosition: number;
   /** They hold for any limits, so every search of the problem adds to the same ones. */
   cuts: Cuts;
+}
+
+/** Checks terms short of any holdings. Whether `tradeBounds` conflicts with the others is left to each search. */
+export function resolveOrderTerms(given: Terms, shape: Shape): Problem {
+  const terms = { ...given, current: new Float64Array(shape.columns) };
+  const problem = resolveProblem({ ...terms, tradeBounds: undefined }, shape);
+  if (terms.tradeBounds !== undefined)
+    TERMS.tradeBounds.resolve(terms.tradeBounds, problem, { terms, shape, interval: undefined });
+  return problem;
 }
 
 export function stateOrders(risk: SplitRisk, order: OrderProblem): Statement {

@@ -54,10 +54,10 @@ function orderColumns(orders: Orders, shown: readonly number[]): Columns<number>
   };
 }
 
-function describeOrders({ trades, prices, cash, date, currency }: Orders): string {
+function describeOrders({ trades, prices, cash, cost, date, currency }: Orders): string {
   const sides = describeTrades(Array.from(trades, (count, i) => count && count * prices[i]));
   const unit = currency === undefined ? "" : `, in ${currency}`;
-  return `At the prices of ${date ?? "the last row"}${unit}: ${sides}, and ${money(cash)} is left in cash.`;
+  return `At the prices of ${date ?? "the last row"}${unit}: ${sides}${cost ? `, which cost ${money(cost)}` : ""}, and ${money(cash)} is left in cash.`;
 }
 
 function describeOlderPrices({ trades, date, dates }: Orders, assets: readonly string[]): string | undefined {

@@ -2,9 +2,10 @@
 import { counted } from "../csv/wording.ts";
 import { openTo, resolveByAsset } from "../problem/by-asset.ts";
 import { TRADE_COST_NAMES } from "../problem/terms/costs.ts";
+import type { Allocation } from "../strategies/allocate.ts";
 import { namedLoadings } from "./factors.ts";
 import { basisPoints, formatFor, percent } from "./format.ts";
-import { activeBaseOf, type PortfolioOutcome } from "./outcome.ts";
+import { activeBaseOf, type PortfolioOutcome, periodsPerYearOf } from "./outcome.ts";
 import { gridOf, type Optional, present, type Section } from "./view.ts";
 
 interface Level {
@@ -67,20 +68,37 @@ export function exposuresSection(outcome: PortfolioOutcome): Optional<Section> {
   );
 }
 
-export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): Optional<Section> {
-  const { weights, turnover, cost, trackingError, optimalityGap, yearly } = portfolio;
+/** What the orders reach, in place of the figures of the weights that they aim at. */
+function reachedBy(
+  outcome: PortfolioOutcome,
+): Pick<Allocation, "weights" | "turnover" | "cost" | "trackingError"> {
+  const { portfolio, orders } = outcome;
+  if (!orders) return portfolio;
+  const { weights, shares, prices, cash, cost = 0, trackingError } = orders;
+  const worth = shares.reduce((total, count, i) => total + (count * prices[i] || 0), cash + cost);
+  const turnover = portfolio.turnover === undefined ? undefined : orders.turnover;
+  return { weights, turnover, cost: orders.cost && cost / worth, trackingError };
+}
+
+export function mandateSection(outcome: PortfolioOutcome): Optional<Section> {
+  const { portfolio, options = {}, orders } = outcome;
+  const { weights, turnover, cost, trackingError } = reachedBy(outcome);
+  const { optimalityGap } = portfolio;
+  const year =
+    portfolio.yearly &&
+    (periodsPerYearOf(outcome) ?? (portfolio.yearly.volatility / portfolio.volatility) ** 2);
   const total = (size: (weight: number) => number): number =>
     weights.reduce((sum, weight) => sum + size(weight), 0);
   const rows = present<[label: string, shown: string]>([
-    options.budget !== undefined && ["Cash", percent(1 - total(Number))],
+    options.budget !== undefined && ["Cash", percent(1 - total(Number) - (orders ? (cost ?? 0) : 0))],
     options.maxLeverage !== undefined && ["Leverage", percent(total(Math.abs))],
     turnover !== undefined && ["Turnover", percent(turnover)],
     TRADE_COST_NAMES.some((name) => options[name] !== undefined) &&
       cost !== undefined && ["Trading cost, once", basisPoints(cost)],
     trackingError !== undefined &&
-      (yearly?.trackingError === undefined
+      (year === undefined
         ? ["Tracking error, per period", basisPoints(trackingError)]
-        : ["Tracking error, yearly", percent(yearly.trackingError)]),
+        : ["Tracking error, yearly", percent(trackingError * Math.sqrt(year))]),
   ]);
   const search =
     optimalityGap === 0
@@ -93,7 +111,7 @@ export function mandateSection({ portfolio, options = {} }: PortfolioOutcome): O
   return (
     (rows.length || held) && {
       title: "Mandate",
-      grid: rows.length > 0 ? [["Mandate", "Result"], ...rows] : undefined,
+      grid: rows.length > 0 ? [["Mandate", orders ? "Achieved" : "Result"], ...rows] : undefined,
       notes: [held],
     }
   );

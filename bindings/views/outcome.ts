@@ -68,14 +68,25 @@ function returnsOf(weights: Float64Array, rows: Table, riskFree: number): Float6
   });
 }
 
+function sampleFigures(weights: Float64Array, returns: Table, outcome: PortfolioOutcome): Figures {
+  const riskFree = outcome.options?.riskFree ?? 0;
+  const series = returnsOf(weights, returns, riskFree);
+  const excess = series.map((value) => value - riskFree);
+  return figuresOf(measure(series, excess, periodsPerYearOf(outcome)));
+}
+
+/** What the weights that the orders achieve gave on the rows. */
+export function orderedFigures(outcome: PortfolioOutcome): Figures | undefined {
+  const { orders, returns } = outcome;
+  return orders?.weights && returns && sampleFigures(Float64Array.from(orders.weights), returns, outcome);
+}
+
 /** Tells a forecast by its figures and not by the options, so that no new kind of model can pass for the sample. */
 export function assess(outcome: PortfolioOutcome): Assessment {
-  const { portfolio, returns, options: { riskFree = 0 } = {} } = outcome;
+  const { portfolio, returns } = outcome;
   const modelled = figuresOf(portfolio);
   if (!returns) return { forecast: modelled };
-  const series = returnsOf(portfolio.weights, returns, riskFree);
-  const excess = series.map((value) => value - riskFree);
-  const inSample = figuresOf(measure(series, excess, periodsPerYearOf(outcome)));
+  const inSample = sampleFigures(portfolio.weights, returns, outcome);
   const gap = Math.hypot(inSample.mean - modelled.mean, inSample.volatility - modelled.volatility);
   const isSample = gap <= SAME_FIGURE * Math.hypot(inSample.mean, inSample.volatility);
   return isSample ? { inSample: modelled } : { inSample, forecast: modelled };

@@ -15,6 +15,7 @@ import {
   assess,
   type Figures,
   groupWeights,
+  orderedFigures,
   type PortfolioOutcome,
   periodsPerYearOf,
 } from "./outcome.ts";
@@ -42,7 +43,7 @@ export const MEASURES: Record<
 };
 const KEYS = Object.keys(MEASURES) as (keyof Performance)[];
 
-const heldIn = ({ weights }: Portfolio): number => weights.filter(Boolean).length;
+const heldIn = ({ weights }: Pick<Portfolio, "weights">): number => weights.filter(Boolean).length;
 
 /** What the optimizer's own figures are, and so those of its frontier. */
 export const basisOf = ({ inSample, forecast }: Assessment): string =>
@@ -97,23 +98,23 @@ export function figuresSection(title: string, figures: Figures, note: string): S
   return { title, grid, notes: [note] };
 }
 
-const inSampleSection = (_: PortfolioOutcome, { inSample }: Assessment): Optional<Section> =>
+const inSampleSection = (outcome: PortfolioOutcome, { inSample }: Assessment): Optional<Section> =>
   inSample &&
   figuresSection(
     "In sample",
-    inSample,
-    "What these weights gave on the rows that chose them, which flatters them.",
+    orderedFigures(outcome) ?? inSample,
+    `What ${outcome.orders ? "the achieved" : "these"} weights gave on the rows that chose them, which flatters them.`,
   );
 
 const forecastSection = (
-  { portfolio, options }: PortfolioOutcome,
+  { portfolio, options, orders }: PortfolioOutcome,
   { inSample, forecast }: Assessment,
 ): Optional<Section> =>
   forecast &&
   figuresSection(
     inSample ? "Forecast" : "As estimated",
     forecast,
-    `What the optimizer's model expects of these weights${options?.borrowCost || options?.marginRate ? ", after costs" : portfolio.cost ? ", after trading costs" : ""}.`,
+    `What the optimizer's model expects of ${orders ? "the weights before rounding" : "these weights"}${options?.borrowCost || options?.marginRate ? ", after costs" : portfolio.cost ? ", after trading costs" : ""}.`,
   );
 
 function frontierSection(outcome: PortfolioOutcome, assessment: Assessment): Optional<Section> {
@@ -159,14 +160,21 @@ const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional
 function headlineOf(outcome: PortfolioOutcome, assessment: Assessment): View["headline"] {
   const { portfolio, assets } = outcome;
   const risk = riskOf(outcome);
-  const figures = assessment.inSample ?? portfolio;
+  const figures = orderedFigures(outcome) ?? assessment.inSample ?? portfolio;
   const basis = `${unitOf(figures)}, ${assessment.inSample ? "in sample" : "as estimated"}`;
   const measures = KEYS.map((key) => [
     `${MEASURES[key].label}, ${basis}`,
     MEASURES[key].show((figures.yearly ?? figures)[key], figures.yearly !== undefined),
   ]);
-  if (risk) measures.push([`${riskLabel(risk)}, in sample`, showRisk(portfolio.risk)]);
-  return { ...Object.fromEntries(measures), [`Assets held, of ${assets.length}`]: String(heldIn(portfolio)) };
+  if (risk)
+    measures.push([
+      `${riskLabel(risk)}, in sample${outcome.orders ? ", before rounding" : ""}`,
+      showRisk(portfolio.risk),
+    ]);
+  return {
+    ...Object.fromEntries(measures),
+    [`Assets held, of ${assets.length}`]: String(heldIn(outcome.orders ?? portfolio)),
+  };
 }
 
 export function portfolioView(outcome: PortfolioOutcome): View {

@@ -111,14 +111,18 @@ export function splitCovariance(covariance: Float64Array, count: number): Split 
 
 const hasGram = ({ count, rank, values }: Split): boolean => values.length > count * (1 + rank);
 
-/** The same with further assets, which have no risk. */
-function withRiskless(risk: Split, wide: number): Split {
+/** The same among more assets, of which the others have no risk. Its own come first, or else at `columns`. */
+export function spread(risk: Split, wide: number, columns?: ArrayLike<number>): Split {
   const { count, rank, values } = risk;
   const out = new Float64Array(wide * (1 + rank + (hasGram(risk) ? wide : 0)));
-  out.set(values.subarray(0, count));
-  out.set(values.subarray(count, count * (1 + rank)), wide);
-  for (let i = 0; i < count && hasGram(risk); i++)
-    out.set(values.subarray(count * (1 + rank + i), count * (2 + rank + i)), wide * (1 + rank + i));
+  const placeOf = (i: number): number => columns?.[i] ?? i;
+  for (let i = 0; i < count; i++) {
+    out[placeOf(i)] = values[i];
+    out.set(values.subarray(count + i * rank, count + (i + 1) * rank), wide + placeOf(i) * rank);
+    if (!hasGram(risk)) continue;
+    const [from, to] = [count * (1 + rank + i), wide * (1 + rank + placeOf(i))];
+    for (let j = 0; j < count; j++) out[to + placeOf(j)] = values[from + j];
+  }
   return { count: wide, rank, values: out };
 }
 
@@ -147,7 +151,7 @@ function writeSegments(out: Float64Array, { variables, curved }: Program): void 
 function loadProgram(job: Job<Kernels>, program: Program) {
   const { variables, curved, linear } = program;
   const n = variables.length;
-  const risk = n > program.risk.count ? withRiskless(program.risk, n) : program.risk;
+  const risk = n > program.risk.count ? spread(program.risk, n) : program.risk;
   const table = (length: number, write: (out: Float64Array) => void) => {
     const address = job.reserve(Float64Array, length);
     write(job.view(Float64Array, address, length).fill(0));

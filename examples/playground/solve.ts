@@ -40,7 +40,7 @@ function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fi
     portfolio,
     returns: fitted.rows,
     options: { ...strategy, periodsPerYear },
-    orders: account?.order(portfolio.weights, termsOf(strategy as Terms)),
+    orders: account?.order(portfolio.weights, { fitted, options: strategy as Terms }),
     datasets,
     warnings,
   };

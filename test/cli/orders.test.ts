@@ -12,6 +12,9 @@ const history = rows.map(([date, ...prices], at) => [
 const { json, succeeds, fails, write } = scratch({
   "prices.csv": csv([header, ...history]),
   "held.csv": "Symbol,Quantity\nX,30\nGONE,7\nSPAXX,1200.5\n",
+  "two.csv": csv([["date", "OAK", "ELM"], ...history.map(([date, x, y]) => [date, x / 2.5, 60 * y])]),
+  "view.csv": "asset,return\nOAK,60%\nELM,-60%\n",
+  "index.csv": "asset,weight\nX,0.3\nY,0.3\nZ,0.4\n",
   "lots.csv": "ticker,lot\nX,0.01\nY,10\n",
   "sectors.csv": "ticker,sector\nX,Dear\nY,Dear\nZ,Cheap\n",
 });
@@ -46,10 +49,41 @@ test("orders stay within the caps, and the achieved weights are shown", () => {
 });
 
 test("lots and a smallest trade", () => {
-  expect(json(`${equal} --cash 1000 --lot-size lots.csv`).orders.shares).toEqual([6.67, 10, 34]);
+  expect(json(`${equal} --cash 1000 --lot-size lots.csv`).orders.shares).toEqual([7.23, 10, 36]);
   expect(json(`${equal} --cash 3000 --lot-size 10`).orders.shares).toEqual([20, 40, 100]);
   write("near.csv", "Symbol,Quantity\nX,21\nY,38\nZ,100\n");
   expect(json(`${equal} --holdings near.csv`).orders.trades).toEqual([-1, 2, 0]);
   expect(json(`${equal} --holdings near.csv --min-trade 100`).orders.trades).toEqual([0, 0, 0]);
   fails(`${equal} --min-trade 100`, 2, /add --cash or --holdings/);
+});
+
+test("a dear short sale stays within its bound", () => {
+  const view = "optimize two.csv --strategy mean-variance --risk-aversion 1 --expected-returns view.csv";
+  const { orders } = json(`${view} --budget 0 --min-weight -50% --max-weight 50% --cash 10000`);
+  expect(orders.shares).toEqual([225, -3]);
+});
+
+const PRICES = "optimize prices.csv --missing drop-assets";
+
+test("orders pay their costs, and the figures shown are theirs", () => {
+  write("heavy.csv", "Symbol,Quantity\nX,700\nZ,500\n");
+  const command = `${PRICES} --strategy mean-variance --risk-aversion 200 --holdings heavy.csv --trading-cost 50bp --horizon 252 --lot-size 100`;
+  const { orders } = json(command);
+  const values = orders.trades.map((trade, i) => trade * LAST_PRICES[i]);
+  const traded = values.reduce((total, value) => total + Math.abs(value), 0);
+  expect(orders.cash).toBeGreaterThanOrEqual(0);
+  expect(orders.cash + 0.005 * traded + values.reduce((total, value) => total + value)).toBeCloseTo(0, 6);
+  expect(succeeds(command).stdout).toMatch(new RegExp(`Turnover +${(traded / 400).toFixed(2)}%`));
+  const few = `${equal} --cash 60 --max-weight 50%`;
+  const volatilityOf = (own) => succeeds(own).stdout.match(/Volatility +(\S+)/)[1];
+  expect(volatilityOf(few)).not.toBe(volatilityOf(equal));
+});
+
+test("orders keep a limit on the tracking error that the nearest shares would pass", () => {
+  const command = `${PRICES} --strategy max-mean --benchmark index.csv --max-tracking-error 3%`;
+  for (const cash of [1000, 1500, 2000, 2500]) {
+    const { orders } = json(`${command} --cash ${cash}`);
+    expect(orders.warnings).toEqual([]);
+    expect(orders.trackingError * Math.sqrt(252)).toBeLessThanOrEqual(0.03 + 1e-9);
+  }
 });

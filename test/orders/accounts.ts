@@ -1,8 +1,8 @@
 /** Seeded problems of orders with any mix of terms, and their loss and limits written out from the definitions. */
 import { Random } from "../../bindings/data/random.ts";
 import { splitRisk } from "../../bindings/orders/risk.ts";
+import { resolveOrderTerms } from "../../bindings/orders/statement.ts";
 import { checkSetting } from "../../bindings/portfolios/inputs.ts";
-import { resolveProblem } from "../../bindings/problem/terms.ts";
 
 const HORIZON = 250;
 const ROWS = 40;
@@ -144,10 +144,7 @@ export type Account = ReturnType<typeof accountOf>;
 
 /** The arguments of `findOrders`. */
 export function posed({ model, count, terms, order }: Pick<Account, "model" | "count" | "terms" | "order">) {
-  const problem = resolveProblem(
-    { ...terms, current: Array(count).fill(0) },
-    { rows: Array.isArray(model) ? ROWS : 0, columns: count },
-  );
+  const problem = resolveOrderTerms(terms, { rows: Array.isArray(model) ? ROWS : 0, columns: count });
   return [splitRisk(model, checkSetting("orders", model, {})), { ...order, problem }] as const;
 }
 

@@ -25,7 +25,7 @@ test("optimizer, transfer and backtest bundle to under 170 kB gzipped", async ()
 });
 
 test.each([
-  ["*", ["core"]],
+  ["*", ["core", "orders"]],
   ["{ init, minVariance, backtest }", ["core"]],
 ])("a bundle of %s from the main entry has only the WebAssembly of %s", async (names, modules) => {
   const [{ text }] = (await bundle(`export ${names} from "crossfolio";`)).outputFiles;

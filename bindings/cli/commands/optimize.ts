@@ -16,7 +16,14 @@ import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
 import { lastRows, readMarkets, riskFreeOf, sourcesFor } from "../markets.ts";
-import { checkModelFlags, type Decided, decideOnModel, modelFlag, poolsViews } from "../models.ts";
+import {
+  checkModelFlags,
+  type Decided,
+  decideOnModel,
+  modelFlag,
+  poolsViews,
+  withLoadings,
+} from "../models.ts";
 import { readAccount, withCapital, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { readPooling } from "../pooling.ts";
@@ -104,7 +111,13 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     outlook,
     pooled,
     model,
-    orders: account?.order(portfolio.weights, mandate),
+    orders: account?.order(portfolio.weights, {
+      fitted,
+      options: {
+        ...limits,
+        exposures: model && limits.exposures ? withLoadings(limits.exposures, model) : limits.exposures,
+      },
+    }),
     datasets: datasetsOf(flags),
     warnings: log.warnings,
   };
