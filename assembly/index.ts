@@ -1,4 +1,5 @@
 /** The core module's exports. `bindings/wasm/core.ts` gives their types as TypeScript sees them. */
+export { boundedUtility, shrinkMeans } from "./allocators/bayes-stein";
 export { findConflict, reachOfRow } from "./allocators/conflict";
 export {
   assess,
@@ -41,6 +42,7 @@ export {
 } from "./moments/model";
 export { nonlinearEstimator } from "./moments/nonlinear";
 export { oasEstimator } from "./moments/oas";
+export { pcaModel } from "./moments/pca";
 export { regress } from "./moments/regression";
 export { updateSummary } from "./moments/scatter";
 export { seriesModel } from "./moments/series-model";

@@ -100,6 +100,11 @@ export function treeReadsMatrix(n: i32): bool {
   return n <= 2000;
 }
 
+/** Lanczos's method takes about 30 passes over the rows and 5 more for each component, and S costs n / 5 of them. */
+export function componentsReadMatrix(n: i32, count: i32): bool {
+  return n < 150 + 25 * count;
+}
+
 /** Where a solve on a model's own factors stalls, as without specific risk. Up to this size S takes 32 MB. */
 export function mayFormFactorMatrix(n: i32): bool {
   return n <= 2000;

@@ -125,7 +125,7 @@ export abstract class Allocator {
     const benchmark = mandate.benchmark;
     const volatility = this.volatility;
     this.riskFree = riskFree;
-    mandate.expect(model.mean, riskFree);
+    mandate.expect(model.expected, riskFree);
     problem.limits = this.limits = this.mandate.limits;
     problem.risk = model.risk;
     if (mandate.doubts) (mandate.doubts as VarianceDoubts).measure(model.risk, benchmark, mandate.assets);

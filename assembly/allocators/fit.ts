@@ -3,7 +3,6 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot, addScaled, dot, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
-import { ReturnsModel } from "../moments/returns-model";
 import { mostHoldingsToSolve } from "../plan";
 import { Mandate } from "../problem/mandate";
 import { Solution } from "../problem/solution";
@@ -29,7 +28,7 @@ function varianceOf(model: Model, x: Doubles, known: f64, product: Doubles): f64
 
 /** Writes the mean and the variance of a portfolio. */
 export function assess(out: Doubles, model: Model, weights: Doubles): void {
-  out[0] = dot(weights, model.mean, model.n);
+  out[0] = dot(weights, model.expected, model.n);
   out[1] = varianceOf(model, weights, NaN, doubles(model.n));
 }
 
@@ -70,7 +69,7 @@ export function fitOnce(
   return status;
 }
 
-export function selectWindow(model: ReturnsModel, start: i32, end: i32): void {
+export function selectWindow(model: Model, start: i32, end: i32): void {
   model.select(start, end);
 }
 
@@ -78,7 +77,7 @@ export function selectWindow(model: ReturnsModel, start: i32, end: i32): void {
 export function fitWindow(
   solution: Solution,
   allocator: Allocator,
-  model: ReturnsModel,
+  model: Model,
   start: i32,
   end: i32,
   riskFree: f64,

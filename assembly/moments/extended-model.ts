@@ -26,6 +26,7 @@ export class ExtendedModel extends Model {
     this.base = base;
     this.hasMatrix = this.hasFactors = false;
     copy(this.mean, base.mean, base.n);
+    this.expected = base.expected;
     for (let i = 0; i < this.n; i++) this.isConstant[i] = i < base.n ? base.isConstant[i] : 1;
     this.constants = base.constants;
     this.followBase();

@@ -12,7 +12,6 @@ import { Model } from "./model";
 const EXPLAINED: f64 = 1e-15;
 
 /** S = BFBᵀ + diag(D), which is formed only for those who ask for `matrix`. */
-@final
 export class FactorModel extends Model {
   private readonly spare: Doubles;
 
@@ -22,10 +21,16 @@ export class FactorModel extends Model {
     readonly factors: LowRank,
   ) {
     super(mean, n, new Matrix());
-    this.isFormed = false;
     this.hasLowRank = this.isFactored = true;
     this.spare = doubles(n);
-    for (let i = 0; i < n; i++) {
+    this.measure();
+  }
+
+  /** Takes in the factors as they now are. */
+  protected measure(): void {
+    const factors = this.factors;
+    this.isFormed = false;
+    for (let i = 0; i < this.n; i++) {
       const variance = factors.entry(i, i);
       this.setVariance(i, variance, variance);
       if (!this.isConstant[i]) continue;

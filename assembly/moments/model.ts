@@ -14,6 +14,8 @@ export const CONSTANT_VARIANCE: f64 = 1e-20;
  * and its product with a vector, so that a subclass need never form it.
  */
 export class Model {
+  /** The means that rules expect: `mean`, unless an estimator has written others. Rows stay centred on `mean`. */
+  expected: Doubles;
   /** Standard deviations. */
   readonly risk: Doubles;
   /** 1 for each asset whose returns do not vary. */
@@ -35,6 +37,7 @@ export class Model {
     readonly n: i32,
     protected covariance: Matrix,
   ) {
+    this.expected = mean;
     this.risk = doubles(n);
     this.isConstant = ints(n);
     this.held = new Sparse(n);
@@ -44,6 +47,9 @@ export class Model {
   original(): Model {
     return this;
   }
+
+  /** Moves a model of returns to the rows from `start` to `end`. The result depends on no row at or after `end`. */
+  select(_start: i32, _end: i32): void {}
 
   /** All of S. */
   matrix(): Matrix {
@@ -190,7 +196,7 @@ export function shrinkageOf(model: Model): f64 {
 export function extractMoments(out: Doubles, model: Model): Doubles {
   const n = model.n;
   const matrix = model.matrix();
-  copy(out, model.mean, n);
+  copy(out, model.expected, n);
   for (let i = 1; i < n && matrix.stride > n; i++) copy(matrix.values.from(i * n), matrix.row(i), n);
   return matrix.values;
 }

@@ -66,7 +66,11 @@ export class ReturnsModel extends Model {
     return this.tapered ? (this.tapered as TaperedRows).chances : NONE;
   }
 
-  /** Moves to the rows from `start` to `end`. The result depends on no row at or after `end`. */
+  /** As many rows that are all as likely would tell as much of the means. */
+  get rowsOfMeans(): f64 {
+    return this.chances === NONE ? f64(this.count) : this.sample.effectiveCount;
+  }
+
   select(start: i32, end: i32): void {
     this.rows = this.data.from(start * this.n);
     this.start = start;

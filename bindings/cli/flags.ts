@@ -4,8 +4,8 @@ import type { BacktestOptions } from "../backtest/types.ts";
 import type { Reading } from "../csv/prepare.ts";
 import { INPUTS, MISSING_RULES, PERIODS, type RecordOptions } from "../csv/types.ts";
 import type { NetworkSpec } from "../data/networks.ts";
-import { ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
-import type { EstimatorName } from "../portfolios/types.ts";
+import { ESTIMATOR_NAMES, MEAN_ESTIMATOR_NAMES } from "../portfolios/estimators.ts";
+import type { EstimatorName, MeanEstimator } from "../portfolios/types.ts";
 import { RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { OBJECTIVES, type Scheme } from "../transfer/types.ts";
 import { LINKAGES, type Linkage } from "../wasm/solver.ts";
@@ -47,6 +47,8 @@ export interface Flags
   objective?: Scheme["objective"];
   estimator?: EstimatorName;
   halfLife?: number;
+  components?: number;
+  meanEstimator?: MeanEstimator;
   riskAversion?: number;
   active?: boolean;
   risk?: RiskName;
@@ -155,7 +157,7 @@ export const FACTORS = [
     "--factors <file>",
     "model risk by these factors' returns, such as a file of Kenneth French's; repeat for more",
     values.repeated(String),
-  ).conflicts(["estimator", "halfLife"]),
+  ).conflicts(["estimator", "halfLife", "components", "meanEstimator"]),
   flag("--factor-input <kind>", "what those files hold; default returns, or percent for French's", INPUTS),
 ];
 
@@ -188,12 +190,16 @@ export const estimating = (fallback: EstimatorName) => [
     "halve a row's weight in the covariance, or in --risk, every so many rows; exponential's default is 60",
     values.positive,
   ),
+  flag("--components <n>", "of pca, which it implies: the principal components to keep", values.whole(1)),
 ];
 
 export const ESTIMATING = estimating("sample");
 
 export const OPTIMIZING = [
   ...ESTIMATING,
+  flag("--mean-estimator <name>", "of the means; default sample", MEAN_ESTIMATOR_NAMES).conflicts(
+    "marketWeights",
+  ),
   flag("--risk-aversion <x>", "mean-variance: default 10", values.positive),
   flag("--active", "mean-variance: weigh the variance against --benchmark"),
   flag(

@@ -22,7 +22,8 @@ type Lists = readonly [keyof Flags, Alternative[]][];
 
 /** Flags that only some values of another flag take. In a list, the other values go without. */
 const DEPENDENTS: [flag: keyof Flags, on: keyof Flags, isTakenBy: (value: never) => boolean][] = [
-  ["halfLife", "estimator", (estimator: string) => estimator !== "sample"],
+  ["halfLife", "estimator", (estimator: string) => estimator !== "sample" && estimator !== "pca"],
+  ["components", "estimator", (estimator: string) => estimator === "pca"],
   ["level", "risk", hasLevel],
 ];
 

@@ -18,6 +18,7 @@ import {
   optionsOf,
   STRATEGY_NAMES,
   usesSources,
+  weighsMeans,
   withDefaults,
 } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
@@ -48,7 +49,7 @@ export const REBALANCE = "rebalance";
 /** The flags behind each option of the built-in strategies. Any other option has the flag of its own name. */
 const FLAGS_OF_OPTION: Record<string, Key[]> = {
   ...Object.fromEntries(TERM_NAMES.map((name) => [name, flagKeysOf(name)])),
-  estimator: ["estimator", "halfLife"],
+  estimator: ["estimator", "halfLife", "components"],
   risk: ["risk", "level"],
   // The flag of a half-life reaches a risk of scenarios through the estimator.
   halfLife: [],
@@ -73,7 +74,7 @@ const NETWORK_FLAGS: Key[] = [
 ];
 const REQUIRED = ["mean", "volatility", "weights"];
 /** A candidate gets these from transfer itself. */
-const INHERITED = [...TERM_NAMES, "estimator", "window", "candidates"];
+const INHERITED = [...TERM_NAMES, "estimator", "meanEstimator", "window", "candidates"];
 
 const flagsOfOption = (option: string): Key[] => FLAGS_OF_OPTION[option] ?? [option as Key];
 const candidateOptions = (kind: string): string[] =>
@@ -162,7 +163,15 @@ export function checkTrainingWindow(kinds: readonly string[], { window, networkW
   );
 }
 
-export function estimatorOf({ estimator, halfLife }: Flags): Estimator | undefined {
+export function estimatorOf({ estimator, halfLife, components }: Flags): Estimator | undefined {
+  if (estimator === "pca" || components !== undefined) {
+    if (components === undefined) throw usageError("pca needs --components: how many to keep");
+    if ((estimator ?? "pca") !== "pca")
+      throw usageError(`--components has no meaning for ${estimator}: it is for pca`);
+    if (halfLife !== undefined)
+      throw usageError("--half-life has no meaning for pca, which weighs all rows alike");
+    return { kind: "pca", factors: components };
+  }
   if (halfLife === undefined) return estimator;
   if (estimator !== "sample") return { kind: estimator ?? "exponential", halfLife };
   throw usageError("--half-life has no meaning for sample, which weighs all rows alike: use exponential");
@@ -213,6 +222,8 @@ export async function readSpecs(kinds: readonly Kind[], reading: Reading, listed
     // In a list, an estimator is for the strategies whose weights it changes.
     if (estimatesInVain(spec) && listed.some((other) => other !== kind && weighsEstimate(other)))
       spec.estimator = undefined;
+    if (!weighsMeans(spec) && listed.some((other) => weighsMeans({ kind: other } as AnySpec)))
+      delete spec.meanEstimator;
     checkCaps(withDefaults(spec), log);
     return checkStrategy(spec) as StrategySpec;
   };

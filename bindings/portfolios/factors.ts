@@ -5,7 +5,7 @@ import { assetName, checkNames, columnsByName, copyValues, type Factors, type Sh
 import type { Checked } from "./checked.ts";
 import type { FactorModel, Matrix, Moments } from "./types.ts";
 
-const MAX_FACTORS = 1000;
+export const MAX_FACTORS = 1000;
 
 export const isFactorModel = (input: unknown): input is FactorModel =>
   typeof input === "object" && input !== null && !("covariance" in input) && "loadings" in input;

@@ -65,10 +65,11 @@ export class RollingFitter {
     const own = problem.benchmark || problem.current ? this.#withCash(problem, { start, end }) : problem;
     const [model, solver] = [this.#model, this.#solvers.for(own, holdings)];
     const needsFigures = limitsFigures(own) && mayGiveWay(own);
-    if (needsFigures) model.select(start, end);
+    const isSelected = needsFigures || model.needsSelecting;
+    if (isSelected) model.select(start, end);
     // Otherwise the first attempt moves the model.
     const attempt = (tool: Solver): Solution =>
-      tool.mandate === solver.mandate && !needsFigures
+      tool.mandate === solver.mandate && !isSelected
         ? tool.solveWindow(model, start, end, riskFree)
         : tool.solve(model, riskFree, false);
     const solution: Fitted = solver.run(attempt, () => model, riskFree);

@@ -7,7 +7,7 @@ import { assetName, checkNames, checkValues, copyValues, type Shape, shapeOf } f
 import type { Problem } from "../problem/problem.ts";
 import { resolveProblem, TERM_NAMES } from "../problem/terms.ts";
 import { unseal } from "./checked.ts";
-import { type CheckedEstimator, checkEstimator } from "./estimators.ts";
+import { type CheckedEstimator, checkEstimator, checkMeansAreOpen } from "./estimators.ts";
 import { isFactorModel, isNested, packFactorModel } from "./factors.ts";
 import { withProbabilities } from "./probabilities.ts";
 import type { FactorModel, Moments, PortfolioOptions, ReturnsOrModel } from "./types.ts";
@@ -15,6 +15,7 @@ import type { FactorModel, Moments, PortfolioOptions, ReturnsOrModel } from "./t
 export const PORTFOLIO_OPTIONS = [
   "riskFree",
   "estimator",
+  "meanEstimator",
   "probabilities",
   "assumeValid",
   "periodsPerYear",
@@ -53,7 +54,7 @@ export function checkSetting(
   known: readonly string[] = PORTFOLIO_OPTIONS,
 ): Setting {
   checkOptions(owner, options, known);
-  if (options.estimator !== undefined && isMoments(input)) {
+  if ((options.estimator ?? options.meanEstimator) !== undefined && isMoments(input)) {
     throw new CrossfolioError(
       "option",
       `an estimator needs returns, but ${owner} was given moments: pass it to moments()`,
@@ -63,12 +64,15 @@ export function checkSetting(
   const shape = checked?.shape ?? (isMoments(input) ? shapeOfMoments(input as Moments) : shapeOf(input));
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, shape.dates);
   const problem = resolveProblem(options, shape);
+  const estimator = checkEstimator(options.estimator, options.meanEstimator);
+  checkMeansAreOpen(options.meanEstimator, options.expectedReturns !== undefined && "expectedReturns");
   problem.periodsPerYear = periodsPerYear;
+  if (estimator.factors) problem.hasFactors = true;
   return {
     shape,
     checked: checked?.values,
     problem,
-    estimator: withProbabilities(checkEstimator(options.estimator), options.probabilities, shape.rows),
+    estimator: withProbabilities(estimator, options.probabilities, shape.rows),
     riskFree: checkRiskFree(options.riskFree ?? 0, periodsPerYear),
     periodsPerYear,
     assumeValid: options.assumeValid !== undefined && checkBoolean("assumeValid", options.assumeValid),

@@ -17,7 +17,7 @@ import { seal } from "./checked.ts";
 import { partsOf } from "./factors.ts";
 import { checkSetting, isMoments } from "./inputs.ts";
 import { loadModel } from "./load.ts";
-import type { EstimatedMoments, Estimator, FactorModel, FittedFactorModel, Moments } from "./types.ts";
+import type { EstimatedMoments, FactorModel, FittedFactorModel, Moments, PortfolioOptions } from "./types.ts";
 
 /**
  * The mean and covariance of returns, per period. `sample` and `nonlinear` divide by N - 1, and
@@ -25,8 +25,11 @@ import type { EstimatedMoments, Estimator, FactorModel, FittedFactorModel, Momen
  * @returns `covariance` is assets x assets, row-major.
  * @example moments([[0.01, 0.02], [0.03, 0]]).mean; // [0.02, 0.01]
  */
-export function moments(returns: Returns, options: { estimator?: Estimator } = {}): EstimatedMoments {
-  const setting = checkSetting("moments", returns, options, ["estimator"]);
+export function moments(
+  returns: Returns,
+  options: Pick<PortfolioOptions, "estimator" | "meanEstimator"> = {},
+): EstimatedMoments {
+  const setting = checkSetting("moments", returns, options, ["estimator", "meanEstimator"]);
   const { assets } = setting.shape;
   const { mean, covariance, shrinkage } = core.run((job) => loadModel(job, returns, setting, true).extract());
   const estimate: EstimatedMoments = { mean: listed(mean), covariance: listed(covariance) };

@@ -50,19 +50,28 @@ export type ReturnsOrModel = Returns | Moments | FactorModel;
 export type { EstimatorName };
 
 /**
- * How to estimate the covariance; the mean is always the plain average. With `halfLife`, in periods, older rows
- * count for less. Only `exponential` has one by default, of 60.
+ * How to estimate the covariance. With `halfLife`, in periods, older rows count for less. Only `exponential` has one
+ * by default, of 60. `pca` keeps the sample's largest principal components as `factors`, and the rest of each variance.
  */
 export type Estimator =
-  | EstimatorName
-  | { kind: EstimatorName; halfLife?: undefined }
-  | { kind: Exclude<EstimatorName, "sample">; halfLife?: number };
+  | Exclude<EstimatorName, "pca">
+  | { kind: Exclude<EstimatorName, "pca">; halfLife?: undefined }
+  | { kind: Exclude<EstimatorName, "sample" | "pca">; halfLife?: number }
+  | { kind: "pca"; factors: number; halfLife?: undefined };
+
+/**
+ * How to estimate the means. `bayes-stein` moves them toward m, that of the unbounded minimum-variance portfolio, by the
+ * share (n + 2) / (n + 2 + rows · dᵀS⁻¹d), where d is their distance from m and S the estimated covariance (Jorion, 1986).
+ */
+export type MeanEstimator = "sample" | "bayes-stein";
 
 export interface PortfolioOptions extends Terms {
   /** Per period, like the returns. Default 0. */
   riskFree?: number;
   /** Default `"sample"`. For returns only. */
   estimator?: Estimator;
+  /** Default `"sample"`, the plain average. For returns only. */
+  meanEstimator?: MeanEstimator;
   /** One for each row of returns, in any unit. They weigh the rows in every mean and risk. Default: all the same. */
   probabilities?: ArrayLike<number>;
   /** Skips the check that a given covariance matrix is finite, symmetric and positive semidefinite. */

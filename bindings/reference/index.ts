@@ -13,7 +13,6 @@ import { type BlackLittermanOptions, checkBeliefs, posteriorOf } from "../models
 import { checkSetting, PORTFOLIO_OPTIONS } from "../portfolios/inputs.ts";
 import type {
   EstimatedMoments,
-  Estimator,
   OptimalPortfolio,
   PortfolioOptions,
   ReturnsOrModel,
@@ -40,8 +39,11 @@ export { verify } from "./verify.ts";
  * The mean (3) and covariance (4), as `moments` of `crossfolio`.
  * @example moments([[0.01, 0.02], [0.03, 0]]).mean; // [0.02, 0.01]
  */
-export function moments(returns: Returns, options: { estimator?: Estimator } = {}): EstimatedMoments {
-  const setting = checkSetting("moments", returns, options, ["estimator"]);
+export function moments(
+  returns: Returns,
+  options: Pick<PortfolioOptions, "estimator" | "meanEstimator"> = {},
+): EstimatedMoments {
+  const setting = checkSetting("moments", returns, options, ["estimator", "meanEstimator"]);
   const { assets } = setting.shape;
   const { mean, covariance, shrinkage } = readModel(returns, setting);
   return withJson({

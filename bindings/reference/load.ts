@@ -4,7 +4,7 @@ import { copyValues, type Returns } from "../data/table.ts";
 import { copyMoments, isMoments, notFiniteError, type Setting } from "../portfolios/inputs.ts";
 import type { Moments, ReturnsOrModel } from "../portfolios/types.ts";
 import { appendSeries, seriesOf } from "../problem/series.ts";
-import { shrinks } from "../wasm/estimators.ts";
+import { checkComponents, shrinks } from "../wasm/estimators.ts";
 import { multiply, sum } from "./algebra.ts";
 import { formCovariance, readFactors } from "./factors.ts";
 import type { Setting as Judged } from "./figures.ts";
@@ -42,12 +42,15 @@ export function readModel(input: ReturnsOrModel, setting: Setting, shrinkage?: n
 
   function estimateWith(series: Float64Array | undefined): Model {
     if (!series) return estimate(values, n, estimator, shrinkage);
+    checkComponents(estimator, shape.rows, true);
     if (shrinks(estimator))
       return withSeries(estimate(values, n, estimator, shrinkage), values, series, estimator);
     const wider = new Float64Array(values.length + series.length);
     wider.set(values);
     appendSeries(wider, n, series);
-    return estimate(wider, n + 1, estimator, shrinkage);
+    const whole = estimate(wider, n + 1, { ...estimator, shrinksMeans: false }, shrinkage);
+    if (estimator.shrinksMeans) whole.mean.set(estimate(values, n, estimator).mean);
+    return whole;
   }
 }
 

@@ -2,8 +2,11 @@
 import type { Shape } from "../data/table.ts";
 import type { CheckedEstimator } from "../portfolios/estimators.ts";
 import { faultyPairError, indefiniteError } from "../portfolios/inputs.ts";
+import { checkComponents } from "../wasm/estimators.ts";
 import { cholesky, dot, multiply, sum, vector } from "./algebra.ts";
+import { shrunkMeans } from "./bayes-stein.ts";
 import { shrinkNonlinearly } from "./nonlinear.ts";
+import { keepComponents } from "./pca.ts";
 
 /** A variance under this share of the squared mean is rounding noise. */
 const CONSTANT = 1e-20;
@@ -74,6 +77,17 @@ export function estimate(
   estimator: CheckedEstimator,
   claimed = Number.NaN,
 ): Model {
+  const rows = values.length / n;
+  checkComponents(estimator, rows);
+  const model = estimateRisk(values, n, estimator, claimed);
+  if (!isFiniteModel(model)) return model;
+  if (estimator.factors) model.covariance = keepComponents(model.covariance, n, estimator.factors);
+  const count = estimator.probabilities ? effectiveCount(sharesOf(rows, estimator)) : rows;
+  if (estimator.shrinksMeans) model.mean = shrunkMeans(model.mean, model.covariance, model.isConstant, count);
+  return model;
+}
+
+function estimateRisk(values: Float64Array, n: number, estimator: CheckedEstimator, claimed: number): Model {
   const count = values.length / n;
   const { kind, decay, probabilities } = estimator;
   const shares = sharesOf(count, estimator);

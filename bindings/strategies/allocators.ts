@@ -95,7 +95,11 @@ function optimizeAlone(
     modelOn?.(window, columns) ?? (isWhole ? target.table : excerptOf({ values, assets }, window, columns));
   const trades = weighsTrades(stated);
   const problem = !trades ? stated : holdings ? { ...stated, current: holdings } : tradingFreely(stated);
-  const options = { estimator: spec.estimator, periodsPerYear: run.periodsPerYear };
+  const options = {
+    estimator: spec.estimator,
+    meanEstimator: spec.meanEstimator,
+    periodsPerYear: run.periodsPerYear,
+  };
   const checked = checkSetting("allocate", input, options);
   const estimator = withProbabilities(estimatorOf(spec), spec.probabilities, checked.shape.rows);
   const setting = { ...checked, estimator, problem, riskFree: rateOver(window) };

@@ -24,7 +24,12 @@ function candidateOf(
   estimator = context.spec.estimator,
 ): Candidate {
   const fitterWith = (own: typeof estimator): Fitter =>
-    context.solvers.fitter(dataset.excerpt, rule, checkEstimator(own), dataset.log.dataset);
+    context.solvers.fitter(
+      dataset.excerpt,
+      rule,
+      checkEstimator(own, context.spec.meanEstimator),
+      dataset.log.dataset,
+    );
   const fallbacks = (): Fitter[] => [
     fitterWith(SHORT_FOLD_ESTIMATOR),
     naiveFitter({ ...context, spec: { ...context.spec, kind: "equal" } }),
@@ -75,7 +80,7 @@ export function validationOf(context: Context): Validation {
 
 export function borrowingAllocator(context: Context): Allocator {
   const { spec, workspace, sources, solvers } = context;
-  const estimator = checkEstimator(spec.estimator);
+  const estimator = checkEstimator(spec.estimator, spec.meanEstimator);
   if (spec.kind === "pool") return solvers.pooled(sources, MAX_SHARPE, estimator);
   if (spec.kind === "transfer")
     return transferAllocator(workspace, validationOf(context), (weights) => ({

@@ -35,13 +35,15 @@ export interface FittedRows {
 export function weighingOf(
   spec: AnySpec,
   rows: number,
-): Pick<PortfolioOptions, "estimator" | "probabilities"> {
+): Pick<PortfolioOptions, "estimator" | "meanEstimator" | "probabilities"> {
+  const { meanEstimator } = spec;
   const { kind, decay, probabilities } = estimatorOf(spec);
-  if (!probabilities) return { estimator: spec.estimator, probabilities: spec.probabilities };
+  if (!probabilities) return { estimator: spec.estimator, meanEstimator, probabilities: spec.probabilities };
   const shares = new Float64Array(rows).fill(1);
   for (let t = rows - 2; t >= 0; t--) shares[t] = decay * shares[t + 1];
   return {
     estimator: spec.halfLife ? spec.estimator : kind === "exponential" ? undefined : (kind as Estimator),
+    meanEstimator,
     probabilities: shares,
   };
 }

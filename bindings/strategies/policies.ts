@@ -1,17 +1,19 @@
 /** Built-in strategies, functions and networks, each in the one protocol. */
 
 import { CrossfolioError } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { isTable } from "../data/table.ts";
 import { Timeline } from "../decisions/dated.ts";
 import type { Decide, Policy } from "../decisions/protocol.ts";
 import { decideAround } from "../decisions/unpriced.ts";
+import { lacks } from "../problem/definition.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { recordMixes } from "../transfer/history.ts";
 import type { Source } from "../transfer/sources.ts";
 import { Decider } from "./decider.ts";
 import type { Engine } from "./engine.ts";
 import { functionPolicy } from "./functions.ts";
-import { candidatesOf, checkStrategy, withDefaults } from "./table.ts";
+import { candidatesOf, checkStrategy, weighsMeans, withDefaults } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
 
 const isPolicy = (strategy: Strategy): strategy is Policy =>
@@ -42,6 +44,11 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
     name: spec.name ?? spec.kind,
     follow: (run, ask) =>
       engine.run((solversFor) => {
+        if (run.interval !== undefined && spec.meanEstimator && !weighsMeans(spec))
+          throw lacks(
+            "meanEstimator",
+            phrase`${control("minMean")}, since ${spec.kind} does not weigh the mean`,
+          );
         const decider = new Decider({ run, sources, engine, solversFor });
         const timeline = new Timeline(run.target.table);
         const hasDatedForecasts = isTable(spec.expectedReturns);

@@ -129,7 +129,9 @@ export function checkTakesFactors(spec: AnySpec | undefined): void {
     const fault = phrase`${control("factors")} has no meaning for ${spec?.kind ?? "this strategy"}`;
     throw new CrossfolioError("option", phrase`${fault}: it is for ${takers}`);
   }
-  const rival = (["estimator", "model"] as const).find((option) => spec[option] !== undefined);
+  const rival = (["estimator", "meanEstimator", "model"] as const).find(
+    (option) => spec[option] !== undefined,
+  );
   if (rival)
     throw new CrossfolioError(
       "option",

@@ -15,7 +15,7 @@ import {
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
 import { isTable } from "../data/table.ts";
-import { type CheckedEstimator, checkEstimator } from "../portfolios/estimators.ts";
+import { type CheckedEstimator, checkEstimator, checkMeansAreOpen } from "../portfolios/estimators.ts";
 import { isMoments } from "../portfolios/inputs.ts";
 import { isByAsset, isList } from "../problem/by-asset.ts";
 import { checkRisk, DEFAULT_RISK, isDrawdown } from "../problem/risk.ts";
@@ -40,7 +40,7 @@ export interface Definition {
   rule?: (spec: Spec, universe?: Universe) => Rule;
 }
 
-const FITTING: readonly Option[] = ["estimator", "window"];
+const FITTING: readonly Option[] = ["estimator", "meanEstimator", "window"];
 /** For rules that know no terms, whose weights are moved to the nearest that meet these. */
 const PROJECTED: readonly Option[] = [...LIMIT_NAMES, "current", "maxTurnover", "tradeBounds", "relax"];
 /** A mix of portfolios meets the limits and the turnover that each of them does, but not a source's mean or risk. */
@@ -140,6 +140,10 @@ const STRATEGIES: Record<StrategyKind, Definition> = {
 /** Terms are checked later, against the assets. */
 const CHECKS: Partial<Record<Option, (spec: AnySpec) => unknown>> = {
   estimator: ({ estimator }) => checkEstimator(estimator),
+  meanEstimator({ meanEstimator, model, expectedReturns }) {
+    checkEstimator(undefined, meanEstimator);
+    checkMeansAreOpen(meanEstimator, model ? "model" : expectedReturns !== undefined && "expectedReturns");
+  },
   window: ({ window }) => window === undefined || checkInteger("window", window, 2),
   block: ({ block }) => block === undefined || checkInteger("block", block, 1),
   folds({ folds, block }) {
@@ -237,8 +241,8 @@ export const takesMoments = (kind: string): boolean =>
   isBuiltIn(kind) && STRATEGIES[kind].options.includes("model");
 
 /** Whether a strategy in a list takes the list's factors. One with an estimator or a model of its own keeps that. */
-export const takesFactors = ({ kind, estimator, model, risk }: AnySpec): boolean =>
-  takesMoments(kind) && (estimator ?? model ?? risk) === undefined;
+export const takesFactors = ({ kind, estimator, meanEstimator, model, risk }: AnySpec): boolean =>
+  takesMoments(kind) && (estimator ?? meanEstimator ?? model ?? risk) === undefined;
 
 export const unusedFactors = (): CrossfolioError =>
   new CrossfolioError(
@@ -256,6 +260,11 @@ export const followsBenchmark = (spec: AnySpec): boolean =>
   Boolean(spec.active) ||
   hasActive(spec.groups) ||
   hasActive(spec.exposures);
+
+/** Whether the assets' means have a part in a strategy's weights. */
+export const weighsMeans = ({ kind, minMean, objective }: AnySpec): boolean =>
+  minMean !== undefined ||
+  (objective !== "variance" && /^(max-(sharpe|mean|ratio)|mean-|target-|transfer|pool)/.test(kind));
 
 /** Whether it takes forecasts that stand for all dates, which may have been made with hindsight. */
 export const hasGivenForecasts = ({ expectedReturns, model }: Partial<AnySpec>): boolean =>
@@ -298,7 +307,7 @@ export function withDefaults(spec: AnySpec): Spec {
 export const mandateOf = (spec: AnySpec): Terms =>
   termsOf(spec.kind === "transfer" ? { ...spec, maxNodes: undefined } : spec);
 
-/** The further candidates of a transfer spec. They take its terms, so that any mix meets them, and its estimator. */
+/** The further candidates of a transfer spec. They take its terms, so that any mix meets them, and its estimators. */
 export function candidatesOf(transfer: AnySpec): Spec[] {
   const listed = listOf((_, candidate) => checkStrategy(candidate as AnySpec))(
     "candidates",
@@ -312,7 +321,8 @@ export function candidatesOf(transfer: AnySpec): Spec[] {
     const estimator = optionsOf(spec.kind).includes("estimator")
       ? (spec.estimator ?? transfer.estimator)
       : undefined;
-    return withDefaults(checkStrategy({ ...spec, ...mandateOf(transfer), estimator }));
+    const meanEstimator = spec.meanEstimator ?? (weighsMeans(spec) ? transfer.meanEstimator : undefined);
+    return withDefaults(checkStrategy({ ...spec, ...mandateOf(transfer), estimator, meanEstimator }));
   });
 }
 
@@ -323,7 +333,7 @@ export const ignoresCovariance = (spec: AnySpec): boolean =>
 /** A strategy's estimator, with the probabilities that a half-life gives to a risk of scenarios. */
 export function estimatorOf(spec: AnySpec): CheckedEstimator {
   const { halfLife } = spec;
-  const own = checkEstimator(spec.estimator);
+  const own = checkEstimator(spec.estimator, spec.meanEstimator);
   if (halfLife)
     return {
       ...own,

@@ -97,7 +97,12 @@ function prepareOnModel(model: Moments | FactorModel, options: AllocateOptions):
       "option",
       "sources, a window, a model, a universe and factors need returns, but allocate was given moments",
     );
-  const common = { estimator: spec.estimator, riskFree: given, periodsPerYear: perYear };
+  const common = {
+    estimator: spec.estimator,
+    meanEstimator: spec.meanEstimator,
+    riskFree: given,
+    periodsPerYear: perYear,
+  };
   const { shape, riskFree, periodsPerYear } = checkSetting("allocate", model, common);
   const eligible = [...Array(shape.columns).keys()];
   const assets = shape.assets ?? eligible.map((column) => assetName(undefined, column));
@@ -129,7 +134,11 @@ function momentsOf(weights: Float64Array, { run, decision, spec }: Today, engine
       ? modelOn(spec as Spec, run, engine, decision.window, columns)
       : excerptOf({ values, assets }, decision.window, columns);
   const held = Float64Array.from(columns, (column) => weights[column]);
-  return engine.assess(input, checkSetting("allocate", input, { estimator: spec?.estimator }), held);
+  return engine.assess(
+    input,
+    checkSetting("allocate", input, { estimator: spec?.estimator, meanEstimator: spec?.meanEstimator }),
+    held,
+  );
 }
 
 /** For weights that come without figures of their own. What they leave over is cash. */

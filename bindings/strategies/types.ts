@@ -1,6 +1,12 @@
 import type { Table } from "../data/table.ts";
 import type { Policy } from "../decisions/protocol.ts";
-import type { Estimator, FactorModel, Moments, PortfolioOptions } from "../portfolios/types.ts";
+import type {
+  Estimator,
+  FactorModel,
+  MeanEstimator,
+  Moments,
+  PortfolioOptions,
+} from "../portfolios/types.ts";
 import type { Risk } from "../problem/risk.ts";
 import type { TradingOptions } from "../problem/terms/trading.ts";
 import type { ByAsset, Exposure, LimitOptions, Terms } from "../problem/terms.ts";
@@ -14,6 +20,7 @@ interface Named {
 
 interface FittingOptions {
   estimator?: Estimator;
+  meanEstimator?: MeanEstimator;
   /** Rows to fit on. Overrides the window of the backtest or study. */
   window?: number;
 }

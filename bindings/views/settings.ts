@@ -57,6 +57,8 @@ const riskLimit = ({ risk, max, price = Infinity }: RiskLimit): string =>
   `${riskLabel(checkRisk(risk))} of at most ${givenPercent(max)}${price < Infinity ? " or else at a price" : ""}`;
 
 function estimator(given: Estimator): string {
+  if (typeof given === "object" && given.kind === "pca")
+    return `the pca estimator with ${counted(given.factors, "component")}`;
   const { kind, halfLife } = typeof given === "string" ? { kind: given, halfLife: undefined } : given;
   return `the ${kind} estimator${halfLife ? ` with a half-life of ${counted(halfLife, "row")}` : ""}`;
 }
@@ -138,6 +140,7 @@ const PHRASES: Record<string, ((value: never, year: Year) => Optional<string>) |
   minPosition: (least: number) => `positions of at least ${givenPercent(least)}`,
   maxNodes: (most: number) => `a search of at most ${counted(most, "node")}`,
   estimator,
+  meanEstimator: (name: string) => `${name} means`,
   risk: (given: Risk) => `${riskLabel(checkRisk(given))} as the risk`,
   linkage: (name: string) => `${name} linkage`,
   clusters: (count: number) => counted(count, "cluster"),

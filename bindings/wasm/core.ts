@@ -39,6 +39,16 @@ interface Kernels {
     prefersMatrix: Flag,
     slides: Flag,
   ): ModelHandle;
+  pcaModel(
+    data: Doubles,
+    n: number,
+    estimator: EstimatorHandle,
+    count: number,
+    prefersMatrix: Flag,
+    slides: Flag,
+  ): ModelHandle;
+  boundedUtility(n: number): AllocatorHandle;
+  shrinkMeans(out: Doubles, utility: AllocatorHandle, model: ModelHandle, assets: number): Status;
   factorModel(
     mean: Doubles,
     specificVariance: Doubles,

@@ -3,7 +3,14 @@ import { copyValues, type Returns, type Shape, type Span, type Table } from "../
 import { appendSeries } from "../problem/series.ts";
 import { advance, type Doubles, NONE } from "./boundary.ts";
 import { type CoreJob, core, type ModelHandle } from "./core.ts";
-import { type CheckedEstimator, loadEstimator, shrinks } from "./estimators.ts";
+import {
+  type CheckedEstimator,
+  checkComponents,
+  loadEstimator,
+  shrinks,
+  singularError,
+} from "./estimators.ts";
+import { isFailure } from "./status.ts";
 
 /** What Black and Litterman add to a covariance. */
 export interface Beliefs {
@@ -33,6 +40,7 @@ export class Model {
   readonly #job: CoreJob;
   readonly #n: number;
   #spare: Doubles = NONE;
+  #estimate: ((start: number, end: number) => void) | undefined;
 
   private constructor(job: CoreJob, handle: ModelHandle, n: number) {
     this.handle = handle;
@@ -52,20 +60,51 @@ export class Model {
     needsMatrix: boolean,
     series?: Float64Array,
   ): Model {
-    const n = shape.columns + (series ? 1 : 0);
     const data = putReturns(job, returns, shape, series);
-    const loaded = loadEstimator(job, estimator);
-    const handle =
-      series && shrinks(estimator)
-        ? job.kernels.seriesModel(data, shape.rows, n, loaded, needsMatrix, false)
-        : job.kernels.returnsModel(data, shape.rows, n, loaded, needsMatrix);
-    return new Model(job, handle, n);
+    return Model.#ofRows(job, data, shape, estimator, needsMatrix, series !== undefined, false);
   }
 
   /** Of all the rows of a table, which the job shares. */
-  static ofTable(job: CoreJob, { values, assets: { length: n } }: Table, estimator: CheckedEstimator): Model {
-    const [data, rows] = [job.share(values), values.length / n];
-    return new Model(job, job.kernels.returnsModel(data, rows, n, loadEstimator(job, estimator), false), n);
+  static ofTable(
+    job: CoreJob,
+    { values, assets: { length: columns } }: Table,
+    estimator: CheckedEstimator,
+  ): Model {
+    const shape = { rows: values.length / columns, columns };
+    return Model.#ofRows(job, job.share(values), shape, estimator, false, false, false);
+  }
+
+  static #ofRows(
+    job: CoreJob,
+    data: Doubles,
+    { rows, columns }: Shape,
+    estimator: CheckedEstimator,
+    prefersMatrix: boolean,
+    hasSeries: boolean,
+    slides: boolean,
+  ): Model {
+    const { kernels } = job;
+    const { factors } = estimator;
+    const n = columns + Number(hasSeries);
+    const loaded = loadEstimator(job, estimator);
+    const handle = factors
+      ? kernels.pcaModel(data, n, loaded, factors, slides && prefersMatrix, slides)
+      : hasSeries && shrinks(estimator)
+        ? kernels.seriesModel(data, rows, n, loaded, prefersMatrix, slides)
+        : slides
+          ? kernels.slidingModel(data, n, loaded, prefersMatrix)
+          : kernels.returnsModel(data, rows, n, loaded, prefersMatrix);
+    const model = new Model(job, handle, n);
+    if (!factors && !estimator.shrinksMeans) return model;
+    const means =
+      estimator.shrinksMeans && ([job.reserve(Float64Array, n), kernels.boundedUtility(n)] as const);
+    model.#estimate = (start, end) => {
+      checkComponents(estimator, end - start, hasSeries);
+      if (slides || factors) kernels.selectWindow(handle, start, end);
+      if (means && isFailure(kernels.shrinkMeans(...means, handle, columns))) throw singularError();
+    };
+    if (!slides) model.#estimate(0, rows);
+    return model;
   }
 
   /** @param write - Writes the n means, and then the n x n covariance. */
@@ -102,21 +141,20 @@ export class Model {
     series?: Float64Array,
   ): Model {
     const columns = table.assets.length;
-    const n = columns + (series ? 1 : 0);
-    const data = series
-      ? putReturns(job, table, { rows: series.length, columns }, series)
-      : job.share(table.values);
-    const loaded = loadEstimator(job, estimator);
-    const handle =
-      series && shrinks(estimator)
-        ? job.kernels.seriesModel(data, series.length, n, loaded, keepsMatrix, true)
-        : job.kernels.slidingModel(data, n, loaded, keepsMatrix);
-    return new Model(job, handle, n);
+    const shape = { rows: series?.length ?? 0, columns };
+    const data = series ? putReturns(job, table, shape, series) : job.share(table.values);
+    return Model.#ofRows(job, data, shape, estimator, keepsMatrix, series !== undefined, true);
+  }
+
+  /** Whether only `select` can move it, as its estimate takes more than the kernel's own step. */
+  get needsSelecting(): boolean {
+    return this.#estimate !== undefined;
   }
 
   /** Moves a sliding model to the rows from `start` to `end`. */
   select(start: number, end: number): void {
-    this.#job.kernels.selectWindow(this.handle, start, end);
+    if (this.#estimate) this.#estimate(start, end);
+    else this.#job.kernels.selectWindow(this.handle, start, end);
   }
 
   /** Lets these assets count as cash while their returns are 0. */

@@ -1,0 +1,118 @@
+import { Doubles, doubles, NONE } from "./arrays";
+import { SymmetricEigen } from "./eigen";
+import { Matrix } from "./matrix";
+import { Ranking } from "./ranking";
+import { addScaled, copy, dot, fill, larger, scale } from "./vector";
+
+/** A residual under this share of the largest eigenvalue is rounding. */
+const CONVERGED: f64 = 1e-13;
+
+/**
+ * The largest eigenvalues and their eigenvectors, by Lanczos's method with a basis that is kept orthogonal. The operator
+ * is n x n and positive semidefinite, and is known only by its `multiply`.
+ */
+@final
+export class Lanczos<Operator> {
+  private capacity: i32 = 0;
+  /** One orthonormal vector a row. In them the operator is tridiagonal. */
+  private basis: Doubles = NONE;
+  private readonly diagonal: Doubles;
+  private readonly offDiagonal: Doubles;
+  private readonly next: Doubles;
+  private readonly ranking: Ranking;
+  private eigen: SymmetricEigen = changetype<SymmetricEigen>(0);
+
+  constructor(private readonly n: i32) {
+    this.diagonal = doubles(n);
+    this.offDiagonal = doubles(n);
+    this.next = doubles(n);
+    this.ranking = new Ranking(n);
+  }
+
+  /** Writes `count` columns of `out`: each eigenvector times the root of its eigenvalue. The `trace` must be positive. */
+  writeRoots(out: Matrix, count: i32, operator: Operator, trace: f64): void {
+    const n = this.n;
+    const next = this.next;
+    let size = 0;
+    let length = 0.0;
+    for (let goal = min(n, 16 + 2 * count); ; goal = min(n, goal + 2 + (goal >> 3))) {
+      if (goal > this.capacity) this.reserve(min(n, 2 * goal), size);
+      for (; size < goal; size++) {
+        // At first, and where the basis spans all that it can reach, any other direction will do.
+        if (length <= 0) length = this.draw(size);
+        const vector = this.basis.from(size * n);
+        scale(vector, 1.0 / length, next, n);
+        operator.multiply(next, vector);
+        scale(next, 1.0 / trace, next, n);
+        this.diagonal[size] = dot(next, vector, n);
+        length = this.orthogonalize(size + 1);
+        // Where nearly all has cancelled, the rest is not orthogonal yet.
+        if (length < 1e-8) length = this.orthogonalize(size + 1);
+        if (length < 1e-3 * CONVERGED) length = 0;
+        this.offDiagonal[size] = length;
+      }
+      if (this.solve(size, count) || size === n) break;
+    }
+    const ranking = this.ranking.rank(this.eigen.values, size, -Infinity);
+    for (let k = 0; k < count; k++) {
+      const own = ranking.next();
+      const root = sqrt(larger(0, trace * this.eigen.values[own]));
+      fill(next, 0, n);
+      for (let j = 0; j < size; j++)
+        addScaled(next, next, root * this.eigen.vectors.row(own)[j], this.basis.from(j * n), n);
+      for (let i = 0; i < n; i++) out.row(i)[k] = next[i];
+    }
+  }
+
+  /** Solves within the basis. Returns whether the largest `count` eigenpairs hold outside it too. */
+  private solve(size: i32, count: i32): bool {
+    const eigen = this.eigen;
+    const matrix = eigen.begin(size);
+    for (let j = 0; j < size; j++) {
+      matrix.row(j)[j] = this.diagonal[j];
+      if (j > 0) matrix.row(j - 1)[j] = this.offDiagonal[j - 1];
+    }
+    eigen.solve();
+    const ranking = this.ranking.rank(eigen.values, size, -Infinity);
+    let largest = 0.0;
+    for (let k = 0; k < count; k++) {
+      const own = ranking.next();
+      largest = larger(largest, eigen.values[own]);
+      if (abs(this.offDiagonal[size - 1] * eigen.vectors.row(own)[size - 1]) > CONVERGED * largest)
+        return false;
+    }
+    return true;
+  }
+
+  /**
+   * Takes the first vectors of the basis out of `next`, and returns its length. A product lies mostly along the last two,
+   * so those go once before all, lest their rounding stay.
+   */
+  private orthogonalize(size: i32): f64 {
+    const n = this.n;
+    const next = this.next;
+    for (let j = -min(2, size); j < size; j++) {
+      const vector = this.basis.from((j < 0 ? size + j : j) * n);
+      addScaled(next, next, -dot(next, vector, n), vector, n);
+    }
+    return sqrt(dot(next, next, n));
+  }
+
+  /** The same numbers in every call, so that the answer depends on the operator alone. */
+  private draw(size: i32): f64 {
+    for (let i = 0, state = u32(size); i < this.n; i++) {
+      state = state * 1664525 + 1013904223;
+      this.next[i] = f64(i32(state ^ (state << 13)));
+    }
+    this.orthogonalize(size);
+    return this.orthogonalize(size);
+  }
+
+  private reserve(capacity: i32, kept: i32): void {
+    const basis = doubles(capacity * this.n);
+    copy(basis, this.basis, kept * this.n);
+    this.basis = basis;
+    this.capacity = capacity;
+    this.eigen = new SymmetricEigen(capacity);
+  }
+}
