@@ -21,7 +21,14 @@ const universe = csv(
   ),
 );
 
+/** A module that an example loads names its file in its first line. */
+const modules = PAGES.flatMap((page) => blocksOf(page, "mjs")).map((code) => [
+  /^\/\/ (.*)/.exec(code)[1],
+  code,
+]);
+
 const { cwd, succeeds } = scratch({
+  ...Object.fromEntries(modules),
   ...MARKETS,
   "universe.csv": universe,
   "broker.csv": "Symbol,Quantity\nA,300\nC,200\nD,120\nE,40\n",
@@ -65,6 +72,12 @@ test("the README lists every page", () => {
     ([, page]) => page,
   );
   expect(listed.sort()).toEqual(PAGES.filter((page) => page.startsWith("docs/")).sort());
+});
+
+test("the manual explains every code", () => {
+  const page = readFileSync("docs/errors.md", "utf8");
+  const codes = readFileSync("bindings/data/codes.ts", "utf8").match(/(?<=")[a-z-]+(?=")/g);
+  expect(codes.filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
 });
 
 test("the package holds every file that the manual links to", () => {

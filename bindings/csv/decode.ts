@@ -24,6 +24,9 @@ const COMMON_ENCODINGS = control("encoding", "windows-1252", "gbk", "shift_jis",
 /**
  * Gives the text of a CSV file, gzipped or not, or one sheet of an `.xlsx` workbook as CSV text. The code for
  * workbooks is loaded on first need.
+ * A workbook's dates are as shown, in any time zone and under the 1900 or the 1904 system. Hidden rows and columns
+ * are read, but a hidden sheet only if `sheet` names it. A value far outside the table is refused: from 2,097,152
+ * cells on, more than one in a hundred must hold something.
  * @throws CrossfolioError `encoding`, `format` or `workbook` if the bytes are neither.
  * @example
  * const bytes = Uint8Array.from("Nestlé\n100\n125", (letter) => letter.charCodeAt(0));

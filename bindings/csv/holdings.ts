@@ -165,6 +165,10 @@ export function collectHoldings(text: string, options: HoldingsOptions, isRequir
 
 /**
  * Reads a file such as `ticker,shares`, or a broker's export of positions or lots. The rows of an asset add up.
+ * A position's own row is not counted beside its lots, and tables under the same header are read as one. A row is
+ * cash if its name or description says so and it has a value but no shares, or a price of 1. A column labelled
+ * only `Cost` is a total if it is nearer to the row's value than to its price. A column of money or of weights is
+ * never taken for shares, whatever `map` says.
  * @param options.assets - The data's. The file may hold others, but none of these under another spelling.
  * @example readHoldings("Symbol,Qty,Value\nA,60,600\nA,40,400\nCash,,25").shares.A; // 100
  */

@@ -21,6 +21,21 @@ export const READ_OPTIONS = ["column", "name", "dateOrder", "decimal", "input", 
  * Reads the numbers of a CSV file as they stand: wide (a column an asset), long (a row a date and
  * asset), or one asset's open, high, low and close. Separator, decimal mark and date spelling are
  * found from the text; what it leaves open is an error that names the option to set.
+ * - Separators: comma, semicolon, tab or `|`, with any line ends and a byte-order mark.
+ * - Numbers: `1234.5`, `1.2e3`, `$1,234.50`, `1.234,5 €`, `1 234,5`, `1'234.5`, `(0.5)` for -0.5, and `1.5%`.
+ * - Missing values: a blank, `NaN`, `NA`, `n/a`, `null`, `-`, `.`, `#N/A` and its like, `-99.99` and `-999`. Among
+ *   returns also a letter such as `C`, and under `RET` CRSP's `-44` to `-99`.
+ * - Days: `2024-03-15`, `2024/3/15`, `20240315`, `15.03.2024`, `3/15/24`, `15-Mar-24`, `March 15, 2024`, `15 mars
+ *   2024` and `2024年3月15日`. A time or an offset is ignored. Years of two digits run from 1950 to 2049.
+ * - Periods, dated at their last day: `2024-03`, `202403`, `03/2024`, `Mar 2024` and `2024Q1`.
+ * - Years, spreadsheet serial numbers and Unix time (UTC) are dates under a blank label or one such as `Date`. In
+ *   the first column, years and serial numbers that advance like a calendar are dates under any label but a
+ *   ticker.
+ *
+ * Of one asset's columns it takes `Adj Close`, else `Close`, else `Price` or `Last`; if `input` is not prices,
+ * `RET` or `Return` comes first. Labels in another language need `column`. A column `RF` is left out as a rate,
+ * not a ticker, if it stands beside `Mkt-RF`, changes a tenth as much as the others, or is never negative in 12
+ * rows or more. Rows of one date are merged if they agree. Names stay text, `NAN` and `0700` too.
  * @returns Dates x assets, oldest row first, with NaN for each gap.
  * @example readTable("Date;A;B\n31.01.2024;1,5;\n01.02.2024;1,6;20").values; // [1.5, NaN, 1.6, 20]
  */

@@ -72,6 +72,8 @@ function dateOf(row: Entry, roles: readonly string[]): string {
 /**
  * Reads a file such as `asset,date,shares,gain`, or a broker's list of transactions or of realized gains. Rows that
  * buy and sell nothing, such as dividends, are passed over.
+ * A row is a sale if its `action` says so, if its shares are negative, or if it has a gain or a date of sale
+ * (`sold`). Without a `gain`, that is `proceeds` less `totalCost`.
  * @param options.assets - The data's. The file may name others, but none of these under another spelling.
  * @returns The `trades` of an account: shares are negative for a sale.
  * @example readTrades("Date,Action,Symbol,Quantity,Gain\n2024-06-10,Sell,ELM,10,-40")[0].shares; // -10

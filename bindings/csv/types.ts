@@ -48,7 +48,10 @@ export interface ReadOptions extends DateRange {
 export interface ReturnsOptions extends DateRange {
   /** Default `"prices"`, unless the numbers carry percent signs. */
   input?: Input;
-  /** Default `"drop-rows"`, as optimizers need full tables. `backtest`, `allocate` and studies take `"keep"`. */
+  /**
+   * Default `"drop-rows"`, as optimizers need full tables. `backtest`, `allocate` and studies take `"keep"`. That refuses
+   * an asset that lacks over a third of 60 or more rows while it is listed, as it must have another frequency.
+   */
   missing?: Missing;
   /** Resamples to one row a week or a month: the last price, or the compounded return. */
   frequency?: Period;
@@ -83,7 +86,14 @@ export interface CsvTable extends Table {
 export interface RecordOptions extends Pick<ReadOptions, "decimal"> {
   /** The data's names. The column that has them is the file's column of names. */
   assets?: readonly string[];
-  /** The label of the column for each role that the header leaves open, such as `{ shares: "Aantal" }`. */
+  /**
+   * The label of the column for each role that the header leaves open, such as `{ shares: "Aantal" }`.
+   * - Holdings: `name`, `shares`, `side` (long or short) and `asOf`, which must be one day.
+   * - Lots: `unitCost`, `totalCost` or `cost`, `date` and `account`.
+   * - Cash: `value`, `price`, `currency` and `description`.
+   * - Trades: `action`, `gain`, `proceeds` and `sold`.
+   * - Other files: `weight`, `group`, `min`, `max`, `cost`, `return`, `confidence`, `budget` and `lot`.
+   */
   map?: Readonly<Record<string, string>>;
 }
 

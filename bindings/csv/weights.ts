@@ -118,6 +118,7 @@ export function readMembers(text: string, options: RecordOptions): Record<string
 /**
  * Reads a benchmark's weights from a file such as `asset,weight`, or from a fund's list of its holdings. A little
  * cash and a few names that the data lacks are left out with a warning, and the others share their weight.
+ * Bare weights that total 95 to 105 are percent. Market values give the weights if the file has none.
  * @param options.assets - The data's. Without them, all names are kept.
  * @example readBenchmark("Ticker,Weight (%)\nA,75\nB,25").weights.A; // 0.75
  */

@@ -1,4 +1,4 @@
-/** The stable codes of errors and warnings. The page under `docs/` for each part says what its codes mean. */
+/** The stable codes of errors and warnings. `docs/errors.md` says what each means. */
 
 type DataError =
   | "option"

@@ -106,6 +106,9 @@ function matchColumns(trained: readonly string[], given: readonly string[]): num
  * Each calendar month (undated: each 21 rows) is one sample, whose loss is s²/2 - m or -m/s, for the mean m
  * and standard deviation s of its daily log returns, plus λ Σᵢ(wᵢ - 1/N)². The same input gives the same
  * bits on any machine.
+ * Parameters start uniform within ±1/√inputs, or ±1/√width in the LSTM cell. Adam's decays are 0.9 and 0.999.
+ * States and gradients under 1e-16 count as zero, and the LSTM's backward pass ends where the gradient has fallen
+ * to 2⁻²⁴ of its peak.
  * @param returns - Daily simple returns, periods x assets: a window and at least two months.
  * @param options - A key of `NETWORKS`, or a spec. Default kind: `lstm-nn-sc-iv`.
  * @throws CrossfolioError `diverged` if the loss stops being finite.

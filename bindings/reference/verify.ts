@@ -129,6 +129,9 @@ function verifyWeights(
  * Checks an optimizer's answer from its weights and shadow prices alone: that it meets every term, and how much
  * better any other portfolio that meets them could be. Nothing is solved. A risk of scenarios needs the
  * answer's `scenarioWeights` too, `relax` its `leastMisses`, and `ledoit-wolf` and `oas` its `shrinkage`.
+ * A slope under 1e-12 of its terms counts as rounding. Between near twins, whose shadow prices keep few digits,
+ * those are corrected by least squares, but by no more than rounding explains. The weight of a constant asset that
+ * is not cash is taken as given.
  * @param options - Those that the optimizer was given, and the `kind` of its objective.
  * @example
  * const market = { mean: [0.1, 0.05], covariance: [[0.04, 0], [0, 0.01]] };

@@ -87,6 +87,8 @@ function shapeOfReturns(series: Float64Array): Pick<TrialFigures, "skewness" | "
  * How sure one may be that the best of K strategies has skill, given that it was picked for being the best:
  * Φ((q - c) √(T - 1) / √(1 - γ₃q + (γ₄ - 1)q²/4)), for its Sharpe ratio q, skewness γ₃ and kurtosis γ₄ over
  * T periods, and the ratio c that luck alone gives the best of K. With K = 1 it is the probabilistic Sharpe ratio.
+ * That is c = √V ((1 - γ) Φ⁻¹(1 - 1/K) + γ Φ⁻¹(1 - 1/(Ke))), for the variance V of the K ratios and Euler's
+ * constant γ.
  * @param trials - The excess returns of all K (periods x strategies, one series a name, or a lone series), or the
  * figures themselves. A flat series has a Sharpe ratio of 0.
  * @example deflatedSharpe({ slow: [0.01, -0.02, 0.02, 0], fast: [0.02, -0.01, 0.01, 0.01] }).best; // "fast"

@@ -30,7 +30,7 @@ export type StudyStrategy =
 export interface StudyOptions extends Controls {
   /** Default: the six classical ones. `equal` (1/N) is always studied, and comes first. */
   strategies?: readonly StudyStrategy[];
-  /** An even number of blocks of time, at most 20. Default 4, which gives 6 splits. */
+  /** An even number of blocks of time, at most 20. Default 4, which gives 6 splits. The oldest months left over are dropped. */
   blocks?: number;
   /**
    * Rows of returns behind each month's weights. Default 50, or 36 for monthly rows. The transfer family takes its
@@ -48,7 +48,7 @@ export interface StudyOptions extends Controls {
   missing?: "keep" | "drop-assets";
   /** Default 1. */
   seed?: number;
-  /** Default: found from the dates, else 252. */
+  /** Default: found from the dates, else 252. Undated rows form months of 21, or of a twelfth of this if it is 53 or less. */
   periodsPerYear?: number;
   /** Worker threads. Default: one a core. With 0, the calling thread does the work. */
   workers?: number;
@@ -95,7 +95,7 @@ export interface StudyMetrics {
 /** One strategy over some portfolios. A run is one split of one portfolio. Sharpe ratios are yearly. */
 export interface Summary {
   runs: number;
-  /** Runs that were ruined or had no solution. Each counts as a Sharpe ratio of -1, and in no other figure. */
+  /** Runs that lost everything in a day, had no solution or broke down in training. Each counts as a Sharpe ratio of -1, and in no other figure. */
   diverged: number;
   /** Means over the runs. */
   inSampleSharpe: number | null;
