@@ -12,14 +12,14 @@ const CHANGE = new Intl.NumberFormat("en", {
   signDisplay: "exceptZero",
 });
 
-/** The variance of each stretch from one refit to the next. */
+/** The variance of each interval from one refit to the next. */
 const variancesOf = (returns: Float64Array, length: number): number[] =>
   Array.from(
     { length: returns.length / length },
     (_, at) => metrics(returns.subarray(at * length, (at + 1) * length)).volatility ** 2,
   );
 
-/** The change in volatility, with its standard error by the delta method over paired stretches. */
+/** The change in volatility, with its standard error by the delta method over paired intervals. */
 function changeOf(variances: readonly number[], base: readonly number[]): string {
   const [own, other] = [mean(variances), mean(base)];
   const ratio = Math.sqrt(own / other);

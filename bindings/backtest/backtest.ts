@@ -1,7 +1,7 @@
 import { checkBoolean, checkNonNegative, checkOptions } from "../data/checks.ts";
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
-import { takeCensus } from "../data/liveness.ts";
+import { countChanges } from "../data/liveness.ts";
 import type { Returns, Table } from "../data/table.ts";
 import { type Charges, type CostOptions, chargesOf, costOptions } from "../decisions/charges.ts";
 import { Timeline } from "../decisions/dated.ts";
@@ -126,7 +126,7 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
     gap: sharpeGap(track.excessReturns, equal.excessReturns),
     ...(risk && { risk }),
     missed: record.misses.missed,
-    census: takeCensus(eligible, assets.length),
+    census: countChanges(eligible, assets.length),
     ...(hasGivenForecasts(spec ?? termsOfPolicy(strategy) ?? {}) && { hasGivenForecasts: true }),
     ...history,
     pairing: datasets.sources.map((source) => source.assets),

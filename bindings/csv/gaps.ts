@@ -2,7 +2,7 @@
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
 import { rowName, type Table } from "../data/table.ts";
-import { type Attendance, takeAttendance } from "./attendance.ts";
+import { type Coverage, findListings } from "./listings.ts";
 import type { CsvTable, Missing } from "./types.ts";
 import { counted } from "./wording.ts";
 
@@ -12,7 +12,7 @@ export interface Kept extends Required<Pick<CsvTable, "lostRows" | "lostTo" | "d
   columns: number[];
 }
 
-/** An asset that lacks more of this share of a stretch of this many rows has a frequency of its own. */
+/** An asset that lacks more of this share of a listing of this many rows has a frequency of its own. */
 const SPARSE = { share: 1 / 3, rows: 60 };
 /** So has one that comes back this often, each time for a single row. */
 const LONE_VALUES = 3;
@@ -27,18 +27,17 @@ export function chooseKept(table: Table, gaps: Int32Array, missing: Missing, lea
   const gappy = columns.filter((column) => gaps[column] > 0);
   let isBlamed = hasGap;
   if (gappy.length > 0) {
-    const attendance = takeAttendance(table, gappy);
+    const coverage = findListings(table, gappy);
     if (missing === "drop-rows") {
       rows = allRows.filter((row) => !gappy.some((column) => hasGap(row, column)));
-      refuseBreaks(table, attendance, rows[0]);
+      refuseBreaks(table, coverage, rows[0]);
     } else {
-      rows = attendance.openRows;
-      if (missing === "keep") refuseSparse(table, attendance);
+      rows = coverage.openRows;
+      if (missing === "keep") refuseSparse(table, coverage);
       else
         columns = columns.filter((column) => gaps[column] === 0 || !rows.some((row) => hasGap(row, column)));
       isBlamed = (row, column) =>
-        hasGap(row, column) &&
-        attendance.stretches[column].some(({ start }) => start <= Math.max(row, rows[0]));
+        hasGap(row, column) && coverage.listings[column].some(({ start }) => start <= Math.max(row, rows[0]));
     }
   }
   if (columns.length === 0) {
@@ -77,12 +76,8 @@ function reportLosses(kept: Omit<Kept, "warnings">, missing: Missing, leastRows:
 }
 
 /** Dropping the rows of a break would take them from every other asset, a crash among them perhaps. */
-function refuseBreaks(
-  { assets, dates }: Table,
-  { stretches }: Attendance,
-  firstRow: number | undefined,
-): void {
-  stretches.forEach((own, column) => {
+function refuseBreaks({ assets, dates }: Table, { listings }: Coverage, firstRow: number | undefined): void {
+  listings.forEach((own, column) => {
     const broken = own.find(({ end, isBroken }) => isBroken && end > (firstRow ?? 0));
     if (!broken) return;
     const next = own[own.indexOf(broken) + 1];
@@ -94,8 +89,8 @@ function refuseBreaks(
   });
 }
 
-function refuseSparse({ assets, dates }: Table, { stretches }: Attendance): void {
-  stretches.forEach((own, column) => {
+function refuseSparse({ assets, dates }: Table, { listings }: Coverage): void {
+  listings.forEach((own, column) => {
     const refusal = `${assets[column]} has another frequency than the table`;
     if (own.length >= LONE_VALUES && own.every(({ start, end }) => end - start === 1)) {
       const evidence = `${rowName(dates, own[0].start)}, then at ${rowName(dates, own[1].start)}`;

@@ -8,12 +8,12 @@ import { columnsByName, rowCount, type Table } from "../data/table.ts";
 import { withColumns } from "../transfer/datasets.ts";
 import { pairColumns } from "../transfer/pairing.ts";
 import type { Pairs } from "../transfer/types.ts";
-import { takeAttendance } from "./attendance.ts";
 import { stemOf } from "./columns.ts";
 import { decodeFile } from "./decode.ts";
 import type { Exchange } from "./exchange.ts";
 import { join } from "./join.ts";
 import { isAdjustedClose, isRawPriceLabel, isTicker } from "./labels.ts";
+import { findListings } from "./listings.ts";
 import { readQuotes, readTable } from "./read.ts";
 import { toReturns } from "./returns.ts";
 import { summarize } from "./summary.ts";
@@ -168,7 +168,7 @@ function asTraded(files: readonly MarketFile[], joined: Table, frequency: Readin
 function lastQuotes(table: Table, returns: Table): Quotes {
   const liveness = new Liveness(returns);
   const columns = columnsByName(table.assets);
-  const lastOpenRow = takeAttendance(table, [...table.assets.keys()]).openRows.at(-1) ?? 0;
+  const lastOpenRow = findListings(table, [...table.assets.keys()]).openRows.at(-1) ?? 0;
   const quotes: Quotes = { prices: new Float64Array(returns.assets.length).fill(Number.NaN), dates: [] };
   returns.assets.forEach((asset, at) => {
     const priceOn = (row: number): number =>

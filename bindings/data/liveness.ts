@@ -1,6 +1,6 @@
 /**
  * Which assets a decision may hold, where returns have gaps (NaN). An asset is *live* from its first
- * value until a break, and again from its next value. Its *stretch* is the rows that a fit may use.
+ * value until a break, and again from its next value. A fit may use only its history since the last break.
  * What is said of a row depends on no later row.
  */
 import { calendarOf, medianSpacing } from "./calendar.ts";
@@ -43,9 +43,9 @@ export function breakWeights(table: Table): Uint8Array {
   });
 }
 
-/** Rows on which an asset is live. Its stretch starts at `stretchStart`. */
+/** Rows on which an asset is live. Its history starts at `historyStart`. */
 interface Life extends Span {
-  stretchStart: number;
+  historyStart: number;
 }
 
 /** How the eligible assets changed over a run of decisions. */
@@ -140,21 +140,21 @@ export class Liveness {
   }
 
   isLive(column: number, row: number): boolean {
-    return this.stretchStart(column, row) < Infinity;
+    return this.historyStart(column, row) < Infinity;
   }
 
-  /** The first row of the stretch that an asset is in at `row`, or Infinity if it is not live there. */
-  stretchStart(column: number, row: number): number {
+  /** The first row of the unbroken history of an asset at `row`, or Infinity if it is not live there. */
+  historyStart(column: number, row: number): number {
     const lives = this.#lives[column];
     if (!lives) return 0;
-    for (const { start, end, stretchStart } of lives)
-      if (row < end) return row < start ? Infinity : stretchStart;
+    for (const { start, end, historyStart } of lives)
+      if (row < end) return row < start ? Infinity : historyStart;
     return Infinity;
   }
 
-  /** Whether an asset is live on a window's last row, in a stretch that covers it. Before any row, the first counts. */
+  /** Whether an asset is live on a window's last row, with a history that covers it. Before any row, the first counts. */
   covers(column: number, { start, end }: Span): boolean {
-    return this.stretchStart(column, Math.max(0, end - 1)) <= start;
+    return this.historyStart(column, Math.max(0, end - 1)) <= start;
   }
 
   /**
@@ -171,9 +171,9 @@ export class Liveness {
     return columns;
   }
 
-  /** The rows of an asset's own stretch before `end`, by which a rule that fits nothing judges it. */
+  /** The rows of an asset's own history before `end`, by which a rule that fits nothing judges it. */
   ownWindow(column: number, end: number): Span {
-    return { start: Math.min(end, this.stretchStart(column, Math.max(0, end - 1))), end };
+    return { start: Math.min(end, this.historyStart(column, Math.max(0, end - 1))), end };
   }
 
   /** Whether it also moves on at least half of the window's rows, as a stale price looks riskless. */
@@ -206,23 +206,23 @@ export class Liveness {
   }
 
   /** Among the assets that are live on the row before `end`. */
-  latestStretch(end: number): { start: number; column: number } {
+  latestHistory(end: number): { start: number; column: number } {
     let latest = { start: 0, column: 0 };
     for (let column = 0; column < this.#lives.length; column++) {
-      const start = this.stretchStart(column, Math.max(0, end - 1));
+      const start = this.historyStart(column, Math.max(0, end - 1));
       if (start > latest.start && start < Infinity) latest = { start, column };
     }
     return latest;
   }
 
   /**
-   * Where fits without a window start: at the latest stretch among the assets that are live at the first decision.
+   * Where fits without a window start: with the shortest history among the assets that are live at the first decision.
    * @param end - The number of rows that the first decision may use.
    * @throws CrossfolioError `too-short` if under a tenth of them are left.
    */
   commonStart(end: number): { start: number; warnings: Warning[] } {
     const { assets, dates } = this.#table;
-    const { start, column: latest } = this.latestStretch(end);
+    const { start, column: latest } = this.latestHistory(end);
     if (start === 0) return { start, warnings: [] };
     const cause = `the unbroken history of ${assets[latest]} starts ${start < end ? "at" : "after"} ${rowName(dates, Math.min(start, end - 1))}`;
     const fix = phrase`with ${control("window")}, each asset joins once it has that many rows`;
@@ -271,7 +271,7 @@ function findGaps(table: Table, idleBits: Int32Array, name: string): (Span[] | u
 function livesBetween(gaps: readonly Span[], weights: Uint8Array): Life[] {
   const isLate = gaps[0].start === 0;
   const first = isLate ? gaps[0].end : 0;
-  const lives: Life[] = [{ start: first, end: Infinity, stretchStart: first }];
+  const lives: Life[] = [{ start: first, end: Infinity, historyStart: first }];
   for (const { start, end } of gaps.slice(isLate ? 1 : 0)) {
     let row = start;
     let missed = weights[row];
@@ -279,13 +279,13 @@ function livesBetween(gaps: readonly Span[], weights: Uint8Array): Life[] {
     if (missed < BREAK) continue;
     lives[lives.length - 1].end = row;
     // The return that ends a break spans all of it, so no fit may take it for one period's.
-    lives.push({ start: end, end: Infinity, stretchStart: end + 1 });
+    lives.push({ start: end, end: Infinity, historyStart: end + 1 });
   }
   return lives;
 }
 
 /** @param eligible - For each decision, oldest first, the columns that it may hold. */
-export function takeCensus(eligible: readonly (readonly number[])[], assets: number): Census {
+export function countChanges(eligible: readonly (readonly number[])[], assets: number): Census {
   const [joined, left] = [new Set<number>(), new Set<number>()];
   /** For each asset, the latest change of the eligible ones that it was among. */
   const lastSeen = new Int32Array(assets).fill(-1);

@@ -143,7 +143,7 @@ type Origin = ReturnType<Liveness["commonStart"]>;
 
 /** Today's weights of a rule that fits nothing are scored on the rows that all live assets have, and on two at least. */
 function assessedRows(liveness: Liveness, { assets, dates }: Table, end: number): Origin {
-  const latest = liveness.latestStretch(end);
+  const latest = liveness.latestHistory(end);
   const start = Math.max(0, Math.min(latest.start, end - 2));
   const message = `the mean and the volatility are of the ${end - start} rows from ${rowName(dates, start)}, as ${assets[latest.column]} has no longer unbroken history`;
   return { start, warnings: start > 0 ? [{ code: "late-start", message }] : [] };

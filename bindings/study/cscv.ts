@@ -15,7 +15,7 @@ import type { Terms } from "../problem/terms.ts";
 import { checkDatasets, MAX_SOURCES } from "../transfer/datasets.ts";
 import { conclusionsOf, costConclusion } from "./conclusions.ts";
 import { drawPortfolios, tryOut } from "./draws.ts";
-import { censusOf, leftOutWarnings, survivorConclusions, withEligibility } from "./eligibility.ts";
+import { eligibilityChanges, leftOutWarnings, survivorConclusions, withEligibility } from "./eligibility.ts";
 import { isTrained, type Job, needsSources, type Outcome, type Study } from "./jobs.ts";
 import { type Lineup, lineUp } from "./lineup.ts";
 import { paceOf } from "./pace.ts";
@@ -191,7 +191,7 @@ async function conduct(
     })),
     assetsUsed: universe.assets.length,
     assetsLeftOut: leftOut,
-    census: censusOf(study, preparation),
+    census: eligibilityChanges(study, preparation),
     periodsPerYear,
     cost,
     warnings: [

@@ -1,6 +1,6 @@
 /** What a study makes of listings, delistings and stale prices, before its work starts. */
 import { listNames, type Warning } from "../data/errors.ts";
-import { type Census, Liveness, takeCensus } from "../data/liveness.ts";
+import { type Census, countChanges, Liveness } from "../data/liveness.ts";
 import type { Table } from "../data/table.ts";
 import { marketOf } from "../decisions/market.ts";
 import { datasetName } from "../transfer/datasets.ts";
@@ -38,12 +38,12 @@ export function withEligibility(setting: Setting, { isOfSurvivors }: Enrolment):
 }
 
 /** Of the whole universe, by the window of 1/N. */
-export function censusOf(setting: Setting, { leftOut }: Enrolment): Census {
+export function eligibilityChanges(setting: Setting, { leftOut }: Enrolment): Census {
   const { universe, strategies, checksEligibility } = setting;
   if (!checksEligibility) return { joined: 0, left: 0, neverHeld: leftOut.length };
   const { eligible } = eligibilityOf(universe, [...universe.assets.keys()]);
   const windows = windowsBefore(scoredMonths(setting), strategies[0].window);
-  return takeCensus(windows.map(eligible), universe.assets.length + leftOut.length);
+  return countChanges(windows.map(eligible), universe.assets.length + leftOut.length);
 }
 
 export function leftOutWarnings({ leftOut, isOfSurvivors }: Enrolment): Warning[] {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Liveness, takeCensus } from "../../bindings/data/liveness.ts";
+import { countChanges, Liveness } from "../../bindings/data/liveness.ts";
 import { datesEvery, weekdays } from "../support/dates.ts";
 import { expectError } from "../support/expect.ts";
 
@@ -27,7 +27,7 @@ test("weekends do not count, two weekly rows do, and so do days that the table s
   expect(liveRows("xxxxxx.x", weekdays(17).toSpliced(6, 9))).toBe("LLLLLL-L");
 });
 
-test("a stretch starts at the first return, and after the return that ends a break", () => {
+test("a history starts at the first return, and after the return that ends a break", () => {
   const liveness = new Liveness(tableOf(["..xxxxxxxxxxxxxx", "x..........xxxxx"]));
   const eligibleFrom = (start) => liveness.eligible({ start, end: 16 });
   expect([1, 2, 11, 12].map(eligibleFrom)).toEqual([[], [0], [0], [0, 1]]);
@@ -80,5 +80,5 @@ test("an infinite value is named", () =>
     /A at row 1/,
   ));
 
-test("the census counts assets, not moves", () =>
-  expect(takeCensus([[0, 1], [0], [0, 1, 2], [0, 2]], 5)).toEqual({ joined: 2, left: 1, neverHeld: 2 }));
+test("changes of eligibility count assets, not moves", () =>
+  expect(countChanges([[0, 1], [0], [0, 1, 2], [0, 2]], 5)).toEqual({ joined: 2, left: 1, neverHeld: 2 }));

@@ -1,33 +1,33 @@
-/** Walks down a table with gaps, to find each asset's unbroken stretches and the days on which the market was open. */
+/** Walks down a table with gaps, to find each asset's unbroken listings and the days on which the market was open. */
 import { calendarOf } from "../data/calendar.ts";
 import { isWeekend } from "../data/dates.ts";
 import { BREAK, breakWeights, isCoarseAt } from "../data/liveness.ts";
 import { rowCount, type Span, type Table } from "../data/table.ts";
 
 /** From a value to the last one before a break, or before the end of the table. */
-export interface Stretch extends Span {
+export interface Listing extends Span {
   /** Its rows, and those of them without a value. Weekends count for neither. */
   rows: number;
   absences: number;
   isBroken: boolean;
 }
 
-export interface Attendance {
+export interface Coverage {
   /** The rows on which over half of the live assets have a value, or at a weekend all of them. */
   openRows: number[];
   /** Of each asset that has a gap. */
-  stretches: Stretch[][];
+  listings: Listing[][];
 }
 
 /** No market stays closed for more days over a holiday and a weekend. */
 const LONG_WEEKEND = 4;
 
 /** @param gappy - The columns that have a gap. */
-export function takeAttendance(table: Table, gappy: readonly number[]): Attendance {
+export function findListings(table: Table, gappy: readonly number[]): Coverage {
   const { values, assets } = table;
   const weights = breakWeights(table);
-  const stretches = assets.map((): Stretch[] => []);
-  const current = gappy.map((): Stretch | undefined => undefined);
+  const listings = assets.map((): Listing[] => []);
+  const current = gappy.map((): Listing | undefined => undefined);
   // Since each asset's last value: the way gone towards a break, and the rows that count.
   const missed = new Int32Array(gappy.length);
   const absences = new Int32Array(gappy.length);
@@ -36,23 +36,23 @@ export function takeAttendance(table: Table, gappy: readonly number[]): Attendan
   for (let row = 0; row < present.length; row++) {
     const counts = weights[row] > 0 ? 1 : 0;
     for (let at = 0; at < gappy.length; at++) {
-      let stretch = current[at];
+      let listing = current[at];
       if (!Number.isNaN(values[row * assets.length + gappy[at]])) {
-        if (!stretch) {
-          stretch = current[at] = { start: row, end: row, rows: 0, absences: 0, isBroken: false };
-          stretches[gappy[at]].push(stretch);
+        if (!listing) {
+          listing = current[at] = { start: row, end: row, rows: 0, absences: 0, isBroken: false };
+          listings[gappy[at]].push(listing);
           absences[at] = 0;
         }
-        stretch.end = row + 1;
-        stretch.rows += absences[at] + counts;
-        stretch.absences += absences[at];
+        listing.end = row + 1;
+        listing.rows += absences[at] + counts;
+        listing.absences += absences[at];
         missed[at] = absences[at] = 0;
         present[row]++;
-      } else if (stretch) {
+      } else if (listing) {
         missed[at] += weights[row];
         absences[at] += counts;
-        stretch.isBroken = missed[at] >= BREAK;
-        if (stretch.isBroken) current[at] = undefined;
+        listing.isBroken = missed[at] >= BREAK;
+        if (listing.isBroken) current[at] = undefined;
         else absent[row]++;
       }
     }
@@ -62,7 +62,7 @@ export function takeAttendance(table: Table, gappy: readonly number[]): Attendan
   const first = firstOpenRow(table, present);
   return {
     openRows: [...present.keys()].filter((row) => row >= first && isOpen(row, absent[row])),
-    stretches,
+    listings,
   };
 }
 
