@@ -1,5 +1,5 @@
 /** The factors' returns, lined up with the target's rows, for a fit on any window. */
-import { type Returns, type Span, sliceRows, type Table } from "../data/table.ts";
+import { type Returns, rowCount, type Span, sliceRows, type Table } from "../data/table.ts";
 import { alignFactors, checkFactorRows, selectRows } from "../models/factor-rows.ts";
 import { excerptOf } from "./market.ts";
 
@@ -11,7 +11,11 @@ export interface Factors {
 }
 
 export function factorsFor(target: Table, factorReturns: Returns): Factors {
-  const { factors, rows } = alignFactors(target, factorReturns, "factors");
+  const { factors, rows = [...Array(rowCount(target)).keys()] } = alignFactors(
+    target,
+    factorReturns,
+    "factors",
+  );
   return { table: { values: factors.values, assets: factors.assets }, rows };
 }
 

@@ -51,12 +51,12 @@ export function selectRows(table: Table, rows: readonly number[]): Table {
   return dates ? { values, assets, dates: rows.map((row) => dates[row]) } : { values, assets };
 }
 
-/** The factors on the dates that the returns have too or, without dates, row for row, and the returns' row for each. */
+/** The factors on the dates that the returns have too, with the returns' row for each. Without dates, they match row for row. */
 export function alignFactors(
   own: Table,
   factorReturns: Returns,
   name: string,
-): { factors: Table; rows: number[] } {
+): { factors: Table; rows?: number[] } {
   const given = asTable(factorReturns, name);
   const count = given.assets.length;
   checkFactorCount(count);
@@ -68,11 +68,10 @@ export function alignFactors(
       `returns has ${rowCount(own)} rows but ${name} has ${rowCount(given)}: give both dates, or the same rows`,
     );
   }
-  const all = [...Array(rowCount(own)).keys()];
-  const [rows, matches] = own.dates && given.dates ? matchDates(own.dates, given.dates) : [all, all];
-  checkFactorRows(count, rows.length);
-  const factors = selectRows(given, matches);
-  checkValues(factors.values, { ...factors, rows: rows.length, columns: count }, name);
+  const [rows, matches] = own.dates && given.dates ? matchDates(own.dates, given.dates) : [];
+  const factors = matches ? selectRows(given, matches) : given;
+  checkFactorRows(count, rowCount(factors));
+  checkValues(factors.values, { ...factors, rows: rowCount(factors), columns: count }, name);
   return { factors, rows };
 }
 
@@ -88,7 +87,7 @@ export function checkFactorRows(count: number, rows: number): void {
 export function pairWithFactors(returns: Returns, factorReturns: Returns): [returns: Table, factors: Table] {
   const own = asTable(returns);
   const { factors, rows } = alignFactors(own, factorReturns, "factorReturns");
-  return [selectRows(own, rows), factors];
+  return [rows ? selectRows(own, rows) : own, factors];
 }
 
 /** Explains why a factor adds nothing to those before it. */

@@ -3,6 +3,7 @@
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { listed } from "../data/json.ts";
 import { assetName } from "../data/table.ts";
+import { missUnitOf } from "../problem/limits.ts";
 import type { Problem } from "../problem/problem.ts";
 import { checkHasRows } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
@@ -68,10 +69,11 @@ export function fitOnce(input: ReturnsOrModel, setting: Setting, rule: Rule): Op
 }
 
 /** The highest mean is the objective of its own stage, so there its limit has the price of 1 that the others are given. */
-function leastMissOf({ term, problem, solution }: Stage, { minMean }: Problem): LeastMiss {
+function leastMissOf({ term, problem, solution }: Stage, stated: Problem): LeastMiss {
   const binding = bindingOf({ kind: "max-mean" }, problem, solution);
+  for (const limit of binding) limit.shadowPrice *= missUnitOf(stated, term);
   if (term === "minMean")
-    binding.push({ kind: "mean", name: term, side: "min", limit: minMean, shadowPrice: 1 });
+    binding.push({ kind: "mean", name: term, side: "min", limit: stated.minMean, shadowPrice: 1 });
   return { term, weights: listed(solution.weights), binding };
 }
 

@@ -36,7 +36,7 @@ export interface Stage {
 /** The terms with many limits, among which an optimizer may share out a miss as it likes. */
 const SHARED = new Set<LimitTerm>(["bounds", "activeBounds", "tradeBounds", "groups", "exposures"]);
 /** At exactly its least miss, a curved limit leaves one portfolio, which no finite multiplier proves. */
-export const CURVED_MARGIN = 1e-8;
+export const CURVED_MARGIN = 4e-8;
 
 /** Whether a limit that is not straight in pieces has a part in a stage's answer. */
 const isCurved = ({ term, problem, solution }: Stage): boolean =>

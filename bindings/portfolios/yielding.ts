@@ -15,7 +15,7 @@ type Outcome = Pick<Solution, "status">;
 
 const NO_STAGES: readonly Stage[] = [];
 /** Where rounding has put the least miss just out of reach, the limits get this share more room. */
-const WIDER_MARGIN = 4 * CURVED_MARGIN;
+const WIDER_MARGIN = 2 * CURVED_MARGIN;
 /** Where even that fails, the limits leave next to no choice, and the portfolio that misses them least is the answer. */
 const NO_PROOF: Partial<Solution> = { dualResidual: Infinity, multipliers: undefined };
 const NO_SEARCH_PROOF: Partial<Solution> = { status: Status.unproved, optimalityGap: Infinity };

@@ -133,14 +133,21 @@ export function unitOf({ kind, coefficients }: Pick<Limit, "kind" | "coefficient
 /** In a total miss, an exposure in units this much smaller than another's would be lost to rounding. */
 const LEAST_UNIT = 1e-4;
 
-/** How often a limit's miss counts in its term's total: once, unless it is an exposure in far smaller units than another. */
-export function missWeightsOf({
-  rows,
-}: Problem): (limit: Pick<Limit, "coefficients"> & { kind: string }) => number {
-  const largest = rows.reduce(
-    (most, row) => (row.kind === "exposure" && row.price === Infinity ? Math.max(most, unitOf(row)) : most),
+/** The largest unit among the hard limits of a term. */
+export const missUnitOf = ({ rows }: Problem, term: LimitTerm): number =>
+  rows.reduce(
+    (most, row) =>
+      term === "exposures" && row.kind === "exposure" && row.price === Infinity
+        ? Math.max(most, unitOf(row))
+        : most,
     0,
-  );
+  ) || 1;
+
+/** How often a limit's miss counts in its term's total: once, unless it is an exposure in far smaller units than another. */
+export function missWeightsOf(
+  problem: Problem,
+): (limit: Pick<Limit, "coefficients"> & { kind: string }) => number {
+  const largest = missUnitOf(problem, "exposures");
   return ({ kind, coefficients }) =>
     kind === "exposure" ? Math.max(1, (LEAST_UNIT * largest) / unitOf({ kind, coefficients })) : 1;
 }

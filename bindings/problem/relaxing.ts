@@ -1,6 +1,6 @@
 /** A problem with one of its terms left out, weighed alone, or given more room. */
 import { boundTermsOf, edgeOf } from "./bounds.ts";
-import { type AnyLimit, allLimitsOf, excessOf, missWeightsOf } from "./limits.ts";
+import { type AnyLimit, allLimitsOf, excessOf, missUnitOf, missWeightsOf } from "./limits.ts";
 import {
   ALL_HARD,
   entryOf,
@@ -118,10 +118,10 @@ export const allowing = (problem: Problem, term: LimitTerm, total: number, price
   allowances: [...(problem.allowances ?? []), { term, total, price }],
 });
 
-/** The problem whose highest objective's mean is minus a term's least miss or, for `minMean`, the highest net mean. */
+/** The problem whose highest objective's mean is minus a term's least miss, in `missUnitOf`, or, for `minMean`, the highest net mean. */
 export function weighingOnly(problem: Problem, term: LimitTerm): Problem {
   const priceOf = (own: LimitTerm, price: number): number =>
-    price < Infinity ? 0 : own === term ? 1 : Infinity;
+    price < Infinity ? 0 : own === term ? 1 / missUnitOf(problem, term) : Infinity;
   const weightOf = missWeightsOf(problem);
   const soft = { ...ALL_HARD };
   for (const own of Object.keys(soft) as (keyof Prices)[]) soft[own] = priceOf(own, problem.soft[own]);
