@@ -267,6 +267,11 @@ export function searchFormsMatrix(n: i32, hasCheapProducts: bool): bool {
   return n <= (hasCheapProducts ? MOST_SPLIT_ASSETS : 4000);
 }
 
+/** A search among vertices reads few rows of S. Up to this size all of it takes 32 MB, and is soon formed. */
+export function vertexSearchKeepsColumns(n: i32): bool {
+  return pays(Path.KeptColumns, n > 2000);
+}
+
 /** Newton's method on smooth terms solves several times, which is worth S on as many assets as a search is. */
 export function expansionsFormMatrix(n: i32, hasFactors: bool): bool {
   return searchFormsMatrix(n, hasFactors);

@@ -1,7 +1,8 @@
-import { Doubles, doubles } from "../linalg/arrays";
+import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
-import { addScaled, copy, dot, fill, multiplyAdd, smaller } from "../linalg/vector";
+import { addScaled, copy, countNonzero, dot, fill, multiplyAdd, smaller } from "../linalg/vector";
 import { Model } from "../moments/model";
+import { vertexSearchKeepsColumns } from "../plan";
 import { Limits, SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { Greedy } from "./greedy";
@@ -33,6 +34,11 @@ export class VertexSearch {
   private readonly amounts: Doubles;
   private readonly scores: Doubles;
   private readonly ranking: Ranking;
+  /** Set while the model keeps columns of S in place of all of it: the weights to keep them for. */
+  private priorities: Doubles = NONE;
+  /** Zero between uses, and S times it. */
+  private readonly unit: Doubles;
+  private readonly column: Doubles;
   private readonly program: LinearProgram;
 
   constructor(
@@ -47,6 +53,8 @@ export class VertexSearch {
     this.slopes = doubles(n);
     this.amounts = doubles(n);
     this.scores = doubles(n);
+    this.unit = zeros(n);
+    this.column = doubles(n);
     this.ranking = new Ranking(n);
     this.program = new LinearProgram(problem.limits);
   }
@@ -56,6 +64,8 @@ export class VertexSearch {
     const limits = this.problem.limits;
     const n = limits.n;
     const direction = this.program.gain.coefficients;
+    const keepsColumns = vertexSearchKeepsColumns(n) && model.expectManySolves(countNonzero(weights, n));
+    this.priorities = keepsColumns ? ratios : NONE;
     let best = this.climb(weights, model);
     const ranking = this.ranking.rank(ratios, n, -Infinity);
     const promising = min(PROMISING_STARTS, ranking.remaining);
@@ -97,7 +107,7 @@ export class VertexSearch {
   private climb(x: Doubles, model: Model): f64 {
     const limits = this.problem.limits;
     const n = limits.n;
-    model.expectManyProducts();
+    if (!this.keepsColumns(x, model)) model.expectManyProducts();
     model.multiply(this.product, x);
     for (let i = 0; i < n; i++) this.lookAbove(i, x);
     for (let sweep = 0, isMoving = true; isMoving && sweep < 100; sweep++) {
@@ -112,7 +122,7 @@ export class VertexSearch {
     const problem = this.problem;
     const limits = problem.limits;
     const n = limits.n;
-    const covariances = model.row(i);
+    const covariances = this.columnOf(i, model);
     const product = this.product;
     const gain = problem.gain.total(x, n);
     const variance = dot(x, product, n);
@@ -159,9 +169,22 @@ export class VertexSearch {
     x[taker] = ceiling - x[taker] - moved <= DUST ? ceiling : x[taker] + moved;
     this.lookAbove(i, x);
     this.lookAbove(taker, x);
-    addScaled(product, product, moved, model.row(taker), n);
-    addScaled(product, product, -moved, model.row(i), n);
+    addScaled(product, product, moved, this.columnOf(taker, model), n);
+    addScaled(product, product, -moved, this.columnOf(i, model), n);
     return true;
+  }
+
+  private keepsColumns(x: Doubles, model: Model): bool {
+    return this.priorities !== NONE && model.keepColumns(x, this.priorities);
+  }
+
+  /** The next call may overwrite it. */
+  private columnOf(i: i32, model: Model): Doubles {
+    this.unit[i] = 1;
+    const isKept = this.keepsColumns(this.unit, model);
+    if (isKept) model.multiply(this.column, this.unit);
+    this.unit[i] = 0;
+    return isKept ? this.column : model.row(i);
   }
 
   private lookAbove(i: i32, x: Doubles): void {

@@ -4,7 +4,7 @@ import { afterEach, expect, test } from "vitest";
 import * as product from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
 import { PATHS, steer } from "../support/paths.ts";
-import { tableOf } from "../support/problems.ts";
+import { randomRows, tableOf } from "../support/problems.ts";
 import { cookMandate } from "../support/terms.ts";
 
 afterEach(() => void steer());
@@ -184,3 +184,16 @@ for (const [path, check, others = [], bar = [], drawn] of CASES) {
     expect(times).toBeGreaterThan(4);
   });
 }
+
+test.each(["sample", "ledoit-wolf"])(
+  "the search for a negative ratio ends alike on kept columns, under the %s estimator",
+  (estimator) => {
+    const [rows, options] = [randomRows(40, 90, 1, -0.02), { bounds: [0, 0.07], estimator }];
+    const onMatrix = product.maxSharpe(rows, options);
+    steer(["KeptColumns"], ["Matrix"]);
+    const onColumns = product.maxSharpe(rows, options);
+    expect(steer()).toContain("KeptColumns");
+    expect(onColumns.sharpe).toBeLessThan(0);
+    expect(onColumns.sharpe).toBeCloseTo(onMatrix.sharpe, 12);
+  },
+);
