@@ -85,7 +85,7 @@ export function followMonths(
   const weights = new Float64Array(months.length * assets.length);
   const account = new MonthlyAccount(study, draw.assets, months);
   const eligible: (readonly number[])[] = [];
-  const unmet = new Set<number>();
+  const unmet = new Map<number, string[]>();
   const unproved = new Set<number>();
   policy.follow(run, (decide) => {
     const held = account.weights;
@@ -96,14 +96,14 @@ export function followMonths(
       const at = month * held.length;
       try {
         const { weights: chosen, missesLimits, missed, optimalityGap } = decide(decision);
-        if (missesLimits || missed?.length) unmet.add(month);
+        if (missesLimits || missed?.length) unmet.set(month, missed?.map(({ name }) => name) ?? []);
         if (optimalityGap) unproved.add(month);
         for (let i = 0; i < held.length; i++) weights[at + i] = chosen[i];
         if (eligible[month].length > 0) holdings = held;
       } catch (error) {
         if (!isConflict(error) || !isExcused?.(decision)) throw error;
         for (const i of [...eligible[month], ...target.unpriced(windows[month])]) weights[at + i] = held[i];
-        unmet.add(month);
+        unmet.set(month, []);
       }
       account.pass(weights, month);
     }

@@ -146,16 +146,19 @@ function monthlyWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): War
   const months = portfolios.length * blocks.reduce((total, block) => total + block.months.length, 0);
   return strategies.flatMap(({ name, ...terms }, strategy): Warning[] => {
     let [unmet, unproved] = [0, 0];
+    const missed = new Set<string>();
     for (const portfolio of portfolios.keys()) {
       for (const tally of talliesOf([portfolio, strategy, 0]) ?? []) {
         unmet += tally[4] ?? 0;
         unproved += tally[5] ?? 0;
+        for (const limit of tally[6] ?? []) missed.add(limit);
       }
     }
     const often = (count: number): string => `in ${count} of its portfolios' ${months} months`;
-    const message = letsLimitsGiveWay(terms as Terms)
-      ? `the limits of ${name} gave way ${often(unmet)}: a backtest lists which, and by how much`
-      : `${name} could not meet its limits ${often(unmet)}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
+    const message =
+      letsLimitsGiveWay(terms as Terms) && missed.size > 0
+        ? `the limits of ${name} gave way ${often(unmet)}: ${listNames([...missed])}`
+        : `${name} could not meet its limits ${often(unmet)}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
     const stopped = phrase`the search of ${name} ended before its proof ${often(unproved)}: a higher ${control("maxNodes")} searches further`;
     const warnings: Warning[] = unmet > 0 ? [{ code: "limit-missed", message }] : [];
     return unproved > 0 ? [...warnings, { code: "unproved", ...worded(stopped) }] : warnings;

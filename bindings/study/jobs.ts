@@ -62,7 +62,8 @@ export type Job = readonly [portfolio: number, strategy: number, split: number];
 /**
  * What the metrics need of one block: its log returns, the negative ones, each month's Σ|w - 1/N|, and the sum of
  * its trades, which folders of format 1 lack. `unmet` counts the months whose limits could not be met, and
- * `unproved` those whose search ended before its proof. Counts of 0 are left off the end.
+ * `unproved` those whose search ended before its proof. `missed` names the limits that gave way. Counts of 0 are
+ * left off the end.
  */
 export type Tally = readonly [
   returns: Spread,
@@ -71,6 +72,7 @@ export type Tally = readonly [
   traded?: number,
   unmet?: number,
   unproved?: number,
+  missed?: readonly string[],
 ];
 
 /** One tally a block, or `null` if the job diverged. */

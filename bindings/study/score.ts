@@ -14,8 +14,8 @@ export interface MonthlyWeights {
   /** The columns among which 1/N shares each month. */
   eligible: readonly (readonly number[])[];
   account: Pick<MonthlyAccount, "traded" | "paid" | "carry">;
-  /** The months in which no weights met the limits. */
-  unmet?: ReadonlySet<number>;
+  /** The months in which no weights met the limits, with the names of those that gave way. */
+  unmet?: ReadonlyMap<number, readonly string[]>;
   /** Those whose search ended before its proof. */
   unproved?: ReadonlySet<number>;
 }
@@ -39,13 +39,16 @@ export function tallyBlocks(
     let traded = 0;
     let unmetMonths = 0;
     let unprovedMonths = 0;
+    const missed: string[] = [];
     for (const month of months) {
       writeReturns(returns.values, width, month, weights, offset, scratch, days);
       const carry = account.carry[offset / width];
       if (carry > 0) for (let day = days; day < days + month.end - month.start; day++) scratch[day] -= carry;
       scratch[days] = netReturn(scratch[days], account.paid[offset / width]);
       traded += account.traded[offset / width];
-      if (unmet?.has(offset / width)) unmetMonths++;
+      const names = unmet?.get(offset / width);
+      if (names) unmetMonths++;
+      if (names) missed.push(...names.filter((name) => !missed.includes(name)));
       if (unproved?.has(offset / width)) unprovedMonths++;
       distances.push(distanceFromEqual(weights, offset, width, eligible[offset / width]));
       days += month.end - month.start;
@@ -55,7 +58,8 @@ export function tallyBlocks(
     const all = spreadOf(scratch, days);
     const losses = spreadOf(scratch, keepLosses(scratch, days));
     const tally = [all, losses, spreadOf(new Float64Array(distances)), traded] as const;
-    if (unprovedMonths > 0) tallies.push([...tally, unmetMonths, unprovedMonths]);
+    if (missed.length > 0) tallies.push([...tally, unmetMonths, unprovedMonths, missed]);
+    else if (unprovedMonths > 0) tallies.push([...tally, unmetMonths, unprovedMonths]);
     else tallies.push(unmetMonths > 0 ? [...tally, unmetMonths] : tally);
   }
   return tallies;

@@ -8,7 +8,7 @@ const [text, years] = [readFileSync(process.argv[2], "utf8"), Number(process.arg
 const [start, end] = [0, -1].map((at) => Number(readReturns(text).dates?.at(at)?.slice(0, 4)));
 const policy = { tax: { shortRate: 0.408, longRate: 0.238 }, minTrade: 100, lotSize: 0, maxNodes: 10 };
 const terms = { window: 250, rebalanceEvery: "month", capital: 1e6, cost: 0.0005 } as const;
-const runs: Record<string, number[]> = {};
+const runs: number[][] = [];
 
 for (let year = start + 2; year + years <= end; year++) {
   const returns = readReturns(text, { from: `${year - 2}`, to: `${year + years - 1}` });
@@ -25,14 +25,13 @@ for (let year = start + 2; year + years <= end; year++) {
     const [error, tax] = [tracking?.yearly?.trackingError ?? 0, taxes.reduce((sum, { due }) => sum + due, 0)];
     return { error, tax: tax / 1e6, pretax: 1 + metrics.totalReturn, held: 0, sold: 0, ...afterTax };
   });
-  const add = (name: string, share: number): void => void (runs[name] = [...(runs[name] ?? []), 100 * share]);
-  for (const [name, own] of Object.entries({ harvesting: aware, "without it": blind })) {
-    add(`Tracking error, ${name}`, own.error);
-    add(`Tax paid over the capital, ${name}`, own.tax);
-  }
-  for (const value of ["pretax", "held", "sold"] as const) add(`Gain, ${value}`, aware[value] / blind[value] - 1);
+  const gain = (value: "pretax" | "held" | "sold"): number => aware[value] / blind[value] - 1;
+  runs.push([aware.error, blind.error, aware.tax, blind.tax, gain("pretax"), gain("held"), gain("sold")]);
 }
-for (const [name, all] of Object.entries(runs)) {
-  const spread = [0, all.length >> 1, -1].map((at) => all.toSorted((a, b) => a - b).at(at)?.toFixed(2));
-  console.log(`${name}: ${spread.join("%, ")}% (least, median and most of ${all.length} starts)`);
+
+console.log(`The least, the median and the most of ${runs.length} starts`);
+const names = ["Tracking error", "Tax paid"].flatMap((name) => [`${name}, harvesting`, `${name}, without`]);
+for (const [k, name] of [...names, "Gain before tax", "Gain, held", "Gain, sold"].entries()) {
+  const sorted = runs.map((run) => 100 * run[k]).sort((a, b) => a - b);
+  console.log(`${name}: ${[0, runs.length >> 1, -1].map((at) => sorted.at(at)?.toFixed(2)).join("%, ")}%`);
 }

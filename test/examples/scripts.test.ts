@@ -82,6 +82,17 @@ describe.concurrent("the example scripts", () => {
   );
 
   test.each([
+    ["momentum", [wide, sectors, factors], /Forecast volatility: \d.*Sharpe ratio: -?\d/s],
+    ["harvesting", [east, "5"], /of 3 starts.*Tracking error, harvesting: \d.*Gain, sold: -?\d/s],
+  ])("backtests/%s prints its figures, in under 40 lines", async (script, args, output) => {
+    const { stdout, stderr } = await run(`backtests/${script}`, ...args);
+    expect(stdout, stderr).toMatch(output);
+    expect(readFileSync(`examples/backtests/${script}.ts`, "utf8").trim().split("\n").length).toBeLessThan(
+      40,
+    );
+  });
+
+  test.each([
     [["transfer-selection", "--rows", "many"], 2, /--rows takes whole numbers/],
     [["transfer-selection", "--row", "300"], 2, /--row/],
     [["transfer-applications", east], 2, /expected PRICES PRICES\.\.\./],

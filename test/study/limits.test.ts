@@ -50,7 +50,7 @@ test.each([
   expect(warnings).toMatchObject([
     {
       code: "limit-missed",
-      message: expect.stringMatching(/gave way in (\d+) of its portfolios' \1 months/),
+      message: expect.stringMatching(/gave way in (\d+) of its portfolios' \1 months: \w+/),
     },
   ]);
 });

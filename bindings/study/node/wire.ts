@@ -25,7 +25,15 @@ const indices = listOf(index);
 const labels = fieldsOf({ assets: listOf(checkText, 1), dates: optional(listOf(checkText)) });
 const span = { start: index, end: index };
 const spread = tupleOf(index, checkFinite, checkFinite);
-const TALLY_PARTS: readonly Check<unknown>[] = [spread, spread, spread, checkFinite, index, index];
+const TALLY_PARTS: readonly Check<unknown>[] = [
+  spread,
+  spread,
+  spread,
+  checkFinite,
+  index,
+  index,
+  listOf(checkText),
+];
 /** Format 1 has only the three spreads, and most tallies have no unmet or unproved months. */
 const tallies = listOf((name, value) => {
   const length = Math.max(3, Array.isArray(value) ? value.length : 0);
