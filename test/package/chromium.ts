@@ -14,13 +14,17 @@ const QUIET = [
   "--disable-sync",
 ];
 
-export function launchChromium(...flags: string[]): Promise<Browser> {
+/** A browser that is missing fails its tests, which are never skipped. */
+export function findBrowser(variable: string, names: readonly string[]): string {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("put chromium on PATH, or set CHROMIUM to its executable");
-  return chromium.launch({ executablePath, args: [...QUIET, ...flags] });
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env[variable] ?? candidates.find((candidate) => existsSync(candidate));
+  if (!path) throw new Error(`put ${names[0]} on PATH, or set ${variable} to its executable`);
+  return path;
 }
+
+export const launchChromium = (...flags: string[]): Promise<Browser> =>
+  chromium.launch({ executablePath: findBrowser("CHROMIUM", NAMES), args: [...QUIET, ...flags] });
 
 /** Serves a folder's files as they are, on loopback, with no headers for cross-origin isolation. */
 export async function serve(folder: string): Promise<{ url: string; close(): Promise<void> }> {

@@ -5,6 +5,7 @@ import type { Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { expectClose } from "../support/expect.ts";
 import { launchChromium, serve } from "./chromium.ts";
+import { launchFirefox } from "./firefox.ts";
 import { install, pack, ROOT, run, scratchFolder } from "./install.ts";
 import { removeNewerFeatures } from "./oldest-browsers.ts";
 
@@ -15,8 +16,9 @@ const DIST = "/node_modules/crossfolio/dist";
 cpSync(SITE, project, { recursive: true });
 
 const browser = await launchChromium();
+const firefox = await launchFirefox();
 const server = await serve(project);
-afterAll(() => Promise.all([browser.close(), server.close()]));
+afterAll(() => Promise.all([browser.close(), firefox.close(), server.close()]));
 
 function inNode(module, call) {
   const code = `import { ${module} } from "./${module}.js"; process.stdout.write(await ${call});`;
@@ -62,27 +64,33 @@ const BUILDS = {
 };
 
 describe.each(Object.keys(BUILDS))("%s gives Node's bits", (name) => {
-  let page: Page;
-  beforeAll(async () => {
-    await BUILDS[name]();
-    page = await browser.newPage();
-    await page.goto(`${server.url}${name}/index.html`);
-  });
+  beforeAll(async () => void (await BUILDS[name]()));
 
-  test("on the main thread", async () => {
-    expect(JSON.parse(await page.evaluate("scenario()"))).toEqual(expected.scenario);
-  });
+  describe.each([
+    ["Chromium", browser],
+    ["Firefox", firefox],
+  ])("in %s", (_, own) => {
+    let page: Page;
+    beforeAll(async () => {
+      page = await own.newPage();
+      await page.goto(`${server.url}${name}/index.html`);
+    });
+    afterAll(() => page.close());
 
-  test("in a worker", async () => {
-    expect(JSON.parse(await page.evaluate("inWorker()"))).toEqual(expected.scenario);
-  });
+    test("on the main thread", async () => {
+      expect(JSON.parse(await page.evaluate("scenario()"))).toEqual(expected.scenario);
+    });
 
-  test("for a study in web workers, without isolation headers", async () => {
-    const workers = [];
-    page.on("worker", (worker) => workers.push(worker));
-    expect(JSON.parse(await page.evaluate("study(2)"))).toEqual(expected.study);
-    expect(workers).toHaveLength(2);
-    expect(await page.evaluate("crossOriginIsolated")).toBe(false);
+    test("in a worker", async () => {
+      expect(JSON.parse(await page.evaluate("inWorker()"))).toEqual(expected.scenario);
+    });
+
+    test("for a study and for accounts, in two web workers each, without isolation headers", async () => {
+      await page.evaluate(`window.started = 0;
+        window.Worker = new Proxy(Worker, { construct: (Own, args) => (started++, new Own(...args)) }); 0`);
+      expect(JSON.parse(await page.evaluate("study(2)"))).toEqual(expected.study);
+      expect(await page.evaluate("[started, crossOriginIsolated]")).toEqual([4, false]);
+    });
   });
 });
 
