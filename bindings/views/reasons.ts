@@ -16,9 +16,9 @@ const largestPart = (step: Step): (typeof PARTS)[number] =>
   PARTS.reduce((most, part) => (step[part] > step[most] ? part : most));
 
 /** Cash is a reason only where the loss gives none, as next to all of it is spent in any case. */
-function reasonOf(step: Step, words: typeof AIMS, ofCash: string): string {
+function reasonOf(step: Step, isByLoss: boolean, words: typeof AIMS, ofCash: string): string {
   if (step.limit && step.limit !== CASH) return `limit: ${step.limit}`;
-  if (step.loss > 0) return words[largestPart(step)];
+  if (isByLoss) return words[largestPart(step)];
   return step.limit ? ofCash : "-";
 }
 
@@ -40,9 +40,9 @@ export function reasonsSection(
       grid: gridOf(orders, {
         Reasons: ({ asset }) => asset,
         Trade: ({ trade }) => shown(trade),
-        Why: ({ back }) => reasonOf(back, AIMS, "raises cash"),
+        Why: ({ back }) => reasonOf(back, back[largestPart(back)] > 0, AIMS, "raises cash"),
         "Why no more": ({ further, isClosed }) =>
-          isClosed ? "none is left" : reasonOf(further, ENDS, "the cash is spent"),
+          isClosed ? "none is left" : reasonOf(further, further.loss > 0, ENDS, "the cash is spent"),
       }),
       notes: ["By what the next smaller and the next larger order would change most."],
     }

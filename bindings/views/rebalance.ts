@@ -114,6 +114,7 @@ function accountSection(outcome: RebalanceOutcome): Optional<Section> {
       `It is worth ${money(worth)}.`,
       orders.length > 0 &&
         `The orders trade ${percent(traded / worth)} of that, and cost ${money(result.costs)}.`,
+      `The gap to the best possible orders is ${money(result.gap)} at most.`,
     ],
   };
 }
@@ -214,6 +215,7 @@ export function rebalanceView(outcome: RebalanceOutcome, withLots: boolean): Vie
       Costs: money(result.costs),
       ...(policy.tax && { [tax.due < 0 ? "Tax credit" : "Tax due"]: money(Math.abs(tax.due)) }),
       "Cash left": money(result.cash),
+      ...(result.asHeld && { "Gap to the best": money(result.gap) }),
     },
     sections: present([
       ordersSection(outcome),

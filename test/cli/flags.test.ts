@@ -66,6 +66,8 @@ describe("a flag that is given twice loses nothing in silence", () => {
     ["40", "50"],
     ["dmy", "mdy"],
     [".", ","],
+    ["A,B", "C,D"],
+    ["2024-01-02", "2024-01-03"],
   ];
   const parses = (option, text) => {
     try {
