@@ -1,5 +1,5 @@
 /** Simulated files, which go the same way as a user's. */
-import { writeCsv } from "../../bindings/csv/write.ts";
+import { type Cell, writeCsv } from "../../bindings/csv/write.ts";
 import { Random } from "../../bindings/data/random.ts";
 import type { Upload, Uploads } from "./messages.ts";
 
@@ -15,7 +15,7 @@ const weekday = (index: number): string =>
   new Date(Date.UTC(2021, 0, 4 + 7 * Math.floor(index / 5) + (index % 5))).toISOString().slice(0, 10);
 
 /** Prices that follow the market, a sector and their own news. @param tilt - -1 turns the order of the means around. */
-function pricesOf(seed: number, tilt: 1 | -1): string {
+function pricesOf(seed: number, tilt: 1 | -1): string[][] {
   const random = new Random(seed);
   const prices = NAMES.map((_, i) => 20 + ((37 * i) % 80));
   const rows = Array.from({ length: DAYS + 1 }, (_, day) => {
@@ -27,17 +27,30 @@ function pricesOf(seed: number, tilt: 1 | -1): string {
     }
     return [weekday(day), ...prices.map((price) => price.toFixed(2))];
   });
-  return writeCsv([["Date", ...NAMES], ...rows]);
+  return [["Date", ...NAMES], ...rows];
 }
 
-const uploadOf = (name: string, text: string): Upload => ({
+/** Each position was bought in two halves: one long ago, and one within the year. */
+const lotsAt = (prices: string[][]): Cell[][] => [
+  ["asset", "shares", "cost", "date"],
+  ...Object.entries(SHARES).flatMap(([asset, shares], i) =>
+    [prices[30 + 40 * i], prices[DAYS - 220 + 20 * i]].map((row) => [
+      asset,
+      shares / 2,
+      row[1 + NAMES.indexOf(asset)],
+      row[0],
+    ]),
+  ),
+];
+
+const uploadOf = (name: string, rows: Cell[][]): Upload => ({
   id: -1,
-  file: new File([text], name),
+  file: new File([writeCsv(rows)], name),
   reading: {},
 });
 
 export const DEMO_NOTE =
-  "These are simulated prices of 20 stocks, and an account that holds 8. Two sources share their means, and one misleads.";
+  "These are simulated prices of 20 stocks, an account that holds 8, and a benchmark of equal weights. Two sources share their means, and one misleads.";
 
 export const demoUploads = (): Uploads => ({
   target: [uploadOf("stocks.csv", pricesOf(1, 1))],
@@ -46,5 +59,6 @@ export const demoUploads = (): Uploads => ({
     uploadOf("alike-2.csv", pricesOf(3, 1)),
     uploadOf("misleading.csv", pricesOf(4, -1)),
   ],
-  holdings: [uploadOf("account.csv", writeCsv([["asset", "shares"], ...Object.entries(SHARES)]))],
+  holdings: [uploadOf("account.csv", lotsAt(pricesOf(1, 1)))],
+  benchmark: [uploadOf("index.csv", [["asset", "weight"], ...NAMES.map((name) => [name, 1 / NAMES.length])])],
 });

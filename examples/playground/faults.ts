@@ -1,4 +1,5 @@
 /** Shows a message at the control that settles it, and tells screen readers. */
+import { control } from "../../bindings/data/message.ts";
 import { element } from "../../bindings/report/elements.ts";
 import type { Fault } from "./messages.ts";
 import { inPageTerms } from "./wording.ts";
@@ -7,6 +8,8 @@ export const find = <Found = HTMLElement>(selector: string): Found =>
   document.querySelector(selector) as Found;
 
 let count = 0;
+/** The form whose fault was announced last. */
+let announcer: string | undefined;
 
 export function faultNote({ message }: Fault): HTMLElement {
   const text = inPageTerms(message);
@@ -17,43 +20,56 @@ export function faultNote({ message }: Fault): HTMLElement {
   );
 }
 
-export function announce(text: string): void {
+function announce(text: string, form: string): void {
+  announcer = form;
   find("#announcement").textContent = text;
 }
 
-/** The first control that the message names: the file's own, or else a setting, or else the target's. */
-function controlFor({ message, file }: Fault): HTMLInputElement | undefined {
-  const scopes = file === undefined ? ["#settings", "#target-files"] : [`#file-${file}`, "#settings"];
+/** The first control that the message names: the file's own, or else one of the form, or else the target's. */
+function controlFor({ message, file }: Fault, form: string): HTMLInputElement | undefined {
+  const scopes = file === undefined ? [form, "#target-files"] : [`#file-${file}`, form];
   const named = message.flatMap((part) => (typeof part === "string" ? [] : part.option));
   // A message about a wrong value has the option's name as a plain word.
-  const options = [...named, ...(inPageTerms(message).match(/\b(block|window|cash)\b/g) ?? [])];
+  const options = [...named, ...(inPageTerms(message).match(/\b(block|window|cash|estimator)\b/g) ?? [])];
   return options
     .flatMap((option) =>
       scopes.map((scope) => find<HTMLInputElement | null>(`${scope} [name=${option}]:enabled`)),
     )
-    .find((control) => control !== null);
+    .find((field) => field !== null);
 }
 
-export function showFault(fault: Fault): void {
+/** @param form - The one whose work has failed. The fault stands until that form's are cleared. */
+export function showFault(fault: Fault, form: string): void {
   const note = faultNote(fault);
   note.id = `fault-${count++}`;
-  announce(note.textContent);
-  const control = controlFor(fault);
-  if (!control) {
+  note.dataset.form = form;
+  announce(note.textContent, form);
+  const field = controlFor(fault, form);
+  if (!field) {
     document.querySelector(`#file-${fault.file}`)?.append(note);
     return;
   }
-  control.ariaInvalid = "true";
-  control.setAttribute("aria-describedby", note.id);
-  control.closest("details")?.setAttribute("open", "");
-  control.closest("label")?.after(note);
+  field.ariaInvalid = "true";
+  field.setAttribute("aria-describedby", note.id);
+  field.closest("details")?.setAttribute("open", "");
+  field.closest("label")?.after(note);
 }
 
-export function clearFaults(): void {
-  announce("");
-  for (const note of document.querySelectorAll("[id^=fault-]")) note.remove();
-  for (const control of document.querySelectorAll("[aria-invalid]")) {
-    control.removeAttribute("aria-invalid");
-    control.removeAttribute("aria-describedby");
+export function clearFaults(form: string): void {
+  if (announcer === form) announce("", form);
+  for (const note of document.querySelectorAll(`[data-form="${form}"]`)) {
+    const field = document.querySelector(`[aria-describedby=${note.id}]`);
+    field?.removeAttribute("aria-invalid");
+    field?.removeAttribute("aria-describedby");
+    note.remove();
   }
+}
+
+/** A number that its control does not allow. */
+export function findMistyped(form: string): Fault | undefined {
+  const field = find<HTMLInputElement | null>(`${form} input:invalid`);
+  if (!field) return undefined;
+  const { name, step, min, max } = field;
+  const range = max ? ` from ${min} to ${max}` : min && ` of at least ${min}`;
+  return { message: [control(name), ` must be a ${step === "any" ? "" : "whole "}number${range}`] };
 }

@@ -1,4 +1,5 @@
 /** The lists of files, each with its own reading settings. An entry is made once, so that it keeps the focus. */
+import { DATE_ORDERS } from "../../bindings/csv/dates.ts";
 import type { Reading } from "../../bindings/csv/prepare.ts";
 import { INPUTS, MISSING_RULES, PERIODS } from "../../bindings/csv/types.ts";
 import { element, withAttributes } from "../../bindings/report/elements.ts";
@@ -20,20 +21,32 @@ const MARKET_FIELDS: Fields = {
 const PRICE_FIELDS: Fields = {
   ...MARKET_FIELDS,
   column: "automatic",
-  dateOrder: ["dmy", "mdy", "ymd"],
+  dateOrder: DATE_ORDERS,
   ...TEXT_FIELDS,
   from: "YYYY-MM-DD",
   to: "YYYY-MM-DD",
 };
 
+const RECORD_FIELDS: Fields = { ...TEXT_FIELDS, map: "role=column, ..." };
+
 const FIELDS: Record<Role, Fields> = {
   target: PRICE_FIELDS,
   sources: { ...PRICE_FIELDS, pairs: "asset=column, ..." },
-  holdings: { ...TEXT_FIELDS, map: "role=column, ..." },
+  holdings: { ...RECORD_FIELDS, dateOrder: DATE_ORDERS },
+  benchmark: RECORD_FIELDS,
 };
 
-const files = new Map<Element, Omit<Upload, "reading">>();
+interface Listed extends Pick<Upload, "id" | "file"> {
+  /** Files that came together have the same one, and later files a higher one. */
+  batch: number;
+  /** The assets of a file of prices, once it was read: 0 if it could not be. */
+  width?: number;
+}
+
+const files = new Map<Element, Listed>();
 let count = 0;
+
+const listed = (entry: Element): Listed => files.get(entry) as Listed;
 
 const entriesOf = (role: Role): Element[] => [...find(`#${role}-files`).children];
 const fieldsIn = (entry: Element): HTMLInputElement[] => [
@@ -54,7 +67,7 @@ function fieldOf(name: string, choices: readonly string[] | string): Element {
   );
 }
 
-function entryOf(role: Role, file: File, onRemove: () => void): Element {
+function entryOf(role: Role, file: File, batch: number, onRemove: () => void): Element {
   const remove = withAttributes(element(document, "button", "remove"), {
     type: "button",
     "aria-label": `Remove ${file.name}`,
@@ -63,7 +76,7 @@ function entryOf(role: Role, file: File, onRemove: () => void): Element {
   const settings = element(document, "details", element(document, "summary", "How to read it"), ...fields);
   const entry = element(document, "li", element(document, "b", file.name), remove, settings);
   entry.id = `file-${count}`;
-  files.set(entry, { id: count++, file });
+  files.set(entry, { id: count++, file, batch });
   remove.onclick = () => {
     drop(entry);
     find(`#${role}`).focus();
@@ -87,7 +100,8 @@ function uploadOf(entry: Element): Upload {
     ...(column && { column: [column] }),
     ...(periodsPerYear && { periodsPerYear: Number(periodsPerYear) }),
   };
-  return { ...(files.get(entry) as Upload), reading, pairs, map };
+  const { id, file } = listed(entry);
+  return { id, file, reading, pairs, map };
 }
 
 function shareMarketFields(from: Element): void {
@@ -96,28 +110,73 @@ function shareMarketFields(from: Element): void {
   }
 }
 
-export function currentUploads(): Uploads {
-  const uploadsOf = (role: Role): Upload[] => entriesOf(role).map(uploadOf);
-  return { target: uploadsOf("target"), sources: uploadsOf("sources"), holdings: uploadsOf("holdings") };
+export const currentUploads = (): Uploads =>
+  Object.fromEntries(ROLES.map((role) => [role, entriesOf(role).map(uploadOf)])) as Uploads;
+
+/**
+ * A target of several assets replaces the files of one ticker that came before it.
+ * @param widths - The assets of each file of prices, by its number.
+ * @returns Whether it did, so that the rest must be read again.
+ */
+export function noteWidths(widths: ReadonlyMap<number, number>): boolean {
+  const entries = entriesOf("target");
+  for (const own of entries.map(listed)) own.width = widths.get(own.id);
+  const wide = entries.map(listed).findLast(({ width = 0 }) => width > 1);
+  const replaced = entries.filter((entry) => wide && listed(entry).batch < wide.batch);
+  replaced.forEach(drop);
+  return replaced.length > 0;
 }
 
-/** @param isWhole - Whether a file is a target by itself, which the next one replaces. Single tickers gather. */
-export function watchFiles(onChange: () => void, isWhole: (id: number) => boolean): void {
-  const add = (role: Role, added: File[]): void => {
-    if (added.length === 0) return;
-    for (const entry of entriesOf(role)) {
-      const { id, file } = files.get(entry) as Upload;
-      const isMended = added.some(({ name }) => name === file.name);
-      if (isMended || role === "holdings" || (role === "target" && isWhole(id))) drop(entry);
-    }
-    find(`#${role}-files`).append(...added.map((file) => entryOf(role, file, onChange)));
-    if (role === "target") shareMarketFields(entriesOf(role)[0]);
-    onChange();
+/** A file that is chosen again keeps its place and its settings. */
+function add(role: Role, added: readonly File[], onChange: () => void): void {
+  if (added.length === 0) return;
+  const earlier = entriesOf(role);
+  const namesakeOf = ({ name }: File) => earlier.find((entry) => listed(entry).file.name === name);
+  const isSingle = role === "holdings" || role === "benchmark";
+  const taken = isSingle ? added.slice(0, 1) : added;
+  const isMending = taken.every(namesakeOf);
+  const batch = count;
+  const entries = taken.map((file) => {
+    const namesake = namesakeOf(file);
+    const entry = entryOf(role, file, namesake && isMending ? listed(namesake).batch : batch, onChange);
+    const before = namesake ? fieldsIn(namesake) : [];
+    for (const [at, { value }] of before.entries()) fieldsIn(entry)[at].value = value;
+    return { entry, namesake };
+  });
+  for (const { entry, namesake } of entries) {
+    if (namesake) namesake.after(entry);
+    else find(`#${role}-files`).append(entry);
+  }
+  for (const entry of earlier) {
+    const isWhole = role === "target" && (listed(entry).width ?? 1) !== 1;
+    const isMended = entries.some(({ namesake }) => namesake === entry);
+    if (isMended || isSingle || (isWhole && !isMending)) drop(entry);
+  }
+  if (role === "target") shareMarketFields(entriesOf(role)[0]);
+  onChange();
+}
+
+/** The role of the box that is nearest to a drop among the files. Elsewhere, a file can only be a first target. */
+function roleAt({ target, clientX, clientY }: DragEvent): Role | undefined {
+  if (!(target instanceof Element && target.closest("#data")))
+    return entriesOf("target").length === 0 ? "target" : undefined;
+  const distanceTo = (role: Role): number => {
+    const column = find(`#${role}-files`).parentElement as Element;
+    const { left, right, top, bottom } = column.getBoundingClientRect();
+    const [across, down] = [
+      Math.max(0, left - clientX, clientX - right),
+      Math.max(0, top - clientY, clientY - bottom),
+    ];
+    return column.contains(target) ? -1 : Math.hypot(across, down);
   };
+  return ROLES.reduce((nearest, role) => (distanceTo(role) < distanceTo(nearest) ? role : nearest));
+}
+
+export function watchFiles(onChange: () => void): void {
   for (const role of ROLES) {
     const input = find<HTMLInputElement>(`#${role}`);
     input.onchange = () => {
-      add(role, [...(input.files ?? [])]);
+      add(role, [...(input.files ?? [])], onChange);
       // Otherwise a file that was mended could not be chosen again.
       input.value = "";
     };
@@ -130,10 +189,15 @@ export function watchFiles(onChange: () => void, isWhole: (id: number) => boolea
   const isStray = ({ target, dataTransfer }: DragEvent): boolean =>
     dataTransfer?.types.includes("Files") === true &&
     !(target instanceof HTMLInputElement && target.type === "file");
-  window.ondragover = (event) => !isStray(event);
+  window.ondragover = (event) => {
+    if (!isStray(event)) return;
+    event.preventDefault();
+    (event.dataTransfer as DataTransfer).dropEffect = roleAt(event) ? "copy" : "none";
+  };
   window.ondrop = (event) => {
     if (!isStray(event)) return;
     event.preventDefault();
-    add("target", [...(event.dataTransfer?.files ?? [])]);
+    const role = roleAt(event);
+    if (role) add(role, [...(event.dataTransfer?.files ?? [])], onChange);
   };
 }

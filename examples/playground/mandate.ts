@@ -31,6 +31,7 @@ export function checkCap({ cap = 1, maxAssets = Infinity }: Settings, assets: nu
 export function specOf({
   strategy,
   risk,
+  estimator,
   cap,
   maxTurnover,
   maxAssets,
@@ -38,7 +39,7 @@ export function specOf({
   block,
 }: Settings): StrategySpec {
   const kind = risk ? RISK_STRATEGIES[strategy] : strategy;
-  const options = { risk, bounds: cap && [0, cap], maxTurnover, maxAssets, window, block };
+  const options = { risk, estimator, bounds: cap && [0, cap], maxTurnover, maxAssets, window, block };
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return withDefaults({ kind, ...Object.fromEntries(given) } as StrategySpec) as StrategySpec;
 }
@@ -61,16 +62,17 @@ export const borrowing = (
 export const sourcesOf = (settings: Settings, data: Data): ReturnType<typeof borrowing> =>
   borrowing(data.target, usedSources(settings, data));
 
-/** A sentence, if the strategy takes some of the sources but not all. */
+/** A sentence, if the strategy leaves out any of the sources. */
 export function describeSources(settings: Settings, data: Data): string | undefined {
   const { length } = usedSources(settings, data);
-  return length > 0 && length < data.sources.length
+  if (length === data.sources.length) return undefined;
+  return length > 0
     ? `${settings.strategy} takes only ${data.datasets[1]}.`
-    : undefined;
+    : `${settings.strategy} does not use the sources; transfer does.`;
 }
 
 /** Refuses a window that leaves fewer rows than `spare` after it. */
-export function checkWindow({ window = 0 }: Settings, { target }: Data, spare: number): void {
+export function checkWindow({ window = 0 }: Pick<Settings, "window">, { target }: Data, spare: number): void {
   const most = rowCount(target) - spare;
   if (window <= Math.max(0, most)) return;
   const work = spare > 0 ? "a backtest" : "a fit";

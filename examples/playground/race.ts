@@ -4,6 +4,7 @@ import { backtest as referenceBacktest } from "crossfolio/reference";
 import { selectColumns } from "../../bindings/data/table.ts";
 import { backtestOf, borrowing } from "./mandate.ts";
 import type { Data, Settings } from "./messages.ts";
+import { attempt } from "./wording.ts";
 
 export interface Heat {
   strategy: string;
@@ -52,7 +53,7 @@ function* sizesOf(
   yield [all, longest];
 }
 
-export function race(settings: Settings, data: Data, report: (heat: Heat) => void): Heat {
+export async function race(settings: Settings, data: Data, report: (heat: Heat) => void): Promise<Heat> {
   // The reference solves no other risk or limit than these.
   const { strategy, cap, window, block } = settings;
   const whole = backtestOf({ strategy, cap, window, block }, data);
@@ -63,6 +64,8 @@ export function race(settings: Settings, data: Data, report: (heat: Heat) => voi
     const narrow = (table: Table): Table => selectColumns(table, [...table.assets.keys()].slice(0, assets));
     const target = narrow(data.target);
     const options: BacktestOptions = { ...whole, periods, ...borrowing(target, whole.sources.map(narrow)) };
+    // A part of the data may allow no backtest where the whole does, as when it starts just after a listing.
+    if (at < sizes.length - 1 && (await attempt(() => backtest(target, options))).fault) continue;
     const wasm = time(() => backtest(target, options));
     const reference = time(() => referenceBacktest(target, options));
     const gap = wasm.weights.reduce(

@@ -1,6 +1,6 @@
 /** From the page's files to data, by the steps of the commands. */
 import type { Table } from "crossfolio";
-import { describeCash, type Held } from "../../bindings/csv/account.ts";
+import { currencyOf, describeCash, type Held } from "../../bindings/csv/account.ts";
 import { decodeFile } from "../../bindings/csv/decode.ts";
 import { readHoldings } from "../../bindings/csv/holdings.ts";
 import {
@@ -13,20 +13,24 @@ import {
   toMarket,
   toSource,
 } from "../../bindings/csv/prepare.ts";
+import { lotsOf } from "../../bindings/csv/rebalancing.ts";
+import type { Holdings } from "../../bindings/csv/types.ts";
+import { readBenchmark } from "../../bindings/csv/weights.ts";
+import { counted } from "../../bindings/csv/wording.ts";
 import { CrossfolioError, listNames } from "../../bindings/data/errors.ts";
 import { control, type Message, partsOf, phrase } from "../../bindings/data/message.ts";
 import { checkPeriodsPerYear } from "../../bindings/portfolios/inputs.ts";
 import { checkDatasets } from "../../bindings/transfer/datasets.ts";
 import { DEMO_NOTE, demoUploads } from "./demo.ts";
-import type { Data, Fault, Upload, Uploads } from "./messages.ts";
+import type { Books, Data, Fault, Upload, Uploads } from "./messages.ts";
 import { reworded } from "./wording.ts";
 
 export interface Read {
   /** Unless there are faults. */
   data?: Data;
   faults: Fault[];
-  /** The numbers of the files that were not found to hold a single ticker. */
-  wholeFiles: number[];
+  /** The assets of each file of prices, by its number: 0 if it could not be read. */
+  widths: Map<number, number>;
 }
 
 const PAIRS_ADVICE = phrase`write ${control("pairs")} as A=V, B=W: each asset, and its column in this file`;
@@ -47,7 +51,7 @@ function readEquations(text: string | undefined, advice: Message): Record<string
 /** Reads on past a fault, so that each file shows its own. */
 class Reader {
   readonly faults: Fault[] = [];
-  readonly wholeFiles: number[] = [];
+  readonly widths = new Map<number, number>();
   readonly notes: string[] = [];
   readonly warnings: Data["warnings"] = [];
 
@@ -75,7 +79,7 @@ class Reader {
         checkSheetUsed([own], reading);
         return own;
       });
-      if (read?.table.assets.length !== 1) this.wholeFiles.push(id);
+      this.widths.set(id, read?.table.assets.length ?? 0);
       if (!read) continue;
       files.push(read);
       this.warnings.push(...reworded(read.table.warnings, file.name));
@@ -93,25 +97,52 @@ class Reader {
   }
 }
 
-async function readAccount(reader: Reader, upload: Upload, { listed, quotes }: Market): Promise<Held> {
-  if (!quotes) throw new Error("shares need prices, but the target holds returns");
+/** The text of a file of records, and the options of its reader. */
+async function openRecords(upload: Upload, { listed }: Market) {
   const { name } = upload.file;
   const { encoding, decimal, sheet } = upload.reading;
-  const decoded = await decodeFile(await bytesOf(upload), { name, encoding, decimal, sheet });
+  const { text, ...decoded } = await decodeFile(await bytesOf(upload), { name, encoding, decimal, sheet });
   checkSheetUsed([{ isWorkbook: decoded.sheet !== undefined }], upload.reading);
   const map = readEquations(
     upload.map,
     phrase`write ${control("map")} as shares=Aantal, name=Symbool: each role, and its column`,
   );
-  const holdings = readHoldings(decoded.text, { assets: listed, decimal, map });
+  return { name, text, warnings: decoded.warnings, options: { assets: listed, decimal, map } };
+}
+
+async function readAccount(reader: Reader, upload: Upload, market: Market): Promise<Holdings> {
+  if (!market.quotes) throw new Error("shares need prices, but the target holds returns");
+  const { name, text, warnings, options } = await openRecords(upload, market);
+  const holdings = readHoldings(text, { ...options, dateOrder: upload.reading.dateOrder });
   reader.notes.push(...describeCash(holdings).map((line) => `Holdings ${name}: ${line}`));
-  reader.warnings.push(...reworded([...decoded.warnings, ...holdings.warnings], name));
-  // Its functions cannot leave the worker.
+  reader.warnings.push(...reworded([...warnings, ...holdings.warnings], name));
+  return holdings;
+}
+
+/** Its functions cannot leave the worker. */
+const heldIn = ({ shares, cash, currency, quotes }: Holdings): Held => ({ shares, cash, currency, quotes });
+
+async function readBooks(
+  reader: Reader,
+  upload: Upload,
+  market: Market,
+  holdings?: Holdings,
+): Promise<Books> {
+  const { returns: target, quotes } = market;
+  if (!quotes) throw new Error("orders need prices, but the target holds returns");
+  const { name, text, warnings, options } = await openRecords(upload, market);
+  const benchmark = readBenchmark(text, options);
+  reader.notes.push(`Benchmark ${name}: ${counted(Object.keys(benchmark.weights).length, "asset")}`);
+  const currency = currencyOf(target, quotes().prices, holdings);
+  const held = holdings && lotsOf(holdings, { assets: target.assets, currency }, false);
+  const lots = held?.lots ?? [];
   return {
-    shares: holdings.shares,
-    cash: holdings.cash,
-    currency: holdings.currency,
-    quotes: holdings.quotes,
+    benchmark: { ...benchmark.weights },
+    lots,
+    cash: holdings?.cashByAccount() ?? new Map(),
+    currency,
+    isTaxable: lots.length === 0 || lots.some(({ cost, date }) => cost !== undefined && date !== undefined),
+    warnings: [...reworded([...warnings, ...benchmark.warnings], name), ...(held?.warnings ?? [])],
   };
 }
 
@@ -125,6 +156,11 @@ async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefi
   const [account] = uploads.holdings;
   const holdings =
     market && account && (await reader.about([account], () => readAccount(reader, account, market)));
+  const [benchmark] = uploads.benchmark;
+  const books =
+    market &&
+    benchmark &&
+    (await reader.about([benchmark], () => readBooks(reader, benchmark, market, holdings)));
   if (!market || reader.faults.length > 0) return undefined;
   const { returns: target } = market;
   const { warnings } = checkDatasets(target, sources, { pairs: pairsOf(target, sources) });
@@ -134,7 +170,8 @@ async function readData(reader: Reader, uploads: Uploads): Promise<Data | undefi
     datasets: ["target", ...uploads.sources.map(({ file }, index) => `source ${index + 1} (${file.name})`)],
     periodsPerYear: checkPeriodsPerYear(uploads.target[0].reading.periodsPerYear, target.dates),
     quotes: market.quotes?.(),
-    holdings,
+    holdings: holdings && heldIn(holdings),
+    books,
     notes: [
       ...reader.notes,
       ...sources.map(
@@ -152,5 +189,5 @@ export async function read(uploads: Uploads): Promise<Read> {
   const reader = new Reader();
   const data = await readData(reader, isDemo ? demoUploads() : uploads);
   if (isDemo && data) data.notes = [DEMO_NOTE];
-  return { data, faults: reader.faults, wholeFiles: reader.wholeFiles };
+  return { data, faults: reader.faults, widths: reader.widths };
 }

@@ -1,72 +1,31 @@
-/** Shows the workers' replies with the cards of the reports, and saves them. */
+/** Shows the portfolio and its backtest with the cards of the reports. */
 import { writeCsv } from "../../bindings/csv/write.ts";
 import { backtestCards } from "../../bindings/report/backtest.ts";
-import { card, element, list } from "../../bindings/report/elements.ts";
+import { card } from "../../bindings/report/elements.ts";
 import { frontierCard } from "../../bindings/report/frontier.ts";
 import { viewCards } from "../../bindings/report/layout.ts";
-import { pageText } from "../../bindings/report/page.ts";
-import { present, type View } from "../../bindings/views/view.ts";
+import type { View } from "../../bindings/views/view.ts";
 import { faultNote, find } from "./faults.ts";
 import type { Attempt, Data, Fault, Output } from "./messages.ts";
+import { fill, offer, reportOf, setBusy, slotOf } from "./panels.ts";
 import { inPageTerms } from "./wording.ts";
 
-type Panel = "portfolio" | "backtest";
+const frontierSlot = slotOf("frontier");
 
-/** The frontier comes later than its portfolio, so it has a lasting place among that one's cards. */
-const frontierSlot = element(document, "div");
-frontierSlot.id = "frontier";
-
-const parts = [find("#portfolio"), frontierSlot, find("#backtest")];
-
-function setBusy(part: Element, isBusy: boolean): void {
-  part.ariaBusy = String(isBusy);
-  find("main").ariaBusy = String(parts.some(({ ariaBusy }) => ariaBusy === "true"));
-}
-
-/** Sets what a button saves. Without a file it stays focusable, but does nothing. */
-function offer(button: string, file?: () => File): void {
-  const save = find(`#save-${button}`);
-  save.ariaDisabled = String(!file);
-  save.onclick = () => {
-    if (!file) return;
-    const content = file();
-    const link = Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(content),
-      download: content.name,
-    });
-    link.click();
-    URL.revokeObjectURL(link.href);
-  };
-}
-
-/** A report is the panel's cards as they stand, so it cannot differ from what is seen. */
-const reportOf =
-  (panel: Panel, view: View, { notes }: Data) =>
-  (): File => {
-    const cards = [...document.querySelectorAll(`#${panel} .grid > :not(.settings)`)].map((shown) =>
-      (shown === frontierSlot ? shown.children[0] : shown).cloneNode(true),
-    );
-    const text = pageText(document, view, { footnotes: notes }, cards as Element[]);
-    return new File([text], `${panel}.html`, { type: "text/html" });
-  };
-
-function fill(panel: Panel, cards: readonly Element[], view?: View): void {
-  const settings = view && list(document, "settings wide", view.settings);
-  find(`#${panel} .grid`).replaceChildren(...present([settings]), ...cards);
+function withhold(isBusy: boolean): void {
+  for (const part of [find("#portfolio"), frontierSlot, find("#backtest")]) setBusy(part, isBusy);
+  for (const button of ["weights", "portfolio", "backtest"]) offer(button);
 }
 
 /** Dims all that is shown, and withholds it from saving, until it is replaced. */
-export function markStale(): void {
-  for (const part of parts) setBusy(part, true);
-  for (const button of ["weights", "portfolio", "backtest"]) offer(button);
-}
+export const markStale = (): void => withhold(true);
 
 /** Takes all results away, as none can be had. */
 export function showFailure(fault: Fault): void {
   fill("portfolio", [faultNote(fault)]);
   fill("backtest", []);
   frontierSlot.replaceChildren();
-  for (const part of parts) setBusy(part, false);
+  withhold(false);
 }
 
 /** A portfolio that a slider has already left behind is still worth a glance, dimmed. */

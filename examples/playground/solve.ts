@@ -11,16 +11,10 @@ import { type FrontierView, frontierView } from "../../bindings/views/frontier.t
 import type { PortfolioOutcome } from "../../bindings/views/outcome.ts";
 import { portfolioView } from "../../bindings/views/portfolio.ts";
 import { portfolioRecords } from "../../bindings/views/records.ts";
-import { type Optional, present, type View } from "../../bindings/views/view.ts";
+import type { View } from "../../bindings/views/view.ts";
 import { backtestOf, checkCap, checkWindow, describeSources, sourcesOf, specOf } from "./mandate.ts";
 import type { Data, Settings } from "./messages.ts";
-import { reworded } from "./wording.ts";
-
-const inPageTerms = (view: View, notes: Optional<string>[]): View => ({
-  ...view,
-  settings: present([...view.settings, ...notes]),
-  warnings: reworded(view.warnings),
-});
+import { viewInPageTerms } from "./wording.ts";
 
 function decide(settings: Settings, data: Data): { outcome: PortfolioOutcome; fitted: FittedRows } {
   const { target, quotes, holdings, periodsPerYear, datasets, warnings } = data;
@@ -55,7 +49,7 @@ export function solvePortfolio(settings: Settings, data: Data): { view: View; re
       !data.holdings &&
       "Without holdings, the turnover limit applies only to the backtest.",
   ];
-  return { view: inPageTerms(portfolioView(outcome), notes), records: portfolioRecords(outcome) };
+  return { view: viewInPageTerms(portfolioView(outcome), notes), records: portfolioRecords(outcome) };
 }
 
 export function solveFrontier(settings: Settings, data: Data): FrontierView | undefined {
@@ -63,6 +57,7 @@ export function solveFrontier(settings: Settings, data: Data): FrontierView | un
   const options = {
     ...termsOf(outcome.options ?? {}),
     risk: outcome.options?.risk,
+    estimator: outcome.options?.estimator,
     periodsPerYear: data.periodsPerYear,
   };
   return frontierView(
@@ -81,5 +76,5 @@ export function solveBacktest(settings: Settings, data: Data): { view: View; out
     datasets: data.datasets,
     warnings: data.warnings,
   };
-  return { view: inPageTerms(backtestView(outcome), [describeSources(settings, data)]), outcome };
+  return { view: viewInPageTerms(backtestView(outcome), [describeSources(settings, data)]), outcome };
 }

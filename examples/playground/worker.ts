@@ -1,5 +1,6 @@
 /** Reads the files and does the sums, off the page's thread. */
 import type { Data, Job } from "./messages.ts";
+import { solveOrders, solveTradeOff } from "./orders.ts";
 import { race } from "./race.ts";
 import { read } from "./read.ts";
 import { solveBacktest, solveFrontier, solvePortfolio } from "./solve.ts";
@@ -10,6 +11,8 @@ export const TASKS = {
   portfolio: solvePortfolio,
   frontier: solveFrontier,
   backtest: solveBacktest,
+  orders: solveOrders,
+  tradeOff: solveTradeOff,
   race,
 };
 

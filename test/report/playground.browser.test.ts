@@ -1,11 +1,12 @@
-import { readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { build, createServer } from "vite";
-import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { ASSETS, csv, MARKETS, priceRows, scratch } from "../cli/command.ts";
 import { launchChromium, serve } from "../package/chromium.ts";
+import { launchFirefox } from "../package/firefox.ts";
 import { ROOT } from "../package/install.ts";
 import { cardOf, columnOf, expectAgreement } from "./reading.ts";
 
@@ -15,6 +16,13 @@ const ticker = (seed) => csv(priceRows(["Close"], 100, seed));
 const FILES = {
   ...MARKETS,
   "held.csv": "asset,shares\nA,40\nE,300\n",
+  "lots.csv": `Symbol,Acquired,Quantity,Total cost,Value
+A,02/15/2018,60,"$5,400.00",
+A,03/15/2019,40,"$16,000.00",
+B,05/15/2018,50,"$2,500.00",
+Cash,,,,$700.00`,
+  "index.csv": "Ticker,Weight (%)\nA,10\nB,15\nC,20\nD,25\nE,30\n",
+  "late.csv": csv(priceRows(ASSETS, 200, 1).map((row, at) => (at > 0 && at < 175 ? row.with(5, "") : row))),
   "gap-a.csv": withGap(priceRows(ASSETS, 200, 1), 1),
   "gap-z.csv": withGap(priceRows([..."VWXYZ"], 200, 2), 5),
   "workbook.xlsx": readFileSync("test/csv/files/workbook.xlsx"),
@@ -70,6 +78,36 @@ async function save(button) {
   const [download] = await Promise.all([page.waitForEvent("download"), page.click(`#save-${button}`)]);
   return readFileSync(await download.path(), "utf8");
 }
+
+/** Drops a file on an element, at a point that is some pixels under the middle of another. */
+async function dropStray(name, onto, under = onto) {
+  const isLeftToBrowser = await page.evaluate(
+    ([text, name, onto, under]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], name));
+      const { left, width, bottom } = document.querySelector(under).getBoundingClientRect();
+      const fields = {
+        dataTransfer,
+        bubbles: true,
+        cancelable: true,
+        clientX: left + width / 2,
+        clientY: bottom + 8,
+      };
+      return ["dragover", "drop"].map((type) =>
+        document.querySelector(onto).dispatchEvent(new DragEvent(type, fields)),
+      );
+    },
+    [FILES[name], name, onto, under],
+  );
+  await settled();
+  expect(isLeftToBrowser).toEqual([false, false]);
+}
+
+const listedFiles = (role) => page.locator(`#${role}-files b`).allTextContents();
+const withheld = (panel) =>
+  page.$$eval(`${panel} [id^=save]`, (buttons) => buttons.map(({ ariaDisabled }) => ariaDisabled));
+const REBALANCE = "rebalance target.csv --holdings lots.csv --benchmark index.csv --by-lot";
+const RATES = "--short-rate 40.8% --long-rate 23.8%";
 
 /** The message that describes the one control that is marked invalid, and that control's name. */
 async function faultAtControl() {
@@ -196,7 +234,7 @@ describe("results", () => {
       cap.dispatchEvent(new Event("input", { bubbles: true }));
       document.querySelector("#race").click();
       const all = (selector, name) => Array.from(document.querySelectorAll(selector), (node) => node[name]);
-      return [...all(".panel", "ariaBusy"), ...all("[id^=save]", "ariaDisabled")];
+      return [...all(".panels .panel", "ariaBusy"), ...all(".panels [id^=save]", "ariaDisabled")];
     });
     expect(state).toEqual(Array(5).fill("true"));
     await settled();
@@ -204,6 +242,12 @@ describe("results", () => {
     await page.waitForSelector("#verdict table");
     await change("cap", 20);
     expect(await page.innerText("#verdict")).toBe("");
+  });
+
+  test("cannot be saved once a setting is mistyped, whatever is changed next", async () => {
+    await change("rebalanceEvery", 0);
+    await change("cap", 10);
+    expect(await withheld(".panels")).toEqual(["true", "true", "true"]);
   });
 
   test("match the controls after Back", async () => {
@@ -235,6 +279,8 @@ describe("files", () => {
     expect(await assets()).toEqual(["AAA", "BBB"]);
     await drop("target", "CCC.csv");
     expect(await assets()).toEqual(["AAA", "BBB", "CCC"]);
+    await drop("target", "target.csv");
+    expect([await assets(), await listedFiles("target")]).toEqual([ASSETS, ["target.csv"]]);
   });
 
   test("leave the strategy as it was chosen", async () => {
@@ -320,20 +366,112 @@ describe("files", () => {
     expect(await page.innerText("#portfolio .settings")).toContain("2019-01-0");
   });
 
-  test("that miss the boxes become the target, and the page stays", async () => {
-    const isLeftToBrowser = await page.evaluate((text) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([text], "stray.csv"));
-      const send = (type) =>
-        document
-          .querySelector("h1")
-          .dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
-      return ["dragover", "drop"].map(send);
-    }, FILES["target.csv"]);
-    await settled();
-    expect(isLeftToBrowser).toEqual([false, false]);
-    expect(await page.innerText("#read")).toContain("Target stray.csv: 5 assets");
+  test("that miss the boxes go to the nearest, or become a first target, and the page stays", async () => {
+    await dropStray("target.csv", "h1");
+    await dropStray("held.csv", "#data", "#holdings");
+    await dropStray("source.csv", "h1");
+    expect([await listedFiles("target"), await listedFiles("holdings")]).toEqual([
+      ["target.csv"],
+      ["held.csv"],
+    ]);
   });
+
+  test("of a source are used as the command uses them, or the page says that they are not", async () => {
+    await drop("target", "target.csv");
+    await drop("sources", "source.csv");
+    await expectAgreement(page, succeeds("optimize target.csv --source source.csv").stdout);
+    await change("strategy", "hrp");
+    expect(await page.innerText("#portfolio .settings")).toContain("hrp does not use the sources");
+  });
+
+  test("with few assets do not erase the number of names", async () => {
+    await change("maxAssets", 7);
+    await drop("target", "target.csv");
+    await page.click("#target-files button");
+    await settled();
+    expect(await page.inputValue("[name=maxAssets]")).toBe("7");
+  });
+
+  test("keep their settings and their neighbours when they are chosen again", async () => {
+    await drop("target", "AAA.csv", "BBB.csv");
+    await change("to", "2018-03", "#target-files li:first-child");
+    await drop("target", "AAA.csv");
+    expect(await listedFiles("target")).toEqual(["AAA.csv", "BBB.csv"]);
+    expect(await page.inputValue("#target-files li:first-child [name=to]")).toBe("2018-03");
+  });
+});
+
+describe("an account", () => {
+  const panel = () => page.innerText("#account");
+  const openFiles = async (holdings = "lots.csv") => {
+    for (const [role, name] of Object.entries({ target: "target.csv", holdings, benchmark: "index.csv" }))
+      await drop(role, name);
+  };
+
+  test("gets the command's orders, lots, reasons and gap, on the page and in the saved files", async () => {
+    await openFiles();
+    for (const [name, value] of Object.entries({ riskAversion: 4, cash: 300, ticketFee: 1, tradingCost: 5 }))
+      await change(name, value, "#policy");
+    const line = `${REBALANCE} ${RATES} --risk-aversion 20 --cash 300 --ticket-fee 1 --trading-cost 5bp`;
+    expect(await save("orders")).toBe(succeeds(`${line} --format csv`).stdout);
+    const saved = await browser.newPage();
+    onTestFinished(() => saved.close());
+    await saved.setContent(await save("account"));
+    const { stdout } = succeeds(`${line} --explain`);
+    expect(stdout).toMatch(/gap to the best[\s\S]*Lots closed[\s\S]*Reasons/);
+    for (const shown of [page, saved]) await expectAgreement(shown, stdout);
+    expect(await saved.locator(".chart").count()).toBe(2);
+    expect(await page.locator(".panel").first().getAttribute("id")).toBe("account");
+  });
+
+  test("trades tax against tracking error along the slider", async () => {
+    const figuresAt = async (place) => {
+      await change("riskAversion", place, "#policy");
+      const [label, sum] = (await cardOf(page, "Tax")).rows.at(-1);
+      const [, , tracking] = (await cardOf(page, "Account")).rows[1];
+      return [(label === "Credit" ? -1 : 1) * Number(sum.replaceAll(",", "")), Number.parseFloat(tracking)];
+    };
+    const [loose, close] = [await figuresAt(0), await figuresAt(11)];
+    expect(loose[0]).toBeLessThan(close[0]);
+    expect(loose[1]).toBeGreaterThan(close[1]);
+    expect(await page.locator("#trade-off circle").count()).toBe(13);
+  });
+
+  test("without the costs of its lots is not taxed, and says so", async () => {
+    await openFiles("held.csv");
+    expect(await panel()).toContain("Tax is left out");
+    expect(await save("orders")).toBe(succeeds(`${REBALANCE.replace("lots", "held")} --format csv`).stdout);
+  });
+
+  test("says what it lacks, withholds its orders meanwhile, and stops no portfolio", async () => {
+    await drop("target", "target.csv");
+    expect(await panel()).toContain("Add a benchmark");
+    await drop("benchmark", "index.csv");
+    expect(await faultAtControl()).toEqual(["cash", expect.stringContaining("dd holdings")]);
+    await change("cash", 5000, "#policy");
+    await change("longRate", "", "#policy");
+    expect(await faultAtControl()).toEqual(["longRate", expect.stringContaining("both rates")]);
+    await change("longRate", 200, "#policy");
+    expect(await faultAtControl()).toEqual(["longRate", "“Long-term rate” must be a number from 0 to 100."]);
+    expect([await withheld("#account"), await withheld("#backtest")]).toEqual([["true", "true"], ["false"]]);
+  });
+});
+
+test("the controls have names, look enabled, and are the only ones that messages quote", async () => {
+  for (const name of ["Cap", "Turnover limit", "Number of names", "Cost of a trade", "Risk aversion"])
+    expect(await page.getByRole("slider", { name, exact: true }).count(), name).toBe(1);
+  await drop("target", "target.csv");
+  expect(await page.$eval("label:has([name=strategy])", (label) => getComputedStyle(label).opacity)).toBe(
+    "1",
+  );
+  await change("window", 3);
+  expect(await faultAtControl()).toEqual(["estimator", expect.stringContaining("ledoit-wolf")]);
+  await change("estimator", "ledoit-wolf");
+  await expectAgreement(page, succeeds("optimize target.csv --window 3 --estimator ledoit-wolf").stdout);
+  await change("estimator", "");
+  await change("window", 6);
+  await drop("sources", "source.csv");
+  expect(await announced()).toMatch(/2 datasets need .* the command's --folds/);
 });
 
 test("a setting that cannot be met is explained at its control", async () => {
@@ -366,6 +504,14 @@ describe("the race", () => {
     expect(await page.innerText("#verdict")).toMatch(/times as fast\. They agree/);
   });
 
+  test("passes over a part of the data that starts just after a listing", async () => {
+    await drop("target", "late.csv");
+    await page.click("#race");
+    await page.waitForSelector("#verdict p");
+    await page.waitForSelector("progress", { state: "hidden" });
+    expect(await page.innerText("#verdict")).toContain("They agree");
+  });
+
   test("stops when told to", async () => {
     const [worker] = await Promise.all([page.waitForEvent("worker"), page.click("#race")]);
     await Promise.all([worker.waitForEvent("close"), page.getByRole("button", { name: "Stop" }).click()]);
@@ -390,11 +536,39 @@ describe("a worker", () => {
     await sabotage("throw new Error('broken')");
     await change("cap", 50);
     expect(await announced()).toContain("The worker failed");
-    expect(await page.locator("main table").count()).toBe(0);
+    expect(await page.locator(".panels table").count()).toBe(0);
     await change("cap", 10);
     expect(Math.max(...(await figures("Weight")))).toBe(10);
     errors = [];
   });
+});
+
+test("Firefox reads files in workers, and downloads the command's bits", async () => {
+  const folder = join(cwd, "downloads");
+  mkdirSync(folder);
+  const firefox = await launchFirefox(folder);
+  onTestFinished(() => firefox.close());
+  const tab = await firefox.newPage();
+  await tab.goto(url);
+  for (const [role, name] of Object.entries({
+    target: "target.csv",
+    holdings: "lots.csv",
+    benchmark: "index.csv",
+  })) {
+    await (await tab.$(`#${role}`)).uploadFile(join(cwd, name));
+    await tab.waitForSelector(`#${role}-files li`);
+  }
+  await tab.waitForSelector("main[aria-busy=false]", { timeout: 120_000 });
+  const savedAs = (name) => () => existsSync(join(folder, name)) && readFileSync(join(folder, name), "utf8");
+  const files = {
+    orders: ["orders.csv", succeeds(`${REBALANCE} ${RATES} --format csv`).stdout],
+    weights: ["weights.csv", succeeds("optimize target.csv --holdings lots.csv --format csv").stdout],
+    account: ["account.html", expect.stringMatching(/<svg.*Lots closed.*<\/html>/s)],
+  };
+  for (const [button, [name, content]] of Object.entries(files)) {
+    await tab.click(`#save-${button}`);
+    await expect.poll(savedAs(name), { timeout: 20_000 }).toEqual(content);
+  }
 });
 
 test("npm run playground serves the same", async () => {

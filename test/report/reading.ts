@@ -5,7 +5,7 @@ const squeezed = (text) => text.replace(/\s+/g, " ").trim();
 
 /** Each card's title, caption and rows. A row is its cells with a space between, without drawings. */
 export const cardsOf = (page) =>
-  page.$$eval("main .card", (cards) =>
+  page.$$eval("main section.card", (cards) =>
     cards.map((card) => ({
       title: card.querySelector("h2").textContent,
       text: card.textContent,
