@@ -27,7 +27,7 @@ const modules = PAGES.flatMap((page) => blocksOf(page, "mjs")).map((code) => [
   code,
 ]);
 
-const { cwd, succeeds } = scratch({
+const { cwd, succeeds, write } = scratch({
   ...Object.fromEntries(modules),
   ...MARKETS,
   "universe.csv": universe,
@@ -47,12 +47,9 @@ mkdirSync(join(cwd, "node_modules"));
 symlinkSync(resolve("."), join(cwd, "node_modules/crossfolio"), "junction");
 
 describe.each(PAGES)("%s", (page) => {
-  test.each(blocksOf(page, "js").map((code, index) => [index + 1, code]))("example %d", (_, input) => {
-    const { status, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
-      cwd,
-      input,
-      encoding: "utf8",
-    });
+  test.each(blocksOf(page, "js").map((code, index) => [index + 1, code]))("example %d", (_, code) => {
+    write("example.mjs", code);
+    const { status, stderr } = spawnSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" });
     expect(status, stderr).toBe(0);
   });
 
