@@ -179,6 +179,6 @@ export function unpricedWarning(holdings: readonly [asset: string, shares: numbe
   const listed = holdings.map(([asset, shares]) => `${asset} (${shares})`).join(", ");
   return {
     code: "unpriced",
-    message: `the shares of ${listed} have no live price, so they are left alone and not counted`,
+    message: `the shares of ${listed} have no current price, so they are left alone and not counted`,
   };
 }

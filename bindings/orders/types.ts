@@ -77,7 +77,7 @@ export interface Assessment {
   cash: number;
   /** By asset: its trading cost and its fee. */
   costs: Float64Array;
-  /** The parts of the loss. `holding` is what shorts, loans, doubts and soft limits cost, less the expected return. */
+  /** The parts of the loss. `holding` is what shorts, loans, uncertainty and soft limits cost, less the expected return. */
   parts: { risk: number; holding: number; costs: number; charges: number };
   loss: number;
   /** The limits that they miss, soft ones included. */

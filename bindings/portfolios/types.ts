@@ -141,7 +141,7 @@ export interface FrontierPoint extends Portfolio {
 
 export interface OptimalPortfolio extends FrontierPoint {
   /**
-   * The value that was optimized, per period, with doubts and the price of each excess: a ratio, utility, a mean, or a
+   * The value that was optimized, per period, with uncertainty and the price of each excess: a ratio, utility, a mean, or a
    * volatility, tracking error or other risk.
    */
   objective: number;

@@ -200,7 +200,7 @@ export function noEligibleError({ admits }: Market, areSomeAbsent: boolean): Cro
   if (admits)
     return new CrossfolioError(
       "empty",
-      "no asset is in the universe, has a forecast, and is live over a whole window: check their dates and names",
+      "no asset is in the universe, has a forecast, and has prices over a whole window: check their dates and names",
     );
   if (!areSomeAbsent) {
     const fault = "every asset's returns are 0 on over half of the rows, so there is no risk to weigh";
@@ -208,7 +208,7 @@ export function noEligibleError({ admits }: Market, areSomeAbsent: boolean): Cro
   }
   return new CrossfolioError(
     "empty",
-    phrase`no asset is live and moving over a whole window: shorten ${control("window")}, or check the data`,
+    phrase`no asset has prices that move over a whole window: shorten ${control("window")}, or check the data`,
   );
 }
 

@@ -119,7 +119,7 @@ function prepareOnModel(model: Moments | FactorModel, options: AllocateOptions):
 function judgeEligibility(preparation: Preparation): Warning[] {
   const { absent, stale } = leftOut(preparation);
   if (preparation.eligible[0].length === 0) throw noEligibleError(preparation.run.target, absent.length > 0);
-  const message = `${absent.length} asset(s) are not live over the whole window, and get no weight: ${listNames(absent)}`;
+  const message = `${absent.length} asset(s) lack prices over the whole window, and get no weight: ${listNames(absent)}`;
   return [...(absent.length > 0 ? [{ code: "ineligible", message } as const] : []), ...staleWarnings(stale)];
 }
 

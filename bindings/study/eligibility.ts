@@ -47,7 +47,7 @@ export function eligibilityChanges(setting: Setting, { leftOut }: Enrolment): Ce
 }
 
 export function leftOutWarnings({ leftOut, isOfSurvivors }: Enrolment): Warning[] {
-  const reason = isOfSurvivors ? "lack a complete history" : "were not live in the first window";
+  const reason = isOfSurvivors ? "lack a complete history" : "were not listed in the first window";
   const message = `${leftOut.length} asset(s) ${reason} and were left out: ${listNames(leftOut)}`;
   return leftOut.length > 0 ? [{ code: "incomplete-assets", message }] : [];
 }

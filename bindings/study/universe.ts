@@ -77,7 +77,7 @@ export function enrol(
   const leftOut = [...dropped, ...all.assets.filter((_, asset) => !isKept[asset])];
   if (!isKept.includes(false)) return { universe: all, leftOut, isOfSurvivors };
   if (!isKept.includes(true)) {
-    const fault = `no asset of ${name} ${isOfSurvivors ? "has a complete history" : "is live in the first window"}`;
+    const fault = `no asset of ${name} ${isOfSurvivors ? "has a complete history" : "is listed in the first window"}`;
     throw new CrossfolioError(
       "empty",
       `${fault} (${listNames(leftOut)}): cut the data to dates that they share`,
