@@ -209,7 +209,7 @@ export function slopesOf(objective: Objective, gain: Figure, risk: Figure & { le
   switch (objective.kind) {
     case "max-mean":
     case "target-volatility":
-      return { gain: 1, risk: 0, size: gain.gross || gross, most: Infinity };
+      return { gain: 1, risk: 0, size: gain.gross || gross || sizeOfGain(gain), most: Infinity };
     case "target-mean":
     case "min-variance":
     case "min-risk":

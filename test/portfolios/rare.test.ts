@@ -184,6 +184,16 @@ test.each([
     "585415491 9 1 someConstant evenCap overlapping",
     { kind: "target-mean", budget: "full", terms: ["costs", "turnover", "exposures", "forecasts"] },
   ],
+  [
+    "the highest mean is proved where it holds nothing",
+    checkMandate,
+    "135751421 2 0.3 tied short overlapping",
+    {
+      kind: "target-volatility",
+      budget: "neutral",
+      terms: ["turnover", "leverage", "exposures", "tracking", "minMean"],
+    },
+  ],
 ])("%s", (_, check, market, recipe) => {
   expect(() => check({ ...recipe, market: marketOf(market) })).not.toThrow();
 });
