@@ -73,6 +73,8 @@ export interface Choice {
   assessment?: Assessment;
   /** The limits that gave way, at their price or because they had to. */
   missed?: Miss[];
+  /** Of a single decision: the portfolios that prove those misses the least. */
+  leastMisses?: readonly { weights: Float64Array }[];
   /** Set where they had to: around an asset without a price, or because they conflict. */
   missesLimits?: "halt" | "conflict";
   /** Above 0 where a search ended before its proof. */

@@ -1,5 +1,6 @@
 /** Makes the decisions of built-in strategies, in one workspace for as long as the assets and the strategy stay the same. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
+import { listed } from "../data/json.ts";
 import { Timeline } from "../decisions/dated.ts";
 import { ExcerptRoom } from "../decisions/excerpt.ts";
 import { FitLog } from "../decisions/fit-log.ts";
@@ -102,6 +103,8 @@ export class Decider {
         run.benchmark && this.#timeline.at(this.#benchmark, window.end).benchmark,
       );
     if (columns.length === this.#weights.length) return choice;
+    for (const miss of choice.leastMisses ?? [])
+      miss.weights = listed(widen(miss.weights, columns, new Float64Array(this.#weights.length)));
     return { ...choice, weights: widen(choice.weights, columns, this.#weights) };
   }
 

@@ -60,3 +60,10 @@ test.each([
   });
   expect(missed).toEqual(alone);
 });
+
+test("the proof of a least miss has a weight for each asset, though one is not eligible", () => {
+  const stale = rows.map((row) => [0, row[0], row[1]]);
+  const strategy = { kind: "min-variance", bounds: [0, 0.3], relax: ["budget"] };
+  const [{ weights }] = allocate(stale, { strategy }).leastMisses;
+  expect([...weights]).toEqual([0, 0.3, 0.3]);
+});
