@@ -25,7 +25,7 @@ export class Annealing {
   private readonly trial: Doubles;
   /** By row: the price of a unit of excess. */
   private readonly fines: Doubles;
-  /** Of the last `weigh`: the part of it that is fines. */
+  /** The part of the merit that is fines. */
   private fined: f64 = 0;
   private state: u64 = 1;
 
@@ -103,18 +103,30 @@ export class Annealing {
     const addedB = options.levelsOf(second);
     const lostA = options.levelsOf(this.taken[a]);
     const lostB = options.levelsOf(this.taken[b]);
-    for (let row = 0; row < program.rows; row++) {
-      const change = addedA[row] - lostA[row] + (addedB[row] - lostB[row]);
-      this.trial[row] = this.totals[row] + change + program.row(row).weight * variance;
+    const totals = this.totals;
+    const trial = this.trial;
+    let merit = 0.0;
+    let fined = 0.0;
+    // Each row after the objective only adds to the merit, so most attempts fail early.
+    for (let index = 0; index < program.rows; index++) {
+      const row = program.row(index);
+      const change = addedA[index] - lostA[index] + (addedB[index] - lostB[index]);
+      const total = totals[index] + change + row.weight * variance;
+      trial[index] = total;
+      if (index === 0) merit = total;
+      else if (total > row.max + MET || total < row.min - MET) {
+        if (row.isHard) fined += this.fines[index] * row.excessAt(total);
+        else merit += row.chargeAt(total);
+      }
+      if (!(merit + fined < most)) return Infinity;
     }
-    const merit = this.weigh(this.trial);
-    if (!(merit < most)) return Infinity;
+    this.fined = fined;
     copy(this.totals, this.trial, program.rows);
     this.taken[b] = second;
     this.taken[a] = first;
     addScaled(this.products, this.products, moveA, rowA, slots);
     if (moveB !== 0) addScaled(this.products, this.products, moveB, rowB, slots);
-    return merit;
+    return merit + fined;
   }
 
   private weigh(totals: Doubles): f64 {

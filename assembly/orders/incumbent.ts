@@ -17,11 +17,15 @@ const FINAL_TOLERANCE: f64 = 1e-12;
 const TIE: f64 = 1e-13;
 /** A dive that ends this far above the bound may have chosen wrongly. */
 const LOOSE: f64 = 2e-6;
+/** Whole values are fixed in rounds, by the size of a unit over the mean size: from the first, down to the last. */
+const DEAREST: f64 = 2;
+const CHEAPER: f64 = 0.4;
+const CHEAPEST: f64 = 0.3;
 /** The annealing starts at this many times what it costs to make one variable choose. */
 const WARMTH: f64 = 2;
 /** An attempt of the annealing takes as long as this many multiplications, and so does each row in it. */
-const ATTEMPT_WORK: f64 = 100;
-const ROW_WORK: f64 = 12;
+const ATTEMPT_WORK: f64 = 130;
+const ROW_WORK: f64 = 6;
 
 /** The best orders so far, and the ways from a relaxation to better ones. */
 @final
@@ -106,6 +110,7 @@ export class Incumbent {
       this.refit();
       return;
     }
+    if (this.value - floor > LOOSE) this.roundDearestFirst();
     const gap = this.value - floor;
     const attempts = effort / (ATTEMPT_WORK + ROW_WORK * f64(program.rows));
     const changes = i32(smaller(f64(MOST_CHANGES), 16.0 + sqrt(attempts) * 0.35));
@@ -160,6 +165,28 @@ export class Incumbent {
       if (!this.follow(this.pricesBefore, width)) return false;
     }
     return true;
+  }
+
+  /** The annealing moves a few shares of each asset, so cheap ones must first make up for the rounding of dear ones. */
+  private roundDearestFirst(): void {
+    const program = this.program;
+    const relaxation = this.relaxation;
+    const answers = relaxation.answers;
+    const width = relaxation.dual.width;
+    copy(this.pricesBefore, relaxation.dual.prices, program.risk.rank + program.rows);
+    for (let least = DEAREST * this.meanSize; least > CHEAPEST * this.meanSize; least *= CHEAPER) {
+      for (let i = 0; i < program.n; i++) {
+        const reach = program.variable(i).isWhole * program.variable(i).size >= least ? 0 : Infinity;
+        const x = answers.likeliest(i);
+        relaxation.ranges.at(i).set(answers.likeliestRun(i), answers.likeliestRun(i), x - reach, x + reach);
+      }
+      relaxation.mostMiss = CHEAPER * least;
+      if (!this.follow(relaxation.dual.prices, width)) break;
+      this.round();
+    }
+    relaxation.mostMiss = Infinity;
+    relaxation.dual.width = width;
+    relaxation.dual.moveTo(this.pricesBefore);
   }
 
   private follow(prices: Doubles, width: f64): bool {

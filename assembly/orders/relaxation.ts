@@ -24,6 +24,8 @@ export class Relaxation {
   readonly dual: Dual;
   /** The highest that any prices gave in the last solve. */
   bound: f64 = 0;
+  /** The most by which mixes may miss a row when a round ends. A bound needs no such limit. */
+  mostMiss: f64 = Infinity;
 
   constructor(private readonly program: Program) {
     const ranges = new Ranges(program);
@@ -92,7 +94,7 @@ export class Relaxation {
       const isMet = dual.miss <= 0.01 * MET || (dual.miss <= MET && dual.miss >= lastMiss);
       const isSettled =
         this.answers.hesitating > 0
-          ? dual.decrement <= SETTLED * dual.width
+          ? dual.decrement <= SETTLED * dual.width && dual.miss <= this.mostMiss
           : isMet && dual.decrement <= EXACT;
       if (isSettled || dual.decrement <= 0 || steps === MOST_STEPS) break;
       lastMiss = dual.miss;

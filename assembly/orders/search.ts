@@ -1,7 +1,7 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { LowRank } from "../linalg/low-rank";
 import { Matrix } from "../linalg/matrix";
-import { copy, larger, smaller } from "../linalg/vector";
+import { clamp, copy, larger, smaller } from "../linalg/vector";
 import { Incumbent } from "./incumbent";
 import { Program, Segment } from "./program";
 import { FIRST_WIDTH, Relaxation } from "./relaxation";
@@ -49,6 +49,7 @@ class Search {
   constructor(
     private readonly program: Program,
     ceiling: f64,
+    private readonly maxNodes: f64,
   ) {
     const relaxation = new Relaxation(program);
     this.relaxation = relaxation;
@@ -62,15 +63,11 @@ class Search {
   }
 
   /** Returns the least objective that any orders can have. */
-  run(maxNodes: f64): f64 {
+  run(): f64 {
     let node: Node | null = this.root;
     while (node) {
       node = this.visit(node);
-      const isSpent =
-        maxNodes > 0
-          ? f64(this.nodes) >= maxNodes
-          : this.work >=
-            larger(DEFAULT_WORK, ROOTS * this.rootWork) * (this.incumbent.isFound ? 1.0 : PERSISTENCE);
+      const isSpent = this.maxNodes > 0 ? f64(this.nodes) >= this.maxNodes : this.workLeft <= 0;
       // Until there are orders it goes on down, as only whole branches lead to them.
       if (node && !this.incumbent.isFound && !isSpent) continue;
       const top = Node.merge(this.open, node);
@@ -80,6 +77,13 @@ class Search {
       node = top;
     }
     return this.closed;
+  }
+
+  private get workLeft(): f64 {
+    if (this.maxNodes > 0) return Infinity;
+    return (
+      larger(DEFAULT_WORK, ROOTS * this.rootWork) * (this.incumbent.isFound ? 1.0 : PERSISTENCE) - this.work
+    );
   }
 
   private get tolerance(): f64 {
@@ -120,7 +124,7 @@ class Search {
     const isFar = this.incumbent.value - node.bound > FAR;
     if (this.findingWork <= (isFar ? FINDING_WHEN_FAR : FINDING) * this.work) {
       const before = this.work;
-      this.incumbent.improve(this.root.bound, 0.5 * before);
+      this.incumbent.improve(this.root.bound, 0.5 * clamp(this.workLeft, 0, before));
       this.findingWork += this.work - before;
     }
     return likelier;
@@ -205,9 +209,9 @@ export function searchOrders(
   maxNodes: f64,
 ): bool {
   const n = program.n;
-  const search = new Search(program, ceiling);
+  const search = new Search(program, ceiling, maxNodes);
   if (start !== NONE) search.incumbent.offer(start);
-  out[0] = search.run(maxNodes);
+  out[0] = search.run();
   out[1] = search.nodes;
   out[2] = search.work;
   copy(out.from(3), search.incumbent.x, n);

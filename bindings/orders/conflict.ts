@@ -89,11 +89,13 @@ export function conflictOf(statement: Statement, isProved: boolean): CrossfolioE
   const fractions = attempt(divisible, PROBE_NODES);
   const isWhole = pose(statement).grids.some((grid) => grid.isWhole) && fractions.found !== undefined;
   const blamed = fractions.bound === Infinity ? divisible : statement;
-  const limits = listed(culpritsOf(blamed));
+  const isUnproved = !isProved && blamed === statement;
+  // Where all the limits are not proved to conflict, neither would fewer be.
+  const limits = listed(isUnproved ? suspectsOf(statement) : culpritsOf(blamed));
   const remedy = isWhole
     ? phrase`though fractions would: widen one, or lower ${control("lotSize")}`
     : ["relax one"];
-  if (!isProved && blamed === statement) {
+  if (isUnproved) {
     const found = phrase`the search found no ${isWhole ? "whole shares" : "orders"} that meet ${limits}`;
     return new CrossfolioError(
       "no-convergence",

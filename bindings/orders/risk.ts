@@ -1,11 +1,11 @@
 /** What is derived from a market's model, once for any number of accounts. */
 import { copyValues, type Returns, type Table } from "../data/table.ts";
-import { checkEstimator } from "../portfolios/estimators.ts";
 import type { Setting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import type { ReturnsOrModel } from "../portfolios/types.ts";
 import type { CheckedRisk } from "../problem/risk.ts";
 import { core } from "../wasm/core.ts";
+import type { CheckedEstimator } from "../wasm/estimators.ts";
 import { cutOf, type Split, splitCovariance, splitFactors, spread } from "../wasm/orders.ts";
 
 /** Plain data, which can pass between threads. */
@@ -16,6 +16,8 @@ export interface SplitRisk extends Split {
   scale: number;
   /** Row-major, if the model is returns. `maxRisk` needs them. */
   returns?: Float64Array;
+  /** How their rows are weighed. */
+  estimator?: CheckedEstimator;
 }
 
 export function splitRisk(input: ReturnsOrModel, setting: Setting): SplitRisk {
@@ -40,7 +42,7 @@ export function splitRisk(input: ReturnsOrModel, setting: Setting): SplitRisk {
   if (rows === 0) return risk;
   const returns = new Float64Array(rows * columns);
   copyValues(input as Returns, columns, returns);
-  return { ...risk, returns };
+  return { ...risk, returns, estimator: setting.estimator };
 }
 
 /** The risk of some columns of a table, among which the others have none. */
@@ -48,12 +50,16 @@ export function spreadRisk(risk: SplitRisk, columns: ArrayLike<number>, table: T
   const count = table.assets.length;
   const volatilities = new Float64Array(count);
   for (let i = 0; i < risk.count; i++) volatilities[columns[i]] = risk.volatilities[i];
-  return { ...spread(risk, count, columns), volatilities, scale: risk.scale, returns: table.values };
+  return { ...risk, ...spread(risk, count, columns), volatilities, returns: table.values };
 }
 
 /** Coefficients whose sum over these weights is a risk of scenarios, and over any others at most that. */
-export const cutAt = ({ returns }: SplitRisk, measure: CheckedRisk, weights: Float64Array): Float64Array =>
-  cutOf(returns as Float64Array, checkEstimator(undefined), measure, weights);
+export const cutAt = (
+  { returns, estimator }: SplitRisk,
+  measure: CheckedRisk,
+  weights: Float64Array,
+): Float64Array =>
+  cutOf(returns as Float64Array, { ...(estimator as CheckedEstimator), kind: "sample" }, measure, weights);
 
 /** To each factor, of the weights less the centre. */
 export function exposuresOf(

@@ -1,22 +1,22 @@
 /** Orders for today's portfolio, under the terms and on the model by which it was chosen. */
 import type { Warning } from "../data/errors.ts";
 import { control, phrase, worded } from "../data/message.ts";
-import type { Returns } from "../data/table.ts";
 import { widen } from "../decisions/market.ts";
 import { splitRisk, spreadRisk } from "../orders/risk.ts";
 import { SHARE_TERMS, type Shares, type SharesOptions, sharesFor } from "../orders/shares.ts";
 import { checkSetting, isMoments } from "../portfolios/inputs.ts";
-import { moments } from "../portfolios/moments.ts";
+import { loadModel } from "../portfolios/load.ts";
 import type { Moments, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
 import type { Terms } from "../problem/terms.ts";
 import { analyze } from "../risks/analyze.ts";
+import { core } from "../wasm/core.ts";
 import type { FittedRows } from "./fitted-rows.ts";
 
 export interface Basis {
   fitted: FittedRows;
-  options: Terms & Pick<PortfolioOptions, "estimator" | "riskFree">;
+  options: Terms & Pick<PortfolioOptions, "estimator" | "meanEstimator" | "probabilities" | "riskFree">;
 }
 
 const MODEL_LIMITS = ["minMean", "maxVolatility", "maxTrackingError", "maxRisk"] as const;
@@ -29,8 +29,8 @@ const pick = (terms: Terms, names: readonly (keyof Terms)[]): Terms =>
 /** The optimizer's input, and its options, for the eligible assets. */
 function modelOf({ fitted, options }: Basis): [ReturnsOrModel, Basis["options"]] {
   let model: ReturnType<typeof modelOf> | undefined;
-  const { benchmark, expectedReturns, estimator } = options;
-  fitted.solve({ benchmark, expectedReturns, estimator }, (input, cut) => {
+  const { benchmark, expectedReturns, estimator, meanEstimator, probabilities } = options;
+  fitted.solve({ benchmark, expectedReturns, estimator, meanEstimator, probabilities }, (input, cut) => {
     model = [input, cut];
     return [];
   });
@@ -41,12 +41,17 @@ function modelOf({ fitted, options }: Basis): [ReturnsOrModel, Basis["options"]]
 function meanTermsOf(basis: Basis): Terms {
   const { minMean, riskFree = 0 } = basis.options;
   if (minMean === undefined) return {};
-  const [input, { expectedReturns, estimator }] = modelOf(basis);
+  const [input, { expectedReturns, estimator, meanEstimator, probabilities }] = modelOf(basis);
   const { eligible, rows } = basis.fitted;
   const assets = Array.from(eligible, (column) => rows.assets[column]);
-  const given =
-    expectedReturns ??
-    (isMoments(input) ? (input as Moments) : moments(input as Returns, { estimator })).mean;
+  const setting = checkSetting("the orders", input, {
+    estimator,
+    meanEstimator,
+    probabilities,
+    periodsPerYear: 1,
+  });
+  const estimate = () => core.run((job) => loadModel(job, input, setting, true).extract());
+  const given = expectedReturns ?? (isMoments(input) ? (input as Moments) : estimate()).mean;
   const excess = resolveByAsset("expectedReturns", given, { count: assets.length, assets }).map(
     (mean) => mean - riskFree,
   );
@@ -57,15 +62,18 @@ function meanTermsOf(basis: Basis): Terms {
 }
 
 function riskOf(basis: Basis) {
-  const [input, { estimator }] = modelOf(basis);
-  const risk = splitRisk(input, checkSetting("the orders", input, { estimator, periodsPerYear: 1 }));
+  const [input, { estimator, probabilities }] = modelOf(basis);
+  const risk = splitRisk(
+    input,
+    checkSetting("the orders", input, { estimator, probabilities, periodsPerYear: 1 }),
+  );
   return spreadRisk(risk, basis.fitted.eligible, basis.fitted.rows);
 }
 
 function trackingErrorOf(weights: Float64Array, basis: Basis): number | undefined {
-  const [input, { benchmark, estimator }] = modelOf(basis);
+  const [input, { benchmark, estimator, probabilities }] = modelOf(basis);
   const own = Array.from(basis.fitted.eligible, (column) => weights[column]);
-  return analyze(own, input, { benchmark, estimator, periodsPerYear: 1 }).trackingError;
+  return analyze(own, input, { benchmark, estimator, probabilities, periodsPerYear: 1 }).trackingError;
 }
 
 /** A search for orders tracks only weights. */

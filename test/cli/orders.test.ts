@@ -87,3 +87,10 @@ test("orders keep a limit on the tracking error that the nearest shares would pa
     expect(orders.trackingError * Math.sqrt(252)).toBeLessThanOrEqual(0.03 + 1e-9);
   }
 });
+
+test("orders keep a least mean", () => {
+  const { mean } = json(`${PRICES} --strategy max-mean --max-weight 60%`).inSample;
+  const least = Math.floor(1e4 * 252 * mean) / 100 - 0.5;
+  const { stdout } = succeeds(`${PRICES} --strategy min-variance --min-mean ${least}% --cash 900`);
+  expect(Number.parseFloat(stdout.match(/Mean return +\S+ +(\S+)/)[1])).toBeGreaterThanOrEqual(least - 0.005);
+});

@@ -1,8 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { rebalance } from "../../bindings/account/index.ts";
+import { minRisk } from "../../bindings/index.ts";
 import { findOrders } from "../../bindings/orders/search.ts";
+import { RISK_NAMES } from "../../bindings/problem/risk.ts";
 import { verify } from "../../bindings/reference/index.ts";
 import { daysAgo, lot, simulate, TAX, TREES } from "../account/accounts.ts";
+import { market as returnsOf } from "../study/market.ts";
 import { expectError } from "../support/expect.ts";
 import { accountOf, everyTrade, judge, posed, sum } from "./accounts.ts";
 
@@ -155,4 +158,19 @@ test("fractions that are fed back are left alone", () => {
   const { market, policy: plain, account } = simulate(30, 3);
   const policy = { ...plain, tax: undefined, lotSize: 0 };
   expect(rebalance(rebalance(account(60), market, policy).account, market, policy).orders).toEqual([]);
+});
+
+test.each(RISK_NAMES)("orders reach a limit on %s, and do not pass it", (risk) => {
+  const model = returnsOf(5, 200);
+  const benchmark = [0.6, 0.1, 0.1, 0.1, 0.1];
+  const riskOf = (weights) => minRisk(model, { risk, bounds: [weights, weights], budget: [0, 1.01] }).risk;
+  const max = 0.9 * riskOf(benchmark);
+  const policy = { benchmark, lotSize: 0, maxRisk: [{ risk, max }] };
+  const { weights, gap } = rebalance(
+    { cash: 1e4, lots: [] },
+    { model, prices: [10, 20, 30, 40, 50] },
+    policy,
+  );
+  expect(riskOf(weights)).toBeCloseTo(max, 8);
+  expect(gap).toBeLessThan(0.01);
 });
