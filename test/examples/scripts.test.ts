@@ -43,6 +43,7 @@ const run = (script, ...args) =>
 const SCRIPTS = {
   accounts: [[east, "--step", "400"], /5 rebalances.*1000 .* bp/s],
   estimators: [[universe], /Long only.*nonlinear, half-life 252.*With short sales/s],
+  strategies: [[universe], /hrp, ward.*bayes-stein less that on sample means.*evar.*risk-parity, cvar/s],
   "transfer-example-1": [["--rows", "30,60", "--replications", "5"], /The optimum is 2\.94901/],
   "transfer-selection": [["--rows", "300", "--replications", "3"], /The optimum is 0\.2949/],
   "transfer-simulation-1": [
