@@ -100,9 +100,12 @@ export function treeReadsMatrix(n: i32): bool {
   return n <= 2000;
 }
 
-/** Lanczos's method takes about 30 passes over the rows and 5 more for each component, and S costs n / 5 of them. */
-export function componentsReadMatrix(n: i32, count: i32): bool {
-  return n < 150 + 25 * count;
+/**
+ * Lanczos's method takes about 25 passes over the rows and 5 more for each component. The products of `size` assets, or
+ * rows, with each other cost size / 6 of them.
+ */
+export function componentsFormProducts(size: i32, count: i32): bool {
+  return size < 150 + 30 * count;
 }
 
 /** Where a solve on a model's own factors stalls, as without specific risk. Up to this size S takes 32 MB. */

@@ -87,10 +87,11 @@ await runScript({
     const [window, refit] = [input.integer("window", 20), input.integer("refit", 2)];
     const rows = returns.values.length / returns.assets.length;
     const periods = refit * Math.max(2, Math.floor((rows - window) / refit));
-    const year = returns.periodsPerYear ?? 1;
     const run = (name: string, strategy: StrategySpec) => {
       const result = backtest(returns, { strategy, periods, window, rebalanceEvery: refit });
-      return { name, result, ...figuresOf(result.returns, refit, year) };
+      const { volatility, yearly = result.metrics } = result.metrics;
+      const year = (yearly.volatility / volatility) ** 2;
+      return { name, result, turnover: year * result.turnover, ...figuresOf(result.returns, refit, year) };
     };
     const equal = run("equal", { kind: "equal" });
     const least = run("min-variance, ledoit-wolf", { kind: "min-variance", ...SHRUNK });
@@ -127,7 +128,7 @@ await runScript({
               gapOf(own[figure], equal[figure]),
             ]),
             `${fixed(100 * own.result.metrics.maxDrawdown, 0)}%`,
-            `${fixed(100 * own.result.turnover * year, 0)}%`,
+            `${fixed(100 * own.turnover, 0)}%`,
           ]),
         },
       };

@@ -1,6 +1,5 @@
 import { Doubles, doubles, NONE } from "./arrays";
 import { SymmetricEigen } from "./eigen";
-import { Matrix } from "./matrix";
 import { Ranking } from "./ranking";
 import { addScaled, copy, dot, fill, larger, scale } from "./vector";
 
@@ -9,10 +8,13 @@ const CONVERGED: f64 = 1e-13;
 
 /**
  * The largest eigenvalues and their eigenvectors, by Lanczos's method with a basis that is kept orthogonal. The operator
- * is n x n and positive semidefinite, and is known only by its `multiply`.
+ * is n x n and positive semidefinite, and is known only by the products that its `apply` writes.
  */
 @final
 export class Lanczos<Operator> {
+  private n: i32 = 0;
+  /** The vectors in the basis, and the room for them. */
+  private size: i32 = 0;
   private capacity: i32 = 0;
   /** One orthonormal vector a row. In them the operator is tridiagonal. */
   private basis: Doubles = NONE;
@@ -22,27 +24,28 @@ export class Lanczos<Operator> {
   private readonly ranking: Ranking;
   private eigen: SymmetricEigen = changetype<SymmetricEigen>(0);
 
-  constructor(private readonly n: i32) {
-    this.diagonal = doubles(n);
-    this.offDiagonal = doubles(n);
-    this.next = doubles(n);
-    this.ranking = new Ranking(n);
+  /** @param most - The largest n. */
+  constructor(private readonly most: i32) {
+    this.diagonal = doubles(most);
+    this.offDiagonal = doubles(most);
+    this.next = doubles(most);
+    this.ranking = new Ranking(most);
   }
 
-  /** Writes `count` columns of `out`: each eigenvector times the root of its eigenvalue. The `trace` must be positive. */
-  writeRoots(out: Matrix, count: i32, operator: Operator, trace: f64): void {
-    const n = this.n;
+  /** Finds the largest `count`, for `takeNext`. The `trace` must be positive. */
+  find(count: i32, operator: Operator, n: i32, trace: f64): void {
+    this.n = n;
     const next = this.next;
     let size = 0;
     let length = 0.0;
-    for (let goal = min(n, 16 + 2 * count); ; goal = min(n, goal + 2 + (goal >> 3))) {
-      if (goal > this.capacity) this.reserve(min(n, 2 * goal), size);
+    for (let goal = min(n, 16 + 4 * count); ; goal = min(n, goal + 2 + (goal >> 3))) {
+      if (goal > this.capacity) this.reserve(min(n, goal + (goal >> 1)), size);
       for (; size < goal; size++) {
         // At first, and where the basis spans all that it can reach, any other direction will do.
         if (length <= 0) length = this.draw(size);
         const vector = this.basis.from(size * n);
         scale(vector, 1.0 / length, next, n);
-        operator.multiply(next, vector);
+        operator.apply(next, vector);
         scale(next, 1.0 / trace, next, n);
         this.diagonal[size] = dot(next, vector, n);
         length = this.orthogonalize(size + 1);
@@ -53,15 +56,18 @@ export class Lanczos<Operator> {
       }
       if (this.solve(size, count) || size === n) break;
     }
-    const ranking = this.ranking.rank(this.eigen.values, size, -Infinity);
-    for (let k = 0; k < count; k++) {
-      const own = ranking.next();
-      const root = sqrt(larger(0, trace * this.eigen.values[own]));
-      fill(next, 0, n);
-      for (let j = 0; j < size; j++)
-        addScaled(next, next, root * this.eigen.vectors.row(own)[j], this.basis.from(j * n), n);
-      for (let i = 0; i < n; i++) out.row(i)[k] = next[i];
-    }
+    this.size = size;
+    this.ranking.rank(this.eigen.values, size, -Infinity);
+  }
+
+  /** Writes the eigenvector of the largest eigenvalue that is left, and returns that as a share of the trace. */
+  takeNext(out: Doubles): f64 {
+    const n = this.n;
+    const own = this.ranking.next();
+    fill(out, 0, n);
+    for (let j = 0; j < this.size; j++)
+      addScaled(out, out, this.eigen.vectors.row(own)[j], this.basis.from(j * n), n);
+    return larger(0, this.eigen.values[own]);
   }
 
   /** Solves within the basis. Returns whether the largest `count` eigenpairs hold outside it too. */
@@ -109,7 +115,7 @@ export class Lanczos<Operator> {
   }
 
   private reserve(capacity: i32, kept: i32): void {
-    const basis = doubles(capacity * this.n);
+    const basis = doubles(capacity * this.most);
     copy(basis, this.basis, kept * this.n);
     this.basis = basis;
     this.capacity = capacity;

@@ -184,6 +184,23 @@ export class ReturnsModel extends Model {
     this.panels.addProducts(out.from(-first), width, this.estimator.factor, end, first, end);
   }
 
+  /** XcXcᵀ, for an estimator that does not shrink. */
+  rowProducts(): Matrix {
+    if (!this.gram) this.gram = new RowGram(this.n, false);
+    return (this.gram as RowGram).whole(this.rows, this.count, this.mean);
+  }
+
+  /** What the rows' products are divided by. */
+  get divisor(): f64 {
+    return this.sample.freedom;
+  }
+
+  /** out = Xcᵀ·shares. */
+  mixRows(out: Doubles, shares: Doubles): void {
+    fill(out, 0, this.n);
+    addCentredRows(out, shares, this.rows, this.count, this.n, this.mean);
+  }
+
   varianceOf(x: Sparse): f64 {
     if (this.isFormed) return super.varianceOf(x);
     let variance = 0.0;

@@ -46,6 +46,13 @@ export class RowGram {
     return this.products.squaredNorm(count);
   }
 
+  /** All the products of the centred rows. */
+  whole(rows: Doubles, count: i32, mean: Doubles): Matrix {
+    this.restart(rows, 0, count, mean);
+    this.products.mirror(0, count);
+    return this.products;
+  }
+
   private restart(rows: Doubles, start: i32, count: i32, mean: Doubles): void {
     const n = this.n;
     const products = this.products;

@@ -41,6 +41,7 @@ interface Kernels {
   ): ModelHandle;
   pcaModel(
     data: Doubles,
+    rows: number,
     n: number,
     estimator: EstimatorHandle,
     count: number,

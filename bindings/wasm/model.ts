@@ -88,7 +88,7 @@ export class Model {
     const n = columns + Number(hasSeries);
     const loaded = loadEstimator(job, estimator);
     const handle = factors
-      ? kernels.pcaModel(data, n, loaded, factors, slides && prefersMatrix, slides)
+      ? kernels.pcaModel(data, rows, n, loaded, factors, slides && prefersMatrix, slides)
       : hasSeries && shrinks(estimator)
         ? kernels.seriesModel(data, rows, n, loaded, prefersMatrix, slides)
         : slides

@@ -64,6 +64,7 @@ test.each([
   [300, 40, 7],
   [30, 70, 12],
   [60, 210, 2],
+  [200, 190, 1],
 ])("on %i rows of %i assets, %i components agree with Jacobi's method", (count, n, factors) => {
   const market = randomRows(count, n, n).map((row) => row.with(1, 0.001).with(2, row[3]));
   const options = { ...pca(factors), ...STEIN };
