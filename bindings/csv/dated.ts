@@ -1,6 +1,7 @@
 /** Values by asset and date, such as forecasts or an index's members: a column an asset, or a row a date and asset. */
 import { checkSize } from "../data/checks.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
+import { findRespelling } from "../data/spellings.ts";
 import { columnsByName, type Table } from "../data/table.ts";
 import { isDate, toIsoDates } from "./dates.ts";
 import { unreadableDate } from "./frame.ts";
@@ -138,9 +139,12 @@ function tableOf(
   return { values, assets, dates };
 }
 
-function wideFile(rows: DatedRows): DatedFile {
+/** Passes over a column of remarks. Text under an asset's name is a fault. */
+function wideFile(rows: DatedRows, known: ReadonlySet<string>): DatedFile {
+  const isText = (column: number): boolean =>
+    !known.has(rows.labels[column]) && !rows.sample(column).every(isNumber);
   const columns = [...rows.labels.keys()].filter(
-    (column) => column !== rows.dateColumn && rows.labels[column] !== "",
+    (column) => column !== rows.dateColumn && rows.labels[column] !== "" && !isText(column),
   );
   const assets = columns.map((column) => rows.labels[column]);
   return {
@@ -224,7 +228,13 @@ export function openDated(
   const known = new Set(assets);
   const isAsset = (label: string, column: number): boolean =>
     known.has(label) && column !== rows.dateColumn && rows.sample(column).every(isNumber);
-  return rows.labels.some(isAsset) ? wideFile(rows) : longFile(rows, known, options.mayBePlain ?? true);
+  if (rows.labels.some(isAsset)) return wideFile(rows, known);
+  // The caller can then name the assets that are spelt otherwise.
+  const isRespelt = findRespelling(rows.labels, assets) !== undefined;
+  const hasNames = rows.labels.some(
+    (_, column) => column !== rows.dateColumn && !rows.sample(column).every(isNumber),
+  );
+  return isRespelt && !hasNames ? wideFile(rows, known) : longFile(rows, known, options.mayBePlain ?? true);
 }
 
 /** Reads deposits and withdrawals, such as `date,amount`. A date may have several. */
@@ -248,7 +258,13 @@ export function readFlows(
   const flows: { date: string; amount: number }[] = [];
   rows.forEach((cells, date, line) => {
     const amount = numberIn(cells, column, line);
+    const cell = cells[column]?.trim() ?? "";
     if (!Number.isNaN(amount)) flows.push({ date: iso.get(date) as string, amount });
+    else if (/\w/.test(cell))
+      throw new CrossfolioError(
+        "number",
+        `the amount on line ${line} is "${cell}": correct it, or leave it blank`,
+      );
   });
   return flows;
 }

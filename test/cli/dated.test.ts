@@ -33,6 +33,9 @@ const { json, succeeds, fails, read } = scratch({
   "caps.csv": long("max", (day, i) => 0.2 + share(day, i)),
   "flows.csv": `date,amount\n${weekday(330)},500\n${weekday(330)},500\n${weekday(370)},"-1,200.50"\n`,
   "factors.csv": csv(priceRows(["Market"], 400, 9)),
+  "lower.csv": wide(entry).toLowerCase(),
+  "remarks.csv": wide(entry).replace(/(?<=.)$/gm, ",checked"),
+  "broken.csv": `date,amount\n${weekday(330)},#N/A\n${weekday(331)},5\n`,
   "respelt.csv": wide(entry).replace(",A,", ",a,"),
 });
 const target = readReturns(MARKETS["target.csv"]);
@@ -48,7 +51,7 @@ const expectSame = (line, options) => {
 };
 const yearly = table((day, i) => entry(day, i) / 252);
 
-test.each(["wide.csv", "long.csv"])("forecasts by date, from %s", (file) => {
+test.each(["wide.csv", "long.csv", "remarks.csv"])("forecasts by date, from %s", (file) => {
   expectSame(`--strategy mean-variance --expected-returns ${file}`, {
     strategy: { kind: "mean-variance", expectedReturns: yearly },
   });
@@ -125,6 +128,8 @@ test.each([
   ["--universe sectors.csv", /sectors.csv: no row has a date and an asset/],
   ["--capital 5 --flows sectors.csv", /sectors.csv: no row has a date and an amount/],
   ["--expected-returns respelt.csv", /a is not an asset, but A is/],
+  ["--expected-returns lower.csv", /a is not an asset, but A is/],
+  ["--capital 5 --flows broken.csv", /line 2 is "#N.A"/],
   ["--bounds wide.csv", /date,asset and min or max/],
 ])("refuses %s", (flags, message) => fails(`${BACKTEST} ${flags}`, 1, message));
 
