@@ -115,6 +115,7 @@ test("a backtest derives its impact from the rows before its first decision", ()
   const impact = marketImpact(sliceRows(target, 0, 399 - 50), { volumes, capital: 1e6 });
   const expected = backtest(target, {
     strategy: { kind: "mean-variance", impact },
+    cost: { impact },
     periods: 50,
     rebalanceEvery: 10,
   });
