@@ -53,7 +53,7 @@ class PenaltyTransfer extends MeanVariance {
 
   /** `anchor` holds the source's allocation whenever `allocate` is called. */
   constructor(mandate: Mandate, anchor: Doubles, penalty: f64) {
-    super(mandate, TANGENCY);
+    super(mandate, TANGENCY, false, false);
     const n = mandate.limits.n;
     this.ascent = new Ascent(n);
     this.ranking = new Ranking(n);
