@@ -118,6 +118,12 @@ export function mapByAsset<Given extends Options>(
   return mapped;
 }
 
+/** Options without any hold no table, which spares a walk through their terms. */
+function hasObjects(options: object): boolean {
+  for (const name in options) if (typeof options[name as keyof object] === "object") return true;
+  return Object.getPrototypeOf(options) !== Object.prototype;
+}
+
 const areCurrent = (rows: readonly [DatedInput, Float64Array][], end: number): boolean =>
   rows.every(([input, row]) => input.at(end) === row);
 
@@ -141,6 +147,10 @@ export class Timeline {
     if (last?.given === given && (last.known === given || areCurrent(last.rows, end)))
       return last.known as Given;
     const rows: [DatedInput, Float64Array][] = [];
+    if (!hasObjects(given)) {
+      this.#last = { given, known: given, rows };
+      return given;
+    }
     const mapped = mapByAsset(given, (values, option) => {
       if (!isTable(values)) return values;
       const input = this.#inputOf(values, option);

@@ -114,13 +114,15 @@ function optimizeAlone(
 /** An optimizer's whole result, with its proof. */
 function proved(context: Context, task: Task): Allocation {
   const { columns, target } = context.workspace;
-  const { residual, ...portfolio } = optimizeAlone(context, task.window, task, columns);
+  const portfolio = optimizeAlone(context, task.window, task, columns);
   // The bounds that hold a frozen weight are none of the user's.
   for (const i of task.frozen.keys())
     portfolio.binding &&= portfolio.binding.filter(
       ({ kind, name }) => kind !== "bound" || name !== target.assets[i],
     );
-  return Number.isNaN(residual) ? portfolio : ({ ...portfolio, residual } as OptimalPortfolio);
+  if (!Number.isNaN(portfolio.residual)) return portfolio;
+  const { residual: _, ...unproved } = portfolio;
+  return unproved;
 }
 
 const limitsFigures = ({ minMean, maxVolatility, maxTrackingError, maxRisk }: Problem): boolean =>

@@ -63,6 +63,8 @@ export class OpenWorkspace {
   readonly #held: Float64Array;
   #request!: Request;
   #model: RiskModel | undefined;
+  /** Whether the run's `relax` concerns any term of the last request. */
+  #mayRelax = false;
 
   /** @param planned - The most decisions that it will serve. */
   constructor(tools: Tools, { room, rateOver, logOf }: Shared, request: Request, planned: number) {
@@ -94,7 +96,8 @@ export class OpenWorkspace {
     const last = this.#request;
     if (index >= this.first + this.#windows.length || this.#solvers.isFull?.()) return false;
     if (!isSameList(columns, this.#columns) || !isSameStrategy(spec, last.spec)) return false;
-    if (spec !== last.spec || givesWay !== last.givesWay || this.#model) this.#state(request);
+    const startsToRelax = givesWay !== last.givesWay && this.#mayRelax;
+    if (spec !== last.spec || startsToRelax || this.#model) this.#state(request);
     return true;
   }
 
@@ -137,8 +140,9 @@ export class OpenWorkspace {
       ? checkSetting("allocate", this.#model, {}).shape
       : { rows: this.#windows[this.#windows.length - 1].end - firstRow, columns: assets.length };
     const terms = this.#cutter.cut(mandateOf(spec));
-    const relaxes =
-      givesWay && spec.relax === undefined && run.relax?.some((term) => spec[term] !== undefined);
+    this.#mayRelax =
+      spec.relax === undefined && Boolean(run.relax?.some((term) => terms[term] !== undefined));
+    const relaxes = givesWay && this.#mayRelax;
     const problem = resolveProblem(
       relaxes ? { ...terms, relax: run.relax } : terms,
       { ...shape, assets },

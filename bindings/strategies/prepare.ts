@@ -175,6 +175,7 @@ function lateListings(liveness: Liveness, { assets }: Table, windows: readonly S
 /** The names of the assets that some decision may not hold, by the reason. */
 export function leftOut({ run, sources, eligible, spec }: Preparation): Record<"absent" | "stale", string[]> {
   const { assets } = run.target.table;
+  if (eligible.every((own) => own.length === assets.length)) return { absent: [], stale: [] };
   const [isAbsent, isStale] = [new Uint8Array(assets.length), new Uint8Array(assets.length)];
   const timeline = new Timeline(run.target.table);
   eligible.forEach((own, k) => {

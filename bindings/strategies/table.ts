@@ -285,20 +285,36 @@ export function isSameStrategy(first: Spec, second: Spec): boolean {
   return (seriesIn(first) || undefined) === (seriesIn(second) || undefined) && OWN_OPTIONS.every(isSame);
 }
 
+const checksByKind = new Map<string, { known: string[]; checks: ((spec: AnySpec) => unknown)[] }>();
+
+/** Listed once for each kind, as a function's strategy is checked at every decision. */
+function checksOf(kind: string) {
+  const listed = checksByKind.get(kind);
+  if (listed) return listed;
+  const { options } = definitionOf(kind);
+  const own = {
+    known: ["kind", "name", ...options],
+    checks: options.flatMap((option) => CHECKS[option] ?? []),
+  };
+  checksByKind.set(kind, own);
+  return own;
+}
+
 /** Refuses an unknown kind, and any option that has no meaning for the kind. Returns the spec as it was given. */
 export function checkStrategy(strategy: StrategyKind | AnySpec): AnySpec {
   const spec = typeof strategy === "string" ? { kind: strategy } : strategy;
-  const { options } = definitionOf(spec?.kind);
+  const { known, checks } = checksOf(spec?.kind);
   if (!isName(spec.name ?? "")) throw invalidOption(`the name of ${spec.kind}`, "text", spec.name);
-  checkOptions(`the strategy ${spec.kind}`, spec, ["kind", "name", ...options]);
+  checkOptions(`the strategy ${spec.kind}`, spec, known);
   const filled = withDefaults(spec);
-  for (const option of options) CHECKS[option]?.(filled);
+  for (const check of checks) check(filled);
   return spec;
 }
 
 export function withDefaults(spec: AnySpec): Spec {
-  const filled: Record<string, unknown> = { ...spec };
-  const defaults: Record<string, unknown> = definitionOf(spec.kind).defaults ?? {};
+  const defaults: Record<string, unknown> | undefined = definitionOf(spec.kind).defaults;
+  // Adding to a spread object is ten times as slow as this.
+  const filled: Record<string, unknown> = Object.assign({}, spec);
   for (const option in defaults) if (filled[option] === undefined) filled[option] = defaults[option];
   return filled as Spec;
 }

@@ -43,6 +43,8 @@ export interface AllocateOptions extends PairingOptions, DatedData {
 
 export interface Today extends Pick<Preparation, "sources" | "warnings">, Partial<Pairing> {
   run: Run & { riskFree: number };
+  /** As it was given. A forecast of NaN has a meaning only in its tables. */
+  stated: AnySpec | undefined;
   /** With each table in its place as of today. */
   spec: AnySpec | undefined;
   /** Its eligible columns include any money fund that the strategy's terms hold. */
@@ -77,7 +79,7 @@ export function prepareToday(target: ReturnsOrModel, options: AllocateOptions): 
   };
   if (spec) decision.eligible = holdableBy(spec, run.target, decision);
   const pairing = datasets.sources.map(({ assets }) => assets);
-  return { run: run as Today["run"], sources, warnings, spec, decision, pairing };
+  return { run: run as Today["run"], sources, warnings, stated: given, spec, decision, pairing };
 }
 
 /** Moments or a factor model are a target without rows, and the strategy's own model. */
@@ -104,6 +106,7 @@ function prepareOnModel(model: Moments | FactorModel, options: AllocateOptions):
     periodsPerYear: perYear,
   };
   const { shape, riskFree, periodsPerYear } = checkSetting("allocate", model, common);
+  const modelled = { ...spec, model };
   const eligible = [...Array(shape.columns).keys()];
   const assets = shape.assets ?? eligible.map((column) => assetName(undefined, column));
   const [target, window] = [alwaysEligible({ values: new Float64Array(0), assets }), { start: 0, end: 0 }];
@@ -111,7 +114,8 @@ function prepareOnModel(model: Moments | FactorModel, options: AllocateOptions):
     run: { target, rows: [0], windows: [window], interval: undefined, riskFree, periodsPerYear },
     sources: [],
     warnings: [],
-    spec: { ...spec, model },
+    stated: modelled,
+    spec: modelled,
     decision: { index: 0, window, eligible, holdings: undefined },
   };
 }
@@ -181,21 +185,21 @@ const isPortfolio = (choice: Choice): choice is Portfolio => "volatility" in cho
 
 export function decideToday(target: ReturnsOrModel, options: AllocateOptions, engine: Engine): Portfolio {
   const today = prepareToday(target, options);
-  const { run, spec, sources, decision } = today;
-  // The tables stay in, as a forecast of NaN has a meaning only there.
-  const stated = isMoments(target) ? spec : specOf(options.strategy);
+  const { run, stated, sources, decision } = today;
   let decided!: Choice;
   const { warnings } = policyOf(options.strategy, stated, sources, engine).follow(run, (decide) => {
     decided = decide(decision);
   });
-  const { missesLimits: _, ...choice } = decided;
-  const portfolio = isPortfolio(choice) ? choice : assess(choice, today, engine);
-  const misses = new MissLog();
-  if (decided.missesLimits === "halt") misses.record(decided, 0, undefined);
+  const { missesLimits } = decided;
+  if (missesLimits === "halt") {
+    const misses = new MissLog();
+    misses.record(decided, 0, undefined);
+    warnings.push(...misses.warnings(1));
+  }
   // An optimizer has said itself what it relaxed.
-  else if (decided.missesLimits && !isPortfolio(choice)) warnings.push(relaxedWarning(choice.missed ?? []));
-  return withJson({
-    ...portfolio,
-    warnings: [...today.warnings, ...warnings, ...misses.warnings(1), ...portfolio.warnings],
-  });
+  else if (missesLimits && !isPortfolio(decided)) warnings.push(relaxedWarning(decided.missed ?? []));
+  if (missesLimits) delete decided.missesLimits;
+  const portfolio = isPortfolio(decided) ? decided : assess(decided, today, engine);
+  portfolio.warnings = [...today.warnings, ...warnings, ...portfolio.warnings];
+  return withJson(portfolio);
 }
