@@ -10,14 +10,14 @@ const CASH = "minCash";
 /** What an order is for, by the part of the loss that a step back would raise most. */
 const AIMS = { risk: "lowers risk", cost: "saves costs", tax: "harvests a loss" };
 /** What ends it, by the part that a step further would. */
-const ENDS = { risk: "more adds risk", cost: "more costs too much", tax: "more owes too much tax" };
+const ENDS = { risk: "risk", cost: "costs", tax: "tax" };
 
 const largestPart = (step: Step): (typeof PARTS)[number] =>
   PARTS.reduce((most, part) => (step[part] > step[most] ? part : most));
 
 /** Cash is a reason only where the loss gives none, as next to all of it is spent in any case. */
 function reasonOf(step: Step, isByLoss: boolean, words: typeof AIMS, ofCash: string): string {
-  if (step.limit && step.limit !== CASH) return `limit: ${step.limit}`;
+  if (step.limit && step.limit !== CASH) return step.limit;
   if (isByLoss) return words[largestPart(step)];
   return step.limit ? ofCash : "-";
 }
@@ -39,12 +39,14 @@ export function reasonsSection(
       title: "Reasons",
       grid: gridOf(orders, {
         Reasons: ({ asset }) => asset,
-        Trade: ({ trade }) => shown(trade),
         Why: ({ back }) => reasonOf(back, back[largestPart(back)] > 0, AIMS, "raises cash"),
-        "Why no more": ({ further, isClosed }) =>
-          isClosed ? "none is left" : reasonOf(further, further.loss > 0, ENDS, "the cash is spent"),
+        "Stopped by": ({ further, isClosed }) =>
+          isClosed ? "none left" : reasonOf(further, further.loss > 0, ENDS, "cash"),
+        Trade: ({ trade }) => shown(trade),
       }),
-      notes: ["By what the next smaller and the next larger order would change most."],
+      notes: [
+        "These name what the next smaller and the next larger order would make worse, or the limit that forbids it.",
+      ],
     }
   );
 }

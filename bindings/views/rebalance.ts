@@ -212,9 +212,8 @@ export function rebalanceView(outcome: RebalanceOutcome, withLots: boolean): Vie
     headline: {
       Orders: String(result.orders.length),
       [trackingLabel(result)]: trackingOf(result),
-      Costs: money(result.costs),
+      ...(result.costs > 0 && { Costs: money(result.costs) }),
       ...(policy.tax && { [tax.due < 0 ? "Tax credit" : "Tax due"]: money(Math.abs(tax.due)) }),
-      "Cash left": money(result.cash),
       ...(result.asHeld && { "Gap to the best": money(result.gap) }),
     },
     sections: present([

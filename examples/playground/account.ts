@@ -46,7 +46,8 @@ function tradeOffCard(points: readonly TradeOffPoint[], { riskAversion }: Policy
   const place = { x: "trackingError", y: "paid" };
   const chart = draw(document, {
     x: { label: "Tracking error, yearly", tickFormat: percentTick, zero: true, nice: true },
-    y: { label: "Tax and costs", tickFormat: "~s", nice: true, inset: 8 },
+    y: { label: "Tax and costs", nice: true, inset: 8 },
+    marginLeft: 68,
     marks: [
       Plot.ruleY([0], { strokeOpacity: 0.45 }),
       Plot.line(points, { ...place, stroke: GREY }),

@@ -92,8 +92,8 @@ test("the tables show the orders, the tax and the proof, and the page the lots t
       `Credit +${(-tax.due).toFixed(2)}[\\s\\S]*no tax advice[\\s\\S]*Forbidden by[\\s\\S]*It is proved`,
     ),
   );
-  expect(stdout).toMatch(/^B +sell 50 +harvests a loss +none is left$/m);
-  expect(stdout).toMatch(/^C +buy \d+ +lowers risk +/m);
+  expect(stdout).toMatch(/^B +harvests a loss +none left +sell 50$/m);
+  expect(stdout).toMatch(/^C +lowers risk +\w+ +buy \d+$/m);
   expect(stdout).not.toContain("Lots closed");
   expect(read("orders.html")).toMatch(/Orders for 2019-07-12.*Lots closed.*2019-03-15/s);
 });
