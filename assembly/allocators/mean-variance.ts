@@ -33,7 +33,7 @@ export class MeanVariance extends Optimizer {
     mandate: Mandate,
     protected goal: f64,
     isActive: bool = false,
-    holdsCash: bool = true,
+    holdsCash: bool = goal !== TANGENCY,
   ) {
     super(mandate, holdsCash);
     if (isActive) this.problem.pull = (this.tracking as Quadratic).pull;
@@ -210,7 +210,7 @@ export class MeanVariance extends Optimizer {
 }
 
 export function maxSharpeAllocator(mandate: Mandate): Allocator {
-  return new MeanVariance(mandate, TANGENCY, false, false);
+  return new MeanVariance(mandate, TANGENCY);
 }
 
 export function maxMeanAllocator(mandate: Mandate, holdsCash: bool): Allocator {

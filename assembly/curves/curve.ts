@@ -85,13 +85,13 @@ export class Curve {
     return this.clear().add(-Infinity, Infinity);
   }
 
-  /** Becomes rate·|x - centre|, which needs room for two pieces. */
-  setDistance(centre: f64, rate: f64): Curve {
-    if (rate === 0) return this.setFlat();
-    return this.clear().add(-Infinity, centre, centre, 0, -rate).add(centre, Infinity, centre, 0, rate);
+  /** Becomes `down` for each unit below `centre`, and `up` for each above. That needs room for two pieces. */
+  setDistance(centre: f64, down: f64, up: f64 = down): Curve {
+    if (down === 0 && up === 0) return this.setFlat();
+    return this.clear().add(-Infinity, centre, centre, 0, -down).add(centre, Infinity, centre, 0, up);
   }
 
-  /** Adds `down` for each unit below `centre`, and `up` for each above. That may take one more piece. */
+  /** Adds such a distance. That may take one more piece. */
   addKink(centre: f64, down: f64, up: f64): Curve {
     if (down === 0 && up === 0) return this;
     for (let k = this.count - 1; k >= 0; k--) {

@@ -26,8 +26,7 @@ export class Costs {
       if (this.impact !== NONE) row.straight = Curves.withRoom(assets, pieces);
     }
     for (let i = 0, curves = row.straight === NO_CURVES ? row.curves : row.straight; i < assets; i++) {
-      const curve = curves[i].setFlat();
-      if (trades) curve.addKink(current[i], rateOf(this.sell, i), rateOf(this.buy, i));
+      const curve = curves[i].setDistance(trades ? current[i] : 0, rateOf(this.sell, i), rateOf(this.buy, i));
       if (holds) curve.addKink(0, rateOf(this.borrow, i) + rateOf(doubt, i), rateOf(doubt, i));
     }
   }
