@@ -1,6 +1,6 @@
 /** A withdrawal of everything. It leaves no worth that weights could be shares of, so nothing is searched for. */
 import { CrossfolioError, type Warning } from "../data/errors.ts";
-import { control, type Message, phrase } from "../data/message.ts";
+import { control, type Message, phrase, showSum } from "../data/message.ts";
 import { tradeCost } from "../orders/assess.ts";
 import type { FoundOrders, OrderProblem } from "../orders/types.ts";
 import { entryOf } from "../problem/problem.ts";
@@ -29,7 +29,7 @@ function conflictOf(order: OrderProblem): Message | undefined {
     shares * entryOf(shares > 0 ? tradeBounds.low : tradeBounds.high, i) >= 0;
   if (count > maxTrades) return phrase`takes ${count} trades, but ${control("maxTrades")} is ${maxTrades}`;
   if (sales && gain > sales.maxGain)
-    return phrase`realizes ${gain.toFixed(2)}, but ${control("maxGain")} is ${sales.maxGain}`;
+    return phrase`realizes ${showSum(gain)}, but ${control("maxGain")} is ${sales.maxGain}`;
   if (held.some(isFrozen) && !problem.relax.includes("tradeBounds"))
     return phrase`sells what ${control("tradeBounds")} forbids to sell`;
 }
@@ -42,7 +42,7 @@ export function sellEverything(order: OrderProblem): Chosen | undefined {
   const { held, minCash } = order;
   const worth = worthOf(order);
   if (worth < -CENT) {
-    const fault = `the cash of ${order.cash.toFixed(2)} and the holdings total ${worth.toFixed(2)}`;
+    const fault = `the cash of ${showSum(order.cash)} and the holdings total ${showSum(worth)}`;
     throw new CrossfolioError("infeasible", `${fault}: withdraw no more than the account is worth`);
   }
   if (order.cash >= 0 && worth > 0) return undefined;
@@ -54,7 +54,7 @@ export function sellEverything(order: OrderProblem): Chosen | undefined {
   const conflict = conflictOf(order);
   if (conflict) throw new CrossfolioError("infeasible", phrase`to withdraw everything ${conflict}`);
   const isShort = cash < minCash - CENT;
-  const message = `everything is sold, and after costs the cash is still ${(minCash - cash).toFixed(2)} short`;
+  const message = `everything is sold, and after costs the cash is still ${showSum(minCash - cash)} short`;
   const warnings: Warning[] = isShort ? [{ code: "limit-missed", message }] : [];
   return {
     trades,

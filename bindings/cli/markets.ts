@@ -25,7 +25,7 @@ import { checkDatasets } from "../transfer/datasets.ts";
 import type { Pairs } from "../transfer/types.ts";
 import { readExchange } from "./exchange.ts";
 import { readFactors } from "./factors.ts";
-import { checkPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./files.ts";
+import { checkPaths, inputPaths, labelOf, readBytes, readFile, STANDARD_INPUT } from "./files.ts";
 import { type Flags, flagName } from "./flags.ts";
 import { about, blame, type Log, usageError } from "./terminal.ts";
 
@@ -95,6 +95,7 @@ export async function readMarkets(
   role = "Target",
 ): Promise<Markets> {
   checkPaths(files, flags);
+  log.paths.push(...inputPaths(files, flags));
   const read = await readFiles(files, flags, log);
   const exchange = await readExchange(nameByFile(read), flags, log);
   const market = announce(role, files, log, () => toMarket(read, flags, exchange));

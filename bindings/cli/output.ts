@@ -19,12 +19,13 @@ const LINE_WIDTH = 100;
 /** The time that cli-table3 takes grows with the square of the rows, so long tables go through it in pieces. */
 const ROWS_AT_ONCE = 50;
 
-/** A view in the terminal's order: the verdict comes last, where the eye rests. Warnings go to standard error. */
+/** A view in the terminal's order: the conclusion comes last, where the eye rests. Warnings go to standard error. */
 export const paragraphsOf = ({ settings, sections, verdict }: View): (string | Grid)[] =>
   present<string | Grid>([
     settings.join(" "),
     ...sections.flatMap(({ grid, notes }) => [grid, present(notes).join(" ")]),
-    ...verdict,
+    ...verdict.slice(1),
+    verdict[0],
   ]);
 
 const cleaned = (records: Records): Records =>

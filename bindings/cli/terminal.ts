@@ -66,6 +66,8 @@ export function calling<Result>(option: string, name: string, work: () => Result
 
 /** Tells the user at once, and remembers what it said for the JSON output and the report. */
 export class Log {
+  /** Of the files that it may speak of. */
+  readonly paths: string[] = [];
   readonly notes: string[] = [];
   readonly warnings: Warning[] = [];
 

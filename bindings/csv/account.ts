@@ -1,6 +1,6 @@
 /** From a broker's holdings to current weights, and from new weights to orders. The command and the playground share it. */
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
-import { control, phrase } from "../data/message.ts";
+import { control, phrase, showSum } from "../data/message.ts";
 import { type Shares, type SharesOptions, unpricedWarning, worthOf } from "../orders/shares.ts";
 import { type Basis, ordersFor } from "../strategies/orders.ts";
 import { describeMix } from "./currencies.ts";
@@ -29,7 +29,7 @@ export type Held = Pick<Holdings, "shares" | "cash" | "currency" | "quotes">;
 
 /** The line on rows of cash, if the file has any. */
 export const describeCash = ({ cash, cashNames }: Holdings): string[] =>
-  cashNames.length === 0 ? [] : [`${listNames(cashNames)} counted as cash, ${cash.toFixed(2)} in all`];
+  cashNames.length === 0 ? [] : [`${listNames(cashNames)} counted as cash, ${showSum(cash)} in all`];
 
 /** A price this near to the broker's is in the broker's currency. One that is further off may have been converted. */
 const SAME_PRICE = 0.03;

@@ -42,3 +42,10 @@ export const worded = (parts: Message): { message: string; parts: Message } => (
   message: render(parts),
   parts,
 });
+
+/** A sum of money, the same in every locale: 1,234,567.89. */
+export const showSum = (sum: number): string =>
+  sum
+    .toFixed(2)
+    .replace(/^-(?=0\.00$)/, "")
+    .replace(/\B(?=(\d{3})+\.)/g, ",");

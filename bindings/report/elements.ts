@@ -20,6 +20,18 @@ export function withAttributes<Target extends Element>(
   return node;
 }
 
+/** In characters: what fits beside a figure on a phone. */
+const LONGEST_WORD = 24;
+
+/** A name wraps between its words, and not at their hyphens. Only a word that no column could hold breaks inside. */
+export function nameOf(document: Document, name: string): HTMLElement {
+  const words = name.split(/(\s+)/).map((word) => {
+    if (word.length > LONGEST_WORD) return element(document, "span.overlong", word);
+    return /.\p{P}./u.test(word) ? element(document, "span.word", word) : word;
+  });
+  return element(document, "span", ...words);
+}
+
 /** A titled box. It shares its row with another, unless it is wide. */
 export function card(
   document: Document,
@@ -45,7 +57,12 @@ export const list = (
 /** Swatches are borders, which print where backgrounds do not. */
 export function legend(document: Document, keys: readonly { name: string; colour: string }[]): HTMLElement {
   const items = keys.map(({ name, colour }) =>
-    element(document, "li", withAttributes(element(document, "i"), { style: `color:${colour}` }), name),
+    element(
+      document,
+      "li",
+      withAttributes(element(document, "i"), { style: `color:${colour}` }),
+      nameOf(document, name),
+    ),
   );
   return element(document, "ul.legend", ...items);
 }

@@ -81,11 +81,11 @@ export function viewCards(
   const [first, ...others] = view.sections.filter((section) => !goesLast(section));
   const isChartAlone = present(leading).length === 1 && first && needsWidth(first);
   const beside = others.splice(0, isChartAlone ? countBeside(others) : 0);
-  const verdict = list(document, "findings", view.verdict);
+  const verdict = list(document, "findings verdict", view.verdict);
   return present([
+    verdict && card(document, { title: "Verdict", isWide: true }, verdict),
     warningList(document, view.warnings),
     headline(document, view.headline),
-    verdict && card(document, { title: "Verdict", isWide: true }, verdict),
     first && sectionCard(document, first),
     ...leading,
     beside.length && element(document, "div.stack", ...cardsOf(beside)),

@@ -50,6 +50,7 @@ dd { margin: 0; font-size: clamp(19px, 3vw, 24px); font-weight: 600; }
 .warnings { margin: 0; padding: 12px 16px; list-style: none; background: var(--warning); border: 1px solid var(--amber);
   border-left-width: 6px; border-radius: 10px; }
 .findings { margin: 8px 0 0; padding-left: 18px; }
+.verdict li:first-child { font-weight: 600; }
 .findings li + li, .warnings li + li { margin-top: 4px; }`;
 
 const CHARTS = `
@@ -71,7 +72,9 @@ th, td { padding: 6px 0 6px 14px; text-align: right; white-space: nowrap; }
 th { color: var(--soft); font-size: 13px; font-weight: 500; white-space: normal; overflow-wrap: normal; vertical-align: bottom; }
 td { border-top: 1px solid var(--line); }
 tr > :first-child { position: sticky; left: 0; z-index: 1; padding-inline: 0 6px; background: var(--card); text-align: left; white-space: normal; }
-td:first-child span { display: block; width: max-content; max-width: min(28em, 40cqw); }
+td:first-child > span { display: block; width: max-content; min-width: min-content; max-width: min(28em, 40cqw); overflow-wrap: normal; }
+.word { white-space: nowrap; }
+.overlong { overflow-wrap: anywhere; }
 /* Where a table scrolls, a sale must not pass for a purchase. */
 table:has(.buy, .sell) tr > :last-child { position: sticky; right: 0; background: var(--card); }
 @media screen { @container (max-width: 520px) { table:has(.buy, .sell) tr > :last-child {
@@ -79,18 +82,19 @@ table:has(.buy, .sell) tr > :last-child { position: sticky; right: 0; background
 .buy { color: var(--buy); }
 .sell { color: var(--sell); }
 .drawn { width: 35%; padding-left: 6px; }
-td:first-child:has(+ .drawn) { width: 1%; }
-.drawn:nth-last-child(2) { width: 60%; }
-.scroller .drawn + :last-child { min-width: 8em; }
+th[colspan] { text-align: left; }
+td:has(+ .drawn) { width: 1%; }
+.drawn:nth-child(3):last-child { width: 60%; }
 .drawn i { display: block; position: relative; border-top: 10px solid var(--colour-0); border-radius: 2px; }
 .drawn .short { border-color: var(--colour-3); }
 .newspaper { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 10px 28px; align-items: start; }
 .newspaper td { padding-block: 3px; font-size: 13px; }
-.newspaper td:first-child span { max-width: 7.5em; }
+.newspaper td:first-child > span { max-width: 7.5em; }
 .timelines .drawn { width: 100%; padding-block: 2px; }
 .timelines td { padding-block: 2px; }
-.timelines td:first-child span { max-width: 28cqw; }
+.timelines td:first-child > span { max-width: 28cqw; }
 .timelines th:not(.drawn) { padding-bottom: 2px; }
+.scale { color: var(--soft); font-size: 10px; text-align: left; }
 .timelines svg { display: block; width: 100%; min-width: 90px; height: 28px;
   background: linear-gradient(to right, var(--line) 1px, transparent 0) 0 0 / 25% 100%; }
 .axis { container-type: inline-size; display: flex; font-size: 11px; white-space: nowrap; }
@@ -108,7 +112,7 @@ const PHONE = `
   .headline div { flex-basis: 40%; }
   .newspaper { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .headline { gap: 10px; }
-  .newspaper .drawn { display: none; }
+  .newspaper .drawn { width: 0 !important; padding: 0; visibility: hidden; }
   table { font-size: 13px; }
   th, td { padding-left: 10px; }
   .timelines table { font-size: 12px; }
@@ -129,11 +133,12 @@ const PRINT = `
   .card:has(tr:nth-child(40)) { break-inside: auto; }
   tr { break-inside: avoid; }
   th, td { position: static !important; }
-  td:first-child span { max-width: 32cqw; }
+  td:first-child > span { max-width: 32cqw; }
   .scroller { overflow: visible; background: none; }
   .newspaper { column-gap: 14px; }
   .newspaper td { padding-block: 1px; }
-  .timelines svg { height: 18px; }
+  .timelines svg { height: 18px; min-width: 50px; }
+  .scale { font-size: 8px; }
   .axis { font-size: 8px; }
 }`;
 

@@ -47,12 +47,15 @@ export interface Layer {
   means: number[];
   /** Over all rows. */
   mean: number;
+  /** The weight of the largest size. */
+  peak: number;
   last: number;
 }
 
 /**
- * Reduces weights over time to the `most` columns of the largest mean size, and the sum of the rest.
- * Where all fit, they keep their order, so that they stand alike in every chart.
+ * Reduces weights over time to `most` columns, and the sum of the rest. The largest at the end, on average and at their
+ * peak are taken in turn, as a new or a brief holding has a small mean. Where all fit, they keep their order, so that
+ * they stand alike in every chart.
  */
 export function layersOf(
   weights: Table,
@@ -61,11 +64,24 @@ export function layersOf(
   const { values, assets } = weights;
   const rows = rowCount(weights);
   const sizes = new Float64Array(assets.length);
-  for (let at = 0; at < values.length; at++) sizes[at % assets.length] += Math.abs(values[at]);
+  const peaks = new Float64Array(assets.length);
+  for (let at = 0; at < values.length; at++) {
+    const [column, size] = [at % assets.length, Math.abs(values[at])];
+    sizes[column] += size;
+    peaks[column] = Math.max(peaks[column], size);
+  }
   const all = [...assets.keys()];
   // Among few columns, one that was never held is worth a row.
   const ranked = all.filter((i) => sizes[i] > 0 || all.length <= most / 2);
   if (ranked.length > most) ranked.sort((a, b) => sizes[b] - sizes[a]);
+  const rankings = [values.subarray(-assets.length).map(Math.abs), sizes, peaks].map((size) =>
+    ranked.filter((i) => size[i] > 0).sort((a, b) => size[b] - size[a]),
+  );
+  const named = new Set(ranked.length > most ? [] : ranked);
+  for (let turn = 0; named.size < Math.min(most, ranked.length); turn++) {
+    const next = rankings[turn % rankings.length].find((i) => !named.has(i));
+    if (next !== undefined) named.add(next);
+  }
   const layerOf = (columns: readonly number[]): Layer => {
     const meanOver = ([start, end]: [number, number]): number => {
       let total = 0;
@@ -73,15 +89,21 @@ export function layersOf(
         for (const i of columns) total += values[row * assets.length + i];
       return total / (end - start);
     };
+    let peak = 0;
+    for (let row = 0; row < rows; row++) {
+      const weight = meanOver([row, row + 1]);
+      if (Math.abs(weight) > Math.abs(peak)) peak = weight;
+    }
     return {
+      peak,
       means: bucketsOf(rows).map(meanOver),
       mean: meanOver([0, rows]),
       last: meanOver([rows - 1, rows]),
     };
   };
-  const others = ranked.slice(most);
+  const others = ranked.filter((i) => !named.has(i));
   return {
-    largest: ranked.slice(0, most).map((column) => ({ column, ...layerOf([column]) })),
+    largest: ranked.filter((i) => named.has(i)).map((column) => ({ column, ...layerOf([column]) })),
     rest: others.length > 0 ? layerOf(others) : undefined,
     restCount: others.length,
   };

@@ -1,7 +1,7 @@
 /** Weights over time, as a table with a small chart in each row: names stay text, and no colour stands for one. */
 import { counted } from "../csv/wording.ts";
 import { rowCount, type Table } from "../data/table.ts";
-import { percent } from "../views/format.ts";
+import { givenPercent, percent } from "../views/format.ts";
 import { gridOf } from "../views/view.ts";
 import { card, element, withAttributes } from "./elements.ts";
 import { GREY } from "./plot.ts";
@@ -21,12 +21,21 @@ function steps(heights: readonly number[], base: number): string {
   return `M0 ${base}${moves.join("")}H${heights.length}V${base}z`;
 }
 
-/** Draws weights on the scale of `layers`, over a pale band wherever they are not 0. */
+/** Rounded outward to whole percents. */
+function scaleOf(layers: readonly Layer[]): [low: number, high: number] {
+  const points = layers
+    .flatMap(({ means, peak }) => [...means, peak])
+    .map((weight) => Number((100 * weight).toFixed(6)));
+  return [Math.floor(Math.min(0, ...points)) / 100, Math.ceil(Math.max(0, ...points)) / 100];
+}
+
+const describeScale = (layers: readonly Layer[]): string => scaleOf(layers).map(givenPercent).join(" to ");
+
+/** Draws weights on the scale of `layers`, which the first strip shows, over a pale band wherever they are not 0. */
 function stripsOf(document: Document, layers: readonly Layer[], colour: string): Element[] {
-  const low = Math.min(0, ...layers.flatMap(({ means }) => means));
-  const high = Math.max(0, ...layers.flatMap(({ means }) => means));
+  const [low, high] = scaleOf(layers);
   const y = (weight: number): number => Math.round((HEIGHT * (high - weight)) / (high - low || 1));
-  return layers.map(({ means }) => {
+  return layers.map(({ means }, row) => {
     const strip = withAttributes(document.createElementNS(SVG, "svg"), {
       viewBox: `0 0 ${means.length} ${HEIGHT}`,
       preserveAspectRatio: "none",
@@ -37,7 +46,9 @@ function stripsOf(document: Document, layers: readonly Layer[], colour: string):
       withAttributes(document.createElementNS(SVG, "path"), { d: steps(held, HEIGHT), opacity: 0.16 }),
       withAttributes(document.createElementNS(SVG, "path"), { d: steps(means.map(y), y(0)) }),
     );
-    return strip;
+    return row > 0
+      ? strip
+      : element(document, "div", element(document, "div.scale", `↕ ${describeScale(layers)}`), strip);
   });
 }
 
@@ -62,12 +73,15 @@ export function timelinesCard(
   const grid = gridOf(layers, {
     [noun]: ({ column }) => (column === undefined ? counted(restCount, "other") : weights.assets[column]),
     Mean: ({ mean }) => percent(mean),
+    Peak: ({ peak }) => percent(peak),
     Last: ({ last }) => percent(last),
   });
   const rows = [...stripsOf(document, largest, colour), ...stripsOf(document, rest ? [rest] : [], GREY)];
   const caption =
-    "Weights over time, on one scale. Pale means not 0." +
-    (rest ? ` These are the ${MOST_ROWS} largest on average; the sum of the others has its own scale.` : "");
+    `Weights over time. Each strip's height spans ${describeScale(largest)}, and pale means not 0.` +
+    (rest
+      ? ` These are the largest at the end, on average and at their peak. The sum of the others spans ${describeScale([rest])}.`
+      : "");
   return card(
     document,
     { title, caption, isWide: layers.length > MOST_NARROW_ROWS },

@@ -33,16 +33,33 @@ export interface AnalyzeOptions extends Pick<PortfolioOptions, (typeof SHARED)[n
 
 type Limits = Pick<Group, "min" | "max"> & { name: string };
 
+/** The totals of some assets. */
+interface Part {
+  weight: number;
+  riskContribution: number;
+  /** With `benchmark`. */
+  activeRiskContribution?: number;
+}
+
 /** The risks, as `Risk` defines them, and `valueAtRisk` are there only for returns, and drawdowns only without `probabilities`. Figures are per period. */
 export interface Analysis extends Portfolio, Partial<Record<RiskName, number>> {
   /** Each asset's share of the variance, wᵢ(Σw)ᵢ / wᵀΣw. They sum to 1, or are all 0 where there is no variance. */
   riskContributions: Float64Array;
+  /** With a `benchmark` of weights: the weights less those. */
+  activeWeights?: Float64Array;
+  /**
+   * With `benchmark`: each asset's share of the variance against it, as above for the active weights. Against a series,
+   * it is that of the asset's returns less the series, and what the shares lack of 1 is that of cash.
+   */
+  activeRiskContributions?: Float64Array;
   /** (Σ|w|)² / Σw²: as many equal holdings would be as concentrated. */
   effectiveHoldings: number;
   /** The least loss in the tail that `cvar` averages. */
   valueAtRisk?: number;
   level?: number;
-  groups?: (Limits & { weight: number; riskContribution: number })[];
+  groups?: (Limits & Part)[];
+  /** With `groups`: the assets that are in none. */
+  ungrouped?: Part;
   exposures?: (Limits & { level: number })[];
   /** With `benchmark`: the covariance with it, over its variance. */
   beta?: number;
@@ -108,6 +125,21 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
       ...(shape.rows > 0 && { level, ...measureRisks(job, model, held, riskFree, level, kinds) }),
     };
 
+    const active =
+      benchmark && "weights" in benchmark
+        ? held.map((weight, i) => weight - benchmark.weights[i])
+        : undefined;
+    const trackingVariance = active ? model.assess(active).variance : 0;
+    if (active) {
+      const moves = model.multiply(active);
+      const ofSeries = count > own.length ? moves[own.length] : 0;
+      const shares = own.map(
+        (_, i) => active[i] && trackingVariance && (active[i] * (moves[i] - ofSeries)) / trackingVariance,
+      );
+      analysis.activeRiskContributions = listed(shares);
+      if (count === own.length) analysis.activeWeights = listed(active);
+    }
+
     const levels = <Figures>(
       kind: Row["kind"],
       figures: (row: Float64Array) => Figures,
@@ -118,16 +150,24 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
           const { min, max } = options[`${kind}s`]?.[at] ?? {};
           return { name, ...figures(coefficients), min, max };
         });
-    if (options.groups)
-      analysis.groups = levels("group", (row) => ({
-        weight: dot(row, own),
-        riskContribution: dot(row, riskContributions),
-      }));
+    const partOf = (members: Float64Array): Part => ({
+      weight: dot(members, own),
+      riskContribution: dot(members, riskContributions),
+      ...(analysis.activeRiskContributions && {
+        activeRiskContribution: dot(members, analysis.activeRiskContributions),
+      }),
+    });
+    if (options.groups) {
+      const groups = problem.rows.filter(({ kind }) => kind === "group");
+      analysis.groups = levels("group", partOf);
+      analysis.ungrouped = partOf(
+        own.map((_, i) => Number(groups.every(({ coefficients }) => !coefficients[i]))),
+      );
+    }
     if (options.exposures) analysis.exposures = levels("exposure", (row) => ({ level: dot(row, own) }));
 
     if (!benchmark || !("weights" in benchmark)) return analysis;
     const followed = assess(benchmark.weights);
-    const trackingVariance = model.assess(held.map((weight, i) => weight - benchmark.weights[i])).variance;
     addTermFigures(analysis, problem, { trackingVariance, optimalityGap: 0 });
     analysis.beta = dot(benchmark.weights, covariances) / followed.variance;
     analysis.informationRatio = ratioOf(mean - followed.mean, Math.sqrt(trackingVariance));

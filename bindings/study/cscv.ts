@@ -159,7 +159,7 @@ function monthlyWarnings(study: Study, talliesOf: (job: Job) => Outcome[1]): War
       letsLimitsGiveWay(terms as Terms) && missed.size > 0
         ? `the limits of ${name} gave way ${often(unmet)}: ${listNames([...missed])}`
         : `${name} could not meet its limits ${often(unmet)}, as assets had left or had no price, or weights had drifted: where it found no nearer weights, it kept its eligible holdings, and the rest in cash`;
-    const stopped = phrase`the search of ${name} ended before its proof ${often(unproved)}: a higher ${control("maxNodes")} searches further`;
+    const stopped = phrase`the search of ${name} ended before its proof ${often(unproved)}: raise ${control("maxNodes")} to search further`;
     const warnings: Warning[] = unmet > 0 ? [{ code: "limit-missed", message }] : [];
     return unproved > 0 ? [...warnings, { code: "unproved", ...worded(stopped) }] : warnings;
   });

@@ -25,6 +25,8 @@ export interface Verdict extends Omit<Overfitting, "logits"> {
 }
 
 const CONFIDENCE = 0.95;
+/** From this probability of overfitting on, a choice among settings is little better than one by chance. */
+const HIGH_OVERFITTING = 0.3;
 /** Under this, a margin is too many standard errors wide for them to be worth showing. */
 export const FEWEST_TO_JUDGE = 12;
 export const TOO_FEW = "These periods are too few to tell skill from chance.";
@@ -73,8 +75,30 @@ function compoundingNote(
   return `${whose} is ${leadsInMean ? "behind" : "ahead"} all the same, at ${figures}, since volatility takes from it.`;
 }
 
+/** Why the setting whose lead is tested need not head a ranking by Sharpe ratio. */
+function rankingNote(
+  tried: readonly ComparedBacktest[],
+  best: ComparedBacktest,
+  benchmark: string,
+): string | false {
+  const rank = 1 + tried.filter(({ metrics }) => metrics.sharpe > best.metrics.sharpe).length;
+  return (
+    rank > 1 &&
+    `By its own Sharpe ratio it is number ${rank} of ${tried.length}: that ratio also rewards low volatility, while this test asks only how steadily returns exceed those of ${benchmark}.`
+  );
+}
+
+/** The conclusion, and then each piece of evidence for it. */
+type Findings = Omit<Verdict, "verdict"> & { findings: string[] };
+
 /** @param results - Each under a name of its own, on the same periods. */
 export function judge(results: readonly ComparedBacktest[], cost: BacktestOptions["cost"]): Verdict {
+  const { findings, ...figures } = findingsOf(results, cost);
+  return { ...figures, verdict: [...findings.slice(1), findings[0]].join(" ") };
+}
+
+/** As `judge`, with the verdict in paragraphs and its conclusion first. */
+export function findingsOf(results: readonly ComparedBacktest[], cost: BacktestOptions["cost"]): Findings {
   const rivals = results.filter((result) => !isPlainEqual(result));
   // A benchmark that only some strategies follow is no yardstick for all.
   const tried = rivals.every(({ tracking }) => tracking)
@@ -89,9 +113,9 @@ export function judge(results: readonly ComparedBacktest[], cost: BacktestOption
       : overfittingOf([]);
   const deflated = tried.length > 0 && periods > 1 ? deflatedSharpe(seriesOf(leadOf)) : null;
   const figures = { ...overfitting, deflatedSharpe: deflated, winner: null };
-  if (periods < FEWEST_TO_JUDGE) return { ...figures, verdict: TOO_FEW };
+  if (periods < FEWEST_TO_JUDGE) return { ...figures, findings: [TOO_FEW] };
   const best = tried.find(({ strategy }) => strategy === deflated?.best);
-  if (!deflated || !best) return { ...figures, verdict: "Nothing but 1/N was tried." };
+  if (!deflated || !best) return { ...figures, findings: ["Nothing but 1/N was tried."] };
 
   const benchmark = best.tracking ? "the benchmark" : "1/N";
   const isAlone = tried.length === 1;
@@ -113,19 +137,23 @@ export function judge(results: readonly ComparedBacktest[], cost: BacktestOption
       "That counts only the tries in this run, and is no forecast."
     );
   };
-  const sentences = [
+  const winner = objection || untested.length > 0 ? null : best.strategy;
+  const lead = [
     deflated.sharpe > 0
       ? `${measure}${objection ? `, ${objection}` : ""}.`
       : `${isAlone ? `${best.strategy} did not have` : `None of ${tried.length} settings had`} a higher mean return than ${benchmark}, so the deflated Sharpe ratio of the best lead is ${confidence}.`,
+    deflated.sharpe > 0 && rankingNote(tried, best, benchmark),
     compoundingNote(tried, best, deflated.sharpe > 0, benchmark),
-    overfitting.pbo !== null &&
-      `The best on half of the periods fell below the median on the other half in ${percent(overfitting.pbo)} of splits ` +
-        "(the probability of backtest overfitting; a choice by chance gives 50%).",
-    conclusion(),
   ];
-  return {
-    ...figures,
-    winner: objection || untested.length > 0 ? null : best.strategy,
-    verdict: sentences.filter(Boolean).join(" "),
-  };
+  const { pbo } = overfitting;
+  const choice = [
+    pbo !== null &&
+      `The best on half of the periods fell below the median on the other half in ${percent(pbo)} of splits ` +
+        "(the probability of backtest overfitting; a choice by chance gives 50%).",
+    winner !== null &&
+      (pbo ?? 0) >= HIGH_OVERFITTING &&
+      `That compares the settings with each other, not with ${benchmark}: the lead may be real, but these periods do not tell which setting is best.`,
+  ];
+  const paragraphs = [[conclusion()], lead, choice].map((sentences) => sentences.filter(Boolean).join(" "));
+  return { ...figures, winner, findings: paragraphs.filter(Boolean) };
 }

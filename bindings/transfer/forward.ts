@@ -22,7 +22,7 @@ const UNPROVED: readonly Warning[] = [
   {
     code: "unproved",
     ...worded(
-      phrase`the search for the dataset weights ended before it proved them the best: a higher ${control("maxNodes")} searches further`,
+      phrase`the search for the dataset weights ended before it proved them the best: raise ${control("maxNodes")} to search further`,
     ),
   },
 ];

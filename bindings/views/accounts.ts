@@ -2,7 +2,7 @@
 import { isProved } from "../account/proof.ts";
 import type { Rebalanced } from "../account/types.ts";
 import { counted } from "../csv/wording.ts";
-import { basisPoints, money, signed } from "./format.ts";
+import { basisPoints, money, signedMoney } from "./format.ts";
 import { describePolicy } from "./policy.ts";
 import { NO_ADVICE, type OrderSetting, sumOf, trackingLabel, trackingOf } from "./rebalance.ts";
 import { gridOf, present, type View } from "./view.ts";
@@ -59,7 +59,7 @@ export function accountsView({
           Orders: (own) => String(own.orders.length),
           Traded: (own) => money(sumOf(own.orders, ({ value }) => Math.abs(value))),
           Costs: costs > 0 && ((own) => money(own.costs)),
-          Tax: policy.tax && ((own) => signed(own.tax.due, 2)),
+          Tax: policy.tax && ((own) => signedMoney(own.tax.due)),
           Cash: ({ cash }) => money(cash),
           [trackingLabel(done[0])]: (own) => trackingOf(own),
           Gap: ({ gap }) => money(gap),

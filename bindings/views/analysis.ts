@@ -7,20 +7,13 @@ import type { FactorModel } from "../portfolios/types.ts";
 import { RISK_NAMES } from "../problem/risk.ts";
 import type { Analysis, AnalyzeOptions } from "../risks/analyze.ts";
 import { factorsSection } from "./factors.ts";
-import { fixed, givenPercent, percent } from "./format.ts";
+import { fixed, givenPercent, percent, signedPercent } from "./format.ts";
+import { groupsSection, limitColumns, UNGROUPED } from "./groups.ts";
 import { exposureFormat } from "./mandate.ts";
 import { figuresSection, MEASURES, unitOf } from "./portfolio.ts";
 import { explainRisk, riskLabel, showRisk } from "./risk.ts";
 import { describeOptions, sentence, spanOf } from "./settings.ts";
-import {
-  type Columns,
-  gridOf,
-  mergeWarnings,
-  type Optional,
-  present,
-  type Section,
-  type View,
-} from "./view.ts";
+import { gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
 
 export interface AnalysisOutcome {
   /** In the order of the weights. */
@@ -36,6 +29,11 @@ export interface AnalysisOutcome {
   warnings?: readonly Warning[];
 }
 
+const RISK = "Share of risk";
+const ACTIVE_RISK = "Share of active risk";
+/** Assets past this many share one row. */
+const MOST_ACTIVE = 15;
+
 function holdingsSection({ assets, analysis }: AnalysisOutcome): Section {
   const { weights, riskContributions, effectiveHoldings } = analysis;
   const held = [...weights.keys()]
@@ -47,9 +45,9 @@ function holdingsSection({ assets, analysis }: AnalysisOutcome): Section {
     grid: gridOf(held, {
       Asset: (i) => assets[i],
       Weight: (i) => percent(weights[i]),
-      "Share of risk": (i) => percent(riskContributions[i]),
+      [RISK]: (i) => percent(riskContributions[i]),
     }),
-    bars: held.map((i) => weights[i]),
+    bars: { label: RISK, shares: held.map((i) => riskContributions[i]) },
     notes: [
       `${counted(held.length, "holding")}, as concentrated as ${fixed(effectiveHoldings, 1)} equal ones.`,
       cash !== percent(0) && `Cash: ${cash}.`,
@@ -58,25 +56,53 @@ function holdingsSection({ assets, analysis }: AnalysisOutcome): Section {
   };
 }
 
-function limitColumns<Item extends { min?: number; max?: number }>(
-  items: readonly Item[],
-  show: (limit: number | undefined) => string,
-): Columns<Item> {
-  const has = (side: "min" | "max"): boolean => items.some((item) => item[side] !== undefined);
-  return { Least: has("min") && (({ min }) => show(min)), Most: has("max") && (({ max }) => show(max)) };
+function groupRiskSection({ analysis: { groups, ungrouped } }: AnalysisOutcome): Optional<Section> {
+  return (
+    groups?.length &&
+    groupsSection(
+      groups,
+      ungrouped && { name: UNGROUPED, ...ungrouped },
+      {
+        Weight: ({ weight }) => weight,
+        [RISK]: ({ riskContribution }) => riskContribution,
+        [ACTIVE_RISK]: ({ activeRiskContribution }) => activeRiskContribution,
+      },
+      RISK,
+    )
+  );
 }
 
-const groupsSection = ({ analysis: { groups } }: AnalysisOutcome): Optional<Section> =>
-  groups?.length && {
-    title: "Groups",
-    grid: gridOf(groups, {
-      Group: ({ name }) => name,
-      Weight: ({ weight }) => percent(weight),
-      "Share of risk": ({ riskContribution }) => percent(riskContribution),
-      ...limitColumns(groups, percent),
+/** A benchmark's assets that are not held add to it too, and may be hundreds. */
+function activeRiskSection({ assets, analysis }: AnalysisOutcome): Optional<Section> {
+  const { activeRiskContributions: shares, activeWeights, weights } = analysis;
+  if (!shares?.some(Boolean)) return undefined;
+  const bySize = [...shares.keys()]
+    .filter((i) => shares[i])
+    .sort((a, b) => Math.abs(shares[b]) - Math.abs(shares[a]));
+  const others = bySize.length > MOST_ACTIVE + 1 ? bySize.splice(MOST_ACTIVE) : [];
+  const rowOf = (name: string, columns: readonly number[]) => ({
+    name,
+    weight: columns.reduce((total, i) => total + (activeWeights ?? weights)[i], 0),
+    share: columns.reduce((total, i) => total + shares[i], 0),
+  });
+  const rows = bySize.sort((a, b) => shares[b] - shares[a]).map((i) => rowOf(assets[i], [i]));
+  if (others.length > 0) rows.push(rowOf(counted(others.length, "other"), others));
+  const ofCash = percent(shares.reduce((left, share) => left - share, 1));
+  return {
+    title: "Active risk",
+    grid: gridOf(rows, {
+      "Active risk": ({ name }) => name,
+      [activeWeights ? "Active weight" : "Weight"]: ({ weight }) =>
+        (activeWeights ? signedPercent : percent)(weight),
+      [ACTIVE_RISK]: ({ share }) => percent(share),
     }),
-    bars: groups.map(({ weight }) => weight),
+    bars: { label: ACTIVE_RISK, shares: rows.map(({ share }) => share) },
+    notes: [
+      "Active risk is the variance of the return less the benchmark's. A negative share lowers it.",
+      ofCash !== percent(0) && `That of cash is ${ofCash}.`,
+    ],
   };
+}
 
 function exposuresSection({ analysis: { exposures } }: AnalysisOutcome): Optional<Section> {
   const figure = exposureFormat(exposures);
@@ -142,7 +168,8 @@ function benchmarkSection({ analysis }: AnalysisOutcome): Optional<Section> {
 
 const SECTIONS = [
   holdingsSection,
-  groupsSection,
+  groupRiskSection,
+  activeRiskSection,
   (outcome: AnalysisOutcome) => factorsSection(outcome, outcome.analysis.weights),
   exposuresSection,
   performanceSection,

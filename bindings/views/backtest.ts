@@ -7,7 +7,7 @@ import { listNames, type Warning } from "../data/errors.ts";
 import { partsOf, phrase, worded } from "../data/message.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
 import type { ComparedBacktest } from "../study/setting.ts";
-import { FEWEST_TO_JUDGE, isPlainEqual, judge, TOO_FEW } from "../study/verdict.ts";
+import { FEWEST_TO_JUDGE, findingsOf, isPlainEqual, TOO_FEW } from "../study/verdict.ts";
 import {
   attributionSection,
   costsSection,
@@ -18,12 +18,13 @@ import {
   moneySection,
   taxSection,
 } from "./backtest-details.ts";
-import { describeCensus } from "./census.ts";
 import { datasetTable, proofNote } from "./datasets.ts";
+import { describeEligibility } from "./eligibility.ts";
 import { fixed, percent, signed } from "./format.ts";
 import { describeTax } from "./policy.ts";
 import { describeGrid, describeOptions, describeStrategies, sentence, spanOf } from "./settings.ts";
 import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
+import { warningsByStrategy } from "./warnings.ts";
 
 export interface BacktestOutcome {
   /** Strategies on the same periods. The first one's benchmark is shown as 1/N. */
@@ -203,32 +204,15 @@ function judgeGaps(entries: readonly Entry[]): Optional<string> {
   return entries.length > 1 && "No gap to 1/N exceeds its 95% margin, so chance could explain them all.";
 }
 
-function judgeLead({ options }: BacktestOutcome, entries: readonly Entry[]): string {
+function judgeLead({ options }: BacktestOutcome, entries: readonly Entry[]): string[] {
   const tried = present(entries.map(({ name, result }) => result && { ...result, strategy: name }));
-  return tried.length > 0 ? judge(tried, options && (options.cost ?? 0)).verdict : "";
-}
-
-/** Each warning once, with the strategies that it concerns. */
-export function warningsByStrategy(
-  results: readonly ComparedBacktest[],
-): { warning: Warning; names: string[] }[] {
-  const found = new Map<string, { warning: Warning; names: string[] }>();
-  for (const { strategy, warnings } of results) {
-    for (const warning of warnings) {
-      const entry = found.get(warning.message) ?? { warning, names: [] };
-      entry.names.push(strategy);
-      found.set(warning.message, entry);
-    }
-  }
-  return [...found.values()];
+  return tried.length > 0 ? findingsOf(tried, options && (options.cost ?? 0)).findings : [];
 }
 
 /** A warning that does not concern all the strategies says which it does. */
 const warningsOf = (results: readonly ComparedBacktest[]): Warning[] =>
-  warningsByStrategy(results).map(({ warning, names }) =>
-    names.length === results.length
-      ? warning
-      : { code: warning.code, ...worded(phrase`${listNames(names)}: ${partsOf(warning)}`) },
+  warningsByStrategy(results).map(({ warning, subject, isOfAll }) =>
+    isOfAll ? warning : { code: warning.code, ...worded(phrase`${subject}: ${partsOf(warning)}`) },
   );
 
 /** Such as "no costs", if the options are known. */
@@ -262,7 +246,7 @@ function settingsOf({
     `${counted(returns.length, "period")} out of sample${spanOf(dates)}.`,
     options && sentence(describeOptions(Object.fromEntries(shared), year)),
     describeGrid(grid),
-    describeCensus(census),
+    describeEligibility(census),
     ...describeStrategies(
       strategies.filter(({ kind }) => kind !== "rebalance"),
       { window },
@@ -283,7 +267,7 @@ export function backtestView(outcome: BacktestOutcome): View {
     headline: {},
     sections: present(SECTIONS.flatMap((section) => section(outcome, ranked))),
     verdict: canJudge(outcome)
-      ? present([judgeGaps(tried), judgeLead(outcome, entriesOf(outcome))])
+      ? present(judgeLead(outcome, entriesOf(outcome)).toSpliced(1, 0, judgeGaps(tried) || ""))
       : [TOO_FEW],
     warnings: mergeWarnings(outcome.warnings, warningsOf(outcome.results)),
   };

@@ -21,5 +21,5 @@ export const datasetTable = (
     Dataset: (_, index) => datasetLabel(names, index),
     [heading]: (weight) => percent(weight),
   }),
-  bars: weights,
+  bars: { label: heading, shares: weights },
 });

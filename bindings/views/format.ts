@@ -1,4 +1,5 @@
 /** Numbers as text: the same in every locale and every interface, and a dash if missing. */
+import { showSum } from "../data/message.ts";
 
 type Figure = number | null | undefined;
 
@@ -12,8 +13,9 @@ export function fixed(value: Figure, decimals: number): string {
   return value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
 }
 
-export const signed = (value: Figure, decimals: number): string =>
-  fixed(value, decimals).replace(/^(?=\d.*[1-9]|[1-9])/, "+");
+const withSign = (figure: string): string => figure.replace(/^(?=\d.*[1-9]|[1-9])/, "+");
+
+export const signed = (value: Figure, decimals: number): string => withSign(fixed(value, decimals));
 
 export function percent(share: Figure, decimals = 2): string {
   const figure = fixed(share && 100 * share, decimals);
@@ -23,7 +25,11 @@ export function percent(share: Figure, decimals = 2): string {
 /** For a share that two decimals of a percent would hide. */
 export const basisPoints = (share: number): string => `${fixed(10_000 * share, 2)} bp`;
 
-export const money = (sum: Figure): string => fixed(sum, 2);
+export const signedPercent = (share: Figure): string => withSign(percent(share));
+
+export const money = (sum: Figure): string => (fixed(sum, 2) === MISSING ? MISSING : showSum(sum as number));
+
+export const signedMoney = (sum: Figure): string => withSign(money(sum));
 
 /** A setting, without the zeros that only a column needs: 5%, 0.125%. */
 export const givenPercent = (share: number): string => `${Number((100 * share).toPrecision(6))}%`;

@@ -1,12 +1,16 @@
 /** A portfolio's weights, and the orders that reach them. */
 import { counted } from "../csv/wording.ts";
 import { listNames } from "../data/errors.ts";
-import { decimalsOf, fixed, money, percent } from "./format.ts";
+import { isTable } from "../data/table.ts";
+import { openTo, resolveByAsset } from "../problem/by-asset.ts";
+import { decimalsOf, fixed, money, percent, signedPercent } from "./format.ts";
 import type { Orders, PortfolioOutcome } from "./outcome.ts";
 import { type Columns, gridOf, present, type Section } from "./view.ts";
 
 /** With more assets than this, those that are neither held nor traded are only counted. */
 const LONGEST_FULL_LIST = 20;
+/** A smaller change of weight is rounding. */
+const UNCHANGED = 1e-9;
 /** Prices that were adjusted for dividends have as many decimals as a double. */
 const MOST_PRICE_DECIMALS = 4;
 /** So have shares, where any fraction may be traded. */
@@ -40,7 +44,7 @@ export function describeTrades(values: readonly number[]): string {
   return present([side("purchase", 1), side("sale", -1)]).join(" and ") || "no trades";
 }
 
-function orderColumns(orders: Orders, shown: readonly number[]): Columns<number> {
+function orderColumns(orders: Orders, shown: readonly number[], hasTrades: boolean): Columns<number> {
   const { prices, shares, trades, weights } = orders;
   const column = (values: ArrayLike<number>): number[] => shown.map((i) => values[i]);
   const [priceOf, tradeOf] = [priceFormat(column(prices)), tradeFormat(column(trades))];
@@ -50,7 +54,7 @@ function orderColumns(orders: Orders, shown: readonly number[]): Columns<number>
     Price: (i) => priceOf(prices[i]),
     Shares: (i) => fixed(shares[i], shareDecimals),
     Value: (i) => money(shares[i] && shares[i] * prices[i]),
-    Trade: startsFromHoldings(orders) && ((i) => tradeOf(trades[i])),
+    Trade: hasTrades && ((i) => tradeOf(trades[i])),
   };
 }
 
@@ -74,25 +78,57 @@ function describeSides(weights: Float64Array): string | undefined {
   return `Long ${side(long)}, and short ${side(short)}.`;
 }
 
-export function holdingsSection({ assets, portfolio: { weights }, orders }: PortfolioOutcome): Section {
-  const isTraded = (i: number): number => Number(Boolean(orders?.trades[i]));
+/** The weights before any trade. Where there are orders, those say what changes. */
+function currentOf({ assets, options, orders }: PortfolioOutcome): Float64Array | undefined {
+  const current = options?.current;
+  if (current === undefined || orders || isTable(current)) return undefined;
+  return resolveByAsset("current", current, openTo({ count: assets.length, assets }));
+}
+
+/** A long list of holdings would scatter the trades, which then come first, in a table of their own. */
+export function holdingsSections(outcome: PortfolioOutcome): Section[] {
+  const { assets, orders } = outcome;
+  const { weights } = outcome.portfolio;
+  const current = currentOf(outcome);
+  const changeOf = (i: number): number =>
+    current && Math.abs(weights[i] - current[i]) > UNCHANGED ? weights[i] - current[i] : 0;
+  const isTrading = orders ? startsFromHoldings(orders) : current !== undefined;
+  const tradeOf = (i: number): number =>
+    orders ? orders.trades[i] && orders.trades[i] * orders.prices[i] : changeOf(i);
   const shown = [...assets.keys()]
-    .filter((i) => assets.length <= LONGEST_FULL_LIST || weights[i] || orders?.trades[i] || orders?.shares[i])
-    .sort((a, b) => weights[b] - weights[a] || isTraded(b) - isTraded(a));
-  const hidden = assets.length - shown.length;
-  return {
-    title: orders ? "Holdings and orders" : "Holdings",
-    grid: gridOf(shown, {
-      Asset: (i) => assets[i],
-      Weight: (i) => percent(weights[i]),
-      ...(orders && orderColumns(orders, shown)),
-    }),
-    bars: shown.map((i) => weights[i]),
-    notes: [
-      hidden && `Not held: ${counted(hidden, "other asset")}.`,
-      describeSides(weights),
-      orders && describeOrders(orders),
-      orders && describeOlderPrices(orders, assets),
-    ],
+    .filter((i) => assets.length <= LONGEST_FULL_LIST || weights[i] || tradeOf(i) || orders?.shares[i])
+    .sort((a, b) => weights[b] - weights[a] || Number(tradeOf(b) !== 0) - Number(tradeOf(a) !== 0));
+  const tableOf = (title: string, heading: string, rows: readonly number[]): Section => {
+    const hasTrades = isTrading && (rows === shown || rows.some(tradeOf));
+    return {
+      title,
+      grid: gridOf(rows, {
+        [heading]: (i) => assets[i],
+        Before: hasTrades && current && ((i) => percent(current[i])),
+        Weight: (i) => percent(weights[i]),
+        Change: hasTrades && current && ((i) => (changeOf(i) ? signedPercent(changeOf(i)) : "")),
+        ...(orders && orderColumns(orders, rows, hasTrades)),
+      }),
+      bars: { label: "Weight", shares: rows.map((i) => weights[i]) },
+    };
   };
+  const hidden = assets.length - shown.length;
+  const ofHoldings = [hidden && `Not held: ${counted(hidden, "other asset")}.`, describeSides(weights)];
+  const ofOrders = orders ? [describeOrders(orders), describeOlderPrices(orders, assets)] : [];
+  const title = orders ? "Holdings and orders" : "Holdings";
+  const isLong = isTrading && shown.length > LONGEST_FULL_LIST;
+  const traded = isLong ? shown.filter(tradeOf).sort((a, b) => tradeOf(a) - tradeOf(b)) : [];
+  if (traded.length === 0 || traded.length === shown.length)
+    return [
+      { ...tableOf(title, "Asset", traded.length > 0 ? traded : shown), notes: [...ofHoldings, ...ofOrders] },
+    ];
+  const kept = shown.filter((i) => !tradeOf(i));
+  return [
+    {
+      ...tableOf("Trades", "Traded", traded),
+      bars: undefined,
+      notes: [...ofOrders, orders && "Shares and values are those after the trades."],
+    },
+    { ...tableOf("Holdings that are not traded", "Not traded", kept), notes: ofHoldings },
+  ];
 }

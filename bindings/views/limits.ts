@@ -37,6 +37,7 @@ const LABELS: Partial<Record<Kind, string>> = {
 const QUALIFIERS: Partial<Record<Kind, string>> = {
   "active-bound": "Active weight of ",
   "trade-bound": "Trade in ",
+  position: "Position in ",
   risk: "Risk: ",
 };
 
@@ -92,19 +93,40 @@ const OBJECTIVES: [kind: string, gains: string, growth: Growth][] = [
 const MOST_BOUNDS = 10;
 const POINT = 0.01;
 
+type Reached = Pick<Binding, "name" | "side" | "limit" | "shadowPrice"> & { kind: Kind };
+
+/** A count of assets and a least position have no price at the margin, so the optimizers do not list them. */
+function reachedCounts({ assets, portfolio: { weights }, options = {} }: PortfolioOutcome): Reached[] {
+  const { maxAssets, minPosition } = options;
+  const shadowPrice = Number.NaN;
+  const isFull = weights.filter(Boolean).length === maxAssets && maxAssets < weights.length;
+  const smallest = assets.filter(
+    (_, i) => minPosition && Math.abs(Math.abs(weights[i]) / minPosition - 1) < 1e-9,
+  );
+  return [
+    ...(isFull
+      ? [{ kind: "holdings", name: "maxAssets", side: "max", limit: maxAssets, shadowPrice } as const]
+      : []),
+    ...smallest.map(
+      (name) => ({ kind: "position", name, side: "min", limit: minPosition as number, shadowPrice }) as const,
+    ),
+  ];
+}
+
 export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
   const { portfolio, strategy, options } = outcome;
-  if (!portfolio.binding?.length) return undefined;
+  const counts = reachedCounts(outcome);
+  if (!portfolio.binding?.length && counts.length === 0) return undefined;
   const kind = String(Reflect.get(options ?? {}, "kind") ?? strategy);
   const objective = OBJECTIVES.find(([start]) => kind.startsWith(start));
   const year = objective && periodsPerYearOf(outcome);
   const [, gains = "objective would gain", growth = "none"] = objective ?? [];
   const isRatio = !objective || gains.includes("ratio");
 
-  const worthOf = (limit: Binding): number =>
+  const worthOf = (limit: Reached): number =>
     (POINT * limit.shadowPrice * toYearly(growth, year)) / scaleOf(limit.kind, year);
-  const sorted = portfolio.binding.toSorted((a, b) => worthOf(b) - worthOf(a) || 0);
-  const hidden = new Set(sorted.filter(({ kind }) => kind.endsWith("bound")).slice(MOST_BOUNDS));
+  const sorted = [...counts, ...(portfolio.binding ?? []).toSorted((a, b) => worthOf(b) - worthOf(a) || 0)];
+  const hidden = new Set(sorted.filter(({ kind }) => /bound|position/.test(kind)).slice(MOST_BOUNDS));
   return {
     title: "Limits that bind",
     grid: gridOf(
@@ -112,12 +134,14 @@ export function bindingSection(outcome: PortfolioOutcome): Optional<Section> {
       {
         "Limit that binds": limitLabel,
         At: ({ kind, side, limit }) => `${side === "max" ? "most" : "least"} ${showLevel(kind, limit, year)}`,
-        "Worth of a point": (limit) => (isRatio ? fixed(worthOf(limit), 4) : percent(worthOf(limit), 4)),
+        "Gain from 0.01 more": (limit) => (isRatio ? fixed(worthOf(limit), 4) : percent(worthOf(limit), 4)),
       },
     ),
     notes: [
-      hidden.size && `The bounds of ${hidden.size} more assets bind, and are worth less.`,
+      hidden.size && `The bounds of ${hidden.size} more assets bind too.`,
       `With 0.01 more room in a limit, the ${year && growth !== "none" ? "yearly " : ""}${gains} by about that much${year ? "" : " per period"}.`,
+      counts.length &&
+        "A count or a least position has no such figure: loosen it and solve again to see what it costs.",
     ],
   };
 }

@@ -97,23 +97,46 @@ export function activeBaseOf({ assets, options }: PortfolioOutcome): Float64Arra
   return resolveByAsset("benchmark", options?.benchmark as ByAsset, { count: assets.length, assets });
 }
 
-/** `activeWeight` is that less the benchmark's, for a group with an active limit. */
+/** `activeWeight` is the weight less the benchmark's, for a group with an active limit. */
+interface GroupWeights {
+  weight: number;
+  activeWeight?: number;
+  achieved?: number;
+}
+
+/** Each group's columns. */
+function membersOf({ assets, options }: PortfolioOutcome): Set<number>[] {
+  const columnOf = new Map<string | number, number>(assets.map((asset, column) => [asset, column]));
+  const columnFor = (member: string | number): number =>
+    columnOf.get(member) ?? (typeof member === "number" ? member : NO_COLUMN);
+  return (options?.groups ?? []).map((group) => new Set(group.assets.map(columnFor)));
+}
+
+function weightsIn(columns: Iterable<number>, outcome: PortfolioOutcome, isActive = false): GroupWeights {
+  const { portfolio, orders } = outcome;
+  const totalOf = (weights: Float64Array): number =>
+    [...columns].reduce((sum, i) => sum + (weights[i] ?? 0), 0);
+  return {
+    weight: totalOf(portfolio.weights),
+    ...(isActive && { activeWeight: totalOf(portfolio.weights) - totalOf(activeBaseOf(outcome)) }),
+    ...(orders && { achieved: totalOf(orders.weights) }),
+  };
+}
+
 export function groupWeights(
   outcome: PortfolioOutcome,
-): (Omit<Group, "assets"> & { weight: number; activeWeight?: number; achieved?: number })[] | undefined {
-  const { assets, portfolio, options, orders } = outcome;
-  const columnOf = new Map<string | number, number>(assets.map((asset, column) => [asset, column]));
-  return options?.groups?.map(({ assets: members, ...limits }) => {
-    const columns = new Set(
-      members.map((member) => columnOf.get(member) ?? (typeof member === "number" ? member : NO_COLUMN)),
-    );
-    const totalOf = (weights: Float64Array): number =>
-      [...columns].reduce((sum, i) => sum + (weights[i] ?? 0), 0);
-    return {
-      ...limits,
-      weight: totalOf(portfolio.weights),
-      ...(limits.active && { activeWeight: totalOf(portfolio.weights) - totalOf(activeBaseOf(outcome)) }),
-      ...(orders && { achieved: totalOf(orders.weights) }),
-    };
-  });
+): (Omit<Group, "assets"> & GroupWeights)[] | undefined {
+  const members = membersOf(outcome);
+  return outcome.options?.groups?.map(({ assets: _, ...limits }, at) => ({
+    ...limits,
+    ...weightsIn(members[at], outcome, limits.active),
+  }));
+}
+
+export function ungroupedWeights(outcome: PortfolioOutcome): GroupWeights {
+  const grouped = new Set(membersOf(outcome).flatMap((columns) => [...columns]));
+  return weightsIn(
+    [...outcome.assets.keys()].filter((i) => !grouped.has(i)),
+    outcome,
+  );
 }

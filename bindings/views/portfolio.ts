@@ -7,7 +7,8 @@ import type { Scheme } from "../transfer/types.ts";
 import { datasetTable, proofNote } from "./datasets.ts";
 import { factorsSection } from "./factors.ts";
 import { fixed, percent } from "./format.ts";
-import { holdingsSection } from "./holdings.ts";
+import { groupsSection, UNGROUPED } from "./groups.ts";
+import { holdingsSections } from "./holdings.ts";
 import { bindingSection, missedSection } from "./limits.ts";
 import { ACTIVE_NOTE, exposuresSection, mandateSection } from "./mandate.ts";
 import {
@@ -18,6 +19,7 @@ import {
   orderedFigures,
   type PortfolioOutcome,
   periodsPerYearOf,
+  ungroupedWeights,
 } from "./outcome.ts";
 import { outlookSection, pooledSection } from "./outlook.ts";
 import { riskLabel, riskOf, riskSection, showRatio, showRisk } from "./risk.ts";
@@ -51,22 +53,24 @@ export const basisOf = ({ inSample, forecast }: Assessment): string =>
 
 export const unitOf = ({ yearly }: Pick<Portfolio, "yearly">): string => (yearly ? "yearly" : "per period");
 
-function groupsSection(outcome: PortfolioOutcome): Optional<Section> {
-  const groups = groupWeights(outcome);
+function groupWeightsSection(outcome: PortfolioOutcome): Optional<Section> {
+  const groups = groupWeights(outcome)?.map((group, index) => ({
+    ...group,
+    name: group.name ?? `group ${index}`,
+  }));
   return (
-    groups?.length && {
-      title: "Groups",
-      grid: gridOf(groups, {
-        Group: ({ name }, index) => name ?? `group ${index}`,
-        Weight: ({ weight }) => percent(weight),
-        Achieved: outcome.orders && (({ achieved }) => percent(achieved)),
-        Active: groups.some(({ active }) => active) && (({ activeWeight }) => percent(activeWeight)),
-        Least: ({ min }) => percent(min),
-        Most: ({ max }) => percent(max),
-      }),
-      notes: [groups.some(({ active }) => active) && ACTIVE_NOTE],
-      bars: groups.map(({ weight }) => weight),
-    }
+    groups?.length &&
+    groupsSection(
+      groups,
+      { name: UNGROUPED, ...ungroupedWeights(outcome) },
+      {
+        Weight: ({ weight }) => weight,
+        Achieved: ({ achieved }) => achieved,
+        Active: ({ activeWeight }) => activeWeight,
+      },
+      "Weight",
+      groups.some(({ active }) => active) && ACTIVE_NOTE,
+    )
   );
 }
 
@@ -140,9 +144,9 @@ function frontierSection(outcome: PortfolioOutcome, assessment: Assessment): Opt
   };
 }
 
-const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section>)[] = [
-  holdingsSection,
-  groupsSection,
+const SECTIONS: ((outcome: PortfolioOutcome, assessment: Assessment) => Optional<Section> | Section[])[] = [
+  holdingsSections,
+  groupWeightsSection,
   (outcome) => factorsSection(outcome, outcome.portfolio.weights),
   exposuresSection,
   mandateSection,
@@ -187,7 +191,7 @@ export function portfolioView(outcome: PortfolioOutcome): View {
       sentence(describeOptions(options, periodsPerYearOf(outcome))),
     ]),
     headline: headlineOf(outcome, assessment),
-    sections: present(SECTIONS.map((section) => section(outcome, assessment))),
+    sections: present(SECTIONS.flatMap((section) => section(outcome, assessment))),
     verdict: [],
     warnings: mergeWarnings(outcome.warnings, [...portfolio.warnings, ...(outcome.orders?.warnings ?? [])]),
   };

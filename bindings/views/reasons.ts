@@ -1,6 +1,6 @@
 /** The figures of `explain`, and each order's reasons in a few words. */
 import type { Explanation, Step } from "../account/types.ts";
-import { decimalsOf, signed } from "./format.ts";
+import { decimalsOf, signed, signedMoney } from "./format.ts";
 import { tradeFormat } from "./holdings.ts";
 import { gridOf, type Optional, type Section } from "./view.ts";
 
@@ -59,7 +59,7 @@ export function stepsSection(explanation: readonly Explanation[]): Section {
     steps.map(({ shares }) => shares),
     4,
   );
-  const part = (name: keyof Omit<Step, "limit">) => (step: Step) => signed(step[name], 2);
+  const part = (name: keyof Omit<Step, "limit">) => (step: Step) => signedMoney(step[name]);
   return {
     title: "One more, or one less",
     grid: gridOf(steps, {

@@ -5,7 +5,7 @@ import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import type { LimitLevel } from "../orders/types.ts";
 import { resolveByAsset } from "../problem/by-asset.ts";
-import { basisPoints, decimalsOf, fixed, money, percent, signed } from "./format.ts";
+import { basisPoints, decimalsOf, fixed, money, percent, signedMoney } from "./format.ts";
 import { describeTrades, priceFormat, tradeFormat } from "./holdings.ts";
 import { limitLabel, showLevel } from "./limits.ts";
 import { describePolicy } from "./policy.ts";
@@ -83,7 +83,7 @@ function ordersSection(outcome: RebalanceOutcome): Section {
             Cost: result.costs > 0 && (({ cost }) => money(cost)),
             Gain:
               orders.some((order) => gainOf(order) !== undefined) &&
-              ((order) => (order.lots ? signed(gainOf(order), 2) : "")),
+              ((order) => (order.lots ? signedMoney(gainOf(order)) : "")),
             Before: ({ asset }) => percent(weights.get(asset)?.before),
             After: ({ asset }) => percent(weights.get(asset)?.after),
             Benchmark: ({ asset }) => percent(weights.get(asset)?.benchmark),
@@ -125,8 +125,8 @@ function taxSection({ result: { tax }, policy }: RebalanceOutcome): Optional<Sec
       title: "Tax",
       grid: present<string[]>([
         ["Tax", "Sum"],
-        ["Short-term gain", signed(tax.shortGain, 2)],
-        ["Long-term gain", signed(tax.longGain, 2)],
+        ["Short-term gain", signedMoney(tax.shortGain)],
+        ["Long-term gain", signedMoney(tax.longGain)],
         tax.disallowed > 0 && ["Disallowed loss", money(tax.disallowed)],
         [tax.due < 0 ? "Credit" : "Due", money(Math.abs(tax.due))],
       ]),
@@ -151,7 +151,7 @@ export function lotsSection({ result }: RebalanceOutcome): Optional<Section> {
         "Held since": ({ date }) => date ?? "-",
         Shares: ({ shares }) => fixed(shares, decimals),
         "Cost a share": (lot) => cost(lot.cost ?? Number.NaN),
-        Gain: ({ gain }) => signed(gain, 2),
+        Gain: ({ gain }) => signedMoney(gain),
         Disallowed: result.tax.disallowed > 0 && (({ disallowed }) => (disallowed ? money(disallowed) : "")),
         Term: ({ term }) => term ?? "-",
       }),

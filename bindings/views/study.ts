@@ -2,7 +2,7 @@
 import { counted } from "../csv/wording.ts";
 import type { Warning } from "../data/errors.ts";
 import type { StrategyResult, StudyResult } from "../study/types.ts";
-import { describeCensus } from "./census.ts";
+import { describeEligibility } from "./eligibility.ts";
 import { fixed, percent, signed } from "./format.ts";
 import { describeOptions, describeStrategies, sentence } from "./settings.ts";
 import { EQUAL, gridOf, mergeWarnings, type Optional, present, type Section, type View } from "./view.ts";
@@ -26,7 +26,7 @@ export const labelOf = ({ strategy, leaking }: StrategyResult): string =>
   `${strategy === "equal" ? EQUAL : strategy}${leaking ? " (leaking)" : ""}`;
 
 /** How a strategy stands to 1/N, in a word or two. */
-export function standingOf(result: StrategyResult, equal: StrategyResult): string {
+export function standingOf(result: StrategyResult, equal: StrategyResult): keyof typeof STANDINGS | "" {
   const { inSampleSharpe, outOfSampleSharpe, sharpeGap, winRate } = result;
   if (result === equal) return "";
   if (inSampleSharpe === null || outOfSampleSharpe === null || sharpeGap === null || winRate === null)
@@ -38,16 +38,34 @@ export function standingOf(result: StrategyResult, equal: StrategyResult): strin
   return sharpeGap < 0 && winRate <= 1 - MOST ? "mostly behind" : "no clear lead";
 }
 
+/** Each standing, as the opening of a list of strategies. */
+const STANDINGS = {
+  overfitted: "Overfitted, with a lead in sample that did not last",
+  "mostly ahead": "Mostly ahead of 1/N",
+  unproved: "Ahead of 1/N, but perhaps by hindsight",
+  "no clear lead": "With no clear lead over 1/N",
+  "mostly behind": "Mostly behind 1/N",
+  "not comparable": "Not comparable with 1/N",
+};
+
+const summarize = ({ results }: StudyResult): string =>
+  present(
+    Object.entries(STANDINGS).map(([standing, opening]) => {
+      const names = results.filter((result) => standingOf(result, results[0]) === standing).map(labelOf);
+      return names.length && `${opening}: ${names.join(", ")}.`;
+    }),
+  ).join(" ");
+
 const sharpeSection = ({ results }: StudyResult): Section => ({
   title: "Sharpe ratios",
   grid: gridOf(results, {
     "Sharpe ratio": labelOf,
+    Verdict: (result) => standingOf(result, results[0]),
     "In sample": ({ inSampleSharpe }) => fixed(inSampleSharpe, 3),
     "Out of sample": ({ outOfSampleSharpe }) => fixed(outOfSampleSharpe, 3),
     "Gap to 1/N": ({ sharpeGap }, row) => (row === 0 ? "" : signed(sharpeGap, 3)),
     "Beat 1/N": ({ winRate }, row) => (row === 0 ? "" : percent(winRate, 0)),
     Diverged: ({ diverged }) => String(diverged),
-    Verdict: (result) => standingOf(result, results[0]),
   }),
   notes: [
     "Only networks and fit functions learn from the training blocks. For other strategies each block is as often " +
@@ -118,7 +136,7 @@ export function studyView({ study, options = {}, strategies = [], warnings }: St
     title: "Study: which strategies beat 1/N?",
     settings: present([
       describeDesign(study),
-      study.census && describeCensus(study.census),
+      study.census && describeEligibility(study.census),
       sentence(describeOptions({ ...options, cost: study.cost }, study.periodsPerYear)),
       ...describeStrategies(strategies, options, study.periodsPerYear),
     ]),
@@ -129,7 +147,7 @@ export function studyView({ study, options = {}, strategies = [], warnings }: St
       "Assets drawn from": String(study.assetsUsed),
     },
     sections: present(SECTIONS.map((section) => section(study))),
-    verdict: study.conclusions,
+    verdict: present([summarize(study), ...study.conclusions]),
     warnings: mergeWarnings(warnings, study.warnings),
   };
 }

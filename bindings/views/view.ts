@@ -9,8 +9,8 @@ export interface Section {
   /** For pages. The terminal has only the grid's first heading, so that must stand by itself. */
   title: string;
   grid?: Grid;
-  /** One share for each row of the grid, which pages draw as a bar. */
-  bars?: ArrayLike<number>;
+  /** One share for each row of the grid, which pages draw as a bar under the heading of its column. */
+  bars?: { label: string; shares: ArrayLike<number> };
   /** Sentences that follow the grid. */
   notes?: Optional<string>[];
 }
@@ -22,7 +22,7 @@ export interface View {
   /** A few figures of the sections by label, which pages repeat in large type. */
   headline: Record<string, string>;
   sections: Section[];
-  /** What the figures allow one to conclude. */
+  /** What the figures allow one to conclude, and then the evidence for it. */
   verdict: string[];
   warnings: Warning[];
 }

@@ -179,5 +179,5 @@ test("transfer says whether its mix is proved, and --max-nodes sets the effort o
   const { stdout, stderr } = succeeds(`${command} --max-nodes 1 --frontier 3 --cash 10000`);
   expect(stdout).toMatch(/may\sscore\sup\sto\s[\d.]+%\sbetter/);
   expect(stdout).not.toMatch(/choice of assets/);
-  expect(stderr).toMatch(/a higher --max-nodes/);
+  expect(stderr).toMatch(/raise --max-nodes/);
 });

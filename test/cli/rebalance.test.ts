@@ -89,7 +89,7 @@ test("the tables show the orders, the tax and the proof, and the page the lots t
     );
   expect(stdout).toMatch(
     new RegExp(
-      `Credit +${(-tax.due).toFixed(2)}[\\s\\S]*no tax advice[\\s\\S]*Forbidden by[\\s\\S]*It is proved`,
+      `Credit +${(-tax.due).toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 })}[\\s\\S]*no tax advice[\\s\\S]*Forbidden by[\\s\\S]*It is proved`,
     ),
   );
   expect(stdout).toMatch(/^B +harvests a loss +none left +sell 50$/m);
@@ -192,7 +192,7 @@ describe("--by-account", () => {
 
   test("the table, the page and the CSV name the accounts", async () => {
     expect((await run("--report all.html")).stdout).toMatch(
-      /^Ann .*^=Bo .*For 2 of 2 accounts.*Cy \(infeasible\)/ms,
+      /^Ann .*^=Bo .*Cy \(infeasible\).*For 2 of 2 accounts/ms,
     );
     expect(read("all.html")).toContain("Orders of 3 accounts");
     expect((await run("--format csv")).stdout).toMatch(/^account,asset,.*^Ann,A,sell,.*^"?'=Bo"?,A,buy,/ms);

@@ -4,7 +4,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { figuresReport } from "../../bindings/report/index.ts";
 import { csv, MARKETS, priceRows, scratch, UNIVERSE, weekday } from "../cli/command.ts";
 import { launchChromium } from "../package/chromium.ts";
-import { cardOf, cardsOf, columnOf, expectAgreement, spills } from "./reading.ts";
+import { brokenWords, cardOf, cardsOf, columnOf, expectAgreement, spills } from "./reading.ts";
 
 const FUND = "Vanguard Global Aggregate Bond Index Fund EUR Hedged";
 const CHINESE = "易方达沪深三百交易型开放式指数发起式证券投资基金联接基金";
@@ -49,7 +49,7 @@ const LINES = {
   short: "optimize wide.csv --strategy min-variance-short",
   frontier: "optimize wide.csv --frontier 3",
   tail: "optimize target.csv --strategy max-ratio --risk cdar --max-weight 30% --frontier 3",
-  analysis: "analyze target.csv --holdings held.csv --cash 5000 --groups sectors.csv",
+  analysis: "analyze target.csv --holdings held.csv --cash 5000 --groups sectors.csv --benchmark weights.csv",
   late: "backtest late.csv --periods 100 --strategy hrp,min-variance",
   warned: "optimize split.csv",
   names: "optimize names.csv --strategy hrp --cash 10000",
@@ -83,7 +83,8 @@ describe.each(Object.keys(LINES))("%s", (name) => {
   test("a column has one number of decimals", async () => {
     for (const { rows } of await cardsOf(await open(name))) {
       for (const heading of rows[0]?.slice(1) ?? []) {
-        const figures = columnOf({ rows }, heading).filter((cell) => /\d/.test(cell));
+        const uncounted = rows.filter(([name]) => name !== "Assets held");
+        const figures = columnOf({ rows: uncounted }, heading).filter((cell) => /\d/.test(cell));
         const decimals = new Set(figures.map((cell) => /\.(\d+)/.exec(cell)?.[1].length));
         expect(decimals.size, `${heading}: ${figures}`).toBeLessThan(2);
       }
@@ -94,6 +95,7 @@ describe.each(Object.keys(LINES))("%s", (name) => {
     const page = await open(name, { viewport: { width: 390, height: 800 } });
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
     expect(await spills(page, "td:first-child span, .legend li, svg text, .newspaper table")).toEqual([]);
+    expect(await brokenWords(page)).toEqual([]);
     await page.setViewportSize(PAPER);
     await page.emulateMedia({ media: "print" });
     expect(await spills(page, ".scroller, table, td, th, .legend li, svg text")).toEqual([]);
@@ -142,6 +144,12 @@ test("a backtest is ranked and judged, but four days are not", async () => {
   expect((await cardOf(brief, "Growth")).text).toContain("with no costs");
 });
 
+test("the verdict stands above the warnings, and a file goes by its name", async () => {
+  const { stderr } = succeeds("backtest ./split.csv --periods 20 --strategy hrp --report paths.html");
+  expect(stderr).toContain("./split.csv");
+  expect(read("paths.html")).toMatch(/>Verdict<.*>Warning: <\/strong>split\.csv.*Target split\.csv/s);
+});
+
 test("growth starts at 1", async () => {
   const chart = (await open("days")).locator(".card:has(h2:text-is('Growth')) .chart");
   const one = Number(await chart.locator("[aria-label=rule] line").getAttribute("y1"));
@@ -157,9 +165,10 @@ test("among hundreds of assets, holdings are named row by row, and a colour is o
     expect(
       columnOf(await cardOf(page, `Holdings of ${name}`), "Asset").filter((asset) => WIDE.includes(asset)),
     ).toHaveLength(24);
-    const keys = await page.$$eval(`.legend li:text-is('${name}') i`, (all) =>
+    const keys = await page.$$eval(`.legend li:has(:text-is('${name}')) i`, (all) =>
       all.map((key) => getComputedStyle(key).color),
     );
+    expect(await page.locator(".scale").first().innerText()).toMatch(/0% to \d+%/);
     const strip = page.locator(`.card:has(h2:text-is('Holdings of ${name}')) svg`).first();
     const fill = await strip.evaluate((svg) => getComputedStyle(svg).fill);
     expect(keys).toEqual([fill, fill]);
@@ -167,7 +176,8 @@ test("among hundreds of assets, holdings are named row by row, and a colour is o
 });
 
 test("a study judges each strategy, and draws 1/N's line over 1/N's own dots", async () => {
-  const page = await open("study");
+  const page = await open("study", { viewport: { width: 390, height: 800 } });
+  expect(await spills(page, "th:text-is('Verdict')")).toEqual([]);
   const ratios = await cardOf(page, "Sharpe ratios");
   expect(columnOf(ratios, "Verdict").map(Boolean)).toEqual([false, true, true]);
   expect(ratios.text).toContain("the two means are equal");

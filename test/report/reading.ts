@@ -48,3 +48,21 @@ export const spills = (page, selector) =>
       })
       .map((node) => node.textContent),
   );
+
+/** The words of usual length, among the names in tables and legends, that lie on two lines. */
+export const brokenWords = (page) =>
+  page.$$eval("td:first-child, .legend li", (names) =>
+    names.flatMap((name) => {
+      const walker = document.createTreeWalker(name, NodeFilter.SHOW_TEXT);
+      const broken = [];
+      for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+        for (const { 0: word, index } of text.data.matchAll(/\S+/g)) {
+          const range = new Range();
+          range.setStart(text, index);
+          range.setEnd(text, index + word.length);
+          if (word.length <= 24 && range.getClientRects().length > 1) broken.push(word);
+        }
+      }
+      return broken;
+    }),
+  );

@@ -32,12 +32,15 @@ test("bars are as long as the weights", () => {
     "width:100%",
     "width:50%",
   ]);
-  expect(texts(html, "td").slice(0, 6)).toEqual(["B", "", "66.67%", "A", "", "33.33%"]);
+  expect(texts(html, "td").slice(0, 6)).toEqual(["B", "66.67%", "", "A", "33.33%", ""]);
+  expect(texts(html, "th[colspan]")).toEqual(["Weight"]);
 });
 
 test("a study draws each run, each line and each slope", () => {
   expect(select(PAGES.study, "circle")).toHaveLength(2 * 8 * 6);
-  expect(texts(PAGES.study, ".findings li").slice(0, study.conclusions.length)).toEqual(study.conclusions);
+  expect(texts(PAGES.study, ".findings li").slice(1, 1 + study.conclusions.length)).toEqual(
+    study.conclusions,
+  );
   expect(texts(PAGES.study, "h2").filter((title) => title.endsWith("slopes"))).toHaveLength(1);
 });
 

@@ -26,3 +26,19 @@ test("layers rank short positions by size, and sum the rest", () => {
   );
   expectClose([largest[0].mean, largest[0].last, restCount], [1.3, 1.2, 2]);
 });
+
+test("layers name a holding that is new, and one that was large only once", () => {
+  const rows = Array.from({ length: 100 }, () => [0.3, 0.25, 0.25, 0.2, 0, 0]);
+  rows[40] = [0.1, 0, 0, 0, -0.9, 0];
+  rows[99] = [0.3, 0.1, 0, 0, 0, 0.6];
+  const { largest, restCount } = layersOf(
+    { values: Float64Array.from(rows.flat()), assets: [..."ABCDEF"] },
+    3,
+  );
+  expect(largest.map(({ column, peak }) => [column, peak])).toEqual([
+    [0, 0.3],
+    [4, -0.9],
+    [5, 0.6],
+  ]);
+  expect(restCount).toBe(3);
+});

@@ -42,7 +42,8 @@ test("it judges the leads over 1/N, or over the benchmark, as the view does", as
   };
   expectLead(comparison, (own) => own.benchmark);
   expect(comparison.pbo).toBe((await pbo(seriesOf(comparison, (own) => own.excessReturns))).pbo);
-  expect(backtestView({ results: comparison.results, options }).verdict.at(-1)).toBe(comparison.verdict);
+  const [conclusion, , ...evidence] = backtestView({ results: comparison.results, options }).verdict;
+  expect([...evidence, conclusion].join(" ")).toBe(comparison.verdict);
 
   const against = await compare(returns, { ...options, benchmark: { S0: 1 } });
   expectLead(against, (own) => own.tracking.benchmark);
@@ -169,9 +170,9 @@ test("whole-sample means as forecasts name no winner, though their lead would pa
   expect(found.verdict).toMatch(
     /no winner.*max-sharpe were given for all dates, and were not tested for look-ahead/,
   );
-  expect(backtestView({ results: found.results }).verdict).toEqual([
-    expect.stringMatching(/max-sharpe \(above, on forecasts not tested for look-ahead\)/),
+  expect(backtestView({ results: found.results }).verdict.slice(0, 2)).toEqual([
     expect.stringMatching(/no winner/),
+    expect.stringMatching(/max-sharpe \(above, on forecasts not tested for look-ahead\)/),
   ]);
   const study = await cscv(market(3, 900), {
     strategies: [{ kind: "max-sharpe", expectedReturns: [1e-3, 0, 0] }],

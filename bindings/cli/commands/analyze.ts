@@ -9,12 +9,13 @@ import { factorRisk } from "../../views/factors.ts";
 import { readBenchmark } from "../benchmark.ts";
 import { type ByName, parseWeights, type Reading } from "../by-asset.ts";
 import { fitFactors } from "../factors.ts";
-import { readFile, writeFile } from "../files.ts";
+import { readFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { readAllExposures, readAllGroups } from "../limits.ts";
 import { lastRows, readMarkets, riskFreeOf } from "../markets.ts";
 import { readAccount } from "../orders.ts";
 import { paragraphsOf, printerFor } from "../output.ts";
+import { writeReport } from "../report.ts";
 import { estimatorOf } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 import { readTerms } from "../terms.ts";
@@ -138,6 +139,7 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
     }),
   });
   if (flags.report === undefined) return;
-  const { analysisReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, analysisReport({ ...outcome, footnotes: log.notes }));
+  await writeReport(flags.report, log, ({ analysisReport }, words) =>
+    analysisReport({ ...outcome, ...words }),
+  );
 }

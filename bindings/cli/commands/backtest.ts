@@ -1,15 +1,14 @@
 /** `crossfolio backtest`: strategies out of sample, or a grid of their settings, beside 1/N. */
 import { EQUAL_BESIDE_FITS } from "../../backtest/benchmarks.ts";
-import { listNames } from "../../data/errors.ts";
 import { fitsNothing } from "../../strategies/table.ts";
 import { backtestsOf, sharedCopy } from "../../study/backtests.ts";
 import type { Setting } from "../../study/grid.ts";
 import { type ComparedBacktest, checkFactorsUsed, type Ground } from "../../study/setting.ts";
-import { chartedOf, warningsByStrategy } from "../../views/backtest.ts";
+import { chartedOf } from "../../views/backtest.ts";
+import { warningsByStrategy } from "../../views/warnings.ts";
 import { readBenchmark } from "../benchmark.ts";
 import { readCharges, withoutCharges } from "../charges.ts";
 import { readFlowsFile, readUniverse } from "../dated.ts";
-import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { backtestFormats, weightLines } from "../formats/backtest.ts";
 import { datasetsOf } from "../formats/datasets.ts";
@@ -20,6 +19,7 @@ import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
 import { givenPolicyFlag } from "../policy-strategy.ts";
 import { readRates } from "../rates.ts";
+import { writeReport } from "../report.ts";
 import { gridOf, readSettings, sharedSpecs } from "../settings.ts";
 import {
   BENCHMARK,
@@ -147,7 +147,7 @@ export async function run(given: Flags, files: string[]): Promise<void> {
     file,
   );
   if (!results) return;
-  for (const { warning, names } of warningsByStrategy(results)) log.warn([warning], listNames(names));
+  for (const { warning, subject } of warningsByStrategy(results)) log.warn([warning], subject);
 
   const outcome = {
     results,
@@ -160,6 +160,10 @@ export async function run(given: Flags, files: string[]): Promise<void> {
   await print(backtestFormats(outcome, target.assets));
   file?.finish();
   if (report === undefined) return;
-  const { backtestReport } = await import("../../report/index.ts");
-  await writeFile(report, backtestReport({ ...outcome, footnotes: log.notes }));
+  await writeReport(
+    report,
+    log,
+    ({ backtestReport }, words) => backtestReport({ ...outcome, ...words }),
+    outcome.datasets,
+  );
 }

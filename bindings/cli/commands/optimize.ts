@@ -11,7 +11,6 @@ import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows, weighingOf } from "../../strategies/fitted-rows.ts";
 import { mandateOf, withDefaults } from "../../strategies/table.ts";
 import type { Strategy } from "../../strategies/types.ts";
-import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
 import { portfolioFormats } from "../formats/portfolio.ts";
@@ -27,6 +26,7 @@ import {
 import { readAccount, withCapital, withHoldings } from "../orders.ts";
 import { printerFor } from "../output.ts";
 import { readPooling } from "../pooling.ts";
+import { writeReport } from "../report.ts";
 import { checkFlags, checkTrainingWindow, chooseKinds, isNetworkSpec, readSpecs } from "../strategies.ts";
 import { Log, usageError } from "../terminal.ts";
 
@@ -123,7 +123,11 @@ export async function run(flags: Flags, files: string[]): Promise<void> {
   };
   await print(portfolioFormats(outcome));
   if (flags.report === undefined) return;
-  const { optimizeReport } = await import("../../report/index.ts");
   const curve = frontierForReport(fitted, limits, portfolio, log);
-  await writeFile(flags.report, optimizeReport({ ...outcome, curve, footnotes: log.notes }));
+  await writeReport(
+    flags.report,
+    log,
+    ({ optimizeReport }, words) => optimizeReport({ ...outcome, curve, ...words }),
+    outcome.datasets,
+  );
 }

@@ -7,13 +7,13 @@ import { CrossfolioError, listNames, type Warning } from "../../data/errors.ts";
 import type { OrderSetting } from "../../views/rebalance.ts";
 import { readAccounts } from "../accounts.ts";
 import type { Reading } from "../by-asset.ts";
-import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { accountsFormats, rebalanceFormats } from "../formats/rebalance.ts";
 import { interruption } from "../interrupt.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
 import { checkPolicyFlags, marketOf, readPolicy } from "../policy.ts";
+import { writeReport } from "../report.ts";
 import { Log, say, textOf, usageError, warnNow } from "../terminal.ts";
 
 const BAD_DATA = 1;
@@ -33,8 +33,9 @@ async function runOne(account: Account, { flags, log, assets, market, setting, p
   const outcome = { ...setting, assets, result, explanation };
   await print(rebalanceFormats(outcome, Boolean(flags.byLot)));
   if (flags.report === undefined) return;
-  const { rebalanceReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, rebalanceReport({ ...outcome, footnotes: log.notes }));
+  await writeReport(flags.report, log, ({ rebalanceReport }, words) =>
+    rebalanceReport({ ...outcome, ...words }),
+  );
 }
 
 /** Undefined if it was interrupted. */
@@ -102,8 +103,9 @@ async function runEach(accounts: readonly Account[], job: Job): Promise<void> {
   const outcome = { ...setting, names, results };
   await print(accountsFormats(outcome, assets, Boolean(flags.byLot)));
   if (flags.report === undefined) return;
-  const { accountsReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, accountsReport({ ...outcome, footnotes: log.notes }));
+  await writeReport(flags.report, log, ({ accountsReport }, words) =>
+    accountsReport({ ...outcome, ...words }),
+  );
 }
 
 export async function run(flags: Flags, files: string[]): Promise<void> {

@@ -6,13 +6,13 @@ import type { Runner } from "../../study/jobs.ts";
 import { CLASSICAL_STRATEGIES } from "../../study/lineup.ts";
 import type { RasCscvOptions, StudyResult } from "../../study/types.ts";
 import { readCharges, withoutCharges } from "../charges.ts";
-import { writeFile } from "../files.ts";
 import type { Flags } from "../flags.ts";
 import { studyFormats } from "../formats/study.ts";
 import { interruption } from "../interrupt.ts";
 import { readMarkets } from "../markets.ts";
 import { printerFor } from "../output.ts";
 import { progressBar } from "../progress.ts";
+import { writeReport } from "../report.ts";
 import { BENCHMARK, checkFlags, chooseKinds, isNetworkSpec, readSpecs, type Spec } from "../strategies.ts";
 import { Log, say, warnNow } from "../terminal.ts";
 
@@ -94,6 +94,5 @@ export async function run({ seed, ...flags }: Flags, files: string[]): Promise<v
   };
   await print(studyFormats(outcome));
   if (flags.report === undefined) return;
-  const { studyReport } = await import("../../report/index.ts");
-  await writeFile(flags.report, studyReport({ ...outcome, footnotes: log.notes }));
+  await writeReport(flags.report, log, ({ studyReport }, words) => studyReport({ ...outcome, ...words }));
 }

@@ -68,6 +68,7 @@ export function backtestFormats(outcome: BacktestOutcome, assets: readonly strin
           costs: result.costs,
           risk: result.risk,
           missed: result.missed,
+          warnings: result.warnings.map(({ code, message }) => ({ code, message })),
           tracking: tracking && { ...tracking, benchmark: undefined },
           datasets: meanDatasetWeights && datasets,
           meanDatasetWeights,
