@@ -17,7 +17,7 @@ class MaxDiversification extends MeanVariance {
 
 /** @param mandate - Its gain must leave out the mean and the costs. */
 export function maxDiversificationAllocator(mandate: Mandate): Allocator {
-  return new MaxDiversification(mandate, TANGENCY);
+  return new MaxDiversification(mandate, TANGENCY, false, false);
 }
 
 export function summedVolatility(model: Model, weights: Doubles, count: i32): f64 {
