@@ -97,7 +97,7 @@ td:has(+ .drawn) { width: 1%; }
 .scale { color: var(--soft); font-size: 10px; text-align: left; }
 .timelines svg { display: block; width: 100%; min-width: 90px; height: 28px;
   background: linear-gradient(to right, var(--line) 1px, transparent 0) 0 0 / 25% 100%; }
-.axis { container-type: inline-size; display: flex; font-size: 11px; white-space: nowrap; }
+.axis { container-type: inline-size; display: flex; overflow: hidden; font-size: 11px; white-space: nowrap; }
 .axis span { display: flex; flex: 2 1 0; justify-content: center; min-width: 0; }
 .axis :first-child { flex: 1 1 0; justify-content: start; }
 .axis :last-child { flex: 1 1 0; justify-content: end; }
