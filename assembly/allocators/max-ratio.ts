@@ -84,7 +84,9 @@ class MaxRatio extends MinRisk {
     const program = this.program.pose(solution);
     const risk = program.risk();
     if (risk <= 0) return Status.Riskless;
-    return program.solve(TANGENCY, program.driver.keep(this.gainOf(solution.weights), risk));
+    const status = program.solve(TANGENCY, program.driver.keep(this.gainOf(solution.weights), risk));
+    // Between near twins the search may lose its way, but the limits were met at its start.
+    return status === Status.Infeasible ? Status.NoConvergence : status;
   }
 
   /**

@@ -1,5 +1,5 @@
 import { Doubles, doubles, NONE, zeros } from "../linalg/arrays";
-import { addScaled, copy, fill, smaller, sum } from "../linalg/vector";
+import { addScaled, copy, fill, scale, smaller, sum } from "../linalg/vector";
 import { weighReturns } from "./drawdowns";
 import { Hinges } from "./hinges";
 import { Measure } from "./measure";
@@ -79,9 +79,14 @@ export class Cuts {
     if (count > this.certificateRoom) this.certificate = doubles(count);
     this.certificateRoom = max(count, this.certificateRoom);
     fill(this.certificate, 0, count);
-    for (let cut = 0; cut < this.hinges.count; cut++)
-      this.addWeights(this.certificate, cut, this.hinges.weightOf(cut, multiplier));
-    copy(this.scenarios.weights, this.certificate, count);
+    let total = 0.0;
+    for (let cut = 0; cut < this.hinges.count; cut++) {
+      const weight = this.hinges.weightOf(cut, multiplier);
+      this.addWeights(this.certificate, cut, weight);
+      total += weight;
+    }
+    // The cuts' weights add up to 1, but for the rounding of a small multiplier.
+    scale(this.scenarios.weights, total > 0 ? 1.0 / total : 1, this.certificate, count);
   }
 
   /** Adds a cut's scenario weights, times a multiplier. They would take a row each to keep, so they are found again. */

@@ -112,7 +112,13 @@ export class HingeSolver {
     const hasOwnTerm = members.count > 0 && !members.terms[members.count - 1].limit;
     this.prices.gainSize = 0;
     if (hasOwnTerm && members.count === 1) return 1;
-    const gains = absoluteDot(this.face.segments.slopes(GAIN), objective.sizes, members.n);
+    // Where no limit binds, impact cancels the means in the slopes.
+    const gains = larger(
+      absoluteDot(this.face.segments.slopes(GAIN), objective.sizes, members.n),
+      objective.problem.power
+        ? absoluteDot(objective.problem.gain.coefficients, objective.sizes, members.n)
+        : 0,
+    );
     const gainSize =
       gains > 0 ? (objective.riskTolerance * gains) / dot(objective.sizes, objective.sizes, members.n) : 0;
     if (!hasOwnTerm) this.prices.gainSize = gainSize;

@@ -91,15 +91,25 @@ export class LimitedSolver extends VarianceSolver {
 
   private solveWithinLimits(solution: Solution, goal: f64): Status {
     const program = this.program;
-    const problem = this.problem;
     const x = solution.weights;
     let status = program.objective.meetLimits(x);
     if (status !== Status.Solved) return status;
     if (this.seeksGain && goal === RISK_NEUTRAL && this.countSmoothLimits() < 2) {
       status = program.pose(solution, false).solve(1, 1);
       if (status !== Status.Solved || !this.hasTies) return status;
-      program.pose(solution).problem.forgetMultipliers();
+      copy(this.kept, x, program.capacity);
+      if (this.search(program.pose(solution), goal) === Status.Solved) return Status.Solved;
+      // Those weights have the highest gain, whatever becomes of the ties.
+      copy(x, this.kept, program.capacity);
+      program.problem.forgetMultipliers();
+      return program.pose(solution, false).solve(1, 1);
     }
+    return this.search(program, goal);
+  }
+
+  private search(program: ScenarioProgram, goal: f64): Status {
+    const problem = this.problem;
+    const x = program.weights();
     if (goal !== TANGENCY && goal !== RISK_NEUTRAL) return program.solve(goal, goal);
     const own = goal === TANGENCY ? program.risk() / program.objective.gain(x) : 0;
     if (goal === RISK_NEUTRAL) program.problem.forgetMultipliers();

@@ -48,6 +48,8 @@ export class ScenarioProgram extends Program {
     const isShortfall = measure !== null && !ownTerm;
     for (let k = 0; k < given.riskLimits; k++) problem.addRiskLimit(given.riskLimit(k));
     problem.power = given.power;
+    // The driver reserves its room by what the problem has now.
+    problem.diagonal = given.diagonal;
     if (given.needsExpansion) {
       this.expansion = new Expansion(problem);
       objective.diagonal = (this.expansion as Expansion).diagonal;

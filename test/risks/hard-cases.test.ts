@@ -1,9 +1,11 @@
 /** Problems on which a solver can fail or stall. The ratios are Clarabel's, or found by enumeration. */
+
 import { expect, test } from "vitest";
 import { maxRatio, maxSharpe, minRisk } from "../../bindings/index.ts";
 import { verify } from "../../bindings/reference/index.ts";
 import { expectError } from "../support/expect.ts";
 import { market } from "../support/one-factor-market.ts";
+import { checkMix } from "../terms/proofs.ts";
 
 const CALLS = { "max-ratio": maxRatio, "max-sharpe": maxSharpe, "min-risk": minRisk };
 const LONG_SHORT = { risk: "cdar", bounds: [-1, 1], maxLeverage: 2 };
@@ -68,3 +70,75 @@ test.each([
   expect(answer.optimalityGap).toBeGreaterThan(0);
   expect(answer.iterations).toBeLessThan(mostSteps);
 });
+
+test.each([
+  [
+    "a ratio with a ridge under a limit on CVaR",
+    {
+      mandate: {
+        market: {
+          seed: 169673339,
+          assets: 11,
+          rowsPerAsset: 1.5,
+          trouble: "treasuryBills",
+          bounds: "free",
+          groups: "none",
+        },
+        kind: "max-sharpe",
+        budget: "neutral",
+        terms: ["minMean"],
+      },
+      seeksMean: false,
+      added: ["buyAndSell", "active", "meanUncertainty", "ridge", "maxRisk"],
+      isSoft: true,
+      relaxes: "no",
+      input: "rows",
+    },
+  ],
+  [
+    "equal means with impact under a limit on CVaR",
+    {
+      mandate: {
+        market: {
+          seed: 1432412507,
+          assets: 7,
+          rowsPerAsset: 1,
+          trouble: "equalMeans",
+          bounds: "simplex",
+          groups: "none",
+        },
+        kind: "max-sharpe",
+        budget: "range",
+        terms: [],
+      },
+      seeksMean: true,
+      added: ["impact", "activeRows", "maxRisk"],
+      isSoft: false,
+      relaxes: "no",
+      input: "rows",
+    },
+  ],
+  [
+    "a limit on CDaR with a tiny multiplier",
+    {
+      mandate: {
+        market: {
+          seed: 1924425591,
+          assets: 11,
+          rowsPerAsset: 4,
+          trouble: "allNegative",
+          bounds: "cap",
+          groups: "overlapping",
+        },
+        kind: "min-risk",
+        budget: "neutral",
+        terms: ["leverage", "exposures", "tracking"],
+      },
+      seeksMean: false,
+      added: ["buyAndSell", "activeRows", "maxRisk"],
+      isSoft: true,
+      relaxes: "in earnest",
+      input: "rows",
+    },
+  ],
+])("%s is proved", (_, recipe) => expect(() => checkMix(recipe)).not.toThrow());
