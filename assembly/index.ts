@@ -71,6 +71,7 @@ export { madMeasure } from "./risks/mad";
 export { maxDrawdownMeasure } from "./risks/max-drawdown";
 export { semivarianceMeasure } from "./risks/semivariance";
 export { worstMeasure } from "./risks/worst";
+export { tiltRows } from "./scenarios/tilted-rows";
 export { evaluateBlocks, evaluateVariance } from "./transfer/objective";
 export { penaltyAllocator } from "./transfer/penalty";
 export {

@@ -305,6 +305,11 @@ export function packsScenarios(count: i32, n: i32): bool {
   return takes(Path.PackedScenarios, count <= (1 << 22) / n);
 }
 
+/** On a diagonal the weights cost nothing to invert, if they come before what is held. A few do better by its sounder pivots. */
+export function invertsDiagonalFirst(n: i32): bool {
+  return n > FEW_ASSETS;
+}
+
 const FEW_SPANS: i32 = 32;
 export const MOST_SPANS: i32 = 192;
 

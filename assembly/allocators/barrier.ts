@@ -1,11 +1,12 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, clamp, copy, larger, scale, sum } from "../linalg/vector";
+import { absoluteDot, clamp, copy, fill, larger, smaller, sum } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits, SHORTFALL } from "../problem/limits";
 import { Solution } from "../problem/solution";
-import { Status } from "../problem/status";
+import { isFailure, Status } from "../problem/status";
 import { enlarge } from "../solver/enlarge";
 import { Problem } from "../solver/problem";
+import { Region } from "../solver/region";
 import { Root } from "../solver/root";
 import { ACCEPTABLE, OPTIMALITY, RISKLESS } from "../solver/tolerances";
 
@@ -39,10 +40,11 @@ export class Barrier {
   private readonly points: Doubles;
   /** The budgets of the assets that can be held. */
   private readonly shares: Doubles;
-  /** The most that any step has held of each. */
-  private readonly peaks: Doubles;
+  /** 1 for each asset that some step has held. */
+  private readonly wasHeld: Doubles;
   private readonly root: Root = new Root();
   private own: Limits | null = null;
+  private region: Region | null = null;
   /** Of the last step: the largest square of a weight's relative move, and their mean. */
   private largestMove: f64 = 0;
   private meanMove: f64 = 0;
@@ -55,7 +57,7 @@ export class Barrier {
     this.centre = doubles(n);
     this.points = doubles(n);
     this.shares = doubles(n);
-    this.peaks = doubles(n);
+    this.wasHeld = doubles(n);
   }
 
   /** From any weights that are positive where there is a budget. */
@@ -77,6 +79,8 @@ export class Barrier {
       }
       own.clamp(x, this.points);
       problem.limits = own;
+      problem.isNearOptimum = true;
+      if (!problem.power && own.slacks === 0) this.project(x, own);
       status = this.search(rule, problem, solution, model);
     }
     if (status !== Status.Solved) return status;
@@ -84,8 +88,16 @@ export class Barrier {
     const total = sum(x, this.n - own.slacks);
     const most = total > own.usualSum + SHORTFALL ? Infinity : own.usualSum / total;
     const isLarger =
-      !problem.power && enlarge(x, problem, min(most, rule.scaleWithinRisks(solution)), this.peaks, false);
+      !problem.power && enlarge(x, problem, min(most, rule.scaleWithinRisks(solution)), this.wasHeld, false);
     return isLarger ? this.search(rule, problem, solution, model) : status;
+  }
+
+  /** A start that missed a row would be led to a vertex, from which each weight takes a step to free. */
+  private project(x: Doubles, limits: Limits): void {
+    if (limits.violation(x) <= SHORTFALL) return;
+    if (!this.region) this.region = new Region(limits);
+    (this.region as Region).use(limits).project(x, this.points);
+    limits.clamp(x, isFailure((this.region as Region).status) ? this.points : x);
   }
 
   private search(rule: Minimizer, problem: Problem, solution: Solution, model: Model): Status {
@@ -94,15 +106,15 @@ export class Barrier {
     const first = rule.riskAt(x, model);
     let last = NaN;
     let lastExcess = NaN;
-    copy(this.points, x, this.n);
-    scale(this.peaks, 0, x, this.n);
+    for (let i = 0; i < this.n; i++)
+      this.points[i] = larger(x[i], 0.5 * smaller(this.points[i], problem.limits.high[i]));
+    fill(this.wasHeld, 0, this.n);
     this.restart(first > 0 ? first : this.sizeAt(rule, x, model));
     for (let step = 0; step < MOST_STEPS; step++) {
       const weight = root.at;
       if (step === TRIALS) this.dropUnheld(problem.limits, x);
       this.pose(weight);
       problem.keepsLimits = false;
-      problem.isNearOptimum = step > 0;
       const status = rule.step(solution, model, step === 0 || step === TRIALS);
       if (status !== Status.Solved || sum(this.shares, this.n) === 0) return status;
       const risk = rule.riskAt(x, model);
@@ -158,15 +170,16 @@ export class Barrier {
       const move = x[i] / point - 1.0;
       this.largestMove = larger(this.largestMove, move * move);
       this.meanMove += unit * this.shares[i] * move * move;
-      this.peaks[i] = larger(this.peaks[i], x[i]);
-      this.points[i] = this.peaks[i] > SHORTFALL ? larger(x[i], 0.25 * point + 0.5 * x[i]) : FALL * point;
+      // Beside an asset with next to no risk, a true weight may be as small as the rounding of a forbidden one.
+      if (x[i] > smaller(SHORTFALL, 0.25 * point)) this.wasHeld[i] = 1;
+      this.points[i] = this.wasHeld[i] > 0 ? larger(x[i], 0.25 * point + 0.5 * x[i]) : FALL * point;
     }
   }
 
   /** The others share the budgets of these. */
   private dropUnheld(limits: Limits, x: Doubles): void {
     for (let i = 0; i < this.n; i++) {
-      if (this.shares[i] === 0 || this.peaks[i] > SHORTFALL || limits.low[i] > 0) continue;
+      if (this.shares[i] === 0 || this.wasHeld[i] > 0 || limits.low[i] > 0) continue;
       this.shares[i] = limits.high[i] = x[i] = 0;
       this.restart(this.root.at);
     }

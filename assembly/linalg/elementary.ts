@@ -10,11 +10,26 @@ const ROUNDER: f64 = 6755399441055744.0 + 1023.0;
 /** Smaller powers become 0, before their products turn into slow denormals. */
 const LEAST_POWER: f64 = -200;
 
-/** out = exp(min(0, factor·x)). */
-export function exponentiate(out: Doubles, factor: f64, x: Doubles, n: i32): void {
-  const one = f64x2.splat(1);
+/** The terms of exp(x) from the kth on, over xᵏ. */
+function twoTerms(x: v128, k: f64, factorial: f64): v128 {
+  return multiplyAdd(f64x2.splat(1.0 / factorial), x, f64x2.splat(1.0 / (factorial * (k + 1.0))));
+}
+
+function fourTerms(x: v128, square: v128, k: f64, factorial: f64): v128 {
+  return multiplyAdd(
+    twoTerms(x, k, factorial),
+    square,
+    twoTerms(x, k + 2.0, factorial * (k + 1.0) * (k + 2.0)),
+  );
+}
+
+/** out = exp(min(0, factor·(x - top))). */
+export function exponentiate(out: Doubles, factor: f64, x: Doubles, top: f64, n: i32): void {
   for (let i = 0; i < n; i += 2) {
-    const power = f64x2.pmin(f64x2.mul(f64x2.splat(factor), x.pair(i)), f64x2.splat(0));
+    const power = f64x2.pmin(
+      f64x2.mul(f64x2.splat(factor), f64x2.sub(x.pair(i), f64x2.splat(top))),
+      f64x2.splat(0),
+    );
     const rounded = multiplyAdd(f64x2.splat(ROUNDER), power, f64x2.splat(Math.LOG2E));
     const halvings = f64x2.sub(f64x2.splat(ROUNDER), rounded);
     const rest = multiplyAdd(
@@ -22,14 +37,15 @@ export function exponentiate(out: Doubles, factor: f64, x: Doubles, n: i32): voi
       halvings,
       f64x2.splat(LN2_LOW),
     );
-    // 13! times the series, whose later terms are lost in rounding.
-    let series = one;
-    let coefficient = 1.0;
-    for (let term = 13.0; term > 0; term--) {
-      coefficient *= term;
-      series = multiplyAdd(f64x2.splat(coefficient), series, rest);
-    }
-    const value = f64x2.mul(f64x2.div(series, f64x2.splat(coefficient)), i64x2.shl(rounded, 52));
+    // The series up to the 13th power, in halves that do not wait on each other.
+    const square = f64x2.mul(rest, rest);
+    const fourth = f64x2.mul(square, square);
+    const high = multiplyAdd(fourTerms(rest, square, 8, 40320), fourth, twoTerms(rest, 12, 479001600));
+    const middle = multiplyAdd(fourTerms(rest, square, 4, 24), fourth, high);
+    const value = f64x2.mul(
+      multiplyAdd(fourTerms(rest, square, 0, 1), fourth, middle),
+      i64x2.shl(rounded, 52),
+    );
     out.setPair(i, v128.and(value, f64x2.gt(power, f64x2.splat(LEAST_POWER))));
   }
 }

@@ -39,7 +39,7 @@ class Evar extends Measure {
     if (goesOn) root.begin((-2.0 * entropy * f64(count)) / sum(gaps, count), 0, Infinity);
     while (goesOn) {
       const tilt = root.at;
-      exponentiate(weights, tilt, gaps, count);
+      exponentiate(weights, tilt, gaps, 0, count);
       total = scenarios.expect(weights) * f64(count);
       const mean = dot(weights, gaps, count) / total;
       let variance = 0.0;

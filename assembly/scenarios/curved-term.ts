@@ -44,7 +44,7 @@ export class CurvedTerm extends Term {
     const tilt = this.measure.tilt;
     if (tilt * larger(absoluteDot(x, objective.sizes, this.hinges.n), 0.01 * objective.unit) > SHARPEST)
       return;
-    (objective.tilts as TiltCurvature).add(this.multiplier * tilt);
+    (objective.tilts as TiltCurvature).add(this.multiplier * tilt, objective.sizes);
     // So near the optimum, a new tangent could not be told from the old ones, and takes their place.
     if (isExact) this.start(x);
   }

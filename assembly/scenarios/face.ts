@@ -263,7 +263,7 @@ export class Face {
   }
 
   /** The matrix's entry for two members, j ≤ id. */
-  private entry(j: i32, id: i32): f64 {
+  entry(j: i32, id: i32): f64 {
     const members = this.members;
     if (j >= members.firstRow) return 0;
     if (id >= members.firstTotal) return members.coefficient(id, j);

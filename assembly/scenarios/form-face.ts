@@ -1,5 +1,6 @@
 /** Forms a face anew from its point: at a start, for another matrix, and where its inverse has lost its digits. */
 import { fill } from "../linalg/vector";
+import { invertsDiagonalFirst } from "../plan";
 import { SHORTFALL } from "../problem/limits";
 import { Face } from "./face";
 
@@ -18,6 +19,10 @@ export function formFace(face: Face): void {
   for (let j = members.n; j < members.firstRow; j++) face.fix(j, x[j]);
   const tight = freeOwnVariables(face);
   let next = 0;
+  const isDiagonal = face.objective.isDiagonal && invertsDiagonalFirst(members.n);
+  for (; next < members.n && isDiagonal; next++)
+    if (freeIfInterior(face, next) && face.objective.entry(next, next) > 0)
+      system.pivot(system.size - 1, system.size - 1);
   for (; next < members.n && system.size <= 2 * tight; next++) freeIfInterior(face, next);
   const attempts = 2 * system.size;
   holdRows(face);
@@ -107,7 +112,7 @@ function holdTerm(face: Face, k: i32, attempts: i32): void {
   if (abs(excess) <= tolerance && pair(face, members.firstTotal + k, hinges.unit)) term.side = 0;
 }
 
-/** Takes in a member together with the waiting variable that moves it most, if any does. */
+/** Takes in a member together with the waiting variable that moves it most or, if none does, alone where the free weights do. */
 function pair(face: Face, id: i32, scale: f64): bool {
   const system = face.system;
   const last = face.append(id);
@@ -118,9 +123,22 @@ function pair(face: Face, id: i32, scale: f64): bool {
     largest = abs(system.row(last)[p]);
     best = p;
   }
+  if (best < 0 && abs(system.row(last)[last]) > SOUND_PIVOT * responseAlone(face, id)) best = last;
   if (best < 0) system.drop(last);
   else system.pivot(best, last);
   return best >= 0;
+}
+
+/** How far a member would move for a unit of its multiplier if no other were held. Infinite unless weights are inverted already. */
+function responseAlone(face: Face, id: i32): f64 {
+  const system = face.system;
+  let total = 0.0;
+  for (let p = 0; p < system.size && face.objective.isDiagonal; p++) {
+    const j = system.ids[p];
+    const own = j < face.members.n && !system.isWaiting[p] ? face.objective.entry(j, j) : 0;
+    if (own > 0) total += (face.entry(j, id) * face.entry(j, id)) / own;
+  }
+  return total > 0 && invertsDiagonalFirst(face.members.n) ? total : Infinity;
 }
 
 /** A weight without a partner stays free where the objective curves along it. All other variables are fixed where they are. */

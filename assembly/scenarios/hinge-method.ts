@@ -39,13 +39,15 @@ export class HingeMethod extends Method {
   }
 
   restate(): Status {
-    return this.solver.renew();
+    // With a curvature, each solve begins by forming the face anyway.
+    return this.objective.tilts ? Status.Solved : this.solver.renew();
   }
 
   minimize(solution: Solution): Status {
     const tilts = this.objective.tilts;
     let polishes = 0;
-    if (tilts && !this.recentre(tilts, false, true)) return Status.NoConvergence;
+    const renewed = tilts ? this.recentre(tilts, false, true) : Status.Solved;
+    if (renewed !== Status.Solved) return renewed;
     for (let left = MOST_ROUNDS * (this.members.n + 5); left > 0; left--) {
       const status = this.solver.resume(solution);
       if (status !== Status.Solved && !(status === Status.Infeasible && this.hasSample)) return status;
@@ -53,7 +55,7 @@ export class HingeMethod extends Method {
       if (fit === Fit.Outgrown) this.solver.start(solution.weights);
       else if (fit === Fit.Extended) continue;
       else if (!tilts || (fit === Fit.Exact && this.hasSettled(tilts, solution, polishes++))) return status;
-      else if (!this.recentre(tilts, fit === Fit.Exact, polishes < MOST_POLISHES)) break;
+      else if (this.recentre(tilts, fit === Fit.Exact, polishes < MOST_POLISHES) !== Status.Solved) break;
     }
     return Status.NoConvergence;
   }
@@ -79,12 +81,12 @@ export class HingeMethod extends Method {
     return this.solver.inner(a, b);
   }
 
-  /** Takes the curvature anew at the last optimum, or else leaves it out. Returns whether the face could be formed for it. */
-  private recentre(tilts: TiltCurvature, isExact: bool, curves: bool): bool {
+  /** Takes the curvature anew at the last optimum, or else leaves it out. */
+  private recentre(tilts: TiltCurvature, isExact: bool, curves: bool): Status {
     const x = this.solver.face.x;
     tilts.clear(x);
     for (let k = 0; k < this.members.count && curves; k++) this.members.terms[k].bend(x, isExact);
-    return this.solver.renew() === Status.Solved;
+    return this.solver.renew();
   }
 
   /** Whether the last step was so short that the curvature adds nothing to any slope. */

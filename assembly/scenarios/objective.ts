@@ -70,6 +70,10 @@ export class Objective {
     return this.isCovariance ? this.curvature : 1;
   }
 
+  get isDiagonal(): bool {
+    return this.diagonal !== NONE && this.curvature === 0 && !this.shortfalls && !this.tilts;
+  }
+
   private get isCovariance(): bool {
     return !this.shortfalls && !this.tilts && this.diagonal === NONE;
   }

@@ -84,8 +84,9 @@ export class Sweep {
       const downU = f64x2.splat(-alongP);
       const downV = f64x2.splat(-alongQ);
       // Rows are padded, so a pair may end past the last entry.
-      for (let j = 0; j < size; j += 2)
+      for (let j = 0, end = isPair ? size : 0; j < end; j += 2)
         row.setPair(j, multiplyAdd(multiplyAdd(row.pair(j), downU, u.pair(j)), downV, v.pair(j)));
+      if (!isPair && alongP !== 0) addScaled(row, row, -alongP, u, size);
       row[q] = this.row(q)[i] = alongQ;
       row[p] = this.row(p)[i] = alongP;
     }

@@ -7,6 +7,8 @@ import { countWork } from "../solver/work";
 import { Scenarios } from "./scenarios";
 
 const BATCH: i32 = 128;
+/** The tail is wilder than the whole, and assets that enter together move together. */
+const OUTSIDE: f64 = 8;
 /** Rows with less weight than this, together, would save no step. */
 const NEGLIGIBLE: f64 = 1e-4;
 
@@ -19,6 +21,7 @@ export class TiltCurvature {
   readonly matrix: Matrix;
   /** Where `measure` was last asked. */
   readonly gradient: Doubles;
+  private readonly block: Matrix;
   private readonly centre: Doubles;
   private readonly mean: Doubles;
   private readonly betas: Doubles;
@@ -31,6 +34,7 @@ export class TiltCurvature {
   constructor(private readonly scenarios: Scenarios) {
     const n = scenarios.n;
     this.matrix = Matrix.withMargin(n);
+    this.block = Matrix.withMargin(n);
     this.gradient = doubles(n);
     this.centre = zeros(n);
     this.mean = doubles(n);
@@ -46,8 +50,11 @@ export class TiltCurvature {
     copy(this.centre, centre, this.scenarios.n);
   }
 
-  /** Adds a risk whose weights the scenarios hold for the centre, at a tilt times its multiplier. Spends those weights. */
-  add(factor: f64): void {
+  /**
+   * Adds a risk whose weights the scenarios hold for the centre, at a tilt times its multiplier. Spends those weights.
+   * Assets that the centre does not hold get only a rough curvature of their own, from their `sizes`.
+   */
+  add(factor: f64, sizes: Doubles): void {
     const scenarios = this.scenarios;
     const n = scenarios.n;
     const count = scenarios.count;
@@ -66,20 +73,32 @@ export class TiltCurvature {
     scenarios.combine(this.betas);
     if (variance > 0) scale(this.betas, 1.0 / variance, this.betas, n);
     else fill(this.betas, 0, n);
+    const held = this.moved.gather(this.centre, n);
+    const width = held.count;
+    const block = this.block;
+    block.clearWithMargin(width);
     for (let t = 0, size = 0; t < count; t++) {
       if (kept[t] * f64(count) > NEGLIGIBLE) {
+        const given = scenarios.rows.row(t);
         const row = this.batch.from(n * size++);
-        addScaled(row, scenarios.rows.row(t), -1.0, this.mean, n);
-        addScaled(row, row, -gaps[t], this.betas, n);
-        scale(row, sqrt(kept[t]), row, n);
+        const root = sqrt(kept[t]);
+        for (let k = 0; k < width; k++) {
+          const i = held.indices[k];
+          row[k] = root * (given[i] - this.mean[i] - gaps[t] * this.betas[i]);
+        }
       }
       if (size === 0 || (size < BATCH && t < count - 1)) continue;
-      this.panels.shape(size, n).pack(this.batch, n, this.columns, 0, n, this.origin);
-      this.panels.addProducts(this.matrix.values, this.matrix.stride, factor, n, 0, n);
-      countWork(0.25 * f64(size + 8) * f64(n) * f64(n));
+      this.panels.shape(size, width).pack(this.batch, n, this.columns, 0, width, this.origin);
+      this.panels.addProducts(block.values, block.stride, factor, width, 0, width);
+      countWork(0.25 * f64(size + 8) * f64(width) * f64(width));
       size = 0;
     }
-    this.matrix.mirror(0, n);
+    for (let k = 0; k < width; k++) {
+      const row = this.matrix.row(held.indices[k]);
+      for (let l = 0; l < width; l++) row[held.indices[l]] += block.row(min(k, l))[max(k, l)];
+    }
+    for (let i = 0; i < n; i++)
+      if (this.centre[i] === 0) this.matrix.row(i)[i] += OUTSIDE * factor * sizes[i] * sizes[i];
   }
 
   /** Sets `gradient`, and returns it. */

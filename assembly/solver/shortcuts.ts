@@ -75,6 +75,8 @@ export class Shortcuts {
       if (tableau.problem.row(r).hasKinks) return false;
       active += i32(tableau.isActive(r));
     }
+    // A step of Newton's method starts near its face, which the jump would leave.
+    if (active > 0 && tableau.problem.isStep) return false;
     return nonzeros > 0 && !tableau.problem.gain.hasKinks && projectsGradient(nonzeros, active);
   }
 }

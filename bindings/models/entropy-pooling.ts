@@ -6,7 +6,9 @@ import { withJson } from "../data/json.ts";
 import { assetName, asTable, type Returns, type Table } from "../data/table.ts";
 import { notFiniteError } from "../portfolios/inputs.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
-import { type Condition, tilt } from "./tilt.ts";
+import { core } from "../wasm/core.ts";
+import { TiltedRows } from "../wasm/tilted-rows.ts";
+import { type Condition, findTilts } from "./tilt.ts";
 
 /** What a mix of assets returns per period: exactly `mean`, or at least `min` or at most `max`. */
 export interface ScenarioView {
@@ -27,27 +29,53 @@ export interface Pooling {
 /** A step takes rows x views², which for this many on 100,000 rows is seconds. */
 const MOST_VIEWS = 200;
 
-function checkView(name: string, view: ScenarioView, { values, assets }: Table) {
-  checkOptions(name, view, ["weights", "mean", "min", "max"]);
-  const n = assets.length;
-  const weights = resolveByAsset(`${name}.weights`, view.weights, { count: n, assets });
-  const held = [...weights.keys()].filter((i) => weights[i] !== 0);
-  if (held.length === 0) throw invalidOption(`${name}.weights`, "other than 0 for some asset", view.weights);
-  if ((view.mean === undefined) === ((view.min ?? view.max) === undefined))
+/** Rows that all views read while they are in the cache. */
+const BATCH = 128;
+
+/** One side of a view, on the assets that it holds. */
+interface Side extends Condition {
+  view: number;
+  held: Int32Array;
+  weights: Float64Array;
+}
+
+function checkView(given: ScenarioView, view: number, { assets }: Table): Side[] {
+  const name = `views[${view}]`;
+  checkOptions(name, given, ["weights", "mean", "min", "max"]);
+  const all = resolveByAsset(`${name}.weights`, given.weights, { count: assets.length, assets });
+  const held = Int32Array.from(all.keys()).filter((i) => all[i] !== 0);
+  if (held.length === 0) throw invalidOption(`${name}.weights`, "other than 0 for some asset", given.weights);
+  if ((given.mean === undefined) === ((given.min ?? given.max) === undefined))
     throw new CrossfolioError("option", `${name} needs a mean, or else a min or a max`);
-  const returns = new Float64Array(values.length / n);
-  for (let t = 0; t < returns.length; t++) {
-    let total = 0;
-    for (let k = 0; k < held.length; k++) total += weights[held[k]] * values[t * n + held[k]];
-    if (!Number.isFinite(total)) throw notFiniteError(values, { rows: returns.length, columns: n, assets });
-    returns[t] = total;
-  }
-  const conditions = (["max", "mean", "min"] as const).flatMap((side, at): Condition[] =>
-    view[side] === undefined
+  return (["max", "mean", "min"] as const).flatMap((side, at) =>
+    given[side] === undefined
       ? []
-      : [{ values: returns, target: checkFinite(`${name}.${side}`, view[side]), sign: at - 1 }],
+      : {
+          view,
+          held,
+          weights: all.filter(Boolean),
+          target: checkFinite(`${name}.${side}`, given[side]),
+          sign: at - 1,
+        },
   );
-  return { names: listNames(held.map((i) => assetName(assets, i))), conditions };
+}
+
+/** Writes a mix's returns less the target in a batch of rows, and returns their sum. */
+function writeGaps(
+  out: Float64Array,
+  { held, weights, target }: Side,
+  values: Float64Array,
+  n: number,
+  first: number,
+): number {
+  let total = 0;
+  for (let t = first, end = Math.min(first + BATCH, out.length); t < end; t++) {
+    let gap = -target;
+    for (let k = 0; k < held.length; k++) gap += weights[k] * values[t * n + held[k]];
+    out[t] = gap;
+    total += gap;
+  }
+  return total;
 }
 
 /**
@@ -68,23 +96,29 @@ export function entropyPooling(returns: Returns, options: { views: readonly Scen
     );
   const rows = table.values.length / table.assets.length;
   checkSize(options.views.length, rows);
-  const views = Array.from(options.views, (view, k) => checkView(`views[${k}]`, view, table));
-  const meet = (first: number, end: number) =>
-    tilt(
-      views.slice(first, end).flatMap(({ conditions }) => conditions),
-      rows,
-    );
-  const found = meet(0, views.length);
-  if (found)
-    return withJson({ probabilities: found.probabilities, effectiveRows: rows / (1 + expm1(found.entropy)) });
-  const alone = views.findIndex((_, k) => !meet(k, k + 1));
-  const at = alone >= 0 ? alone : views.findIndex((_, k) => !meet(0, k + 1));
-  const fault =
-    alone >= 0
+  const { values, assets } = table;
+  const sides = Array.from(options.views, (view, k) => checkView(view, k, table)).flat();
+  return core.run((job) => {
+    const tilted = new TiltedRows(job, rows, sides.length);
+    const gaps = sides.map((_, k) => tilted.series(k));
+    for (let first = 0; first < rows; first += BATCH)
+      for (let k = 0; k < sides.length; k++)
+        if (!Number.isFinite(writeGaps(gaps[k], sides[k], values, assets.length, first)))
+          throw notFiniteError(values, { rows, columns: assets.length, assets });
+    const meet = (first: number, end: number): number | undefined =>
+      findTilts(sides.slice(first, end), rows, (tilts) => tilted.tilt(first, tilts));
+    const entropy = meet(0, sides.length);
+    if (entropy !== undefined)
+      return withJson({ probabilities: tilted.probabilities(), effectiveRows: rows / (1 + expm1(entropy)) });
+    const alone = sides.find((_, k) => meet(k, k + 1) === undefined);
+    const { view, held } = alone ?? (sides.find((_, k) => meet(0, k + 1) === undefined) as Side);
+    const names = listNames(Array.from(held, (i) => assetName(assets, i)));
+    const fault = alone
       ? "on any mix of the rows: give a return within those that it has had"
       : "beside the earlier views: drop or loosen one";
-  throw new CrossfolioError(
-    "contradictory-views",
-    `the view on ${views[at].names} (number ${at + 1}) cannot hold ${fault}`,
-  );
+    throw new CrossfolioError(
+      "contradictory-views",
+      `the view on ${names} (number ${view + 1}) cannot hold ${fault}`,
+    );
+  });
 }

@@ -157,6 +157,16 @@ interface Kernels {
   cvarMeasure(level: number): MeasureHandle;
   cdarMeasure(level: number): MeasureHandle;
   evarMeasure(level: number): MeasureHandle;
+  tiltRows(
+    probabilities: Doubles,
+    moments: Doubles,
+    series: Doubles,
+    tilts: Doubles,
+    width: number,
+    count: number,
+    stride: number,
+    spare: Doubles,
+  ): number;
   worstMeasure(): MeasureHandle;
   maxDrawdownMeasure(): MeasureHandle;
   madMeasure(): MeasureHandle;
