@@ -195,6 +195,11 @@ export const estimating = (fallback: EstimatorName) => [
 
 export const ESTIMATING = estimating("sample");
 
+export const RISK_BUDGETS = flag(
+  "--risk-budgets <file>",
+  "risk-parity: each asset's share of the risk, in a CSV file with asset,budget",
+);
+
 export const OPTIMIZING = [
   ...ESTIMATING,
   flag("--mean-estimator <name>", "of the means; default sample", MEAN_ESTIMATOR_NAMES).conflicts(
@@ -220,10 +225,7 @@ export const FITTING = [
     "transfer: a strategy that competes with the datasets; repeat for more",
     values.listOf(values.word),
   ),
-  flag(
-    "--risk-budgets <file>",
-    "risk-parity: each asset's share of the risk, in a CSV file with asset,budget",
-  ),
+  RISK_BUDGETS,
   flag("--linkage <name>", "hrp, herc and nco: default single for hrp, else ward", LINKAGES),
   flag("--clusters <n>", "herc and nco: default the root of half the assets", values.whole(1)),
   flag("--weights <file>", "fixed: the weights to hold, in a CSV file with asset,weight"),

@@ -260,6 +260,7 @@ const COMMANDS: Record<string, Definition> = {
           values.listOf(values.word),
         ),
         ...shared.OPTIMIZING,
+        shared.RISK_BUDGETS,
         CASH,
         HOLDINGS,
       ],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readReturns } from "../../bindings/csv/index.ts";
-import { allocate, analyze, minRisk } from "../../bindings/index.ts";
-import { ASSETS, csv, MARKETS, priceRows, scratch } from "./command.ts";
+import { allocate, analyze, entropyPooling, minRisk } from "../../bindings/index.ts";
+import { ASSETS, csv, MARKETS, priceRows, scratch, UNIVERSE } from "./command.ts";
 
 const prices = priceRows(ASSETS, 400, 1);
 const { json, succeeds, fails, read } = scratch({
@@ -12,6 +12,9 @@ const { json, succeeds, fails, read } = scratch({
   "held.csv": "asset,shares\nA,10\nC,30\nMONEY,5\n",
   "betas.csv": "asset,beta\nA,1.2\nB,0.5\nC,1\nD,1\nE,2\n",
   "index.csv": csv(prices.map((row) => [row[0], row[5]])).replace("E", "Index"),
+  "views.csv": "view,return,min,max\nA - B,20%,,\nC,,,-10%\n",
+  "unsure.csv": "view,return,confidence\nA,20%,50%\n",
+  "universe.csv": csv(UNIVERSE),
   "budgets.csv": "asset,budget\nA,40%\nB,30%\nC,20%\nD,10%\nE,0\n",
 });
 const returns = readReturns(MARKETS["target.csv"]);
@@ -50,6 +53,37 @@ test("--risk-budgets chooses risk parity with those shares", () => {
     strategy: { kind: "risk-parity", riskBudgets: [0.4, 0.3, 0.2, 0.1, 0] },
   });
   expect(json("optimize target.csv --risk-budgets budgets.csv").weights).toEqual([...weights]);
+});
+
+test("risk parity takes a risk, limits and a half-life, and check proves it", () => {
+  const flags =
+    "--strategy risk-parity --risk evar --risk-budgets budgets.csv --max-weight 30% --half-life 90";
+  const own = { risk: "evar", riskBudgets: [4, 3, 2, 1, 0], bounds: [0, 0.3], halfLife: 90 };
+  const { risk } = allocate(returns, { strategy: { kind: "risk-parity", ...own } });
+  expect(json(`optimize target.csv ${flags}`).risk).toBeCloseTo(risk, 12);
+  const proofs = json(`check target.csv ${flags}`).checks.filter(({ quantity }) =>
+    quantity.includes("certificate"),
+  );
+  expect(proofs.map(({ verdict }) => verdict)).toEqual(["proved", "proved"]);
+  const study = succeeds(
+    "study universe.csv --strategy risk-parity --risk evar --half-life 90 --sizes 3 --portfolios 1 --workers 1",
+  );
+  expect(study.stdout).toContain("EVaR");
+});
+
+test("--views with a risk gives the rows probabilities", () => {
+  const line = "optimize target.csv --risk cvar --views views.csv --periods-per-year 250";
+  const views = [
+    { weights: { A: 1, B: -1 }, mean: 0.2 / 250 },
+    { weights: { C: 1 }, max: -0.1 / 250 },
+  ];
+  const { probabilities, effectiveRows } = entropyPooling(returns, { views });
+  const result = json(`${line} --frontier 2`);
+  expect(result).toMatchObject({ risk: minRisk(returns, { probabilities }).risk, pooled: { effectiveRows } });
+  expect(result.frontier[0].risk).toBeCloseTo(result.risk, 12);
+  for (const text of [succeeds(`${line} --report views.html`).stdout, read("views.html")])
+    expect(text).toContain("at most -10.00%");
+  fails("optimize target.csv --risk cvar --views unsure.csv", 1, /holds in full/);
 });
 
 test("analyze judges a file of weights", () => {

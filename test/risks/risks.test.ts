@@ -18,7 +18,7 @@ describe("against HiGHS, Clarabel and SCIP", () => {
   );
 });
 
-describe.each(RISKS)("%s", (risk) => {
+describe.each([...RISKS, "evar", "worst", "max-drawdown"])("%s", (risk) => {
   test("a false certificate proves nothing", () => {
     const options = { kind: "min-risk", risk };
     const best = minRisk(rows, { risk });
