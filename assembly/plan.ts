@@ -101,11 +101,11 @@ export function treeReadsMatrix(n: i32): bool {
 }
 
 /**
- * Lanczos's method takes about 25 passes over the rows and 5 more for each component. The products of `size` assets, or
- * rows, with each other cost size / 6 of them.
+ * Lanczos's method takes 10 passes over the rows and 3 more for each component, and far more for one that is mere noise.
+ * The products of `size` assets, or rows, with each other cost size / 7 passes.
  */
 export function componentsFormProducts(size: i32, count: i32): bool {
-  return size < 150 + 30 * count;
+  return size < 120 + 30 * count;
 }
 
 /** Where a solve on a model's own factors stalls, as without specific risk. Up to this size S takes 32 MB. */

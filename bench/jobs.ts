@@ -168,6 +168,15 @@ function allJobs(crossfolio: Library): Job[] {
     ["moments, nonlinear", 500, plain((table) => moments(table, { estimator: "nonlinear" }))],
     ["risk-parity", 5000, plain((table) => allocate(table, { strategy: "risk-parity" }))],
     ["hrp", 5000, plain((table) => allocate(table, { strategy: "hrp" }))],
+    ["nco", 5000, plain((table) => allocate(table, { strategy: "nco" }))],
+    ["max-diversification", 5000, plain((table) => allocate(table, { strategy: "max-diversification" }))],
+    [
+      "maxSharpe, pca and bayes-stein",
+      5000,
+      plain((table) =>
+        crossfolio.maxSharpe(table, { estimator: { kind: "pca", factors: 3 }, meanEstimator: "bayes-stein" }),
+      ),
+    ],
     [
       "transfer, 5 sources",
       5000,

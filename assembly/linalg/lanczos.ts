@@ -5,6 +5,9 @@ import { addScaled, copy, dot, fill, larger, scale } from "./vector";
 
 /** A residual under this share of the largest eigenvalue is rounding. */
 const CONVERGED: f64 = 1e-13;
+/** Where only this share of the trace is left of a product, it is not orthogonal yet. Under the next, it is rounding. */
+const CANCELLED: f64 = 1e-8;
+const NOTHING: f64 = 1e-16;
 
 /**
  * The largest eigenvalues and their eigenvectors, by Lanczos's method with a basis that is kept orthogonal. The operator
@@ -38,7 +41,7 @@ export class Lanczos<Operator> {
     const next = this.next;
     let size = 0;
     let length = 0.0;
-    for (let goal = min(n, 16 + 4 * count); ; goal = min(n, goal + 2 + (goal >> 3))) {
+    for (let goal = min(n, 10 + 3 * count); ; goal = min(n, goal + 2 + (goal >> 3))) {
       if (goal > this.capacity) this.reserve(min(n, goal + (goal >> 1)), size);
       for (; size < goal; size++) {
         // At first, and where the basis spans all that it can reach, any other direction will do.
@@ -49,9 +52,8 @@ export class Lanczos<Operator> {
         scale(next, 1.0 / trace, next, n);
         this.diagonal[size] = dot(next, vector, n);
         length = this.orthogonalize(size + 1);
-        // Where nearly all has cancelled, the rest is not orthogonal yet.
-        if (length < 1e-8) length = this.orthogonalize(size + 1);
-        if (length < 1e-3 * CONVERGED) length = 0;
+        if (length < CANCELLED) length = this.orthogonalize(size + 1);
+        if (length < NOTHING) length = 0;
         this.offDiagonal[size] = length;
       }
       if (this.solve(size, count) || size === n) break;
