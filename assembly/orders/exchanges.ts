@@ -2,6 +2,7 @@ import { Doubles, doubles, Ints, ints } from "../linalg/arrays";
 import { Ranking } from "../linalg/ranking";
 import { addScaled, copy, fill, larger } from "../linalg/vector";
 import { MET, Program } from "./program";
+import { Ranges } from "./ranges";
 import { Relaxation } from "./relaxation";
 
 /** A gain under this is not worth a solve. */
@@ -27,6 +28,8 @@ export class Exchanges {
   private readonly tried: Doubles;
   private readonly prices: Doubles;
   private readonly ranking: Ranking;
+  /** The ranges at the start. A whole value that they have settled must not become a mix again. */
+  private readonly given: Ranges;
 
   constructor(
     private readonly program: Program,
@@ -40,6 +43,7 @@ export class Exchanges {
     this.totals = doubles(program.curved);
     this.tried = doubles(program.curved);
     this.prices = doubles(program.risk.rank + program.rows);
+    this.given = new Ranges(program);
     this.ranking = new Ranking(program.n);
   }
 
@@ -49,6 +53,7 @@ export class Exchanges {
     const dual = relaxation.dual;
     const width = dual.width;
     const end = dual.work + effort;
+    this.given.copy(relaxation.ranges);
     for (let i = 0; i < this.program.n; i++) {
       this.runs[i] = relaxation.answers.likeliestRun(i);
       this.hasFailed[i] = 0;
@@ -84,7 +89,11 @@ export class Exchanges {
   }
 
   private place(i: i32, run: i32): void {
-    this.relaxation.ranges.at(i).set(run, run, -Infinity, Infinity);
+    const given = this.given.at(i);
+    const isWithin = this.program.run(run).high >= given.low && this.program.run(run).low <= given.high;
+    this.relaxation.ranges
+      .at(i)
+      .set(run, run, isWithin ? given.low : -Infinity, isWithin ? given.high : Infinity);
   }
 
   private solve(width: f64, cutoff: f64): f64 {

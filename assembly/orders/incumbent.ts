@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { copy, smaller } from "../linalg/vector";
+import { copy, larger, smaller } from "../linalg/vector";
 import { Annealing } from "./annealing";
 import { Exchanges } from "./exchanges";
 import { MOST_CHANGES, Options } from "./options";
@@ -21,6 +21,8 @@ const LOOSE: f64 = 2e-6;
 const DEAREST: f64 = 2;
 const CHEAPER: f64 = 0.4;
 const CHEAPEST: f64 = 0.3;
+/** A variable with this share of the strain is settled before all others. */
+const DOMINANT: f64 = 0.5;
 /** The annealing starts at this many times what it costs to make one variable choose. */
 const WARMTH: f64 = 2;
 /** An attempt of the annealing takes as long as this many multiplications, and so does each row in it. */
@@ -103,7 +105,7 @@ export class Incumbent {
     const relaxation = this.relaxation;
     const strain = relaxation.strain;
     const hesitating = f64(max(relaxation.answers.hesitating, 4));
-    if (!this.dive()) return;
+    if (!this.settleDominant() || !this.dive()) return;
     if (relaxation.bound - floor > LOOSE) this.exchanges.improve(2.0 * effort);
     this.round();
     if (this.wholes === 0) {
@@ -123,6 +125,19 @@ export class Incumbent {
     );
     this.offer(this.trial);
     if (this.wholes < program.n) this.refit();
+  }
+
+  /** One dear share can be a large part of an account, and the runs of all others depend on it. Returns as `dive` does. */
+  private settleDominant(): bool {
+    const relaxation = this.relaxation;
+    for (let i = relaxation.mostStrained(); i >= 0; i = relaxation.mostStrained()) {
+      if (relaxation.strainOf(i) < larger(LOOSE, DOMINANT * relaxation.strain)) break;
+      const choice = relaxation.answers.choice(i);
+      if (choice.isBetweenRuns) break;
+      relaxation.ranges.at(i).keep(choice.run, choice.x, choice.chance > 0.5);
+      if (!this.follow(relaxation.dual.prices, relaxation.dual.width)) return false;
+    }
+    return true;
   }
 
   /**

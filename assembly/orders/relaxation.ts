@@ -49,6 +49,19 @@ export class Relaxation {
     return strain;
   }
 
+  /** -1 if none hesitates. */
+  mostStrained(): i32 {
+    let most = 0.0;
+    let variable = -1;
+    for (let i = 0; i < this.program.n; i++) {
+      const strain = this.strainOf(i);
+      if (this.answers.choice(i).spread === 0 || strain < most) continue;
+      most = strain;
+      variable = i;
+    }
+    return variable;
+  }
+
   /** Writes, for each run in the ranges, a bound on all orders that use it. */
   writeFloors(out: Doubles): void {
     const replier = this.answers.replier;

@@ -12,11 +12,11 @@ const TOLERANCE: f64 = 9e-7;
 const FINE_TOLERANCE: f64 = 1e-9;
 /** In multiplications, of which a core does about four a nanosecond. */
 const FINE_WORK: f64 = 4e6;
-const DEFAULT_WORK: f64 = 1.7e8;
+const DEFAULT_WORK: f64 = 1.1e8;
 /** A large program gets this many times the work of its root. */
-const ROOTS: f64 = 3;
+const ROOTS: f64 = 2;
 /** While there are no orders at all, the default effort is this many times as large. */
-const PERSISTENCE: f64 = 4;
+const PERSISTENCE: f64 = 8;
 /** The share of the work that goes to finding orders. */
 const FINDING: f64 = 0.3;
 /** Branching hardly ever closes a gap this wide, and better orders then matter more. */
@@ -107,7 +107,7 @@ class Search {
       this.rootWork = this.work;
       relaxation.writeFloors(this.floors);
     }
-    let variable = node.bound < this.cutoff ? this.mostStrained() : -1;
+    let variable = node.bound < this.cutoff ? relaxation.mostStrained() : -1;
     if (variable < 0 && node.bound < this.cutoff) {
       this.incumbent.round();
       // The climb has stalled short of the limits. A finer split can still show that they cannot be met.
@@ -128,18 +128,6 @@ class Search {
       this.findingWork += this.work - before;
     }
     return likelier;
-  }
-
-  private mostStrained(): i32 {
-    let most = 0.0;
-    let variable = -1;
-    for (let i = 0; i < this.program.n; i++) {
-      const strain = this.relaxation.strainOf(i);
-      if (this.relaxation.answers.choice(i).spread === 0 || strain < most) continue;
-      most = strain;
-      variable = i;
-    }
-    return variable;
   }
 
   private keepPrices(node: Node): void {

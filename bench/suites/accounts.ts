@@ -65,6 +65,8 @@ function runPeer(task: string, { market, accounts }: Group): Timed<number[]>[] {
 async function lapsOf(task: string, group: Group): Promise<Lap[]> {
   const { market, accounts } = group;
   const laps: Lap[] = [];
+  // A few calls on one account would leave the compiler cold.
+  for (const account of [...accounts, ...accounts]) rebalance(account, market, NO_POLICY);
   for (const [at, peer] of runPeer(task, group).entries()) {
     const account = accounts[at];
     const { ms, answer } = await measure(() => rebalance(account, market, NO_POLICY), BUDGET_MS);

@@ -11,6 +11,8 @@ const PROVED = 0.01;
 
 interface Outcome {
   kind: string;
+  /** Whether its trades are limited, so that a second round has more to do. */
+  isRationed: boolean;
   gap: number;
   ms: number;
   /** The orders when the result is fed back, and what they gain, in basis points. */
@@ -40,7 +42,7 @@ function report(kind: string, own: readonly Outcome[]): void {
   console.log(
     `${kind}: ${own.length} accounts, ${(own.length / seconds).toFixed(0)} a second, ${share(gaps.filter((gap) => gap <= PROVED).length)} proved`,
     `\n    gap in basis points: median ${median}, 99th percentile ${most}, worst ${worst}`,
-    `\n    fed back, ${again.length} trade again, of which ${gaining.length} gain over a basis point`,
+    `\n    fed back, ${again.length} trade again, of which ${gaining.length} gain over a basis point, ${gaining.filter(({ isRationed }) => isRationed).length} of those under maxTrades or maxTurnover`,
   );
 }
 
@@ -61,6 +63,7 @@ if (prices) {
         const again = rebalance(first.account, market, policy as Policy);
         const size = first.worth < 1e5 ? "under" : "over";
         outcomes.push({
+          isRationed: (policy?.maxTrades ?? policy?.maxTurnover) !== undefined,
           kind: policy?.lotSize === 0 ? "Fractions" : `Whole shares, ${size} 100,000`,
           gap: (1e4 * first.gap) / first.worth,
           ms,
