@@ -89,5 +89,5 @@ try {
 
 for (const strategy of ["min-variance", "hrp"] as const) {
   const calls = [members, complete].map((table) => () => backtest(table, { strategy, ...timing }));
-  await compare(`backtest, monthly ${strategy}`, calls);
+  await compare(`backtest, monthly ${strategy}`, calls, 0.67);
 }
