@@ -67,6 +67,28 @@ export function reportAgainst(
   reportRatio(work, gap < tolerance ? peer.ms / own.ms : Number.NaN, target, detail);
 }
 
+/** Prints a race against the fastest of some peers that were timed apart, and whose figure is within this share of ours. */
+export function reportFastest(
+  work: string,
+  own: { ms: number; answer: number },
+  peers: readonly { name: string; ms: number; answer: number }[],
+  target: number,
+  tolerance: number,
+): void {
+  const gapOf = ({ answer }: { answer: number }): number => Math.abs(answer / own.answer - 1);
+  const right = peers.filter((one) => gapOf(one) < tolerance);
+  const [peer] = [...(right.length > 0 ? right : peers)].sort((a, b) => a.ms - b.ms);
+  const theirs = peer
+    ? `${peer.name} ${formatMs(peer.ms)} (off by ${gapOf(peer).toExponential(0)})`
+    : "no peer had an answer";
+  reportRatio(
+    work,
+    right.length > 0 ? peer.ms / own.ms : Number.NaN,
+    target,
+    `crossfolio ${formatMs(own.ms)}; ${theirs}`,
+  );
+}
+
 export async function race<Answer>({
   work,
   target,

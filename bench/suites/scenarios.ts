@@ -2,7 +2,7 @@
 import { Random } from "../../bindings/data/random.ts";
 import { rowCount, selectColumns, sliceRows } from "../../bindings/data/table.ts";
 import { allocate, entropyPooling, minRisk, type Table } from "../../dist/index.js";
-import { formatMs, measure, reportRatio } from "../harness.ts";
+import { measure, reportFastest } from "../harness.ts";
 import { realStocks } from "../markets.ts";
 import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
@@ -26,18 +26,7 @@ async function contest(
     [task, JSON.stringify({ ...terms, assets })],
     data.values,
   );
-  const gapOf = (peer: Timed<number>): number => Math.abs(peer.answer / answer - 1);
-  const right = peers.filter((one) => gapOf(one) < SAME_ANSWER);
-  const [peer] = (right.length > 0 ? right : peers).sort((a, b) => a.ms - b.ms);
-  const theirs = peer
-    ? `${peer.name} ${formatMs(peer.ms)} (off by ${gapOf(peer).toExponential(0)})`
-    : "no peer had an answer";
-  reportRatio(
-    `${work}, ${assets} stocks`,
-    right.length > 0 ? peer.ms / ms : Number.NaN,
-    target,
-    `crossfolio ${formatMs(ms)}; ${theirs}`,
-  );
+  reportFastest(`${work}, ${assets} stocks`, { ms, answer }, peers, target, SAME_ANSWER);
 }
 
 async function raceRisks(returns: Table): Promise<void> {

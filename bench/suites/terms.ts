@@ -9,7 +9,7 @@ import {
   type PortfolioOptions,
   type Table,
 } from "../../dist/index.js";
-import { formatMs, measure, reportRatio } from "../harness.ts";
+import { measure, reportFastest } from "../harness.ts";
 import { indexWeights, realStocks, riskModel } from "../markets.ts";
 import { hasPython, runPython, type Timed } from "../peers/python.ts";
 
@@ -38,12 +38,7 @@ async function contest({ work, task, target, solve, book, terms, data }: Contest
   const { ms, answer } = await measure(solve);
   const args = [task, JSON.stringify({ ...terms, assets: book.current.length })];
   const peers = runPython<Timed<number>[]>("terms.py", args, book.current, book.impact, ...data);
-  const gapOf = (peer: Timed<number>): number => Math.abs(peer.answer / answer.objective - 1);
-  const right = peers.filter((one) => gapOf(one) < SAME_OBJECTIVE);
-  const [peer] = (right.length > 0 ? right : peers).sort((a, b) => a.ms - b.ms);
-  const gap = gapOf(peer);
-  const detail = `crossfolio ${formatMs(ms)}; ${peer.name} ${formatMs(peer.ms)} (off by ${gap.toExponential(0)})`;
-  reportRatio(work, right.length > 0 ? peer.ms / ms : Number.NaN, target, detail);
+  reportFastest(work, { ms, answer: answer.objective }, peers, target, SAME_OBJECTIVE);
 }
 
 /** A billion held as an index is, in stocks that trade 200 million a day on average. */
