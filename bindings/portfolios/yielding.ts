@@ -1,3 +1,5 @@
+import { withoutShorts } from "../problem/bounds.ts";
+import { infeasible } from "../problem/definition.ts";
 import { onChosenAssets, type Problem } from "../problem/problem.ts";
 import { heldAt } from "../problem/relaxing.ts";
 import type { CoreJob } from "../wasm/core.ts";
@@ -59,13 +61,18 @@ export class Yielding<Tool extends { mandate: Mandate }> {
     const answer = attempt(this.#strict);
     if (!isUnmet(answer.status)) return answer;
 
-    const problem = this.mandate.held;
+    const { held } = this.mandate;
+    const problem = this.#kind === "risk-parity" ? withoutShorts(held) : held;
     this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.includes(this.#kind));
     const misses = this.#misses.on(model(), riskFree);
     const stages = misses.stagesOf(problem);
     if (stages) return this.#runRelaxed(attempt, problem, stages);
     if (misses.hasStalled) return Object.assign(answer, { status: Status.noConvergence });
     if (answer.status !== Status.infeasible) return answer;
+    if (problem !== held && !this.mandate.findConflict(riskFree))
+      throw infeasible(
+        "no weights meet the limits without a short sale, which risk parity never makes: relax a limit",
+      );
     throw misses.explain(this.mandate, problem);
   }
 

@@ -44,3 +44,11 @@ export function tightest(terms: readonly BoundTerm[], count: number): Sides {
 /** The least and the most of each weight, at the problem's `current` and `benchmark`. */
 export const boundsOf = (problem: Problem): Sides =>
   problem.activeBounds || problem.tradeBounds ? tightest(boundTermsOf(problem), problem.count) : problem;
+
+/** The problem in which no weight is short, unless its upper bound is. It is the same one if none could be. */
+export function withoutShorts(problem: Problem): Problem {
+  const { high } = boundsOf(problem);
+  const given = new Float64Array(problem.count).map((_, i) => entryOf(problem.low, i));
+  const low = given.map((least, i) => Math.max(least, Math.min(0, entryOf(high, i))));
+  return low.some((least, i) => least !== given[i]) ? { ...problem, low } : problem;
+}

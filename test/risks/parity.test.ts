@@ -85,6 +85,14 @@ test("relax lets a limit give way, with a proof", () => {
   expect(verify(found, rows, { kind, ...terms }).isProved).toBe(true);
 });
 
+test("a limit that needs a short sale is refused, or gives way", () => {
+  const terms = { bounds: [-1, 1], groups: [{ assets: [0, 1], max: -0.1 }] };
+  expectError(() => parity(terms), "infeasible", /without a short sale/);
+  const { weights, missed } = parity({ ...terms, relax: ["groups"] });
+  expect(missed).toMatchObject([{ kind: "group", level: 0 }]);
+  expect(Math.min(...weights.slice(2))).toBeGreaterThan(0.01);
+});
+
 test.each([undefined, "cvar", "max-drawdown"])("a backtest holds what each window gives: %s", (risk) => {
   const strategy = { kind, risk, ...capped };
   const { weights } = backtest(rows, { strategy, periods: 3, window: 150 });
