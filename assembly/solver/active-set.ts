@@ -46,6 +46,8 @@ export class ActiveSet extends Iterate {
         if (tableau.admitViolatedRow()) continue;
         return Status.Riskless;
       }
+      // Beside weights of next to no risk, one of 1e-13 may matter, and putting it on 0 would undo each step.
+      if (4 * iteration >= limit) tableau.nearness = 4.0 * f64.EPSILON;
       // Where rounding alone carries a point across a row and back, the two phases would take turns for ever.
       if (4 * iteration >= limit && this.objective.phase === Phase.Feasibility && this.forgivesMisses())
         continue;

@@ -159,7 +159,11 @@ export class Driver {
    */
   private raiseTolerance(): bool {
     const noise = SURELY_POSITIVE * this.gainSize;
-    if (this.topGain === Infinity && abs(this.gain - this.lastGain) <= noise) {
+    const problem = this.program.problem;
+    // The rounding of a soft limit's penalty grows with the risk tolerance, so the gain would never stand still.
+    const meetsSoftLimits =
+      this.softLimits !== null && problem.addedCurvature > 0 && problem.penalty <= noise;
+    if (this.topGain === Infinity && (meetsSoftLimits || abs(this.gain - this.lastGain) <= noise)) {
       this.topGain = this.program.highestGain() - noise;
       return true;
     }

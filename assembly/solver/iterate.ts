@@ -11,6 +11,7 @@ import { Risk } from "./risk";
 import { isFarFromFace } from "./shortcuts";
 import { Slopes } from "./slopes";
 import { Tableau } from "./tableau";
+import { FEASIBILITY } from "./tolerances";
 import { countFactor, countStep } from "./work";
 
 /** A tableau with the factor of its face and the slopes at its point. Each move keeps the three in step. */
@@ -66,6 +67,7 @@ export class Iterate {
 
   start(weights: Doubles): void {
     this.tableau.shortfall = SHORTFALL;
+    this.tableau.nearness = FEASIBILITY;
     this.tableau.load(weights, 0);
     this.refactorize(true);
   }

@@ -25,6 +25,8 @@ export class Point extends Basis {
   unsettledSteps: i32 = 0;
   /** By how much a scaled row may be missed. */
   shortfall: f64 = SHORTFALL;
+  /** A basic weight this near the end of its segment is put on it. */
+  nearness: f64 = FEASIBILITY;
   /** A row that is not admitted limits no step. */
   protected readonly isAdmitted: Ints;
   private readonly misses: Doubles;
@@ -84,8 +86,8 @@ export class Point extends Basis {
       const change =
         this.rows === 1 ? this.inverse(p)[0] * misses[0] : dot(this.inverse(p), misses, this.rows);
       const weight = this.x[j] + (this.isNoise(j, change) ? 0 : change);
-      const isClear = this.snap(j, weight, FEASIBILITY) === weight;
-      this.x[j] = isClear ? weight : this.snap(j, weight, FEASIBILITY * smaller(1, absoluteSum(this.x, n)));
+      const isClear = this.snap(j, weight, this.nearness) === weight;
+      this.x[j] = isClear ? weight : this.snap(j, weight, this.nearness * smaller(1, absoluteSum(this.x, n)));
     }
     this.placeTotals(true);
     this.unsettledSteps = 0;

@@ -194,6 +194,12 @@ test.each([
       terms: ["turnover", "leverage", "exposures", "tracking", "minMean"],
     },
   ],
+  [
+    "a risky weight of 1e-13 is kept where the others have next to no risk",
+    checkMandate,
+    "1160990725 96 4 badlyScaled short none",
+    { kind: "min-variance", budget: "neutral", terms: ["turnover", "leverage", "minMean"] },
+  ],
 ])("%s", (_, check, market, recipe) => {
   expect(() => check({ ...recipe, market: marketOf(market) })).not.toThrow();
 });
@@ -342,4 +348,21 @@ test("a tracking limit that leverage has drowned is no conflict", () => {
     terms: ["turnover", "leverage", "forecasts", "tracking", "minMean"],
   };
   expect(() => checkMix({ mandate, added: [], isSoft: true, relaxes: "no", input: "rows" })).not.toThrow();
+});
+
+test("the highest mean is seen to be reached while a soft limit breaks its ties", () => {
+  const recipe = {
+    mandate: {
+      market: marketOf("428917181 11 1 tied simplex sectors"),
+      kind: "min-risk",
+      budget: "full",
+      terms: ["costs", "turnover", "leverage", "tracking", "minMean"],
+    },
+    seeksMean: true,
+    added: [],
+    isSoft: true,
+    relaxes: "idly",
+    input: "rows",
+  };
+  expect(() => checkMix(recipe)).not.toThrow();
 });
