@@ -355,7 +355,7 @@ describe("no later row changes an earlier decision by a bit", () => {
   };
   const run = ({ returns: target, factors: theirs, universe, charged, flows, ...own }, hasFactors) =>
     backtest(target, {
-      strategy: { kind: "mean-variance", ...termsFrom(own), maxTurnover: 0.5 },
+      strategy: { kind: "mean-variance", ...termsFrom(own), maxTurnover: 0.6 },
       ...timing,
       universe,
       factors: hasFactors ? theirs : undefined,
