@@ -19,7 +19,7 @@ export class TaxYears {
   reach(date: string): number {
     const last = this.years.at(-1);
     if (last?.year === yearOf(date)) return 0;
-    if (last) this.#carried = last.due - this.#beforeLimit(last);
+    if (last) this.#carried += last.due - this.#taxOf(last);
     this.years.push({ year: yearOf(date), shortGain: 0, longGain: 0, disallowed: 0, due: 0 });
     return last?.due ?? 0;
   }
@@ -35,12 +35,13 @@ export class TaxYears {
     year.shortGain += shortGain;
     year.longGain += longGain;
     year.disallowed += disallowed;
-    const due = this.#beforeLimit(year);
-    year.due = (due < 0 ? (this.#tax.lossValue ?? 1) * due : due) + 0;
+    const own = this.#taxOf(year);
+    year.due = (own < 0 ? (this.#tax.lossValue ?? 1) * own : Math.max(0, own - this.#carried)) + 0;
     return year;
   }
 
-  #beforeLimit({ shortGain, longGain }: TaxYear): number {
-    return this.#tax.shortRate * shortGain + this.#tax.longRate * longGain - this.#carried;
+  /** On a year's own gains and losses. */
+  #taxOf({ shortGain, longGain }: TaxYear): number {
+    return this.#tax.shortRate * shortGain + this.#tax.longRate * longGain;
   }
 }

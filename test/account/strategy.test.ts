@@ -1,6 +1,7 @@
 /** A policy in a backtest, against the same account kept in shares and money. */
 import { describe, expect, test } from "vitest";
 import { rebalance, rebalanceStrategy } from "../../bindings/account/index.ts";
+import { TaxYears } from "../../bindings/account/tax-years.ts";
 import { sliceRows } from "../../bindings/data/table.ts";
 import { allocate, backtest, factorModel } from "../../bindings/index.ts";
 import { compare, cscv } from "../../bindings/study/index.ts";
@@ -106,6 +107,15 @@ test("a credit that lossValue holds back is set against later tax", () => {
   const plain = taxes.map(({ shortGain, longGain }) => 0.4 * shortGain + 0.2 * longGain);
   expect([plain[0] < 0, taxes[0].due]).toEqual([true, 0]);
   expect(sum(taxes.map(({ due }) => due))).toBeCloseTo(sum(plain), 6);
+});
+
+test("a credit that is carried forward is not paid out in later years", () => {
+  const taxes = new TaxYears({ ...tax, lossValue: 0.5 });
+  for (const [at, shortGain] of [-1000, 0, -500, 250, 1000].entries()) {
+    taxes.reach(`${2020 + at}-06-01`);
+    taxes.record({ shortGain, longGain: 0, disallowed: 0 });
+  }
+  expect(taxes.years.map(({ due }) => due)).toEqual([-200, 0, -100, 0, 200]);
 });
 
 describe("assets that come and go", () => {
