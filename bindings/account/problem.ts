@@ -21,7 +21,11 @@ export const noPurchase = (column: number, { assets }: Quoted): Ban => ({
 
 export function caseOf(given: Account, market: Quoted, policy: Policy): Case {
   const account = checkAccount(given);
-  const rules = checkPolicy(policyOf(account, policy), market);
+  return caseUnder(account, market, checkPolicy(policyOf(account, policy), market));
+}
+
+/** @param account - One that has passed `checkAccount`. */
+export function caseUnder(account: Account, market: Quoted, rules: Rules): Case {
   const book = openBook(account, market, rules);
   const { held, sales, window } = book;
   const bans: Ban[] = [];

@@ -16,13 +16,14 @@ import { isConflict, isStall, placedError } from "../decisions/solve.ts";
 import { factorModel } from "../models/factor-model.ts";
 import { varianceOf } from "../orders/risk.ts";
 import type { Estimator } from "../portfolios/types.ts";
-import { type ByAsset, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
+import { type ByAsset, checkFurtherNames, isByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import type { LimitTerm } from "../problem/problem.ts";
 import { scopeOf } from "../strategies/scope.ts";
 import type { AnySpec, DatedOptions } from "../strategies/types.ts";
+import { checkAccount } from "./checks.ts";
 import { type Derived, deriveMarket } from "./derive.ts";
-import { checkIdentical, checkTax, type Rules } from "./policy.ts";
-import { caseOf } from "./problem.ts";
+import { checkIdentical, checkPolicy, checkTax, type Rules } from "./policy.ts";
+import { caseUnder } from "./problem.ts";
 import { rebalanceCase } from "./rebalance.ts";
 import { SimulatedMarket } from "./simulated.ts";
 import { TaxYears } from "./tax-years.ts";
@@ -78,6 +79,7 @@ export class Rebalancer {
     policy.identical &&= checkIdentical("identical", policy.identical).map((members) =>
       members.map((member) => String(typeof member === "number" ? (table.assets[member] ?? member) : member)),
     );
+    if (policy.identical?.length) checkFurtherNames("identical", policy.identical.flat(), table.assets);
     const first = isByAsset(prices)
       ? resolveByAsset("prices", prices, assets, USUAL_PRICE, checkPositive)
       : new Float64Array(assets.count).fill(prices);
@@ -205,7 +207,9 @@ export class Rebalancer {
 
   /** @param standing - The places of the assets that must not trade. */
   #orders(account: Account, market: Derived, policy: Policy, standing: readonly number[]): Rebalanced {
-    const own = caseOf(account, market, policy);
+    // Identical assets were checked against all of the target's, and need not be among a decision's own.
+    const rules = { ...checkPolicy({ ...policy, identical: undefined }, market), ...this.#rules };
+    const own = caseUnder(checkAccount(account), market, rules);
     const { order } = own;
     const bans = standing.map((column) => ({
       column,

@@ -35,7 +35,8 @@ export function rebalanceStrategy(options: RebalanceStrategyOptions = {}): Strat
   const { tax, weighsTax, prices, estimator, benchmark, expectedReturns } = policy;
   if (!isName(name)) throw invalidOption("the name of a policy", "text", name);
   if (tax !== undefined) checkTax(tax);
-  if (weighsTax !== undefined && tax === undefined) throw lacks("weighsTax", control("tax"));
+  for (const option of ["weighsTax", "identical"] as const)
+    if (policy[option] !== undefined && tax === undefined) throw lacks(option, control("tax"));
   checkBoolean("weighsTax", weighsTax ?? true);
   checkEstimator(estimator);
   if (typeof prices !== "object") checkPositive("prices", prices ?? 1);

@@ -129,6 +129,14 @@ describe("assets that come and go", () => {
     expect(taxes[0].shortGain).toBeCloseTo(timing.capital * rowOf(weights, 0)[0] * (growth - 1), 6);
   });
 
+  test("identical ones may all leave, but must be the target's", () => {
+    const universe = tableOf(assets, ROWS, (row, i) => Number(i > 1 || row < 200));
+    const { weights } = run({ tax, identical: [[0, 1]], benchmark: [0, 0, 0.4, 0.3, 0.3] }, { universe });
+    expect(Array.from(rowOf(weights, 125), Math.sign)).toEqual([0, 0, 1, 1, 1]);
+    expectError(() => run({ tax, identical: [["this", "that"]] }), "unknown-asset", /in identical/);
+    expectError(() => run({ identical: [[0, 1]] }), "option", /tax/);
+  });
+
   test("one without a price is not traded", () => {
     const { weights, values } = run({ lotSize: 0 }, {}, withGap(1, 127, 132));
     const worthAt = (t) => rowOf(weights, t)[1] * values[t - 1];
