@@ -1,4 +1,5 @@
 /** An account that is rebalanced at each decision of a backtest. */
+import { yearBefore } from "../data/calendar.ts";
 import { checkNonNegative, checkPositive } from "../data/checks.ts";
 import { CrossfolioError } from "../data/errors.ts";
 import { control, phrase } from "../data/message.ts";
@@ -84,7 +85,8 @@ export class Rebalancer {
       ? resolveByAsset("prices", prices, assets, USUAL_PRICE, checkPositive)
       : new Float64Array(assets.count).fill(prices);
     this.#run = run;
-    this.#policy = { ...policy, periodsPerYear: run.periodsPerYear };
+    const periodsPerYear = run.statedYear ?? yearBefore(table.dates, rowCount(table) - run.rows[0]);
+    this.#policy = { ...policy, periodsPerYear };
     this.#rules = { tax: policy.tax && checkTax(policy.tax), identical: policy.identical ?? [] };
     this.#estimator = estimator;
     this.#market = new SimulatedMarket(table, run.rows[0], first);

@@ -91,9 +91,10 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
   const periodsPerYear = checkPeriodsPerYear(options.periodsPerYear, dates);
   const preparation = prepareRun(datasets, strategy, spec, options, {
     riskFree: resolveRiskFree(options.riskFree, datasets.target, periodsPerYear),
-    ...timetableOf(datasets.target, { ...options, window: spec?.window ?? options.window, periodsPerYear }),
+    ...timetableOf(datasets.target, { ...options, window: spec?.window ?? options.window }),
     sameDaySources: checkBoolean("sameDaySources", options.sameDaySources ?? false),
     periodsPerYear,
+    statedYear: options.periodsPerYear,
     relax: RELAXED,
     benchmark,
     cost: costs,

@@ -1,4 +1,5 @@
 /** When a backtest decides, and what it may know by then. */
+import { yearBefore } from "../data/calendar.ts";
 import { checkInteger, invalidOption } from "../data/checks.ts";
 import { dayNumber, weekOfDay } from "../data/dates.ts";
 import { CrossfolioError } from "../data/errors.ts";
@@ -14,7 +15,7 @@ const CALENDAR_UNITS: Record<CalendarUnit, { perYear: number; of(date: string): 
   year: { perYear: 1, of: (date) => date.slice(0, 4) },
 };
 
-export const CALENDAR_UNIT_NAMES = Object.keys(CALENDAR_UNITS) as readonly CalendarUnit[];
+const CALENDAR_UNIT_NAMES = Object.keys(CALENDAR_UNITS) as readonly CalendarUnit[];
 
 interface Rhythm {
   isDue(row: number): boolean;
@@ -59,7 +60,7 @@ export function timetableOf(
   const first = end - periods;
   const { isDue, interval } =
     typeof rebalanceEvery === "string"
-      ? byCalendar(target, rebalanceEvery, periodsPerYear)
+      ? byCalendar(target, rebalanceEvery, periodsPerYear ?? yearBefore(target.dates, periods))
       : byCount(first, rebalanceEvery);
   const needed = checkInteger("lag", lag, 0) + (window === undefined ? 0 : checkInteger("window", window, 1));
   if (needed > first) {

@@ -13,9 +13,9 @@ import {
   readMarketFile,
   toMarket,
   toSource,
-  yearBefore,
 } from "../csv/prepare.ts";
 import type { CsvTable } from "../csv/types.ts";
+import { yearBefore } from "../data/calendar.ts";
 import { CrossfolioError, listNames, type Warning } from "../data/errors.ts";
 import { checkRateUnit } from "../data/rates.ts";
 import { rowCount, sliceRows, type Table } from "../data/table.ts";

@@ -1,6 +1,6 @@
 /** From users' files to a target and its sources. The commands and the playground both go this way. */
 
-import { evenFrequencyOf, frequencyOf } from "../data/calendar.ts";
+import { evenFrequencyOf } from "../data/calendar.ts";
 import { CrossfolioError, listNames } from "../data/errors.ts";
 import { Liveness } from "../data/liveness.ts";
 import { control, partsOf, phrase } from "../data/message.ts";
@@ -114,15 +114,6 @@ export function nameByFile(files: readonly MarketFile[]): CsvTable[] {
     const currencies = table.currencies?.map(([, currency]): [string, string] => [stemOf(name), currency]);
     return { ...table, assets: [stemOf(name)], column: table.column ?? words[at], currencies };
   });
-}
-
-/**
- * The periods a year by which yearly rates and targets are scaled for a backtest of the last `scored`
- * rows. Later dates, such as the weekends that remain once a stock beside a coin has ended, must not move it.
- */
-export function yearBefore(dates: readonly string[] | undefined, scored = 0): number | undefined {
-  const [whole, known] = [dates, dates?.slice(0, Math.max(0, dates.length - scored))].map(frequencyOf);
-  return (known?.name === whole?.name ? known : whole)?.periodsPerYear;
 }
 
 /** Joins files by date, and turns them into returns that keep their gaps, unless `missing` says otherwise. */

@@ -80,6 +80,15 @@ export function checkDates(dates: readonly string[], name: string): void {
 export const frequencyOf = (dates: readonly string[] | undefined): Frequency | undefined =>
   dates && calendarOf(dates).frequency;
 
+/**
+ * The periods a year by which yearly rates and targets are scaled for a backtest of the last `scored`
+ * rows. Later dates, such as the weekends that remain once a stock beside a coin has ended, must not move it.
+ */
+export function yearBefore(dates: readonly string[] | undefined, scored = 0): number | undefined {
+  const [whole, known] = [dates, dates?.slice(0, Math.max(0, dates.length - scored))].map(frequencyOf);
+  return (known?.name === whole?.name ? known : whole)?.periodsPerYear;
+}
+
 /** The frequency of all rows. @throws CrossfolioError `frequency` for mixed spacing, or a hole. */
 export function evenFrequencyOf(dates: readonly string[] | undefined): Frequency | undefined {
   if (!dates) return undefined;

@@ -21,6 +21,8 @@ export interface Run {
   /** The usual number of rows between decisions. Absent for a single one on today's portfolio. */
   interval: number | undefined;
   periodsPerYear?: number;
+  /** The same where the caller gave it. One that was found from all the dates must move no decision. */
+  statedYear?: number;
   /** With these, each decision of an optimizer fits a factor model. */
   factors?: Factors;
   /** The terms that may give way after the first decision, for a strategy that names none. */

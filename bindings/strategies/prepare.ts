@@ -97,6 +97,7 @@ export function prepareRun(
     interval,
     periodsPerYear,
     factors,
+    statedYear: timetable.statedYear,
     relax: timetable.relax,
     benchmark: timetable.benchmark,
     cost: timetable.cost,

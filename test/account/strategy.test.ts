@@ -195,6 +195,21 @@ test("no later row of the returns or of the benchmark changes an earlier decisio
   expect(second.values).not.toEqual(first.values);
 });
 
+test.each([
+  ["a policy", rebalanceStrategy({ benchmark, tax })],
+  ["an optimizer", { kind: "mean-variance", tradingCost: 0.005 }],
+])("weekends among the last dates change no earlier decision of %s", (_, strategy) => {
+  const [days, last] = [[...Array(1000).keys()], ROWS - 50];
+  const weekdays = days.filter((day) => day % 7 < 5).slice(0, ROWS);
+  const withWeekends = weekdays.map((day, row) => (row < last ? day : weekdays[last] + row - last));
+  const [plain, changed] = [weekdays, withWeekends].map((own) => {
+    const dates = own.map((day) => new Date(Date.UTC(2018, 0, 1 + day)).toISOString().slice(0, 10));
+    const { weights } = backtest({ ...returns, dates }, { strategy, ...timing, rebalanceEvery: "month" });
+    return sliceRows(weights, 0, last - FIRST).values;
+  });
+  expect(changed).toEqual(plain);
+});
+
 test("a grid takes it as plain data, on threads", async () => {
   const strategies = [{ kind: "rebalance", tax }];
   const grid = { weighsTax: [true, false] };

@@ -131,7 +131,7 @@ export async function run(given: Flags, files: string[]): Promise<void> {
   const results = await runAll(
     {
       returns: target,
-      options: { ...terms, sources, pairs },
+      options: { ...terms, sources, pairs, periodsPerYear: flags.periodsPerYear },
       keepWeights: (saveWeights ?? report) !== undefined,
     },
     // The last is the 1/N that the table shows, which has the assets of the first.
