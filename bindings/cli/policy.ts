@@ -4,23 +4,19 @@ import type { Quotes } from "../csv/prepare.ts";
 import { type Modelled, modelledOf, policyOn } from "../csv/rebalancing.ts";
 import { type ByAsset, type Member, resolveByAsset } from "../problem/by-asset.ts";
 import { isSeries } from "../problem/terms/tracking.ts";
-import { listedAssets, type Reading } from "./by-asset.ts";
+import type { Reading } from "./by-asset.ts";
 import { fitFactors } from "./factors.ts";
-import { readFile } from "./files.ts";
-import { type Flags, flagName } from "./flags.ts";
+import type { Flags } from "./flags.ts";
+import { checkTaxFlags, givenPolicyFlag, readPolicyTerms, readTrading } from "./policy-strategy.ts";
 import { estimatorOf } from "./strategies.ts";
 import { usageError } from "./terminal.ts";
-import { readTerms } from "./terms.ts";
 
 /** Refuses, before any file is read, flags that conflict or lack a companion. */
 export function checkPolicyFlags(flags: Flags): void {
-  const given = (...keys: (keyof Flags)[]): string | undefined =>
-    keys.flatMap((key) => (flags[key] === undefined ? [] : flagName(key))).at(0);
+  const given = (...keys: (keyof Flags)[]): string | undefined => givenPolicyFlag(flags, keys);
   if (!given("holdings", "cash")) throw usageError("rebalance needs --holdings, or --cash for a new account");
   if (!given("benchmark")) throw usageError("rebalance needs --benchmark, a CSV file with asset,weight");
-  const ofTax = given("shortRate", "longRate", "lotOrder", "lossValue", "maxGain", "trades", "identical");
-  if (ofTax && !(given("shortRate") && given("longRate")))
-    throw usageError(`${ofTax} is for tax, which needs both --short-rate and --long-rate`);
+  checkTaxFlags(flags);
   const stray = flags.byAccount ? given("cash", "explain") : given("workers", "queue");
   if (stray)
     throw usageError(
@@ -28,6 +24,8 @@ export function checkPolicyFlags(flags: Flags): void {
     );
   if (flags.explain && flags.format === "csv")
     throw usageError("one CSV table cannot hold both the orders and --explain: use --json");
+  if (flags.byAccount && flags.byLot && !flags.json && (flags.format ?? "table") === "table")
+    throw usageError("the table of --by-account has no lots: for --by-lot, add --format csv");
 }
 
 export interface CommandMarket extends Modelled {
@@ -52,27 +50,16 @@ export function marketOf(quotes: Quotes, { flags, markets, log }: Reading): Comm
 }
 
 async function readShared(market: Modelled, reading: Reading): Promise<Policy> {
-  const { flags, markets, log } = reading;
+  const { markets, log } = reading;
   const { assets } = market.rows;
-  const terms = (await readTerms(reading))({});
+  const terms = await readPolicyTerms(reading);
   const { benchmark = {} } = terms;
   if (isSeries(benchmark))
     throw usageError("orders track weights, so --benchmark must be a CSV file with asset,weight");
   const { policy, warnings } = policyOn({ ...terms, benchmark }, market);
   log.warn(warnings);
-  const { riskAversion, lotSize, minTrade, ticketFee, maxTrades, minCash, minBenefit, identical } = flags;
-  const { shortRate, longRate = 0, lotOrder, lossValue, maxGain } = flags;
   const modelled = { ...reading, markets: { ...markets, target: { ...markets.target, assets } } };
-  return {
-    ...policy,
-    ...{ riskAversion, minTrade, ticketFee, maxTrades, minCash, minBenefit, identical },
-    periodsPerYear: markets.periodsPerYear,
-    lotSize:
-      typeof lotSize === "string"
-        ? await readFile(lotSize, flags, (file) => listedAssets(file, "lot", modelled))
-        : lotSize,
-    tax: shortRate === undefined ? undefined : { shortRate, longRate, lotOrder, lossValue, maxGain },
-  };
+  return { ...policy, ...(await readTrading(modelled)), periodsPerYear: markets.periodsPerYear };
 }
 
 /** Under `--volumes`, impact grows with the root of an account's worth, so each gets its own. */
