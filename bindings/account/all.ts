@@ -16,7 +16,7 @@ export interface RebalanceAllOptions extends Controls {
   runner?: AccountRunner;
 }
 
-export const MAX_ACCOUNTS = 1_000_000;
+const MAX_ACCOUNTS = 1_000_000;
 
 /** A batch is some tens of milliseconds of work, so that messages cost little and threads end together. */
 const BATCH_ACCOUNTS = 16;

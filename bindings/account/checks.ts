@@ -16,7 +16,7 @@ import { dateError, type Quoted, toDay } from "./market.ts";
 import type { Account, TaxLot, Trade } from "./types.ts";
 
 /** Of lots, and of trades, in one account. */
-export const MAX_LOTS = 1_000_000;
+const MAX_LOTS = 1_000_000;
 
 /** The column of an asset that the model lacks. */
 export const UNKNOWN = -1;

@@ -26,7 +26,7 @@ import type { Quoted } from "./market.ts";
 import type { Account, Policy, Tax } from "./types.ts";
 
 /** An account's lots take the place of `current`. */
-export const POLICY_TERMS = TERM_NAMES.filter((name) => name !== "current");
+const POLICY_TERMS = TERM_NAMES.filter((name) => name !== "current");
 
 export const POLICY_OPTIONS = [
   ...["riskAversion", "periodsPerYear", "lotSize", "minTrade", "ticketFee", "maxTrades", "minCash"],

@@ -295,8 +295,8 @@ const COMMANDS: Record<string, Definition> = {
         flag("--queue <url>", "run the jobs on the workers of a Redis server: redis://host:port"),
       ],
       Strategy: [strategyFlag("Repeat for more. Default: six classical ones"), ...shared.FITTING],
-      // Each split of a study has other rows before it, so no one impact would be free of hindsight.
       "Factor model": shared.FACTORS,
+      // Each split of a study has other rows before it, so no one impact would be free of hindsight.
       Mandate: RUNNING_TERMS.filter(({ long }) => long !== "--volumes" && long !== "--capital"),
       Networks: shared.NETWORK,
       Reading: shared.READING,

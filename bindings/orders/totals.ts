@@ -4,7 +4,7 @@ import type { Problem } from "../problem/problem.ts";
 import { type SplitRisk, varianceOf } from "./risk.ts";
 import type { OrderProblem, Sales } from "./types.ts";
 
-/** What one asset adds, by the shares traded. It is linear between the kinks that `kinksOf` lists. */
+/** What one asset adds, by the shares traded. It is linear between the kinks that `variableOf` lists. */
 export type Part = (column: number, trade: number) => number;
 
 /** Of the size of a weight. It has either `coefficients`, or any of the other fields. */

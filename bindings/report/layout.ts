@@ -21,7 +21,7 @@ export interface Charts {
   trailing?: Optional<Element>[];
 }
 
-export const warningList = (document: Document, warnings: readonly Warning[]): Optional<Element> =>
+const warningList = (document: Document, warnings: readonly Warning[]): Optional<Element> =>
   warnings.length &&
   element(
     document,

@@ -11,7 +11,7 @@ import { specOf } from "../strategies/policies.ts";
 import { optionsOf } from "../strategies/table.ts";
 import type { AnySpec, DatedOptions, Strategy } from "../strategies/types.ts";
 
-export const MAX_SETTINGS = 10_000;
+const MAX_SETTINGS = 10_000;
 /** A longer value is told by its number. */
 const LONGEST_LABEL = 24;
 

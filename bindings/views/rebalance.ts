@@ -135,7 +135,7 @@ function taxSection({ result: { tax }, policy }: RebalanceOutcome): Optional<Sec
   );
 }
 
-export function lotsSection({ result }: RebalanceOutcome): Optional<Section> {
+function lotsSection({ result }: RebalanceOutcome): Optional<Section> {
   const lots = result.orders.flatMap(({ asset, lots: own = [] }) => own.map((lot) => ({ asset, ...lot })));
   const decimals = decimalsOf(
     lots.map(({ shares }) => shares),
