@@ -21,7 +21,7 @@ import type { Mandate } from "../wasm/problem.ts";
 import type { Solution } from "../wasm/solution.ts";
 import { Solver } from "../wasm/solver.ts";
 import { isFailure, isUnmet } from "../wasm/status.ts";
-import { readingsOf } from "./levels.ts";
+import { RISK_REACHED, readingsOf } from "./levels.ts";
 
 /** The solve that found a term's least miss. Its objective is the highest mean of `problem`. */
 export interface Stage {
@@ -95,6 +95,14 @@ export class LeastMisses {
       ...stages,
       this.#stageOf(this.relaxed(problem, stages), term) ?? this.#missedAt(known, problem, term),
     ];
+  }
+
+  /** Whether its limit on the volatility or on the tracking error is out of reach. */
+  missesRisk(problem: Problem): boolean {
+    return (["maxVolatility", "maxTrackingError"] as const).some(
+      (term) =>
+        setsLimit(problem, term) && (this.#solve(problem, term)?.miss ?? 0) > RISK_REACHED * problem[term],
+    );
   }
 
   /** The problem with as much room as those stages need. */

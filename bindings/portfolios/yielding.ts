@@ -59,12 +59,17 @@ export class Yielding<Tool extends { mandate: Mandate }> {
     this.tool = this.#strict;
     this.stages = NO_STAGES;
     const answer = attempt(this.#strict);
-    if (!isUnmet(answer.status)) return answer;
+    if (!isUnmet(answer.status) && answer.status !== Status.riskless) return answer;
 
     const { held } = this.mandate;
     const problem = this.#kind === "risk-parity" ? withoutShorts(held) : held;
     this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.includes(this.#kind));
     const misses = this.#misses.on(model(), riskFree);
+    // Leverage between near twins can drown a limit on risk that no weights meet.
+    if (answer.status === Status.riskless) {
+      if (!misses.missesRisk(problem)) return answer;
+      answer.status = Status.infeasible;
+    }
     const stages = misses.stagesOf(problem);
     if (stages) return this.#runRelaxed(attempt, problem, stages);
     if (misses.hasStalled) return Object.assign(answer, { status: Status.noConvergence });

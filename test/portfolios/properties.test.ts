@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { efficientFrontier, maxSharpe, minVariance } from "../../bindings/index.ts";
-import { expectClose } from "../support/expect.ts";
+import { drawProblem } from "../risks/problems.ts";
+import { expectClose, expectError } from "../support/expect.ts";
 import { cook, plainMoments, recipes } from "../support/problems.ts";
 import { checkFewHoldings, checkFrontier } from "../support/proofs.ts";
 import { PROPERTIES } from "../support/properties.ts";
@@ -45,6 +46,12 @@ test.each([
     expect(() => checkFrontier({ market, budget: "full", terms: [] })).not.toThrow();
   },
 );
+
+test("a tracking limit out of reach is infeasible, however far near twins could be levered", () => {
+  const { rows, options } = drawProblem(350903195, "near twins");
+  const { kind, risk, ...terms } = options;
+  expectError(() => maxSharpe(rows, terms), "infeasible", /maxTrackingError/);
+});
 
 test("the frontier reaches a top corner that rounding holds it just short of", () => {
   const recipe = {
