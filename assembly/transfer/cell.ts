@@ -200,6 +200,22 @@ export class Cell {
     return ceiling <= limit || this.staysUnder(limit * blocks - addLanes(level)) ? -Infinity : ceiling;
   }
 
+  /** Chooses the longest edge instead. Halving only others can move a corner to and fro in a cell that stays wide. */
+  chooseLongest(): void {
+    let longest = 0.0;
+    for (let j = 1; j < this.size; j++) {
+      for (let k = 0; k < j; k++) {
+        const distances = this.corner(j).from(DISTANCES + 2 * k);
+        let length = 0.0;
+        for (let at = 0; at < this.length; at += this.stride) length += addLanes(distances.pair(at));
+        if (length <= longest) continue;
+        longest = length;
+        this.first = k;
+        this.second = j;
+      }
+    }
+  }
+
   private corner(index: i32): Doubles {
     return this.corners.from(index * this.room);
   }

@@ -22,6 +22,8 @@ const SMALL_SCORE: f64 = 1e-3;
 /** Halvings for each dimension, and in all. Beyond the first, corners differ by little more than rounding. */
 const DEPTH: i32 = 40;
 const DEEPEST: i32 = 128;
+/** Few cells need more halvings than this for each dimension. */
+const USUAL_DEPTH: i32 = 5;
 
 /**
  * Maximises (8), which is not concave, by branch and bound on the simplex of dataset weights. An ascent starts from
@@ -179,6 +181,7 @@ export class Search extends Objective {
     const deepest = this.nodesLeft > this.reserve ? this.deepest : 31 - clz(this.reserve | 1);
     if (ceiling === -Infinity || depth >= deepest || this.nodesLeft < 2) return ceiling;
     this.nodesLeft -= 2;
+    if (depth > USUAL_DEPTH * (cell.size - 1) && depth % 2 === 0) cell.chooseLongest();
     const middle = this.n + depth;
     const lower = cell.scoreAt(cell.first) < cell.scoreAt(cell.second) ? cell.first : cell.second;
     const higher = cell.first + cell.second - lower;

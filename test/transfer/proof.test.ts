@@ -57,6 +57,13 @@ test.each([
   expect(proved.filter(Boolean).length / proved.length).toBeGreaterThanOrEqual(least);
 });
 
+test("many blocks of the fewest rows do not keep a cell open for ever", () => {
+  for (let seed = 0; seed < 40; seed++) {
+    const [target, ...sources] = datasets(4, 300, 5, seed);
+    expect(transfer(target, sources, { block: 5, maxNodes: 1e5 }).isProved, `seed ${seed}`).toBe(true);
+  }
+});
+
 test("more nodes narrow the gap, and then prove the mix", () => {
   const [target, ...sources] = datasets(6, 300, 12, 1);
   const results = [1, 300, 1e6].map((maxNodes) => transfer(target, sources, { maxNodes, block: 10 }));
