@@ -24,7 +24,7 @@ export interface FrontierOptions extends PortfolioOptions {
   points?: number;
   /** The portfolio of least variance that reaches each mean, per period. */
   means?: ArrayLike<number>;
-  /** The portfolio of highest mean that stays within each volatility, per period. */
+  /** The portfolio of highest mean that stays within each volatility, per period, with what `varianceUncertainty` adds. */
   volatilities?: ArrayLike<number>;
   /** A risk to use in place of the variance. It needs returns, and `points` or `means`. */
   risk?: Risk;
@@ -54,6 +54,11 @@ function pointsOf(input: ReturnsOrModel, setting: Setting, options: FrontierOpti
   if (!given && options.points === undefined && setting.problem.terms.length > 0)
     checkCorners(setting.problem);
   const isMean = options.volatilities === undefined;
+  if (!isMean && setting.problem.ridge > 0)
+    throw new CrossfolioError(
+      "option",
+      phrase`under ${control("ridge")} the frontier is not that of the volatility: give points or means`,
+    );
   const count = given?.length ?? options.points ?? Infinity;
   return core.run((job) => {
     const { problem, riskFree } = setting;
@@ -123,9 +128,10 @@ function checkCorners(problem: Problem): void {
   };
   const [term] = Object.entries(causes).find(([, isCause]) => isCause) ?? [];
   if (term === undefined) return;
+  const targets = ridge > 0 ? "points or means" : "points, means or volatilities";
   throw new CrossfolioError(
     "option",
-    phrase`under ${control(term)} the frontier has no corners: give points, means or volatilities`,
+    phrase`under ${control(term)} the frontier has no corners: give ${targets}`,
   );
 }
 

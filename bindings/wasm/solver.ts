@@ -197,6 +197,8 @@ export class Frontier extends Solver {
     );
     this.mandate.readRiskLimits(solution);
     solution.trackingVariance = this.#trackingVariance(model, solution.weights);
+    if (this.mandate.stated.varianceUncertainty > 0)
+      solution.grossVolatility = model.summedVolatility(solution.weights.map(Math.abs));
     return solution;
   }
 

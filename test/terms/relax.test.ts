@@ -67,3 +67,10 @@ test("the proof of a least miss has a weight for each asset, though one is not e
   const [{ weights }] = allocate(stale, { strategy }).leastMisses;
   expect([...weights]).toEqual([0, 0.3, 0.3]);
 });
+
+test("each point of a frontier bears its own uncertainty, so a limit that it meets is not listed", () => {
+  // The lowest point holds the two volatile hedges. The top holds the first asset: 0.2 · √1.02 is under the limit.
+  const market = { mean: [0.1, 0.02, 0.02], covariance: [0.04, 0, 0, 0, 0.25, -0.24, 0, -0.24, 0.25] };
+  const options = { varianceUncertainty: 0.02, maxVolatility: 0.205, relax: ["maxVolatility"], points: 2 };
+  expect(efficientFrontier(market, options)[1]).toMatchObject({ missed: [], warnings: [] });
+});
