@@ -26,7 +26,7 @@ const OF_WEIGHTS = LIMIT_TERMS.filter(
 const DISTANT = 1e12;
 
 /** A limit with a price is never in the way. */
-export const hardLimitsOf = (problem: Problem, term: LimitTerm): AnyLimit[] =>
+const hardLimitsOf = (problem: Problem, term: LimitTerm): AnyLimit[] =>
   allLimitsOf(problem).filter((limit) => limit.term === term && limit.price === Infinity);
 
 export const setsLimit = (problem: Problem, term: LimitTerm): boolean =>

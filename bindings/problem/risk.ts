@@ -25,7 +25,7 @@ export interface CheckedRisk {
 }
 
 export const DEFAULT_RISK = "cvar";
-export const DEFAULT_LEVEL = 0.95;
+const DEFAULT_LEVEL = 0.95;
 
 type Tail = "cvar" | "cdar" | "evar";
 

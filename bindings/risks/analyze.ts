@@ -6,7 +6,7 @@ import { addTermFigures, ratioOf, toPortfolio } from "../portfolios/outcome.ts";
 import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
 import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
 import { checkNotPercentages } from "../problem/percentages.ts";
-import type { Row } from "../problem/problem.ts";
+import { benchmarkWeights, type Row } from "../problem/problem.ts";
 import { checkLevel, isDrawdown, RISK_NAMES, type RiskName } from "../problem/risk.ts";
 import { withSeriesColumn } from "../problem/series.ts";
 import type { Exposure, Group } from "../problem/terms.ts";
@@ -25,7 +25,10 @@ const SHARED = [
   "expectedReturns",
 ] as const;
 
-/** Groups and exposures need no `min` or `max` here. Those that they have come back beside their levels. */
+/**
+ * Groups and exposures need no `min` or `max` here. Those that they have come back beside their levels, and an
+ * `active` one with the benchmark's level added, so that the two compare.
+ */
 export interface AnalyzeOptions extends Pick<PortfolioOptions, (typeof SHARED)[number]> {
   /** Of the value at risk, CVaR, CDaR and EVaR. Default 0.95. */
   level?: number;
@@ -146,9 +149,11 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
     ): (Limits & Figures)[] =>
       problem.rows
         .filter((row) => row.kind === kind)
-        .map(({ name, coefficients }, at) => {
+        .map(({ name, coefficients, isActive }, at) => {
           const { min, max } = options[`${kind}s`]?.[at] ?? {};
-          return { name, ...figures(coefficients), min, max };
+          const offset = isActive ? dot(coefficients, benchmarkWeights(problem) as Float64Array) : 0;
+          const moved = (side?: number): number | undefined => (side === undefined ? side : side + offset);
+          return { name, ...figures(coefficients), min: moved(min), max: moved(max) };
         });
     const partOf = (members: Float64Array): Part => ({
       weight: dot(members, own),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import {
   allocate,
+  analyze,
   backtest,
   efficientFrontier,
   marketImpact,
@@ -75,6 +76,11 @@ test.each([
   [maxMean, { ridge: 1e-4 }, "ridge changes the objective's variance, which max-mean does not weigh"],
   [maxMean, { varianceUncertainty: 0.1 }, "no meaning without the option maxVolatility"],
   [efficientFrontier, { ...trading, impact: 0.01 }, "under the option impact the frontier has no corners"],
+  [
+    efficientFrontier,
+    { ridge: 1e-5, volatilities: [0.02] },
+    "under the option ridge .* give points or means",
+  ],
   [efficientFrontier, { points: 3, maxVolatility: 1, soft: { maxVolatility: 1 } }, "can have no price"],
 ])("a term that cannot apply is refused (%#)", (call, options, message) =>
   expectError(() => call(rows, options), "option", new RegExp(message)),
@@ -233,4 +239,17 @@ test("impact is the volatility times the root of the capital over the volume", (
     "option",
     /volumes of #2 must be positive/,
   );
+});
+
+test("analyze gives an active limit in the measure of the level beside it", () => {
+  const { groups, exposures } = analyze(current, rows, {
+    benchmark,
+    groups: [{ ...group, active: true }, group],
+    exposures: [{ loadings: [1, 2, 3, 4], active: true, min: -1 }],
+  });
+  expect(groups).toMatchObject([
+    { weight: 1, min: undefined, max: 0.9 },
+    { weight: 1, max: 0.4 },
+  ]);
+  expect(exposures).toMatchObject([{ level: expect.closeTo(1.3), min: 1.5, max: undefined }]);
 });
