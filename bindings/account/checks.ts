@@ -11,9 +11,11 @@ import {
 } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { columnsByName } from "../data/table.ts";
-import type { Member } from "../problem/by-asset.ts";
+import { checkSpellings, type Member } from "../problem/by-asset.ts";
 import { dateError, type Quoted, toDay } from "./market.ts";
+import type { Rules } from "./policy.ts";
 import type { Account, TaxLot, Trade } from "./types.ts";
+import { firstRecentDate } from "./window.ts";
 
 /** Of lots, and of trades, in one account. */
 const MAX_LOTS = 1_000_000;
@@ -92,6 +94,30 @@ export function columnFinder({ assets, shape }: Quoted): (asset: Member) => numb
     const fix = "name the model's assets, or go by position";
     throw new CrossfolioError("unknown-asset", `${describe(asset)} is not an asset of the model: ${fix}`);
   };
+}
+
+/** Under a misspelt name a lot would be left alone, and a recent trade would miss its wash sale. A name in `identical` is meant. */
+export function checkNames({ lots, trades = [] }: Account, market: Quoted, { tax, identical }: Rules): void {
+  const { assets } = market.shape;
+  if (!assets) return;
+  const known = new Set<Member>([...assets, ...assets.keys(), ...identical.flat()]);
+  const check = (owner: string, entries: readonly (TaxLot | Trade)[]): void => {
+    if (entries.every(({ asset, shares }) => shares === 0 || known.has(asset))) return;
+    const names = entries.filter(({ shares }) => shares !== 0).map(({ asset }) => String(asset));
+    const meant = new Set(identical.flat().filter((member) => !assets.includes(member as string)));
+    checkSpellings(
+      owner,
+      [...new Set(names)].filter((name) => !meant.has(name)),
+      assets,
+    );
+  };
+  check("the account's lots", lots);
+  if (!tax) return;
+  const first = firstRecentDate(market.date as string);
+  check(
+    "the account's trades",
+    trades.filter(({ date }) => date >= first),
+  );
 }
 
 /** Refuses what is dated after the market, and under `tax` what it would have to guess. */

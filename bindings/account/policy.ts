@@ -105,16 +105,28 @@ function timesOf(policy: Policy, dates: readonly string[] | undefined): { horizo
 export function policyOf({ policy: own }: Account, policy: Policy): Policy {
   if (own === undefined) return policy;
   checkOptions("the account's policy", own, POLICY_OPTIONS);
-  const fields = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, value ?? undefined]));
+  const fields = Object.fromEntries(
+    Object.entries(own).map(([name, value]) => [name, withInfinities(value ?? undefined)]),
+  );
   const isExempt = "tax" in fields && fields.tax === undefined;
   return { ...policy, ...(isExempt && { identical: undefined }), ...fields };
 }
 
+/** JSON has no infinity, so the largest number stands for it in a result. */
 function toPlain(value: unknown): unknown {
+  if (value === Infinity || value === -Infinity) return Math.sign(value) * Number.MAX_VALUE;
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return Array.from(value as unknown[], toPlain);
   const entries = value instanceof Map ? [...value] : Object.entries(value);
   return Object.fromEntries(entries.map(([name, own]) => [name, toPlain(own)]));
+}
+
+function withInfinities(value: unknown): unknown {
+  if (typeof value === "number") return Math.abs(value) === Number.MAX_VALUE ? value * Infinity : value;
+  if (Array.isArray(value)) return value.map(withInfinities);
+  if (typeof value !== "object" || value === null || value instanceof Map || ArrayBuffer.isView(value))
+    return value;
+  return Object.fromEntries(Object.entries(value).map(([name, own]) => [name, withInfinities(own)]));
 }
 
 /** An account's own policy as its result has it. JSON would drop an `undefined`, and with it an exemption from tax. */

@@ -1,7 +1,9 @@
 /** An account under a policy, as the search for orders sees it. */
 import type { Ban, OrderProblem } from "../orders/types.ts";
+import type { Missed } from "../problem/missed.ts";
+import { entryOf } from "../problem/problem.ts";
 import { type Book, openBook } from "./book.ts";
-import { checkAccount } from "./checks.ts";
+import { checkAccount, checkNames } from "./checks.ts";
 import type { Quoted } from "./market.ts";
 import { checkPolicy, policyOf, type Rules } from "./policy.ts";
 import type { Account, Policy } from "./types.ts";
@@ -21,7 +23,9 @@ export const noPurchase = (column: number, { assets }: Quoted): Ban => ({
 
 export function caseOf(given: Account, market: Quoted, policy: Policy): Case {
   const account = checkAccount(given);
-  return caseUnder(account, market, checkPolicy(policyOf(account, policy), market));
+  const rules = checkPolicy(policyOf(account, policy), market);
+  checkNames(account, market, rules);
+  return caseUnder(account, market, rules);
 }
 
 /** @param account - One that has passed `checkAccount`. */
@@ -38,3 +42,22 @@ export function caseUnder(account: Account, market: Quoted, rules: Rules): Case 
 /** The cash plus the value of the holdings that the model has. */
 export const worthOf = ({ held, prices, cash }: OrderProblem): number =>
   held.reduce((worth, shares, column) => worth + shares * prices[column], cash);
+
+/**
+ * An asset that is under its lower bound, and that a wash sale keeps from being bought, stands as it is. In place.
+ * @returns The bounds that are then missed.
+ */
+export function waiveBannedBounds({ book: { market, window }, order }: Case): Missed[] {
+  const { problem, held, prices } = order;
+  const worth = worthOf(order);
+  const missed: Missed[] = [];
+  const low = Float64Array.from(market.assets, (name, column) => {
+    const [limit, level] = [entryOf(problem.low, column), (held[column] * prices[column]) / worth];
+    if (level >= limit || !window?.wasSoldAtLoss(name)) return limit;
+    missed.push({ kind: "bound", name, limit, level });
+    order.bans = [...(order.bans ?? []), { ...noPurchase(column, market), mostSold: 0 }];
+    return 0;
+  });
+  if (missed.length > 0) order.problem = { ...problem, low };
+  return missed;
+}

@@ -24,7 +24,7 @@ import type { AnySpec, DatedOptions } from "../strategies/types.ts";
 import { checkAccount } from "./checks.ts";
 import { type Derived, deriveMarket } from "./derive.ts";
 import { checkIdentical, checkPolicy, checkTax, type Rules } from "./policy.ts";
-import { caseUnder } from "./problem.ts";
+import { caseUnder, waiveBannedBounds } from "./problem.ts";
 import { rebalanceCase } from "./rebalance.ts";
 import { SimulatedMarket } from "./simulated.ts";
 import { TaxYears } from "./tax-years.ts";
@@ -144,6 +144,7 @@ export class Rebalancer {
     const { target } = this.#run;
     const { worth, window } = decision;
     const policy = this.#timeline.at(this.#policy, window.end);
+    this.#timeline.checkKnown(window.end, () => decision.eligible);
     const spec = { kind: "min-tracking-error", benchmark: policy.benchmark } as AnySpec;
     const { columns, frozen, barred } = scopeOf(spec, target, decision);
     const kept = new Set(columns.filter((_, place) => !barred.includes(place)));
@@ -223,7 +224,11 @@ export class Rebalancer {
     // A withdrawal may take more trades or gains than the policy allows.
     if (this.#hasBought && this.#policy.relax === undefined)
       order.problem.relax = [...order.problem.relax, "maxTrades", "maxGain"] as LimitTerm[];
-    return rebalanceCase(own, market);
+    const unmet = policy.relax?.length === 0 ? [] : waiveBannedBounds(own);
+    const result = rebalanceCase(own, market);
+    if (unmet.length === 0) return result;
+    const warning = { code: "limit-missed", message: "a wash sale bars a purchase" } as const;
+    return { ...result, missed: [...result.missed, ...unmet], warnings: [...result.warnings, warning] };
   }
 
   #judge(result: Rebalanced, { risk }: Derived): Omit<Choice, "weights"> {

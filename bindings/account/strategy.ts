@@ -5,7 +5,7 @@ import { control, phrase } from "../data/message.ts";
 import type { Policy as Strategy } from "../decisions/protocol.ts";
 import { checkEstimator } from "../portfolios/estimators.ts";
 import { lacks } from "../problem/definition.ts";
-import { checkTakesFactors } from "../strategies/prepare.ts";
+import { checkTakesFactors } from "../strategies/risk-model.ts";
 import { checkTax, POLICY_OPTIONS } from "./policy.ts";
 import { Rebalancer, type RebalanceStrategyOptions } from "./rebalancer.ts";
 

@@ -2,7 +2,7 @@ import { checkBoolean, checkNonNegative, checkOptions } from "../data/checks.ts"
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { withJson } from "../data/json.ts";
 import { countChanges } from "../data/liveness.ts";
-import type { Returns, Table } from "../data/table.ts";
+import type { Returns } from "../data/table.ts";
 import { type Charges, type CostOptions, chargesOf, costOptions } from "../decisions/charges.ts";
 import { Timeline } from "../decisions/dated.ts";
 import { checkPeriodsPerYear } from "../portfolios/inputs.ts";
@@ -80,7 +80,13 @@ export function backtest(target: Returns, options: BacktestOptions): Backtest {
   return runBacktest(target, options, coreEngine);
 }
 
-export function runBacktest(returns: Returns, options: BacktestOptions, engine: Engine): Backtest {
+/** @param sharesFactors - As in `Run`. */
+export function runBacktest(
+  returns: Returns,
+  options: BacktestOptions,
+  engine: Engine,
+  sharesFactors = false,
+): Backtest {
   checkOptions("backtest", options, BACKTEST_OPTIONS);
   const { strategy } = options;
   const given = (options.benchmark ?? termsOfPolicy(strategy)?.benchmark) as Benchmark | undefined;
@@ -100,10 +106,11 @@ export function runBacktest(returns: Returns, options: BacktestOptions, engine: 
     cost: costs,
     band: options.band === undefined ? undefined : checkNonNegative("band", options.band),
     wantsForecasts: true,
+    sharesFactors,
   });
   const { run, eligible } = preparation;
   const { funding, warnings: flowWarnings } = fundingOf(options, datasets.target, run.rows[0]);
-  const trading: Trading = { run, eligible, chargesAt: chargesByRow(costs, datasets.target), funding };
+  const trading: Trading = { run, eligible, chargesAt: chargesByRow(costs, preparation), funding };
   const absences = typeof strategy === "function" ? [] : judgeEligibility(preparation);
   const rival =
     benchmark === undefined ? undefined : simulateBenchmark(trading, preparation.unfitted, benchmark, engine);
@@ -167,7 +174,8 @@ function shareBenchmark(
 }
 
 /** A period is charged what is known when it starts. */
-function chargesByRow(costs: CostOptions, target: Table): (row: number) => Charges {
+function chargesByRow(costs: CostOptions, { run, eligible }: Preparation): (row: number) => Charges {
+  const target = run.target.table;
   const timeline = new Timeline(target);
   let last: CostOptions | undefined;
   let charges: Charges;
@@ -175,6 +183,7 @@ function chargesByRow(costs: CostOptions, target: Table): (row: number) => Charg
     // Without tables among them, the costs come back as they are.
     if (last === costs) return charges;
     const known = timeline.at(costs, row);
+    timeline.checkKnown(row, () => eligible[run.rows.indexOf(row)] ?? []);
     if (known !== last) charges = chargesOf(known, target.assets);
     last = known;
     return charges;

@@ -14,11 +14,14 @@ import {
 import type { ByAsset } from "../problem/by-asset.ts";
 import { mapAssets } from "../problem/restrict.ts";
 import type { Terms } from "../problem/terms.ts";
+import { COST_NAMES } from "./charges.ts";
 
 export const isKnown = (value: number): boolean => !Number.isNaN(value);
 
 /** What NaN stands for: no value, 0, or the asset's last value. */
 export type Gaps = "missing" | "zero" | "carried";
+
+const NEEDED: readonly string[] = [...COST_NAMES, "exposures"];
 
 /** One table, read in the target's columns and at the target's rows. */
 export class DatedInput {
@@ -68,6 +71,21 @@ export class DatedInput {
     this.#row = row;
     this.#values = known;
     return known;
+  }
+
+  /** Refuses a cost or a loading that has no value yet, and would count as 0. An asset that the table lacks has none to wait for. */
+  checkKnown(end: number, eligible: () => readonly number[]): void {
+    if (!NEEDED.includes(this.#name)) return;
+    const row = this.at(end);
+    if (!row.includes(Number.NaN)) return;
+    const { assets, dates } = this.#target;
+    const lacking = eligible().filter((i) => this.#columns[i] >= 0 && Number.isNaN(row[i]));
+    if (lacking.length === 0) return;
+    const fault = `${this.#name} has no value for ${listNames(lacking.map((i) => assets[i]))} by ${rowName(dates, end - 1)}`;
+    throw new CrossfolioError(
+      "too-short",
+      `${fault}: give an earlier one, or leave the asset out until it has one`,
+    );
   }
 
   #rowKnownBy(end: number): number {
@@ -161,6 +179,11 @@ export class Timeline {
     const known = rows.length > 0 ? mapped : given;
     this.#last = { given, known, rows };
     return known;
+  }
+
+  /** For the tables of the last call of `at`. @param eligible - Gives the columns that may be held. */
+  checkKnown(end: number, eligible: () => readonly number[]): void {
+    for (const [input] of this.#last?.rows ?? []) input.checkKnown(end, eligible);
   }
 
   #inputOf(table: Table, option: string): DatedInput {

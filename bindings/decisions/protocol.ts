@@ -25,6 +25,8 @@ export interface Run {
   statedYear?: number;
   /** With these, each decision of an optimizer fits a factor model. */
   factors?: Factors;
+  /** Whether another strategy of a comparison takes them, so that a function need not. */
+  sharesFactors?: boolean;
   /** The terms that may give way after the first decision, for a strategy that names none. */
   relax?: readonly LimitTerm[];
   /** The backtest's own. It may be a table. */

@@ -28,7 +28,9 @@ export function placedError(
   const halted = unpriced(window).map((column) => assets[column]);
   const halts = halted.length > 0 ? `, and ${listNames(halted)} cannot trade without a price` : "";
   const count = `${eligible.length} of ${assets.length} assets are eligible${halts}`;
-  const place = `deciding after ${rowName(dates, window.end - 1)}, when ${count}`;
+  const last = rowName(dates, window.end - 1);
+  const isDated = new RegExp(`(after|up to) ${last}\\b`).test(cause.message);
+  const place = `${isDated ? "" : `deciding after ${last}, `}when ${count}`;
   return new CrossfolioError(cause.code, phrase`${cause.parts} (${place})`, { cause });
 }
 

@@ -22,6 +22,14 @@ export const openTo = ({ count, assets }: Assets): Assets => ({ count, assets, i
 /** In place of the column of such a further asset. */
 export const NO_COLUMN = -1;
 
+/** Refuses a name that is no asset, but seems to mean one. */
+export function checkSpellings(owner: string, names: readonly string[], assets: readonly string[]): void {
+  const [name, asset] = findRespelling(names, assets) ?? findTypo(names, assets) ?? [];
+  if (asset === undefined) return;
+  const fault = `${describe(name)} in ${owner} is not an asset, but ${describe(asset)} is`;
+  throw new CrossfolioError("unknown-asset", `${fault}: spell them alike, or take it out`);
+}
+
 /** Refuses a term that names further assets, if one looks misspelt or it names none of the data's. */
 export function checkFurtherNames(
   owner: string,
@@ -29,11 +37,7 @@ export function checkFurtherNames(
   assets: readonly string[],
 ): void {
   const names = [...new Set(members.map((member) => (typeof member === "number" ? assets[member] : member)))];
-  const [name, asset] = findRespelling(names, assets) ?? findTypo(names, assets) ?? [];
-  if (asset !== undefined) {
-    const fault = `${describe(name)} in ${owner} is not an asset, but ${describe(asset)} is`;
-    throw new CrossfolioError("unknown-asset", `${fault}: spell them alike, or take it out`);
-  }
+  checkSpellings(owner, names, assets);
   const known = new Set(assets);
   if (names.some((own) => known.has(own))) return;
   const fault = `${describe(names[0])} in ${owner} is not an asset, nor is any other name there`;

@@ -1,5 +1,6 @@
 /** The user's own function as a strategy. It returns weights, or a built-in strategy to solve for them. */
 import { CrossfolioError, describe, listNames } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { rowName, type Span, type Table } from "../data/table.ts";
 import { Timeline } from "../decisions/dated.ts";
 import type { Decide, Decision, Policy, Run } from "../decisions/protocol.ts";
@@ -7,7 +8,16 @@ import { frozenAt, scaleAround } from "../decisions/unpriced.ts";
 import { Decider } from "./decider.ts";
 import type { Engine } from "./engine.ts";
 import { SUM_TOLERANCE } from "./naive.ts";
-import { checkStrategy, followsBenchmark, type Spec, usesSources, withDefaults } from "./table.ts";
+import { checkTakesFactors } from "./risk-model.ts";
+import { withoutUnforecast } from "./scope.ts";
+import {
+  checkStrategy,
+  followsBenchmark,
+  type Spec,
+  takesMoments,
+  usesSources,
+  withDefaults,
+} from "./table.ts";
 import type { AnySpec, WeightFunction } from "./types.ts";
 
 /**
@@ -104,12 +114,22 @@ export function functionPolicy(choose: WeightFunction, engine: Engine): Policy {
         const timeline = new Timeline(table);
         const absent = new Set<string>();
         let spec: Spec | undefined;
+        let hasUsedFactors = run.sharesFactors;
         const decide: Decide = (decision) => {
           const { window, eligible, holdings } = decision;
           const chosen = ask(choose, run, decision);
           if (typeof chosen === "object" && chosen !== null && "kind" in chosen) {
             spec = checkSpec(chosen as AnySpec, run, decision);
-            return decider.decide(timeline.at(spec, window.end), decision, true);
+            if (run.factors && takesMoments(spec.kind) && spec.model === undefined) {
+              checkTakesFactors(spec);
+              hasUsedFactors = true;
+            }
+            const known = timeline.at(spec, window.end);
+            timeline.checkKnown(
+              window.end,
+              () => (withoutUnforecast(known, run.target, decision) ?? decision).eligible,
+            );
+            return decider.decide(known, decision, true);
           }
           const weights = checkWeights(chosen, table, decision);
           for (let i = 0; i < weights.length && eligible.length < weights.length; i++) {
@@ -120,6 +140,11 @@ export function functionPolicy(choose: WeightFunction, engine: Engine): Policy {
           return { weights: scaleAround(weights, frozenAt(unpriced(window), holdings)) };
         };
         askAll(decide);
+        if (run.factors && !hasUsedFactors)
+          throw new CrossfolioError(
+            "option",
+            phrase`the function returned no strategy that takes ${control("factors")}: return one that needs a model, such as min-variance, or leave them out`,
+          );
         const warnings = decider.warnings();
         const message = `the strategy chose ${listNames([...absent])} when not eligible, so that weight stayed in cash`;
         if (absent.size > 0) warnings.push({ code: "ineligible", message });

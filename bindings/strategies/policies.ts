@@ -52,8 +52,11 @@ export function builtInPolicy(given: AnySpec, sources: readonly Source[], engine
         const decider = new Decider({ run, sources, engine, solversFor });
         const timeline = new Timeline(run.target.table);
         const hasDatedForecasts = isTable(spec.expectedReturns);
-        const decide: Decide = (decision) =>
-          decider.decide(timeline.at(spec, decision.window.end), decision, hasDatedForecasts);
+        const decide: Decide = (decision) => {
+          const known = timeline.at(spec, decision.window.end);
+          timeline.checkKnown(decision.window.end, () => decision.eligible);
+          return decider.decide(known, decision, hasDatedForecasts);
+        };
         const history = spec.kind === "transfer" ? recordMixes(run, candidateNames()) : undefined;
         ask(history ? (decision) => history.record(decide(decision)) : decide);
         return { warnings: decider.warnings(), groups: spec.groups, ...history?.summary() };

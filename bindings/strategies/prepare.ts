@@ -12,8 +12,9 @@ import type { Policy, Run } from "../decisions/protocol.ts";
 import { type Datasets, datasetName } from "../transfer/datasets.ts";
 import { Source, sharedMarket } from "../transfer/sources.ts";
 import { checkSourceCount, termsOfPolicy } from "./policies.ts";
+import { checkTakesFactors } from "./risk-model.ts";
 import { holdableBy } from "./scope.ts";
-import { fitsNothing, STRATEGY_NAMES, takesMoments, usesSources } from "./table.ts";
+import { fitsNothing, usesSources } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
 
 /** Tables beside the returns, matched to them by date or else row for row. */
@@ -97,6 +98,7 @@ export function prepareRun(
     interval,
     periodsPerYear,
     factors,
+    sharesFactors: timetable.sharesFactors,
     statedYear: timetable.statedYear,
     relax: timetable.relax,
     benchmark: timetable.benchmark,
@@ -122,22 +124,6 @@ function admitting(market: Market, spec: Policy["terms"], { universe }: DatedDat
   if (!isTable(spec?.expectedReturns)) return own;
   const forecasts = new DatedInput("expectedReturns", spec.expectedReturns, "missing", market.table);
   return restricted(own, ({ end }) => forecasts.at(end), isKnown);
-}
-
-export function checkTakesFactors(spec: AnySpec | undefined): void {
-  if (!spec || !takesMoments(spec.kind)) {
-    const takers = STRATEGY_NAMES.filter(takesMoments).join(", ");
-    const fault = phrase`${control("factors")} has no meaning for ${spec?.kind ?? "this strategy"}`;
-    throw new CrossfolioError("option", phrase`${fault}: it is for ${takers}`);
-  }
-  const rival = (["estimator", "meanEstimator", "model"] as const).find(
-    (option) => spec[option] !== undefined,
-  );
-  if (rival)
-    throw new CrossfolioError(
-      "option",
-      phrase`${control("factors")} stands in place of ${control(rival)}: give one`,
-    );
 }
 
 type Origin = ReturnType<Liveness["commonStart"]>;

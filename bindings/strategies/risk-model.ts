@@ -1,17 +1,35 @@
 /** A strategy's own `model`, or one that is fitted on the run's factors, in place of an estimator on the rows. */
 import { CrossfolioError, describe } from "../data/errors.ts";
+import { control, phrase } from "../data/message.ts";
 import { columnsByName, type Span } from "../data/table.ts";
 import { rowsWithFactors } from "../decisions/factors.ts";
 import type { Run } from "../decisions/protocol.ts";
 import { isFactorModel, isNested } from "../portfolios/factors.ts";
 import type { FactorModel, Matrix, Moments } from "../portfolios/types.ts";
 import type { Engine } from "./engine.ts";
-import { type Spec, takesMoments } from "./table.ts";
+import { type Spec, STRATEGY_NAMES, takesMoments } from "./table.ts";
+import type { AnySpec } from "./types.ts";
 
 export type RiskModel = Moments | FactorModel;
 
 export const hasModel = ({ kind, model }: Spec, { factors }: Run): boolean =>
   model !== undefined || (factors !== undefined && takesMoments(kind));
+
+export function checkTakesFactors(spec: AnySpec | undefined): void {
+  if (!spec || !takesMoments(spec.kind)) {
+    const takers = STRATEGY_NAMES.filter(takesMoments).join(", ");
+    const fault = phrase`${control("factors")} has no meaning for ${spec?.kind ?? "this strategy"}`;
+    throw new CrossfolioError("option", phrase`${fault}: it is for ${takers}`);
+  }
+  const rival = (["estimator", "meanEstimator", "model"] as const).find(
+    (option) => spec[option] !== undefined,
+  );
+  if (rival)
+    throw new CrossfolioError(
+      "option",
+      phrase`${control("factors")} stands in place of ${control(rival)}: give one`,
+    );
+}
 
 /** The model of one decision, on some of the target's columns. The optimizers check it. */
 export function modelOn(

@@ -82,7 +82,7 @@ export function withoutUnforecast(
   spec: Spec,
   market: Market,
   decision: Decision,
-): { spec: Spec; scope: Scope } | undefined {
+): { spec: Spec; scope: Scope; eligible: readonly number[] } | undefined {
   const { expectedReturns: given } = spec;
   const { assets } = market.table;
   if (given === undefined || (given instanceof Float64Array && !given.includes(Number.NaN))) return undefined;
@@ -99,5 +99,6 @@ export function withoutUnforecast(
   return {
     spec: { ...spec, expectedReturns: means.map((mean) => mean || 0) },
     scope: scopeOf(spec, forecast, { ...decision, eligible }),
+    eligible,
   };
 }

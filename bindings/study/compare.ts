@@ -10,7 +10,7 @@ import { MAX_WORKERS } from "../pool/routine.ts";
 import { datasetName } from "../transfer/datasets.ts";
 import { backtestsOf, sharedCopy } from "./backtests.ts";
 import { type ComparedStrategy, type Grid, settingsOf } from "./grid.ts";
-import { borrows, type ComparedBacktest, checkFactorsUsed } from "./setting.ts";
+import { borrows, type ComparedBacktest, checkFactorsUsed, surelyUsesFactors } from "./setting.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
 export interface CompareOptions extends Omit<BacktestOptions, "strategy">, Controls {
@@ -74,6 +74,7 @@ export async function compare(returns: Returns, options: CompareOptions): Promis
     returns: sharedCopy(target),
     options: { ...structuredClone(shared), sources: theirs },
     keepWeights,
+    sharesFactors: settings.some(surelyUsesFactors),
   };
   const results: ComparedBacktest[] = [];
   for await (const result of backtestsOf(ground, settings, { workers, signal, onProgress }))

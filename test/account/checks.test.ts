@@ -29,6 +29,8 @@ test.each([
   [withTrade({ date: daysAgo(-1) }), "date", /after the market's/],
   [withTrade({ gain: undefined }), "lot", /sale of ELM.*give its gain/],
   [{ ...withLot({ shares: -1 }), policy: { tax: undefined } }, "lot", /both long and short/],
+  [withTrade({ asset: "elm" }), "unknown-asset", /"elm" in the account's trades .* "ELM" is/],
+  [withLot({ asset: "oak" }), "unknown-asset", /"oak" in the account's lots .* "OAK" is/],
   [{ policy: { fee: 1 } }, "option", /no option "fee"/],
 ])("the account %j is refused", (account, code, message) => {
   expectError(run(account), code, message);
@@ -83,4 +85,21 @@ test("limits on trades count from the account's own weights", () => {
   const holding = (...shares) => ({ cash: 0, lots: shares.map((own, asset) => ({ asset, shares: own })) });
   expect(rebalance(holding(100, 100), market, policy).trades).toEqual([4, -4]);
   expectError(() => rebalance(holding(200, 0), market, policy), "infeasible", /bounds/);
+});
+
+test("a name that is another asset's, an old trade's or among identical ones is no misspelling", () => {
+  const { trades } = run()();
+  expect(run(withTrade({ asset: "YEW" }))().trades).toEqual(trades);
+  expect(run(withTrade({ asset: "elm", date: daysAgo(40) }))().trades).toEqual(trades);
+  const twin = run(withTrade({ asset: "ELM.L", gain: -1 }), {}, { identical: [["ELM", "ELM.L"]] });
+  expect([trades[2] > 0, twin().trades[2]]).toEqual([true, 0]);
+});
+
+test("an account's own policy survives JSON with its infinite limits", () => {
+  const groups = [{ assets: ["OAK"], min: -Infinity, max: Infinity }];
+  const policy = { bounds: [0, Infinity], groups, maxTrades: Infinity, tax: { ...TAX, maxGain: Infinity } };
+  const result = run({ policy })();
+  const stored = JSON.parse(JSON.stringify(result));
+  expect(stored).toStrictEqual(result);
+  expect(run(stored.account)()).toEqual(run({ ...result.account, policy })());
 });

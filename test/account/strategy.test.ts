@@ -21,7 +21,7 @@ const withGap = (column, from, to) =>
     i === column && row >= from && row < to ? Number.NaN : rowOf(returns, row)[i],
   );
 
-/** The loop that a user would write around `rebalance`. */
+/** The loop that a user would write around `rebalance`. With one rate for both terms, the tax of a year is the sum of its days'. */
 function byHand(policy, { riskFree = 0, flows = [], modelOf = (rows) => rows } = {}) {
   const prices = assets.map(() => 100);
   const [values, dues] = [[], new Map()];
@@ -46,9 +46,8 @@ function byHand(policy, { riskFree = 0, flows = [], modelOf = (rows) => rows } =
     account.cash = account.cash * (1 + riskFree) + (flows[row] ?? 0);
     values.push(account.cash + sum(account.lots.map((lot) => lot.shares * priceOf(lot))));
   }
-  const yearAgo = returns.dates.at(-1).replace(/^\d+/, (year) => year - 1);
   const onSale = account.lots.map(
-    (lot) => lot.shares * (priceOf(lot) - lot.cost) * (lot.date < yearAgo ? tax.longRate : tax.shortRate),
+    (lot) => lot.shares * (priceOf(lot) - lot.cost) * (policy.tax?.longRate ?? 0),
   );
   const held = values.at(-1) - sum(unpaid.map(({ due }) => due));
   return { values, dues, afterTax: [held, held - sum(onSale)] };
@@ -58,7 +57,7 @@ describe("the account is the one that `rebalance` keeps", () => {
   test("with tax, fees, costs, interest and flows", () => {
     const flows = Array.from({ length: ROWS }, (_, row) => ({ 130: 9000, 333: -20_000 })[row] ?? 0);
     const [policy, cost] = [
-      { tax, ticketFee: 2, minTrade: 200 },
+      { tax: { shortRate: 0.3, longRate: 0.3 }, ticketFee: 2, minTrade: 200 },
       { tradingCost: 0.001, impact: 0.002 },
     ];
     const result = run(policy, { cost, flows, riskFree: 0.0001 });
@@ -103,10 +102,60 @@ test("a credit that lossValue holds back is set against later tax", () => {
     (row, i) => rowOf(returns, row)[i] + (fall(row) ? -0.02 : rise(row) ? 0.04 : 0),
   );
   const flows = Array.from({ length: ROWS }, (_, row) => ({ 140: -15_000, 600: -40_000 })[row] ?? 0);
-  const { taxes } = run({ tax: { ...tax, lossValue: 0 } }, { flows }, market);
-  const plain = taxes.map(({ shortGain, longGain }) => 0.4 * shortGain + 0.2 * longGain);
-  expect([plain[0] < 0, taxes[0].due]).toEqual([true, 0]);
-  expect(sum(taxes.map(({ due }) => due))).toBeCloseTo(sum(plain), 6);
+  const { taxes } = run({ tax: { shortRate: 0.3, longRate: 0.3, lossValue: 0 } }, { flows }, market);
+  const gains = taxes.map(({ shortGain, longGain }) => shortGain + longGain);
+  expect([gains[0] < 0, taxes[0].due]).toEqual([true, 0]);
+  expect(sum(taxes.map(({ due }) => due))).toBeCloseTo(0.3 * sum(gains), 6);
+});
+
+test.each([
+  [1, [[-1000, 1000]], [0]],
+  [1, [[-1000, 1500]], [100]],
+  [1, [[-1500, 1000]], [-200]],
+  [1, [[1000, -500]], [200]],
+  [0.5, [[500, -1000]], [-50]],
+  [
+    0,
+    [
+      [-1000, 0],
+      [0, 400],
+      [0, 1600],
+    ],
+    [0, 0, 200],
+  ],
+  [
+    0,
+    [
+      [0, -1000],
+      [1000, 1000],
+    ],
+    [0, 400],
+  ],
+])("with lossValue %d, short and long gains of %j are netted before the rates", (lossValue, years, dues) => {
+  const taxes = new TaxYears({ ...tax, lossValue });
+  for (const [at, [shortGain, longGain]] of years.entries()) {
+    taxes.reach(`${2020 + at}-06-01`);
+    taxes.record({ shortGain, longGain, disallowed: 0 });
+  }
+  expect(taxes.years.map(({ due }) => due)).toEqual(dues);
+});
+
+test("a lower bound gives way while a wash sale bars the purchase that it needs", () => {
+  const falling = tableOf(assets, ROWS, (row, i) => rowOf(returns, row)[i] - (i === 0 ? 0.01 : 0));
+  const policy = { tax, bounds: [0.05, 1], riskAversion: 1, lotSize: 0 };
+  const options = { rebalanceEvery: 16, periods: 100 };
+  const { missed, warnings, weights } = run(policy, options, falling);
+  const { period, level, ...first } = missed.find(({ name }) => name === assets[0]);
+  expect(first).toMatchObject({ kind: "bound", limit: 0.05 });
+  expect(level).toBeLessThan(0.05);
+  expect(rowOf(weights, period)[0]).toBeCloseTo(level, 9);
+  expect(warnings.map(({ code }) => code)).toContain("limit-missed");
+  expectError(() => run({ ...policy, relax: [] }, options, falling), "infeasible", /wash sale/);
+});
+
+test("a policy's dated cost must have a value for each asset that may be held", () => {
+  const tradingCost = tableOf(assets, ROWS, (row, i) => (i === 1 && row < 200 ? Number.NaN : 0.001));
+  expectError(() => run({ tradingCost }), "too-short", /tradingCost has no value for S1/);
 });
 
 test("a credit that is carried forward is not paid out in later years", () => {

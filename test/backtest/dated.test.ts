@@ -1,6 +1,9 @@
 /** Inputs that change with time. Each decision must be what the optimizer gives on its own, from the same knowledge. */
 import { describe, expect, test } from "vitest";
+import { CrossfolioError } from "../../bindings/data/errors.ts";
 import { sliceRows } from "../../bindings/data/table.ts";
+import { alwaysEligible } from "../../bindings/decisions/market.ts";
+import { placedError } from "../../bindings/decisions/solve.ts";
 import {
   allocate,
   analyze,
@@ -152,6 +155,38 @@ describe("tables", () => {
   );
 });
 
+describe("a cost or a loading that has no value yet", () => {
+  const late = tableOf(assets, ROWS, (row, i) => (i === 0 && row < 100 ? Number.NaN : 0.001));
+  const kind = "min-variance";
+
+  test.each([
+    ["tradingCost", { strategy: "equal", cost: { tradingCost: late } }],
+    ["impact", { strategy: { kind: "mean-variance", impact: late } }],
+    ["exposures", { strategy: () => ({ kind, exposures: [{ loadings: late, max: 1 }] }) }],
+  ])("is refused in %s, unless the asset may not be held", (name, options) => {
+    const run = (universe) => backtest(returns, { ...options, ...timing, universe });
+    expectError(() => run(), "too-short", new RegExp(`${name} has no value for S0 by 2018-05-04`));
+    expect(rowOf(run(late).weights, 0)[0]).toBe(0);
+  });
+
+  test("is not waited for if the table lacks the asset, or a function has no forecast of it", () => {
+    const tradingCost = tableOf(assets.slice(1), ROWS, () => 0.001);
+    expect(
+      backtest(returns, { strategy: "equal", cost: { tradingCost }, ...timing }).costs.total,
+    ).toBeGreaterThan(0);
+    const chosen = { kind: "mean-variance", impact: late, expectedReturns: rowOf(late, 0) };
+    expect(rowOf(backtest(returns, { strategy: () => chosen, ...timing }).weights, 0)[0]).toBe(0);
+  });
+});
+
+test("an error names its date once", () => {
+  const cause = new CrossfolioError("too-short", "too late for a decision after 2018-05-04");
+  const placed = (end) =>
+    placedError(cause, alwaysEligible(returns), { window: { end }, eligible: [0] }).message;
+  expect(placed(FIRST)).toMatch(/after 2018-05-04 \(when 1 of 8/);
+  expect(placed(100)).toMatch(/\(deciding after 2018-05-18, when/);
+});
+
 describe("a universe", () => {
   const universe = tableOf(
     assets,
@@ -225,6 +260,19 @@ describe("factors", () => {
     await expect(compare(returns, { strategies: ["min-risk"], factors, ...timing })).rejects.toThrow(
       /none of the strategies takes/,
     );
+  });
+
+  test("are applied to what a function returns, or refused", async () => {
+    const run = (chosen) => backtest(returns, { strategy: () => chosen, factors, ...timing });
+    const [equal, kind] = [assets.map(() => 0.125), "min-variance"];
+    expect(run({ kind }).returns).toEqual(backtest(returns, { strategy: kind, factors, ...timing }).returns);
+    for (const chosen of [equal, { kind: "min-risk" }, { kind, model: moments(returns) }])
+      expectError(() => run(chosen), "option", /no strategy that takes.*factors/);
+    expectError(() => run({ kind, estimator: "oas" }), "option", /factors.*in place of.*estimator/);
+    const beside = (other) =>
+      compare(returns, { strategies: [() => equal, other], factors, ...timing, workers: 0 });
+    expect((await beside(kind)).results.map((own) => own.strategy)).toContain(kind);
+    await expect(beside("min-risk")).rejects.toThrow(/no strategy that takes/);
   });
 
   test("a study takes them, and each kind of cost", async () => {
