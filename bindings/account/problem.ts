@@ -1,6 +1,5 @@
 /** An account under a policy, as the search for orders sees it. */
-import type { Ban, OrderProblem } from "../orders/types.ts";
-import type { Missed } from "../problem/missed.ts";
+import type { Ban, LimitLevel, OrderProblem } from "../orders/types.ts";
 import { entryOf } from "../problem/problem.ts";
 import { type Book, openBook } from "./book.ts";
 import { checkAccount, checkNames } from "./checks.ts";
@@ -47,14 +46,14 @@ export const worthOf = ({ held, prices, cash }: OrderProblem): number =>
  * An asset that is under its lower bound, and that a wash sale keeps from being bought, stands as it is. In place.
  * @returns The bounds that are then missed.
  */
-export function waiveBannedBounds({ book: { market, window }, order }: Case): Missed[] {
+export function waiveBannedBounds({ book: { market, window }, order }: Case): LimitLevel[] {
   const { problem, held, prices } = order;
   const worth = worthOf(order);
-  const missed: Missed[] = [];
+  const missed: LimitLevel[] = [];
   const low = Float64Array.from(market.assets, (name, column) => {
     const [limit, level] = [entryOf(problem.low, column), (held[column] * prices[column]) / worth];
     if (level >= limit || !window?.wasSoldAtLoss(name)) return limit;
-    missed.push({ kind: "bound", name, limit, level });
+    missed.push({ kind: "bound", name, side: "min", limit, level });
     order.bans = [...(order.bans ?? []), { ...noPurchase(column, market), mostSold: 0 }];
     return 0;
   });
