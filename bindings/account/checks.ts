@@ -10,8 +10,9 @@ import {
   optional,
 } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
+import { findRespelling } from "../data/spellings.ts";
 import { columnsByName } from "../data/table.ts";
-import { checkSpellings, type Member } from "../problem/by-asset.ts";
+import { type Member, refuseMisspelling } from "../problem/by-asset.ts";
 import { dateError, type Quoted, toDay } from "./market.ts";
 import type { Rules } from "./policy.ts";
 import type { Account, TaxLot, Trade } from "./types.ts";
@@ -96,7 +97,10 @@ export function columnFinder({ assets, shape }: Quoted): (asset: Member) => numb
   };
 }
 
-/** Under a misspelt name a lot would be left alone, and a recent trade would miss its wash sale. A name in `identical` is meant. */
+/**
+ * Under another spelling a lot would be left alone, and a recent trade would miss its wash sale. A name in `identical` is
+ * meant, and so is one that is a letter off, as GOOG is from GOOGL.
+ */
 export function checkNames({ lots, trades = [] }: Account, market: Quoted, { tax, identical }: Rules): void {
   const { assets } = market.shape;
   if (!assets) return;
@@ -105,11 +109,8 @@ export function checkNames({ lots, trades = [] }: Account, market: Quoted, { tax
     if (entries.every(({ asset, shares }) => shares === 0 || known.has(asset))) return;
     const names = entries.filter(({ shares }) => shares !== 0).map(({ asset }) => String(asset));
     const meant = new Set(identical.flat().filter((member) => !assets.includes(member as string)));
-    checkSpellings(
-      owner,
-      [...new Set(names)].filter((name) => !meant.has(name)),
-      assets,
-    );
+    const unmeant = [...new Set(names)].filter((name) => !meant.has(name));
+    refuseMisspelling(owner, findRespelling(unmeant, assets));
   };
   check("the account's lots", lots);
   if (!tax) return;

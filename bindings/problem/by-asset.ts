@@ -1,7 +1,7 @@
 /** Values and lists that speak of assets by name or by position, turned into columns. */
 import { checkFinite, checkNonNegative, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe, listNames } from "../data/errors.ts";
-import { findRespelling, findTypo } from "../data/spellings.ts";
+import { findRespelling, findTypo, type Misspelling } from "../data/spellings.ts";
 import { assetName, columnsByName } from "../data/table.ts";
 import type { Problem } from "./problem.ts";
 
@@ -23,9 +23,9 @@ export const openTo = ({ count, assets }: Assets): Assets => ({ count, assets, i
 export const NO_COLUMN = -1;
 
 /** Refuses a name that is no asset, but seems to mean one. */
-export function checkSpellings(owner: string, names: readonly string[], assets: readonly string[]): void {
-  const [name, asset] = findRespelling(names, assets) ?? findTypo(names, assets) ?? [];
-  if (asset === undefined) return;
+export function refuseMisspelling(owner: string, found: Misspelling | undefined): void {
+  if (!found) return;
+  const [name, asset] = found;
   const fault = `${describe(name)} in ${owner} is not an asset, but ${describe(asset)} is`;
   throw new CrossfolioError("unknown-asset", `${fault}: spell them alike, or take it out`);
 }
@@ -37,7 +37,7 @@ export function checkFurtherNames(
   assets: readonly string[],
 ): void {
   const names = [...new Set(members.map((member) => (typeof member === "number" ? assets[member] : member)))];
-  checkSpellings(owner, names, assets);
+  refuseMisspelling(owner, findRespelling(names, assets) ?? findTypo(names, assets));
   const known = new Set(assets);
   if (names.some((own) => known.has(own))) return;
   const fault = `${describe(names[0])} in ${owner} is not an asset, nor is any other name there`;

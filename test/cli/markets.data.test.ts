@@ -132,7 +132,7 @@ test("a broker's account is rebalanced under sector caps, costs, a turnover limi
   expect(Math.max(...groups.map(({ achieved }) => achieved))).toBeLessThanOrEqual(0.25);
   expect(turnover).toBeCloseTo(0.4, 9);
   expect(binding.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["group", "turnover"]));
-  expect(succeeds(["optimize", ...line]).stdout).toMatch(/buy \d+[\s\S]*sell \d+[\s\S]*Limit that binds/);
+  expect(succeeds(["optimize", ...line]).stdout).toMatch(/sell \d+[\s\S]*buy \d+[\s\S]*Limit that binds/);
   expect(
     json(["check", ...line])
       .checks.slice(-2)
