@@ -84,11 +84,6 @@ export class Expansion {
     this.damping = this.steps < BOLD_STEPS ? 0 : FADING * weight;
   }
 
-  /** Returns what the power adds to its tangents at x, and adds the gradient of that to `out`. */
-  addPower(out: Doubles, x: Doubles): f64 {
-    return this.problem.power ? this.parabolas.evaluate(out, x) : 0;
-  }
-
   /** Takes the rows' multipliers, which hold for the Lagrangian divided by `factor`. */
   weighRows(multipliers: Doubles, factor: f64): void {
     const limits = this.problem.limits;

@@ -57,18 +57,6 @@ export class Parabolas {
     }
   }
 
-  /** Returns what they add to their tangents at x, and adds the gradient of that to `out`. */
-  evaluate(out: Doubles, x: Doubles): f64 {
-    const power = this.power;
-    let total = 0.0;
-    for (let i = 0; i < power.n; i++) {
-      const move = x[i] - power.centres[i] - power.offsets[i];
-      out[i] += this.bends[i] * move;
-      total += 0.5 * this.bends[i] * move * move;
-    }
-    return total;
-  }
-
   /**
    * The largest error in a slope, as a share of its terms, where the power has this `weight`. Near its centre a power's
    * slope swings widely, so this is judged where each weight would go if it alone met the true curve.
