@@ -22,7 +22,7 @@ import { Yielding } from "./yielding.ts";
 export interface FrontierOptions extends PortfolioOptions {
   /** This many portfolios, evenly spaced in mean from the least variance to the highest mean. */
   points?: number;
-  /** The portfolio of least variance that reaches each mean, per period. */
+  /** The portfolio of least variance that reaches each mean, per period, after `meanUncertainty` and the prices of soft limits. */
   means?: ArrayLike<number>;
   /** The portfolio of highest mean that stays within each volatility, per period, with what `varianceUncertainty` adds. */
   volatilities?: ArrayLike<number>;
