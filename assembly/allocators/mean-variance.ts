@@ -73,7 +73,8 @@ export class MeanVariance extends Optimizer {
 
   optimize(solution: Solution, model: Model): Status {
     const status = this.solver.solve(solution, model, this.goal, this.scores);
-    if (this.goal === 0 && isEndless(solution.weights, model.n)) return this.solveFromWithin(solution, model);
+    if (this.goal === 0 && (status === Status.Riskless || isEndless(solution.weights, model.n)))
+      return this.solveFromWithin(solution, model);
     if (this.goal !== TANGENCY) return status;
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (

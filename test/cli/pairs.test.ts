@@ -28,7 +28,7 @@ test("the pairing is shown, in backtests and checks too", () => {
     "target.csv --source wide.csv --pairs pairs.csv --source shifted.csv --pairs shift.csv --folds 3,5";
   expect(cli.json(`backtest ${flags} --periods 3`).pairing).toEqual([[..."VWXYZ"], [..."BCDEA"]]);
   expect(cli.succeeds(`check ${flags} --objective variance`).stderr).toMatch(/as given: A with V/);
-  expect(cli.succeeds(`optimize ${flags}`).stdout).toMatch(/mean over 3, 5 folds.*no\sproof/s);
+  expect(cli.succeeds(`optimize ${flags}`).stdout).toMatch(/mean over 3, 5 folds.*that\sis\sproved/s);
 });
 
 test("pairs that do not fit are refused", () => {

@@ -4,7 +4,7 @@ import { efficientFrontier, maxSharpe, minVariance } from "../../bindings/index.
 import { drawProblem } from "../risks/problems.ts";
 import { expectClose, expectError } from "../support/expect.ts";
 import { cook, plainMoments, recipes } from "../support/problems.ts";
-import { checkFewHoldings, checkFrontier } from "../support/proofs.ts";
+import { checkFewHoldings, checkFrontier, checkMandate } from "../support/proofs.ts";
 import { PROPERTIES } from "../support/properties.ts";
 import { cookMandate } from "../support/terms.ts";
 
@@ -51,6 +51,19 @@ test("a tracking limit out of reach is infeasible, however far near twins could 
   const { rows, options } = drawProblem(350903195, "near twins");
   const { kind, risk, ...terms } = options;
   expectError(() => maxSharpe(rows, terms), "infeasible", /maxTrackingError/);
+});
+
+test("a least variance that needs no leverage is found, though near twins allow any", () => {
+  const market = {
+    seed: 747405709,
+    assets: 2,
+    rowsPerAsset: 0.3,
+    trouble: "nearTwins",
+    bounds: "free",
+    groups: "none",
+  };
+  const recipe = { market, kind: "min-variance", budget: "cash", terms: ["forecasts", "tracking"] };
+  expect(() => checkMandate(recipe)).not.toThrow();
 });
 
 test("the frontier reaches a top corner that rounding holds it just short of", () => {
