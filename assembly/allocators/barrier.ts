@@ -1,5 +1,5 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, clamp, copy, fill, larger, smaller, sum } from "../linalg/vector";
+import { absoluteDot, clamp, copy, fill, larger, scale, smaller, sum } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { Limits, SHORTFALL } from "../problem/limits";
 import { Solution } from "../problem/solution";
@@ -16,6 +16,7 @@ const PATIENCE: i32 = 30;
 /** The price of an asset that is not held yet rises twentyfold at each step. After so many, the limits must forbid it. */
 const FALL: f64 = 0.05;
 const TRIALS: i32 = 7;
+const LOPSIDED: f64 = 1e-3;
 /** A risk that is no square counts as none under this share of its terms. */
 const NO_RISK: f64 = 1e-9;
 
@@ -67,7 +68,7 @@ export class Barrier {
     if (!this.own) this.own = given.withOwnBounds();
     const own = this.own as Limits;
     let status = Status.Infeasible;
-    copy(this.points, x, this.n);
+    this.startFrom(x);
     // An asset without a budget is left out, unless the limits need it.
     for (let pins = 1; pins >= 0 && status === Status.Infeasible; pins--) {
       for (let i = 0; i < this.n; i++) {
@@ -90,6 +91,18 @@ export class Barrier {
     const isLarger =
       !problem.power && enlarge(x, problem, min(most, rule.scaleWithinRisks(solution)), this.wasHeld, false);
     return isLarger ? this.search(rule, problem, solution, model) : status;
+  }
+
+  /**
+   * A parabola at a tiny weight is so steep that, where the limits need more of it, no solve keeps its digits. From
+   * above a weight falls fourfold a step, so such a start gives way to the budgets.
+   */
+  private startFrom(x: Doubles): void {
+    const even = sum(x, this.n) / sum(this.budgets, this.n);
+    let isLopsided = false;
+    for (let i = 0; i < this.n; i++) if (x[i] > 0 && x[i] < LOPSIDED * even * this.budgets[i]) isLopsided = true;
+    if (isLopsided) scale(this.points, even, this.budgets, this.n);
+    else copy(this.points, x, this.n);
   }
 
   /** A start that missed a row would be led to a vertex, from which each weight takes a step to free. */

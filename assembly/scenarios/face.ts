@@ -36,6 +36,7 @@ export class Face {
   private blockingLimit: f64 = 0;
   private readonly column: Doubles;
   private readonly changes: Doubles;
+  readonly spare: Doubles;
 
   constructor(
     readonly objective: Objective,
@@ -52,6 +53,7 @@ export class Face {
     this.heldAt = doubles(objective.problem.limits.rows);
     this.column = doubles(members.mostInFace);
     this.changes = doubles(members.mostInFace);
+    this.spare = doubles(members.mostInFace);
   }
 
   lowerBound(j: i32): f64 {

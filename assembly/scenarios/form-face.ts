@@ -1,13 +1,16 @@
 /** Forms a face anew from its point: at a start, for another matrix, and where its inverse has lost its digits. */
-import { fill } from "../linalg/vector";
+import { Doubles } from "../linalg/arrays";
+import { fill, larger } from "../linalg/vector";
 import { invertsDiagonalFirst } from "../plan";
 import { SHORTFALL } from "../problem/limits";
 import { Face } from "./face";
+import { Sweep } from "./sweep";
 
 /** It takes no smaller pivot than this share of a member's scale. */
 const SOUND_PIVOT: f64 = 1e-5;
 /** A pivot on the diagonal counts this much more than a pair, so that no pair is nearly singular. */
 const SINGLE_PIVOT: f64 = 1.56;
+const SCALING_PASSES: i32 = 6;
 
 /** No hinge may be on the edge yet. Each row, hinge and total that the point lies on is paired with a variable, as far as those go. */
 export function formFace(face: Face): void {
@@ -41,13 +44,15 @@ export function reinvert(face: Face): bool {
   const size = system.size;
   system.size = 0;
   for (let p = 0; p < size; p++) face.append(system.ids[p]);
+  const scales = face.spare;
+  equilibrate(scales, system);
   for (let left = size; left > 0; ) {
     let largest = 0.0;
     let first = -1;
     let second = -1;
     for (let p = 0; p < size; p++) {
       for (let q = 0; q <= p && system.isWaiting[p]; q++) {
-        const pivot = abs(system.row(p)[q]) * (p === q ? SINGLE_PIVOT : 1);
+        const pivot = abs(system.row(p)[q]) * scales[p] * scales[q] * (p === q ? SINGLE_PIVOT : 1);
         if (!system.isWaiting[q] || !(pivot > largest)) continue;
         largest = pivot;
         first = p;
@@ -59,6 +64,18 @@ export function reinvert(face: Face): bool {
     left -= first === second ? 1 : 2;
   }
   return true;
+}
+
+/** Writes factors for the rows and columns that bring the largest entry of each near 1 (Ruiz, 2001). */
+function equilibrate(scales: Doubles, system: Sweep): void {
+  fill(scales, 1, system.size);
+  for (let pass = 0; pass < SCALING_PASSES; pass++) {
+    for (let p = 0; p < system.size; p++) {
+      let largest = 0.0;
+      for (let q = 0; q < system.size; q++) largest = larger(largest, abs(system.row(p)[q]) * scales[q]);
+      if (largest > 0) scales[p] = sqrt(scales[p] / largest);
+    }
+  }
 }
 
 /** Returns how many members may be held. */

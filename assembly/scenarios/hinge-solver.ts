@@ -202,16 +202,23 @@ export class HingeSolver {
     ) {
       this.countStep();
       let isStationary = this.prices.balance(tolerance);
-      if (!isStationary && !face.hasFreedom() && reinvert(face))
-        isStationary = this.prices.balance(tolerance);
-      if (!isStationary && (!face.hasFreedom() || ++fullSteps > STALLED_STEPS)) return false;
+      const hasStalled = !isStationary && (!face.hasFreedom() || ++fullSteps === STALLED_STEPS);
+      if (hasStalled && !reinvert(face)) return false;
+      if (hasStalled) isStationary = this.prices.balance(tolerance);
+      if (!isStationary && (!face.hasFreedom() || fullSteps > 2 * STALLED_STEPS)) return false;
       const entering = isStationary ? this.prices.choose(tolerance, this.steps, this.degenerateSteps) : -1;
       if (isStationary && entering < 0) {
         if (!face.settle(tolerance)) return false;
         if (this.confirmSides()) return true;
         continue;
       }
-      if (!(isStationary ? this.release(entering) : this.takeNewtonStep())) return false;
+      if (!isStationary && !this.takeNewtonStep()) {
+        // Only a worn inverse points uphill.
+        if (fullSteps >= STALLED_STEPS) return false;
+        fullSteps = STALLED_STEPS - 1;
+        continue;
+      }
+      if (isStationary && !this.release(entering)) return false;
       if (isStationary || this.longStep.blocker >= 0 || this.longStep.hasPassed) fullSteps = 0;
     }
     return false;

@@ -10,6 +10,7 @@ import { ACCEPTABLE } from "../solver/tolerances";
 import { Face } from "./face";
 import { Members } from "./members";
 import { Objective } from "./objective";
+import { TiltCurvature } from "./tilt-curvature";
 
 /** Pricing knows the length of a held member's edge. A variable's is about this times the root of the face's size. */
 const TYPICAL_EDGE: f64 = 0.5;
@@ -141,7 +142,7 @@ export class Prices {
   writeMultipliers(solution: Solution): void {
     const multipliers = this.lagrangian.multipliers;
     // A limit's weights are its hinges' multipliers over its own, which may be small, so those need all their digits.
-    if (this.members.count > 0 && this.members.terms[0].limit) {
+    if (this.objective.bend > 0 || (this.members.count > 0 && this.members.terms[0].limit)) {
       this.balance(0);
       this.clearRounding();
     }
@@ -239,6 +240,7 @@ export class Prices {
     slopes.measure(lagrangian, this.gradient, face.segments);
     for (let i = 0; i < n && objective.diagonal !== NONE; i++)
       slopes.sizes[i] += objective.diagonal[i] * abs(face.x[i]);
+    if (objective.tilts) (objective.tilts as TiltCurvature).addSizes(slopes.sizes);
     copy(slopes.values.from(n), this.gradient.from(n), members.firstRow - n);
     fill(slopes.sizes.from(n), size * objective.unit, members.firstRow - n);
     this.residual = 0;

@@ -101,6 +101,18 @@ export class TiltCurvature {
       if (this.centre[i] === 0) this.matrix.row(i)[i] += OUTSIDE * factor * sizes[i] * sizes[i];
   }
 
+  /** Adds the size of the terms of each entry of the last `gradient`. */
+  addSizes(sizes: Doubles): void {
+    const moved = this.moved;
+    let gross = 0.0;
+    for (let k = 0; k < moved.count; k++) gross += abs(moved.values[k]) * this.rootAt(moved.indices[k]);
+    for (let i = 0; i < this.scenarios.n && gross > 0; i++) sizes[i] += gross * this.rootAt(i);
+  }
+
+  private rootAt(i: i32): f64 {
+    return sqrt(this.matrix.row(i)[i]);
+  }
+
   /** Sets `gradient`, and returns it. */
   measure(x: Doubles): Doubles {
     const n = this.scenarios.n;

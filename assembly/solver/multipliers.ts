@@ -11,6 +11,8 @@ const OVERWHELMING: f64 = 1e24;
 const RIDGE: f64 = 1e-13;
 /** With less curvature than this share of its terms, the answer does not move on its face. */
 const RIGID: f64 = 1e-20;
+/** A multiplier far past the one that meets its limit would drown the objective, and with it what a solve can prove. */
+const LONGEST_STRIDE: f64 = 4096;
 /** Among several limits, a line search ends where the slope has fallen to this share of the first. */
 const SLOPE_SHARE: f64 = 0.25;
 
@@ -50,7 +52,7 @@ export class Multipliers {
   private offset: f64 = 0;
   private firstSlope: f64 = 0;
   private isOnLine: bool = false;
-  private readonly root: Root = new Root();
+  private readonly root: Root = new Root(LONGEST_STRIDE);
 
   constructor(private readonly program: Program) {
     const limits = program.problem.riskLimits;
