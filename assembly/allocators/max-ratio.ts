@@ -151,7 +151,7 @@ class MaxRatio extends MinRisk {
 
   private hasGain(x: Doubles): bool {
     const n = this.problem.limits.n;
-    return isSureGain(this.gainOf(x), this.problem.gain.size(x, n), x, n);
+    return isSureGain(this.gainOf(x), this.problem.gain.size(x, n), x, this.problem.limits);
   }
 
   private ratioOf(x: Doubles): f64 {

@@ -5,6 +5,7 @@ import { DOUBTFUL_WEIGHT } from "../problem/limits";
 import { ScenarioLimit } from "../problem/scenario-limit";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
+import { TIE_BREAKING } from "../solver/driven-program";
 import { Problem, RISK_NEUTRAL, TANGENCY } from "../solver/problem";
 import { VarianceSolver } from "../solver/variance-solver";
 import { HingeMethod } from "./hinge-method";
@@ -94,6 +95,7 @@ export class LimitedSolver extends VarianceSolver {
     const x = solution.weights;
     let status = program.objective.meetLimits(x);
     if (status !== Status.Solved) return status;
+    if (program.problem.addedCurvature > TIE_BREAKING) program.problem.forgetMultipliers();
     if (this.seeksGain && goal === RISK_NEUTRAL && this.countSmoothLimits() < 2) {
       status = program.pose(solution, false).solve(1, 1);
       if (status !== Status.Solved || !this.hasTies) return status;

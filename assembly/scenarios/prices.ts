@@ -16,6 +16,7 @@ import { TiltCurvature } from "./tilt-curvature";
 const TYPICAL_EDGE: f64 = 0.5;
 /** A loss under this share of its terms may be none. */
 const TIE: f64 = 1e-10;
+const PASSED_ON: f64 = 1e-3;
 const MOST_PASSES: i32 = 12;
 
 /** The multipliers of a face, the slopes that they leave, and the member whose release would gain most. */
@@ -241,8 +242,10 @@ export class Prices {
     for (let i = 0; i < n && objective.diagonal !== NONE; i++)
       slopes.sizes[i] += objective.diagonal[i] * abs(face.x[i]);
     if (objective.tilts) (objective.tilts as TiltCurvature).addSizes(slopes.sizes);
+    // A threshold's slope has only the hinges' multipliers for terms, which take no more than rounding from the rest.
+    const ownSize = size - (1.0 - PASSED_ON) * objective.gradientSize;
     copy(slopes.values.from(n), this.gradient.from(n), members.firstRow - n);
-    fill(slopes.sizes.from(n), size * objective.unit, members.firstRow - n);
+    fill(slopes.sizes.from(n), ownSize * objective.unit, members.firstRow - n);
     this.residual = 0;
     for (let p = 0; p < face.system.size; p++) {
       const id = face.system.ids[p];

@@ -151,13 +151,17 @@ export class ScenarioProgram extends Program {
     return this.weighsSquare ? risk * risk : risk;
   }
 
-  /** The hinges of an own risk, and the tangents of a power, could not be left out from one solve to the next. */
+  /** The hinges of an own risk could not be left out from one solve to the next. A power counts by its tangents, so it may be too high. */
   highestGain(): f64 {
     const objective = this.objective;
-    if (this.ownTerm || this.expansion) return f64.MAX_VALUE;
+    if (this.ownTerm) return f64.MAX_VALUE;
     objective.riskTolerance = 1;
     objective.curvature = objective.shortfallWeight = objective.pullSize = 0;
     fill(objective.pull, 0, this.capacity);
+    if (this.expansion) {
+      fill(objective.diagonal, 0, this.capacity);
+      if (this.method.restate() !== Status.Solved) return f64.MAX_VALUE;
+    }
     if (this.method.minimize(this.solution) !== Status.Solved) return f64.MAX_VALUE;
     return objective.gain(this.weights()) - this.limits.penaltyOfHinges(this.weights());
   }

@@ -5,7 +5,7 @@ import { Problem, RISK_NEUTRAL, TANGENCY } from "./problem";
 import { Program } from "./program";
 
 /** At this multiplier the objective only chooses among weights that have none of a risk, and at the next not even that. */
-const TIE_BREAKING: f64 = 1e6;
+export const TIE_BREAKING: f64 = 1e6;
 const EXCLUSIVE: f64 = 1e30;
 
 /** A program whose own risk is a variance, with the driver of its limits. */

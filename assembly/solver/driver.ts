@@ -46,6 +46,7 @@ export class Driver {
   private lastGain: f64 = NaN;
   private topGain: f64 = Infinity;
   private jointSteps: i32 = 0;
+  private mostSolves: i32 = 0;
   /** The last weights that met the limits and had a gain, and their risk. */
   private readonly kept: Doubles;
   private keptGain: f64 = 0;
@@ -91,7 +92,7 @@ export class Driver {
     const problem = this.program.problem;
     const multipliers = this.multipliers;
     this.begin(goal, first);
-    for (let solves = 0; solves < MOST_SOLVES; solves++) {
+    for (let solves = 0; solves < this.mostSolves; solves++) {
       const status = this.program.minimize(this.riskTolerance);
       if (status !== Status.Solved) return status;
       this.gain = problem.gain.total(this.program.weights(), problem.limits.n) - problem.penalty;
@@ -126,15 +127,18 @@ export class Driver {
     this.jointSteps = this.misses = 0;
     if (this.program.isSquared) this.keptGain = 0;
     this.multipliers.forget();
-    for (let k = 0; k < problem.riskLimits && !this.softLimits; k++)
-      if (problem.riskLimit(k).isSoft) this.softLimits = new SoftLimits(problem, this.multipliers);
+    let softs = 0;
+    for (let k = 0; k < problem.riskLimits; k++) softs += i32(problem.riskLimit(k).isSoft);
+    // The search for each soft limit starts over at every step of the next one's.
+    this.mostSolves = MOST_SOLVES * max(1, softs * softs);
+    if (softs > 0 && !this.softLimits) this.softLimits = new SoftLimits(problem, this.multipliers);
     if (this.softLimits) (this.softLimits as SoftLimits).forget(problem.riskLimits);
   }
 
   /** Returns whether a soft limit took a new multiplier. If none did, the risk tolerance may be about to change. */
   private stepSoftly(goal: f64, solves: i32): bool {
     const softLimits = this.softLimits as SoftLimits;
-    const tolerance = 2 * solves < MOST_SOLVES ? LIMIT_MET : ACCEPTABLE;
+    const tolerance = 2 * solves < this.mostSolves ? LIMIT_MET : ACCEPTABLE;
     if (softLimits.step(this.riskTolerance, goal === RISK_NEUTRAL, tolerance)) return true;
     this.residual = larger(this.residual, softLimits.miss);
     softLimits.forget(this.program.problem.riskLimits);
@@ -142,14 +146,19 @@ export class Driver {
   }
 
   private get hasGain(): bool {
-    return isSureGain(this.gain, this.gainSize, this.program.weights(), this.program.problem.limits.n);
+    return isSureGain(this.gain, this.gainSize, this.program.weights(), this.program.problem.limits);
   }
 
   /** Raises the risk tolerance until a limit on the objective's own risk takes its place, or the gain is at its top. */
   private raiseGain(): Status {
     const problem = this.program.problem;
-    for (let k = 0; k < problem.riskLimits; k++)
-      if (problem.riskLimit(k).multiplier > 0 && problem.isOwn(problem.riskLimit(k))) return Status.Solved;
+    for (let k = 0; k < problem.riskLimits; k++) {
+      const risk = problem.riskLimit(k);
+      if (risk.multiplier === 0 || !problem.isOwn(risk)) continue;
+      // A trace of a multiplier may be left on a limit that has room, but the objective's whole risk may not.
+      if (risk.multiplier >= 1 || risk.limit - risk.value <= ACCEPTABLE * this.multipliers.unitOf(k))
+        return Status.Solved;
+    }
     return this.raiseTolerance() ? UNDECIDED : Status.Solved;
   }
 
@@ -190,8 +199,9 @@ export class Driver {
     if (this.hasGain && risk <= 0) return Status.Riskless;
     if (!this.hasGain && isSquared) return this.raiseTolerance() ? UNDECIDED : Status.NoPositiveMean;
     const size = isSquared ? risk + t * this.gainSize : abs(risk) + multipliers.objectiveSize;
+    const penaltySize = this.softLimits ? (this.softLimits as SoftLimits).size : 0;
     const noise =
-      LIMIT_MET * size + ROUNDED_VARIANCE * multipliers.size + 2.0 * abs(multipliers.pricedExcess);
+      LIMIT_MET * (size + penaltySize) + ROUNDED_VARIANCE * multipliers.ownSize + 2.0 * abs(multipliers.pricedExcess);
     this.residual = larger(this.residual, abs(excess) / multipliers.size);
     if (!this.hasGain) return this.leaveNoGain(risk, excess / multipliers.size);
     if (abs(excess) <= noise) return Status.Solved;

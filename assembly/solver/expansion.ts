@@ -160,8 +160,10 @@ export class Expansion {
 
   /** A steep curve elsewhere in a row widens its tolerance. While steps are left, its own terms are the measure. */
   private missesRow(power: PowerTerm, x: Doubles): bool {
-    if (this.steps < 3 * PATIENCE && this.missAt(power, x) > 0) return true;
-    return this.problem.limits.violation(x) > 2.0 * SHORTFALL;
+    const violation = this.problem.limits.violation(x);
+    // The active set forgives as much where the rows leave a single point.
+    if (this.steps >= 3 * PATIENCE) return violation > 2.0 * ACCEPTABLE;
+    return violation > 2.0 * SHORTFALL || this.missAt(power, x) > 0;
   }
 
   /** Where many weights tie, a row that holds the power has no multiplier, and they would leap from one tangent to the next. */

@@ -30,6 +30,8 @@ export class Multipliers {
   /** The size of the terms of the objective, and of the whole Lagrangian. */
   objectiveSize: f64 = 0;
   size: f64 = 0;
+  /** The same without a floor under small weights, which a ratio judges on their own scale. */
+  ownSize: f64 = 0;
   /** Σ multiplier·excess / 2: what the objective would change by if the limits were met. */
   pricedExcess: f64 = 0;
   /** After `aim` with the gain: what its step would add to the gain, and how fast the gain then rises with t. */
@@ -81,12 +83,10 @@ export class Multipliers {
   /** Judges the program's last answer, whose gain times the risk tolerance has terms of this size. */
   measure(gainSize: f64): void {
     const problem = this.program.problem;
-    const gross = larger(
-      absoluteDot(this.program.weights(), problem.risk, problem.limits.n),
-      problem.leastRisk(),
-    );
+    const own = absoluteDot(this.program.weights(), problem.risk, problem.limits.n);
+    const gross = larger(own, problem.leastRisk());
     this.gross = gross;
-    this.size = this.objectiveSize = gainSize + (this.program.isSquared ? gross * gross : gross);
+    this.objectiveSize = gainSize + (this.program.isSquared ? gross * gross : gross);
     // As in `unitOf`: where a variance has cancelled, its root loses far more than it does.
     const objectiveUnit = this.program.isSquared
       ? gainSize + gross * (sqrt(this.program.risk()) + (ROUNDED_VARIANCE / LIMIT_MET) * gross)
@@ -94,7 +94,10 @@ export class Multipliers {
     this.miss = this.pricedExcess = 0;
     this.isPassed = false;
     this.count = 0;
-    for (let k = 0; k < problem.riskLimits; k++) this.size += this.limit(k).multiplier * this.sizeOf(k);
+    let limitsSize = 0.0;
+    for (let k = 0; k < problem.riskLimits; k++) limitsSize += this.limit(k).multiplier * this.sizeOf(k);
+    this.size = this.objectiveSize + limitsSize;
+    this.ownSize = gainSize + (this.program.isSquared ? own * own : own) + limitsSize;
     for (let k = 0; k < problem.riskLimits; k++) {
       const risk = this.limit(k);
       if (risk.isSoft || (risk.multiplier === 0 && risk.value <= risk.limit)) continue;

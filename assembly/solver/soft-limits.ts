@@ -25,6 +25,8 @@ class SoftSearch {
 export class SoftLimits {
   /** The most by which one is off, as a share of its terms. */
   miss: f64 = 0;
+  /** The size of the terms of what they charge in the Lagrangian. */
+  size: f64 = 0;
   private readonly searches: Ints;
 
   constructor(
@@ -48,10 +50,11 @@ export class SoftLimits {
   step(riskTolerance: f64, countsOwnRisk: bool, tolerance: f64): bool {
     const problem = this.problem;
     const multipliers = this.multipliers;
-    this.miss = 0;
+    this.miss = this.size = 0;
     for (let k = 0; k < problem.riskLimits; k++) {
       const risk = problem.riskLimit(k);
       if (!risk.isSoft) continue;
+      this.size += risk.multiplier * multipliers.unitOf(k);
       const root = sqrt(larger(0, risk.value));
       const charge = (risk.multiplier + f64(countsOwnRisk && problem.isOwn(risk))) * root;
       const price = riskTolerance * risk.price;

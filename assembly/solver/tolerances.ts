@@ -1,6 +1,7 @@
 /** What counts as rounding, for every method. Each is a share of the size of the terms that a figure adds up. */
 import { Doubles } from "../linalg/arrays";
 import { absoluteSum } from "../linalg/vector";
+import { Limits, SHORTFALL } from "../problem/limits";
 
 /** A slope under this is 0. */
 export const OPTIMALITY: f64 = 2e-13;
@@ -20,6 +21,6 @@ export const ROUNDED_VARIANCE: f64 = 4e-15;
 export const RISKLESS: f64 = 1e-13;
 
 /** Whether a gain is positive by more than rounding. Weights that are only that of zeros have a gain of their own size. */
-export function isSureGain(gain: f64, size: f64, x: Doubles, n: i32): bool {
-  return gain > SURELY_POSITIVE * size && absoluteSum(x, n) > FEASIBILITY;
+export function isSureGain(gain: f64, size: f64, x: Doubles, limits: Limits): bool {
+  return gain > SURELY_POSITIVE * size && absoluteSum(x, limits.n - limits.slacks) > SHORTFALL;
 }

@@ -37,6 +37,8 @@ export interface Stage {
 const SHARED = new Set<LimitTerm>(["bounds", "activeBounds", "tradeBounds", "groups", "exposures"]);
 /** At exactly its least miss, a curved limit leaves one portfolio, which no finite multiplier proves. */
 export const CURVED_MARGIN = 4e-8;
+/** Straight limits at their least misses may leave one portfolio too, which their rounding puts out of reach. */
+const ROUNDING_MARGIN = 1e-12;
 
 /** Whether a limit that is not straight in pieces has a part in a stage's answer. */
 const isCurved = ({ term, problem, solution }: Stage): boolean =>
@@ -91,10 +93,11 @@ export class LeastMisses {
     if (!stages) return undefined;
     // A curved limit can leave so thin a sliver that a solve finds nothing in it. The portfolio that is known will do then.
     const known = stages[stages.length - 1];
-    return [
-      ...stages,
-      this.#stageOf(this.relaxed(problem, stages), term) ?? this.#missedAt(known, problem, term),
-    ];
+    const next =
+      this.#stageOf(this.relaxed(problem, stages), term) ??
+      this.#stageOf(this.relaxed(problem, stages, ROUNDING_MARGIN), term) ??
+      this.#missedAt(known, problem, term);
+    return [...stages, next];
   }
 
   /** Whether its limit on the volatility or on the tracking error is out of reach. */

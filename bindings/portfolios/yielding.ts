@@ -59,14 +59,15 @@ export class Yielding<Tool extends { mandate: Mandate }> {
     this.tool = this.#strict;
     this.stages = NO_STAGES;
     const answer = attempt(this.#strict);
-    if (!isUnmet(answer.status) && answer.status !== Status.riskless) return answer;
+    const isInDoubt = answer.status === Status.riskless || answer.status === Status.noConvergence;
+    if (!isUnmet(answer.status) && !isInDoubt) return answer;
 
     const { held } = this.mandate;
     const problem = this.#kind === "risk-parity" ? withoutShorts(held) : held;
     this.#misses ??= new LeastMisses(this.#job, !PROJECTED.has(this.#kind), RATIOS.includes(this.#kind));
     const misses = this.#misses.on(model(), riskFree);
-    // Leverage between near twins can drown a limit on risk that no weights meet.
-    if (answer.status === Status.riskless) {
+    // Leverage between near twins can drown a limit on risk that no weights meet, and so can its rising price.
+    if (isInDoubt) {
       if (!misses.missesRisk(problem)) return answer;
       answer.status = Status.infeasible;
     }

@@ -54,6 +54,7 @@ interface Goal {
   enough: number;
   /** The term whose total miss it is. */
   term?: LimitTerm;
+  isRatio?: boolean;
 }
 
 const shareOf = ({ excess, size }: Pick<Gauge, "excess" | "size">): number =>
@@ -170,7 +171,9 @@ function gainOn(
 ): number {
   const { weights, binding } = claim;
   if (binding.some(({ shadowPrice }) => shadowPrice < 0)) return Infinity;
-  const reach = 2 * weights.reduce((total, weight) => total + Math.abs(weight), 1);
+  const size = sum(weights.map(Math.abs));
+  // A ratio has no scale, so what is near to small weights is as small as they are.
+  const reach = 2 * (size + (goal.isRatio && size > 0 ? Math.min(size, 1) : 1));
   const box = boxOf(setting, weights, allowed, reach);
   const limits = gauges.flatMap((gauge) => {
     if (!isHard(gauge)) return yielding(gauge, goal.meanPrice * gauge.penalty);
@@ -205,11 +208,12 @@ function objectiveGap(
   answer: Answer,
   gauges: readonly Gauge[],
   allowed: Allowances,
+  play = 0,
 ): number {
   const { weights, scenarioWeights } = answer;
   const penalty = gauges.reduce((total, one) => total + (isHard(one) ? 0 : one.penalty * one.excess), 0);
   const other = setting.budgets
-    ? geometricMeanOf(setting.budgets, weights)
+    ? geometricMeanOf(setting.budgets, weights, play)
     : objective.kind === "max-diversification" && summedVolatilityOf(setting.model, weights);
   const gain = other || doubtedGainOf(netGainOf(setting, weights), setting.problem, weights, penalty);
   const risk = weighsRows(objective)
@@ -223,10 +227,14 @@ function objectiveGap(
   // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
   if (slopes.isRatio)
     parts.push({ ...risk.tangent, price: 0, room: { below: risk.value, above: risk.value } });
-  const goal = { parts, meanPrice: other ? 0 : slopes.gain, enough: OPTIMAL * slopes.size };
-  const bound = (slopes.risk && slopes.risk * risk.slack) + gainOn(setting, answer, gauges, allowed, goal);
+  const goal = { parts, meanPrice: other ? 0 : slopes.gain, enough: OPTIMAL * slopes.size, isRatio: slopes.isRatio };
+  const slack = (slopes.risk && slopes.risk * risk.slack) + (gain.slack && slopes.gain * gain.slack);
+  const bound = slack + gainOn(setting, answer, gauges, allowed, goal);
   const most = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
-  return most === 0 ? 0 : most < Infinity ? most / slopes.size : Infinity;
+  const gap = most === 0 ? 0 : most < Infinity ? most / slopes.size : Infinity;
+  if (!setting.budgets || play > 0 || gap <= OPTIMAL) return gap;
+  // At a tiny weight the tangent is so steep that its last digits would promise a large gain far away.
+  return Math.min(gap, objectiveGap(setting, objective, answer, gauges, allowed, OPTIMAL / 4));
 }
 
 /** How much less a term could be missed by, with the more willing ones dropped, as a share of its size. */

@@ -157,16 +157,19 @@ export const summedVolatilityOf = ({ risk }: Risks, weights: Float64Array): Figu
   slack: 0,
 });
 
-/** exp(Σ bᵢ ln wᵢ), which risk parity has for a gain. It is concave. */
-export function geometricMeanOf(budgets: Float64Array, weights: Float64Array): Figure {
+/**
+ * exp(Σ bᵢ ln wᵢ), which risk parity has for a gain. It is concave. By the inequality of means, slopes that are each off
+ * by a share `play` still bound it, within twice that share.
+ */
+export function geometricMeanOf(budgets: Float64Array, weights: Float64Array, play: number): Figure {
   const total = sum(budgets);
   const value = Math.exp(sum(budgets.map((budget, i) => budget && (budget / total) * Math.log(weights[i]))));
   const slopes = budgets.map((budget, i) => budget && (value * budget) / total / weights[i]);
   return {
     value,
     gross: value,
-    tangent: { slopes, rounding: slopes.map((slope) => ROUNDING * slope) },
-    slack: 0,
+    tangent: { slopes, rounding: slopes.map((slope) => (ROUNDING + play) * slope) },
+    slack: 2 * play * value,
   };
 }
 
