@@ -19,6 +19,9 @@ import { pickBestWeight, VertexSearch } from "../solver/vertex-search";
 import { Allocator } from "./allocator";
 import { Optimizer } from "./optimizer";
 
+/** Where modest bounds still leave the weights a leverage that drowns a limit, the next are this much narrower. */
+const NARROWING: f64 = 0.01;
+
 /** The objectives whose risk is a variance: the Sharpe ratio, utility, the variance itself and the tracking error. */
 export class MeanVariance extends Optimizer {
   protected solver!: VarianceSolver;
@@ -72,9 +75,11 @@ export class MeanVariance extends Optimizer {
   }
 
   optimize(solution: Solution, model: Model): Status {
-    const status = this.solver.solve(solution, model, this.goal, this.scores);
-    if (this.goal === 0 && (status === Status.Riskless || isEndless(solution.weights, model.n)))
-      return this.solveFromWithin(solution, model);
+    let status = this.solver.solve(solution, model, this.goal, this.scores);
+    for (let most = DOUBTFUL_WEIGHT; this.goal === 0 && most > 1; most *= NARROWING) {
+      if (status !== Status.Riskless && !isEndless(solution.weights, model.n)) break;
+      status = this.solveFromWithin(solution, model, most);
+    }
     if (this.goal !== TANGENCY) return status;
     if (status === Status.NoPositiveMean) return this.chooseVertex(solution, model);
     if (
@@ -96,14 +101,14 @@ export class MeanVariance extends Optimizer {
    * An asset with next to no risk can hedge at any leverage what others hedge at little. From the optimum within
    * modest bounds, the weights go on only if that lowers the variance.
    */
-  private solveFromWithin(solution: Solution, model: Model): Status {
+  private solveFromWithin(solution: Solution, model: Model, most: f64): Status {
     const problem = this.problem;
     const given = problem.limits;
     if (!this.modest) this.modest = given.withOwnBounds();
     const modest = this.modest as Limits;
     for (let i = 0; i < given.n; i++) {
-      modest.low[i] = clamp(-DOUBTFUL_WEIGHT, given.low[i], given.high[i]);
-      modest.high[i] = clamp(DOUBTFUL_WEIGHT, given.low[i], given.high[i]);
+      modest.low[i] = clamp(-most, given.low[i], given.high[i]);
+      modest.high[i] = clamp(most, given.low[i], given.high[i]);
     }
     fill(solution.weights, 0, given.n);
     modest.clamp(solution.weights, solution.weights);

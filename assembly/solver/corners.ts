@@ -1,8 +1,10 @@
 import { Doubles, doubles } from "../linalg/arrays";
-import { absoluteDot, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
+import { absoluteDot, absoluteSum, dot, larger, largestMagnitude, smaller } from "../linalg/vector";
+import { isEndless, SHORTFALL } from "../problem/limits";
 import { Status } from "../problem/status";
 import { ActiveSet } from "./active-set";
 import { CriticalLine } from "./critical-line";
+import { FINEST } from "./tolerances";
 
 /** Among weights of equal least variance, a risk tolerance this small (relative to the data) picks the efficient one. */
 export const TIE_BREAK: f64 = 1e-9;
@@ -89,7 +91,7 @@ export class Corners {
       this.hasTop = riskTolerance === Infinity;
       if (this.hasTop) break;
       this.prove(riskTolerance, riskTolerance === least);
-      if (!this.isApart(solver.gain - this.highest.gain)) continue;
+      if (!this.isApart(solver.gain - this.highest.gain, this.sameGain)) continue;
       this.highest.covarianceWithNext = this.covarianceWith(this.highest);
       this.highest.next = this.record(this.reserve());
       this.highest = this.lastUsed;
@@ -146,8 +148,16 @@ export class Corners {
 
   /** Solving again proves each corner optimal, and costs one check where it already is. */
   private prove(riskTolerance: f64, hasStalled: bool): void {
-    this.change = hasStalled ? smaller(2.0 * this.change, 1e-6) : LEAST_CHANGE;
+    const tableau = this.solver.tableau;
+    // Out of all cash, the first weights may be so small that each is taken for the rounding of a zero.
+    if (absoluteSum(tableau.x, tableau.n) < SHORTFALL) this.change = smaller(2.0 * this.change, 1);
+    else this.change = hasStalled ? smaller(2.0 * this.change, 1e-6) : LEAST_CHANGE;
     this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance) : Status.NoConvergence;
+  }
+
+  /** The path to an endless leverage is worth a corner for any gain that is sure, as the points on the way have far less rounding. */
+  private get sameGain(): f64 {
+    return isEndless(this.solver.tableau.x, this.solver.tableau.n) ? FINEST : SAME_GAIN;
   }
 
   private isApart(gainChange: f64, share: f64 = SAME_GAIN): bool {

@@ -184,7 +184,7 @@ export class LeastMisses {
       this.hasStalled ||= !isUnmet(found.status);
       return undefined;
     }
-    const solution = { ...found, weights: found.weights.slice() };
+    const solution = { ...found, weights: found.weights.slice(), constants: [...found.constants] };
     return {
       term,
       problem,

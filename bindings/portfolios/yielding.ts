@@ -1,6 +1,6 @@
 import { withoutShorts } from "../problem/bounds.ts";
 import { infeasible } from "../problem/definition.ts";
-import { onChosenAssets, type Problem } from "../problem/problem.ts";
+import { entryOf, onChosenAssets, type Problem } from "../problem/problem.ts";
 import { heldAt } from "../problem/relaxing.ts";
 import type { CoreJob } from "../wasm/core.ts";
 import { ByForm } from "../wasm/forms.ts";
@@ -24,6 +24,15 @@ const NO_SEARCH_PROOF: Partial<Solution> = { status: Status.unproved, optimality
 const PROJECTED = new Set<Kind>(["hrp", "herc", "nco", "transfer-penalty", "projection"]);
 
 type Kind = Rule["kind"] | "frontier" | "projection";
+
+/** A solver chooses the weights of constant assets by the rows alone, and may then miss a limit that is curved. */
+function pinning(problem: Problem, constants: readonly number[], weights: Float64Array): Problem {
+  if (constants.length === 0) return problem;
+  const [low, high] = [problem.low, problem.high].map((edge) =>
+    weights.map((weight, i) => (constants.includes(i) ? weight : entryOf(edge, i))),
+  );
+  return { ...problem, low, high };
+}
 
 /** A solver or a projector that, where its mandate cannot be met, goes on within what `relax` allows. */
 export class Yielding<Tool extends { mandate: Mandate }> {
@@ -94,7 +103,7 @@ export class Yielding<Tool extends { mandate: Mandate }> {
       return attempt(this.tool);
     };
     const hasFailed = ({ status }: Answer): boolean => isUnmet(status) || status === Status.noConvergence;
-    const { weights } = stages[stages.length - 1].solution;
+    const { weights, constants } = stages[stages.length - 1].solution;
     this.stages = stages;
     let answer = within(misses.relaxed(problem, stages));
     let isSearchProved = stages.every(({ solution }) => solution.status === Status.solved);
@@ -102,7 +111,7 @@ export class Yielding<Tool extends { mandate: Mandate }> {
       // A search for few holdings may not come upon the one choice of assets that is known to do.
       const wider = misses.relaxed(problem, stages, WIDER_MARGIN);
       const chosen = onChosenAssets(wider, weights);
-      answer = within(chosen);
+      answer = within(pinning(chosen, constants, weights));
       isSearchProved &&= chosen === wider;
     }
     if (hasFailed(answer)) answer = Object.assign(within(heldAt(problem, weights)), NO_PROOF);
