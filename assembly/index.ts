@@ -31,6 +31,7 @@ export { release, reserve } from "./arena";
 export { blendViews } from "./moments/black-litterman";
 export { returnsModel, slidingModel } from "./moments/choice";
 export { weighRows, weightedEstimator } from "./moments/estimator";
+export { gatherColumns, handOverMoments, inheritMoments } from "./moments/excerpt";
 export { factorModel } from "./moments/factor-model";
 export { ledoitWolfEstimator } from "./moments/ledoit-wolf";
 export {

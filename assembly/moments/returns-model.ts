@@ -19,6 +19,8 @@ import { TaperedRows } from "./tapered-rows";
 const PRODUCT_ROWS: i32 = 8;
 /** Taking out a batch of rows costs about as much as adding this many more. */
 const REMOVAL_ROWS: i32 = 16;
+/** A pass over the rows for one in this many assets costs about as much as all their products in tiles. */
+const ASSETS_PER_JOINER: i32 = 6;
 
 /** The moments of a window of rows. It either slides running moments along, or works from the rows themselves. */
 export class ReturnsModel extends Model {
@@ -284,6 +286,35 @@ export class ReturnsModel extends Model {
     }
   }
 
+  /** The running moments of the rows that the window from `start` to `end` keeps, packed, if they are worth moving there. */
+  handOver(start: i32, end: i32): Doubles {
+    if (!this.scatter || !this.isUnweighted || !this.movesOn(start, end)) return NONE;
+    const scatter = this.scatter as Scatter;
+    return this.advance(scatter, start - this.scatterStart, 0) ? scatter.pack(this.peaks) : NONE;
+  }
+
+  /** Before the first window, which must start at row 0. The arguments are those of `Scatter.unpack`. */
+  inherit(packed: Doubles, packedAssets: i32, places: Ints): void {
+    let joiners = 0;
+    for (let i = 0; i < this.n; i++) joiners += i32(places[i] < 0);
+    if (!this.isUnweighted || ASSETS_PER_JOINER * joiners > this.n) return;
+    this.scatter = new Scatter(this.n, 1);
+    (this.scatter as Scatter).unpack(this.peaks, packed, packedAssets, places, this.data);
+  }
+
+  private get isUnweighted(): bool {
+    return this.estimator.decay === 1 && this.estimator.taper === 1;
+  }
+
+  /** Whether moving the running moments to these rows costs less than new ones. */
+  private movesOn(start: i32, end: i32): bool {
+    const count = (this.scatter as Scatter).count;
+    const leaving = start - this.scatterStart;
+    const entering = end - this.scatterStart - count;
+    const moved = leaving + entering + (leaving > 1 ? REMOVAL_ROWS : 0);
+    return count > 0 && leaving >= 0 && entering >= 0 && moved < end - start;
+  }
+
   /** Brings the running moments to the window, by the cheapest way that stays exact. */
   private slide(): Scatter {
     // Running moments that will not run on can turn into the covariance where they lie.
@@ -292,9 +323,7 @@ export class ReturnsModel extends Model {
     const scatter = this.scatter as Scatter;
     const leaving = this.start - this.scatterStart;
     const entering = this.count + leaving - scatter.count;
-    const moved = leaving + entering + (leaving > 1 ? REMOVAL_ROWS : 0);
-    const movesOn = scatter.count > 0 && leaving >= 0 && entering >= 0 && moved < this.count;
-    if (!(movesOn && this.advance(scatter, leaving, entering))) {
+    if (!(this.movesOn(this.start, this.start + this.count) && this.advance(scatter, leaving, entering))) {
       if (scatter.count > 0) scatter.clear();
       scatter.add(this.rows, this.count);
       fill(this.peaks, 0, this.n);

@@ -1,9 +1,14 @@
 import { Doubles, doubles, Ints, NONE, range } from "../linalg/arrays";
-import { Matrix, padded } from "../linalg/matrix";
+import { Matrix, padded, TILE } from "../linalg/matrix";
 import { DEPTH, Panels } from "../linalg/panels";
 import { addScaled, copy, fill, scale } from "../linalg/vector";
 import { Decay } from "./decay";
-import { columnMeans } from "./rows";
+import { addCentredRows, columnMeans } from "./rows";
+
+/** Where row i of n would start in a packed scatter, if it had entries before the diagonal. */
+function rowInPacked(i: i32, n: i32): i32 {
+  return 1 + 2 * n + i * n - ((i * (i + 1)) >> 1);
+}
 
 /**
  * Running moments: Σ wₜ(xₜ - c)(xₜ - c)ᵀ about the weighted mean c. Rows enter and leave in batches that
@@ -48,7 +53,12 @@ export class Scatter {
     this.squaredWeight = 0;
     fill(this.mean, 0, this.n);
     fill(this.centre, 0, this.n);
-    this.products.clearColumns(0, this.n);
+    // Whole tiles are added to, and stale bytes in those or in the padding could be slow denormals.
+    const end = padded(this.n);
+    for (let i = 0; i < end; i++) {
+      const first = i < this.n ? i & -TILE : 0;
+      fill(this.products.row(i).from(first), 0, end - first);
+    }
   }
 
   add(rows: Doubles, count: i32): void {
@@ -69,6 +79,49 @@ export class Scatter {
     }
     this.moveMean(mean, count);
     this.moveCentre(mean, f64(count), f64(count));
+  }
+
+  /** Its count, its means, one more figure for each asset, and the rows of its upper triangle. */
+  pack(figures: Doubles): Doubles {
+    const n = this.n;
+    const packed = doubles(rowInPacked(n, n) + n);
+    packed[0] = f64(this.count);
+    copy(packed.from(1), this.mean, n);
+    copy(packed.from(1 + n), figures, n);
+    for (let i = 0; i < n; i++) copy(packed.from(rowInPacked(i, n) + i), this.products.row(i).from(i), n - i);
+    return packed;
+  }
+
+  /**
+   * Takes up what a scatter of the same `rows` has packed, and computes only the products of the assets that it lacked.
+   * @param places - Of each asset among the `packedAssets`, ascending, or else -1.
+   */
+  unpack(figures: Doubles, packed: Doubles, packedAssets: i32, places: Ints, rows: Doubles): void {
+    const n = this.n;
+    const count = i32(packed[0]);
+    const mean = this.mean;
+    this.count = count;
+    this.weight = this.squaredWeight = packed[0];
+    columnMeans(mean, rows, count, n);
+    for (let i = 0; i < n; i++) {
+      figures[i] = 0;
+      if (places[i] < 0) continue;
+      mean[i] = packed[1 + places[i]];
+      figures[i] = packed[1 + packedAssets + places[i]];
+      const from = packed.from(rowInPacked(places[i], packedAssets));
+      const row = this.products.row(i);
+      for (let j = i; j < n; j++) row[j] = from[places[j]];
+    }
+    copy(this.centre, mean, n);
+    const deviations = doubles(count);
+    const column = this.batchMean;
+    for (let j = 0; j < n; j++) {
+      if (places[j] >= 0) continue;
+      for (let t = 0; t < count; t++) deviations[t] = rows[t * n + j] - mean[j];
+      fill(column, 0, n);
+      addCentredRows(column, deviations, rows, count, n, mean);
+      for (let i = 0; i < n; i++) this.products.row(min(i, j))[max(i, j)] = column[i];
+    }
   }
 
   /** Writes factor · products, both triangles. `out` may be `products` itself. */

@@ -6,8 +6,9 @@
 import { calendarOf, medianSpacing } from "./calendar.ts";
 import { isWeekend } from "./dates.ts";
 import { CrossfolioError, type Warning } from "./errors.ts";
+import { IdleRows } from "./idle-rows.ts";
 import { control, phrase, worded } from "./message.ts";
-import { notFinite, rowCount, rowName, type Span, type Table } from "./table.ts";
+import { rowCount, rowName, type Span, type Table } from "./table.ts";
 
 /** Missing this many daily rows in a row is a break: a delisting or a suspension. */
 export const BREAK = 10;
@@ -55,35 +56,6 @@ export interface Census {
   neverHeld: number;
 }
 
-function countBits(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-}
-
-/** Which returns are 0 or NaN. */
-class IdleRows {
-  /** Each asset's runs of NaN. */
-  readonly gaps: (Span[] | undefined)[];
-  /** Blocks of 32 rows x assets: a bit for each idle return, and their number in earlier blocks. */
-  readonly #bits: Int32Array;
-  readonly #before: Int32Array;
-
-  constructor(table: Table, name: string) {
-    const width = table.assets.length;
-    this.#bits = new Int32Array(((rowCount(table) >> 5) + 1) * width);
-    this.gaps = findGaps(table, this.#bits, name);
-    this.#before = new Int32Array(this.#bits.length);
-    for (let at = width; at < this.#bits.length; at++)
-      this.#before[at] = this.#before[at - width] + countBits(this.#bits[at - width]);
-  }
-
-  upTo(column: number, row: number): number {
-    const at = (row >> 5) * this.gaps.length + column;
-    return this.#before[at] + countBits(this.#bits[at] & ~(-1 << (row & 31)));
-  }
-}
-
 /** The most returns of 0 that any asset has, or Infinity if some value is not finite. */
 function mostZeros({ values, assets: { length: width } }: Table): number {
   const zeros = new Int32Array(width);
@@ -129,13 +101,10 @@ export class Liveness {
 
   /** A copy of the returns with 0 for each NaN, or themselves if there is none. */
   filledValues(): Float64Array {
-    const { values, assets } = this.#table;
+    const { values } = this.#table;
     if (!this.hasGaps) return values;
     const filled = values.slice();
-    this.#idle?.gaps.forEach((own, column) => {
-      for (const { start, end } of own ?? [])
-        for (let row = start; row < end; row++) filled[row * assets.length + column] = 0;
-    });
+    this.#idle?.zeroGaps(filled);
     return filled;
   }
 
@@ -147,9 +116,10 @@ export class Liveness {
   historyStart(column: number, row: number): number {
     const lives = this.#lives[column];
     if (!lives) return 0;
-    for (const { start, end, historyStart } of lives)
-      if (row < end) return row < start ? Infinity : historyStart;
-    return Infinity;
+    // The last life has no end.
+    let k = 0;
+    while (row >= lives[k].end) k++;
+    return row < lives[k].start ? Infinity : lives[k].historyStart;
   }
 
   /** Whether an asset is live on a window's last row, with a history that covers it. Before any row, the first counts. */
@@ -235,37 +205,6 @@ export class Liveness {
     const message = phrase`${cause}, so fits start there, without the ${start} rows before, and later listings never join: ${fix}`;
     return { start, warnings: [{ code: "late-start", ...worded(message) }] };
   }
-}
-
-/** Each asset's runs of NaN. Sets the bits of idle returns on the way. */
-function findGaps(table: Table, idleBits: Int32Array, name: string): (Span[] | undefined)[] {
-  const { values } = table;
-  const [width, rows] = [table.assets.length, rowCount(table)];
-  const gaps = new Array<Span[] | undefined>(width).fill(undefined);
-  /** For each asset, the row after its latest NaN. Its last run is closed only when another starts, or at the end. */
-  const ends = new Int32Array(width).fill(-1);
-  const close = (column: number): void => {
-    const last = gaps[column]?.at(-1);
-    if (last) last.end = ends[column];
-  };
-  for (let row = 0; row < rows; row++) {
-    const [first, words, bit] = [row * width, (row >> 5) * width, 1 << (row & 31)];
-    for (let column = 0; column < width; column++) {
-      const size = Math.abs(values[first + column]);
-      if (size > 0 && size < Infinity) continue;
-      if (size === Infinity) throw notFinite(name, table, row, column, values[first + column]);
-      idleBits[words + column] |= bit;
-      if (size === 0) continue;
-      if (ends[column] !== row) {
-        close(column);
-        gaps[column] ??= [];
-        gaps[column]?.push({ start: row, end: row });
-      }
-      ends[column] = row + 1;
-    }
-  }
-  for (let column = 0; column < width; column++) close(column);
-  return gaps;
 }
 
 function livesBetween(gaps: readonly Span[], weights: Uint8Array): Life[] {

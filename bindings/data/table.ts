@@ -19,6 +19,18 @@ export interface Span {
   end: number;
 }
 
+/** Some rows and columns of a table. */
+export interface Selection {
+  whole: Table;
+  firstRow: number;
+  endRow: number;
+  /** Ascending. */
+  columns: readonly number[];
+  /** Them alone. Unless it `isCut`, asking for this takes a copy. */
+  table: Table;
+  isCut: boolean;
+}
+
 /** The factors of a factor model. */
 export interface Factors {
   count: number;
@@ -65,16 +77,15 @@ export function sliceRows(table: Table, start: number, end: number): Table {
   return dates ? { values: rows, assets, dates: dates.slice(start, end) } : { values: rows, assets };
 }
 
-/** A copy of the given columns, in the given order: in new memory, or at the start of `room`. */
-export function selectColumns(table: Table, columns: readonly number[], room?: Float64Array): Table {
-  const length = rowCount(table) * columns.length;
-  const values = room?.subarray(0, length) ?? new Float64Array(length);
+/** A copy of the given columns, in the given order. */
+export function selectColumns(table: Table, columns: readonly number[]): Table {
+  const values = new Float64Array(rowCount(table) * columns.length);
   gather(table.values, table.assets.length, Int32Array.from(columns), values);
   return { ...table, values, assets: columns.map((column) => table.assets[column]) };
 }
 
 /** Four rows at a time, which share the look-up of each column. A short last group repeats its last row. */
-export function gather(from: Float64Array, width: number, columns: Int32Array, to: Float64Array): void {
+function gather(from: Float64Array, width: number, columns: Int32Array, to: Float64Array): void {
   const count = columns.length;
   const last = from.length / width - 1;
   for (let a = 0; a <= last; a += 4) {

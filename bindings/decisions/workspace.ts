@@ -14,6 +14,8 @@ export interface Workspace {
   /** The windows that it may be asked for, and the number of the first one's decision. */
   windows: readonly Span[];
   first: number;
+  /** Whether it must take nothing over from the workspace before, as there is none, or that one failed. */
+  startsCold: boolean;
   /** The rows of all those windows. */
   target: Excerpt;
   /** That of the first decision, with no weight frozen. */

@@ -157,15 +157,15 @@ export function ruleAllocator(context: Context): Allocator {
   /** Around a frozen weight, the assets that can be held keep their proportions. Risk parity does so only within the limits. */
   const keepProportions = (task: Task): Allocation | undefined => {
     const { window, frozen } = task;
-    const places = [...columns.keys()].filter((i) => frozen.get(i) !== 0);
     const weights = new Float64Array(columns.length);
-    const rolls = !modelOn && !spec.probabilities && places.length === columns.length;
+    const rolls = !modelOn && !spec.probabilities && ![...frozen.values()].includes(0);
     if (rolls) {
       plain ??= plainProblem(columns.length, target.assets);
       const fit = fitter.fit(window, rateOver(window), freely(plain));
       log.check(fit, window, target);
       weights.set(fit.weights);
     } else {
+      const places = [...columns.keys()].filter((i) => frozen.get(i) !== 0);
       const free = plainProblem(
         places.length,
         places.map((i) => target.assets[i]),

@@ -1,4 +1,4 @@
-/** The built-in strategies on the WebAssembly core. A whole run is one job, which each new workspace starts afresh. */
+/** The built-in strategies on the WebAssembly core. A whole run is one job, whose memory each new workspace takes over. */
 import type { Span } from "../data/table.ts";
 import { checkFitRows } from "../decisions/fit-log.ts";
 import type { Workspace } from "../decisions/workspace.ts";
@@ -13,14 +13,27 @@ import { ForwardValidation } from "../transfer/forward.ts";
 import { type CoreJob, core } from "../wasm/core.ts";
 import { ByForm } from "../wasm/forms.ts";
 import { Model } from "../wasm/model.ts";
+import { RowStore } from "../wasm/row-store.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 
 /** A function may give its problem other rows at each decision. */
 const MOST_FORMS = 16;
 
-function solversIn(job: CoreJob, workspace: Workspace): Solvers {
-  job.release();
+/** What lasts for a whole run. */
+interface Lasting {
+  job: CoreJob;
+  store: RowStore;
+  /** The one that has fitted the decisions' own windows in the last workspace, if any has. */
+  leader?: RollingFitter;
+}
+
+function solversIn(lasting: Lasting, workspace: Workspace): Solvers {
+  const { job, store } = lasting;
+  const { run, target, windows, startsCold } = workspace;
+  const handover = startsCold ? undefined : lasting.leader?.handOver(windows[0]);
+  lasting.leader = undefined;
+  store.restart(target, run.windows[run.windows.length - 1].end);
   const projectors = new ByForm((problem) => new Projection(job, problem));
   let forms = 0;
   let isUnlimited: boolean | undefined;
@@ -33,7 +46,12 @@ function solversIn(job: CoreJob, workspace: Workspace): Solvers {
       },
       fit(rows, riskFree, { problem, holdings }) {
         checkFitRows(rows, dataset);
-        rolling ??= new RollingFitter(job, excerpt.table, rule, estimator, expected);
+        if (!rolling) {
+          const leads = excerpt === target && expected === windows && !lasting.leader;
+          const own = leads ? handover : undefined;
+          rolling = new RollingFitter(job, store, excerpt, rule, estimator, expected, own);
+          if (leads) lasting.leader = rolling;
+        }
         forms = Math.max(forms, rolling.forms);
         return rolling.fit(
           rows.start - excerpt.firstRow,
@@ -62,7 +80,11 @@ function solversIn(job: CoreJob, workspace: Workspace): Solvers {
 }
 
 export const coreEngine: Engine = {
-  run: (work) => core.run((job) => work((workspace) => solversIn(job, workspace))),
+  run: (work) =>
+    core.run((job) => {
+      const lasting = { job, store: new RowStore(job), leader: undefined };
+      return work((workspace) => solversIn(lasting, workspace));
+    }),
   optimize: fitOnce,
   assess: (input, setting, weights) =>
     core.run((job) => loadModel(job, input, setting, false).assess(weights), setting.checked),

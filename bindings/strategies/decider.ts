@@ -2,7 +2,6 @@
 import { CrossfolioError, type Warning } from "../data/errors.ts";
 import { listed } from "../data/json.ts";
 import { Timeline } from "../decisions/dated.ts";
-import { ExcerptRoom } from "../decisions/excerpt.ts";
 import { FitLog } from "../decisions/fit-log.ts";
 import { isSameList, widen } from "../decisions/market.ts";
 import { type Choice, type Decision, meanRates } from "../decisions/protocol.ts";
@@ -38,7 +37,7 @@ export class Decider {
       return log;
     };
     this.#tools = tools;
-    this.#shared = { room: new ExcerptRoom(), rateOver: meanRates(riskFree), logOf };
+    this.#shared = { rateOver: meanRates(riskFree), logOf };
     this.#weights = new Float64Array(target.table.assets.length);
     this.#timeline = new Timeline(target.table);
     this.#benchmark = { benchmark };
@@ -111,9 +110,7 @@ export class Decider {
   #workspaceFor(request: Request): OpenWorkspace {
     const last = this.#workspace;
     if (last?.takes(request)) return last;
-    // It plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
-    const planned = last ? 2 * (request.index - last.first) : Infinity;
-    this.#workspace = new OpenWorkspace(this.#tools, this.#shared, request, planned);
+    this.#workspace = new OpenWorkspace(this.#tools, this.#shared, request, last);
     return this.#workspace;
   }
 

@@ -1,7 +1,7 @@
 /** A built-in strategy at work on one set of assets. Its terms may change from one decision to the next. */
 import type { Span } from "../data/table.ts";
 import { TermCutter } from "../decisions/cut-terms.ts";
-import { Excerpt, type ExcerptRoom } from "../decisions/excerpt.ts";
+import { Excerpt } from "../decisions/excerpt.ts";
 import { isSameList } from "../decisions/market.ts";
 import type { Forecast, Run } from "../decisions/protocol.ts";
 import type { Allocation, Allocator, Workspace } from "../decisions/workspace.ts";
@@ -29,9 +29,7 @@ export interface Tools {
 }
 
 /** What the workspaces of a run hand on to each other. */
-export interface Shared extends Pick<Workspace, "rateOver" | "logOf"> {
-  room: ExcerptRoom;
-}
+export type Shared = Pick<Workspace, "rateOver" | "logOf">;
 
 /** What one decision asks for. */
 export interface Request {
@@ -66,13 +64,15 @@ export class OpenWorkspace {
   /** Whether the run's `relax` concerns any term of the last request. */
   #mayRelax = false;
 
-  /** @param planned - The most decisions that it will serve. */
-  constructor(tools: Tools, { room, rateOver, logOf }: Shared, request: Request, planned: number) {
+  /** @param last - The workspace that it follows, unless it starts cold. */
+  constructor(tools: Tools, { rateOver, logOf }: Shared, request: Request, last?: OpenWorkspace) {
     const { run, sources, engine } = tools;
     const { spec, index: first, columns } = request;
+    // It plans for twice the length of the last. Its true length is not known yet, and must not show in its bits.
+    const planned = last ? 2 * (first - last.first) : Infinity;
     const windows = run.windows.slice(first, first + planned);
     const rows = { start: windows[0].start, end: windows[windows.length - 1].end };
-    const target = new Excerpt(run.target.table, rows, columns, room);
+    const target = new Excerpt(run.target.table, rows, columns);
     this.first = first;
     this.#tools = tools;
     this.#columns = columns;
@@ -81,7 +81,8 @@ export class OpenWorkspace {
     this.#cutter = new TermCutter(run.target.table, columns, rows);
     this.#held = new Float64Array(columns.length < run.target.table.assets.length ? columns.length : 0);
     this.#state(request);
-    const workspace = { run, columns, windows, first, target, problem: this.problem, rateOver, logOf };
+    const { problem } = this;
+    const workspace = { run, columns, windows, first, startsCold: !last, target, problem, rateOver, logOf };
     this.#solvers = tools.solversFor(workspace);
     const context: Context = { spec, workspace, sources, engine, solvers: this.#solvers };
     if (this.#model)

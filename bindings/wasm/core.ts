@@ -31,6 +31,9 @@ interface Kernels {
     prefersMatrix: Flag,
   ): ModelHandle;
   slidingModel(data: Doubles, n: number, estimator: EstimatorHandle, prefersMatrix: Flag): ModelHandle;
+  gatherColumns(out: Doubles, rows: Doubles, count: number, width: number, columns: Ints, n: number): void;
+  handOverMoments(model: ModelHandle, start: number, end: number): Doubles;
+  inheritMoments(model: ModelHandle, packed: Doubles, packedAssets: number, places: Ints): void;
   seriesModel(
     data: Doubles,
     count: number,

@@ -35,6 +35,9 @@ function putReturns(
   return data;
 }
 
+/** Of what `Scatter.pack` gives. */
+const packedLength = (n: number): number => 1 + 2 * n + (n * (n + 1)) / 2;
+
 export class Model {
   readonly handle: ModelHandle;
   readonly #job: CoreJob;
@@ -130,20 +133,44 @@ export class Model {
   }
 
   /**
-   * A model for `Solver.solveWindow` to move along the rows. A job's models share one copy of a table.
+   * A model for `Solver.solveWindow` to move along the rows.
    * @param keepsMatrix - Whether to keep running moments, or else to work from each window's rows.
+   * @param series - A benchmark's returns, which `data` has as one more column.
    */
   static sliding(
     job: CoreJob,
-    table: Table,
+    data: Doubles,
+    columns: number,
     estimator: CheckedEstimator,
     keepsMatrix: boolean,
     series?: Float64Array,
   ): Model {
-    const columns = table.assets.length;
     const shape = { rows: series?.length ?? 0, columns };
-    const data = series ? putReturns(job, table, shape, series) : job.share(table.values);
     return Model.#ofRows(job, data, shape, estimator, keepsMatrix, series !== undefined, true);
+  }
+
+  /**
+   * Spends a sliding model of returns alone. Copies out its running moments of the rows that the next window keeps.
+   * @param room - For the copy, if it is large enough.
+   * @returns Nothing, unless it has such moments, and they are worth moving there.
+   */
+  handOver({ start, end }: Span, room: Float64Array | undefined): Float64Array | undefined {
+    const packed = this.#job.kernels.handOverMoments(this.handle, start, end);
+    if (packed === NONE) return undefined;
+    const length = packedLength(this.#n);
+    const copy = room && room.length >= length ? room : new Float64Array(length + (length >> 2));
+    copy.set(this.#job.view(Float64Array, packed, length));
+    return copy;
+  }
+
+  /**
+   * Starts a sliding model of returns alone from what a model of `count` assets handed over.
+   * @param places - Of each asset among those, ascending, or else -1.
+   */
+  inherit(moments: Float64Array, count: number, places: Int32Array): void {
+    const job = this.#job;
+    const packed = job.put(Float64Array, moments.subarray(0, packedLength(count)));
+    job.kernels.inheritMoments(this.handle, packed, count, job.put(Int32Array, places));
   }
 
   /** Whether only `select` can move it, as its estimate takes more than the kernel's own step. */

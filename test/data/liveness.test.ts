@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { IdleRows } from "../../bindings/data/idle-rows.ts";
 import { countChanges, Liveness } from "../../bindings/data/liveness.ts";
 import { datesEvery, weekdays } from "../support/dates.ts";
 import { expectError } from "../support/expect.ts";
@@ -82,3 +83,28 @@ test("an infinite value is named", () =>
 
 test("changes of eligibility count assets, not moves", () =>
   expect(countChanges([[0, 1], [0], [0, 1, 2], [0, 2]], 5)).toEqual({ joined: 2, left: 1, neverHeld: 2 }));
+
+test("gaps and zeros are found wherever they lie among the blocks of rows", () => {
+  const runs = fc.array(fc.tuple(fc.constantFrom(..."x0."), fc.integer({ min: 1, max: 40 })), {
+    minLength: 1,
+  });
+  const length = fc.constantFrom(1, 31, 32, 33, 64, 99);
+  fc.assert(
+    fc.property(fc.array(runs, { minLength: 1, maxLength: 3 }), length, (all, rows) => {
+      const columns = all.map((own) => own.map(([cell, count]) => cell.repeat(count)).join(""));
+      const table = tableOf(columns.map((column) => column.padEnd(rows, ".").slice(0, rows)));
+      const idle = new IdleRows(table, "returns");
+      expect(new Liveness(table).filledValues()).toEqual(table.values.map((value) => value || 0));
+      columns.forEach((column, i) => {
+        const cells = column.padEnd(rows, ".").slice(0, rows);
+        const gaps = [...cells.matchAll(/\.+/g)].map(({ 0: run, index }) => ({
+          start: index,
+          end: index + run.length,
+        }));
+        expect(idle.gaps[i] ?? []).toEqual(gaps);
+        expect(idle.upTo(i, rows)).toBe(cells.replaceAll("x", "").length);
+      });
+    }),
+    { seed: 1 },
+  );
+});

@@ -1,10 +1,12 @@
 /** A solver whose problem changes between fits must answer as a new one does. */
 import { expect, test } from "vitest";
 import { Random } from "../../bindings/data/random.ts";
+import { Excerpt } from "../../bindings/decisions/excerpt.ts";
 import { checkEstimator } from "../../bindings/portfolios/estimators.ts";
 import { RollingFitter } from "../../bindings/portfolios/fitter.ts";
 import { resolveProblem } from "../../bindings/problem/terms.ts";
 import { core } from "../../bindings/wasm/core.ts";
+import { RowStore } from "../../bindings/wasm/row-store.ts";
 
 const cvar = { kind: "cvar", level: 0.9 };
 const RULES = [
@@ -58,7 +60,8 @@ test.each(CASES)("%j on %i assets, with further terms: %s", (rule, n, extra) => 
   const assets = Array.from({ length: n }, (_, i) => `A${i}`);
   const values = Float64Array.from({ length: (WINDOW + FITS) * n }, () => (random.uniform() - 0.48) / 25);
   const holdings = new Float64Array(n).fill(1 / n);
-  const fitterIn = (job) => new RollingFitter(job, { values, assets }, rule, checkEstimator(), []);
+  const rows = Excerpt.ofAll({ values, assets });
+  const fitterIn = (job) => new RollingFitter(job, new RowStore(job), rows, rule, checkEstimator(), []);
   core.run((job) => {
     const kept = fitterIn(job);
     for (let start = 0; start < FITS; start++) {
