@@ -149,7 +149,7 @@ describe("the demo", () => {
     expect((await orders()).text).toContain("no trades");
     await change("maxTurnover", 20);
     const [prices, values] = [await figures("Price"), await figures("Value")];
-    const trades = columnOf(await orders(), "Trade").map((trade) => Number(trade.split(" ")[1] ?? 0));
+    const trades = columnOf(await orders(), "Trade").map((trade) => Number(trade.replace(/\D/g, "")));
     const sum = (numbers) => numbers.reduce((total, value) => total + value);
     expect(sum(trades.map((count, i) => count * prices[i])) / sum(values)).toBeCloseTo(0.2, 2);
   });
