@@ -227,7 +227,12 @@ function objectiveGap(
   // A ratio is itself the price of its risk, so a change in that price adds as much to the bound.
   if (slopes.isRatio)
     parts.push({ ...risk.tangent, price: 0, room: { below: risk.value, above: risk.value } });
-  const goal = { parts, meanPrice: other ? 0 : slopes.gain, enough: OPTIMAL * slopes.size, isRatio: slopes.isRatio };
+  const goal = {
+    parts,
+    meanPrice: other ? 0 : slopes.gain,
+    enough: OPTIMAL * slopes.size,
+    isRatio: slopes.isRatio,
+  };
   const slack = (slopes.risk && slopes.risk * risk.slack) + (gain.slack && slopes.gain * gain.slack);
   const bound = slack + gainOn(setting, answer, gauges, allowed, goal);
   const most = Math.min(Number.isNaN(bound) ? Infinity : bound, slopes.most);
