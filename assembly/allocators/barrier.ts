@@ -100,7 +100,8 @@ export class Barrier {
   private startFrom(x: Doubles): void {
     const even = sum(x, this.n) / sum(this.budgets, this.n);
     let isLopsided = false;
-    for (let i = 0; i < this.n; i++) if (x[i] > 0 && x[i] < LOPSIDED * even * this.budgets[i]) isLopsided = true;
+    for (let i = 0; i < this.n; i++)
+      if (x[i] > 0 && x[i] < LOPSIDED * even * this.budgets[i]) isLopsided = true;
     if (isLopsided) scale(this.points, even, this.budgets, this.n);
     else copy(this.points, x, this.n);
   }

@@ -201,7 +201,9 @@ export class Driver {
     const size = isSquared ? risk + t * this.gainSize : abs(risk) + multipliers.objectiveSize;
     const penaltySize = this.softLimits ? (this.softLimits as SoftLimits).size : 0;
     const noise =
-      LIMIT_MET * (size + penaltySize) + ROUNDED_VARIANCE * multipliers.ownSize + 2.0 * abs(multipliers.pricedExcess);
+      LIMIT_MET * (size + penaltySize) +
+      ROUNDED_VARIANCE * multipliers.ownSize +
+      2.0 * abs(multipliers.pricedExcess);
     this.residual = larger(this.residual, abs(excess) / multipliers.size);
     if (!this.hasGain) return this.leaveNoGain(risk, excess / multipliers.size);
     if (abs(excess) <= noise) return Status.Solved;

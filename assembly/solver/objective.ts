@@ -39,7 +39,12 @@ export class Objective {
       riskTolerance === RISK_NEUTRAL ||
       (riskTolerance === TANGENCY &&
         !isProven &&
-        !isSureGain(this.gain, tableau.problem.gain.size(tableau.x, tableau.n), tableau.x, tableau.problem.limits));
+        !isSureGain(
+          this.gain,
+          tableau.problem.gain.size(tableau.x, tableau.n),
+          tableau.x,
+          tableau.problem.limits,
+        ));
     this.phase = tableau.violations > 0 ? Phase.Feasibility : needsGain ? Phase.Gain : Phase.Optimality;
     lagrangian.hasRisk = this.phase === Phase.Optimality;
     if (lagrangian.hasRisk) {
