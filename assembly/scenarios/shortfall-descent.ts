@@ -1,6 +1,6 @@
-import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, clamp, copy, dot, scale, sum } from "../linalg/vector";
-import { SHORTFALL } from "../problem/limits";
+import { Doubles, NONE } from "../linalg/arrays";
+import { absoluteDot, addScaled, clamp, dot, scale, smaller, sum } from "../linalg/vector";
+import { Status } from "../problem/status";
 import { Ascent, Objective as Hill } from "../solver/ascent";
 import { Box } from "../solver/box";
 import { countWork } from "../solver/work";
@@ -22,7 +22,6 @@ const MARGIN: f64 = 1e-3;
 export class ShortfallDescent extends Hill {
   private readonly ascent: Ascent;
   private readonly box: Box;
-  private readonly trial: Doubles;
   private riskTolerance: f64 = 0;
   private margin: f64 = 0;
   /** Whether the last weights clear the risk-free rate in every row, by a tenth of the margin. */
@@ -33,20 +32,23 @@ export class ShortfallDescent extends Hill {
     const n = objective.scenarios.n;
     this.ascent = new Ascent(n);
     this.box = new Box(n, NONE, NONE);
-    this.trial = doubles(n);
   }
 
-  /** Moves x towards the optimum, for a problem without kinks. The steps keep the bounds and Σx, so x stays if they miss a row. */
+  /** Moves x towards the optimum, for a problem without kinks. The steps keep the bounds and Σx, but may miss other limits. */
   approach(x: Doubles, riskTolerance: f64): void {
     this.descend(x, riskTolerance, 0);
-    this.accept(x);
   }
 
-  /** Moves x towards weights that never fall short. Returns whether it reached any. */
+  /** Moves x in the same way towards weights that never fall short. Returns whether it reached any within all limits. */
   hedge(x: Doubles): bool {
     const n = this.box.n;
     this.descend(x, 0, (MARGIN * absoluteDot(x, this.objective.model.risk, n)) / sqrt(f64(n)));
-    return this.accept(x) && this.isHedged;
+    if (!this.isHedged || this.objective.meetLimits(x) !== Status.Solved) return false;
+    const scenarios = this.objective.scenarios;
+    scenarios.hold(x);
+    for (let t = 0; t < scenarios.count; t++)
+      if (scenarios.excess[t] < 0 && scenarios.chance(t) > 0) return false;
+    return true;
   }
 
   /** Minus the objective. Each row is used twice while it is in the cache. */
@@ -70,14 +72,36 @@ export class ShortfallDescent extends Hill {
       squares += chance * shortfall * shortfall;
     }
     countWork(2.0 * f64(scenarios.count) * f64(n));
-    return this.riskTolerance * dot(gains, x, n) - 0.5 * share * squares;
+    return this.riskTolerance * dot(gains, x, n) - 0.5 * (share * squares + this.penalizeMisses(gradient, x));
+  }
+
+  /** The squared distances from the limits that x misses, each as steep as an average asset's variance. A hedge aims inside them too. */
+  private penalizeMisses(gradient: Doubles, x: Doubles): f64 {
+    const limits = this.objective.problem.limits;
+    const risk = this.objective.model.risk;
+    const n = limits.n;
+    const variance = dot(risk, risk, n) / f64(n);
+    let penalty = 0.0;
+    for (let r = 1; r < limits.rows; r++) {
+      const row = limits.row(r);
+      const steepness = variance / dot(row.coefficients, row.coefficients, n);
+      const margin = this.margin / sqrt(steepness);
+      const inset = smaller(margin, 0.5 * (row.max - row.min));
+      const total = row.total(x, n);
+      const miss = clamp(total, row.min + inset, row.max - inset) - total;
+      if (miss === 0) continue;
+      // Moving single weights onto the limit must not use up the margin.
+      if (abs(miss) > inset + (0.01 * margin) / sqrt(f64(n))) this.isHedged = false;
+      addScaled(gradient, gradient, steepness * miss, row.coefficients, n);
+      penalty += steepness * miss * miss;
+    }
+    return penalty;
   }
 
   hasArrived(_x: Doubles, _value: f64): bool {
     return this.isHedged;
   }
 
-  /** From x, into `trial`. */
   private descend(x: Doubles, riskTolerance: f64, margin: f64): void {
     const limits = this.objective.problem.limits;
     this.box.low = limits.low;
@@ -85,14 +109,7 @@ export class ShortfallDescent extends Hill {
     this.box.total = sum(x, limits.n);
     this.riskTolerance = riskTolerance;
     this.margin = margin;
-    copy(this.trial, x, limits.n);
     const steps = clamp(MOST_READS / (f64(limits.n) * f64(this.objective.scenarios.count)), 200, MOST_STEPS);
-    this.ascent.climb(this.trial, limits.n, this, this.box, LEAST_MOVE, i32(steps));
-  }
-
-  private accept(x: Doubles): bool {
-    const meetsLimits = this.objective.problem.limits.violation(this.trial) <= SHORTFALL;
-    if (meetsLimits) copy(x, this.trial, this.box.n);
-    return meetsLimits;
+    this.ascent.climb(x, limits.n, this, this.box, LEAST_MOVE, i32(steps));
   }
 }

@@ -2,6 +2,7 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot } from "../linalg/vector";
 import { descendsOnShortfalls } from "../plan";
+import { SHORTFALL } from "../problem/limits";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Problem } from "../solver/problem";
@@ -88,6 +89,7 @@ export class SmoothShortfalls extends ShortfallMethod {
     this.isFirstSolve = false;
     if (isHedged && objective.seeksRatio && objective.gain(x) > 0) return true;
     if (!isHedged || objective.riskTolerance > 0) descent.approach(x, objective.riskTolerance);
+    if (objective.problem.limits.violation(x) > SHORTFALL) this.mayMissLimits = true;
     return false;
   }
 }

@@ -96,3 +96,37 @@ test("a semivariance that can be hedged away within a tracking limit puts no pri
   expect(portfolio.binding.filter(({ shadowPrice }) => shadowPrice !== 0)).toEqual([]);
   expect(verify(portfolio, rows, { ...mandate, ...semivariance, kind: "min-risk" }).isProved).toBe(true);
 });
+
+describe("short sales under groups and exposures", () => {
+  const limitsOn = (assets) => ({
+    groups: [{ assets: [0, 1, 2, 3, 4], min: 0.2, max: 0.25 }],
+    exposures: [{ loadings: Array.from({ length: assets }, (_, i) => Math.sin(i)), min: 0, max: 0 }],
+  });
+
+  test("hedge all semivariance where there are more assets than rows", () => {
+    const rows = randomRows(400, ASSETS, 5);
+    const options = { ...semivariance, ...limitsOn(ASSETS), bounds: [-1, 1] };
+    const portfolio = minRisk(rows, options);
+    const returns = rows.map((row) =>
+      row.reduce((total, value, i) => total + value * portfolio.weights[i], 0),
+    );
+    expect(Math.min(...returns)).toBeGreaterThan(-1e-12);
+    expect(verify(portfolio, rows, { kind: "min-risk", ...options }).isProved).toBe(true);
+    expect(() => maxRatio(rows, options)).toThrow(expect.objectContaining({ code: "unbounded" }));
+  });
+
+  test("reach the least semivariance where no hedge is whole", () => {
+    const rows = randomRows(700, 203, 4);
+    const options = { ...semivariance, ...limitsOn(203), bounds: [-0.05, 0.05] };
+    expect(verify(minRisk(rows, options), rows, { kind: "min-risk", ...options }).isProved).toBe(true);
+    expect(verify(maxRatio(rows, options), rows, { kind: "max-ratio", ...options }).isProved).toBe(true);
+  });
+
+  test("meet the limits where no asset has any risk", () => {
+    const rows = Array.from({ length: 40 }, () =>
+      Array.from({ length: ASSETS }, (_, i) => 2 ** -14 * (1 + (i % 4))),
+    );
+    const options = { ...semivariance, ...limitsOn(ASSETS), bounds: [-1, 1] };
+    expect(verify(minRisk(rows, options), rows, { kind: "min-risk", ...options }).isProved).toBe(true);
+  });
+});
