@@ -147,7 +147,9 @@ export class Barrier {
       if (root.at !== weight || this.largestMove > 0.25 || this.meanMove * weight > 0.25 * abs(excess))
         continue;
       const slope = (excess - lastExcess) / (weight - last);
-      if (!root.follow(excess, slope > 0 ? weight - excess / slope : risk)) this.restart(risk);
+      // Far under the risk, a weight would leave the parabolas too flat for any step to settle.
+      const next = slope > 0 ? larger(weight - excess / slope, LOPSIDED * risk) : risk;
+      if (!root.follow(excess, next)) this.restart(risk);
       last = weight;
       lastExcess = excess;
     }

@@ -149,13 +149,13 @@ export class Corners {
   /** Solving again proves each corner optimal, and costs one check where it already is. */
   private prove(riskTolerance: f64, hasStalled: bool): void {
     const tableau = this.solver.tableau;
-    // Out of all cash, the first weights may be so small that each is taken for the rounding of a zero.
+    // Out of the origin, the first weights may be so small that each is taken for the rounding of a zero.
     if (absoluteSum(tableau.x, tableau.n) < SHORTFALL) this.change = smaller(2.0 * this.change, 1);
     else this.change = hasStalled ? smaller(2.0 * this.change, 1e-6) : LEAST_CHANGE;
     this.status = this.stepsLeft-- > 0 ? this.solver.resume(riskTolerance) : Status.NoConvergence;
   }
 
-  /** The path to an endless leverage is worth a corner for any gain that is sure, as the points on the way have far less rounding. */
+  /** The path to endless weights is worth a corner for any gain that is sure, as the points on the way have far less rounding. */
   private get sameGain(): f64 {
     return isEndless(this.solver.tableau.x, this.solver.tableau.n) ? FINEST : SAME_GAIN;
   }
