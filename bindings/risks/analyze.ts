@@ -4,7 +4,7 @@ import { checkSetting } from "../portfolios/inputs.ts";
 import { loadModel } from "../portfolios/load.ts";
 import { addTermFigures, ratioOf, toPortfolio } from "../portfolios/outcome.ts";
 import type { Portfolio, PortfolioOptions, ReturnsOrModel } from "../portfolios/types.ts";
-import { type ByAsset, resolveByAsset } from "../problem/by-asset.ts";
+import { type ByAsset, checkLimit, resolveByAsset } from "../problem/by-asset.ts";
 import { checkNotPercentages } from "../problem/percentages.ts";
 import { benchmarkWeights, type Row } from "../problem/problem.ts";
 import { checkLevel, isDrawdown, RISK_NAMES, type RiskName } from "../problem/risk.ts";
@@ -150,10 +150,13 @@ export function analyze(weights: ByAsset, input: ReturnsOrModel, options: Analyz
       problem.rows
         .filter((row) => row.kind === kind)
         .map(({ name, coefficients, isActive }, at) => {
-          const { min, max } = options[`${kind}s`]?.[at] ?? {};
+          const given: Pick<Limits, "min" | "max"> = options[`${kind}s`]?.[at] ?? {};
           const offset = isActive ? dot(coefficients, benchmarkWeights(problem) as Float64Array) : 0;
-          const moved = (side?: number): number | undefined => (side === undefined ? side : side + offset);
-          return { name, ...figures(coefficients), min: moved(min), max: moved(max) };
+          const moved = (side: "min" | "max"): number | undefined =>
+            given[side] === undefined
+              ? undefined
+              : checkLimit(`the ${side} of ${name}`, given[side]) + offset;
+          return { name, ...figures(coefficients), min: moved("min"), max: moved("max") };
         });
     const partOf = (members: Float64Array): Part => ({
       weight: dot(members, own),
