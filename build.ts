@@ -96,32 +96,22 @@ function foreignFilesIn({ outputs }: Metafile): string[] {
 }
 
 /** Loops that the optimizer would copy into each of their many callers: a fifth of the module, for next to no speed. */
-const NOT_INLINED = [
-  ...[
-    "absoluteDot",
-    "absoluteSum",
-    "addScaled",
-    "areEqual",
-    "copy",
-    "fill",
-    "largestMagnitude",
-    "scale",
-    "sum",
-  ].map((name) => `vector/${name}`),
-  ...[
-    "arrays/range",
-    "arrays/zeros",
-    "matrix/Matrix#clearColumns",
-    "matrix/Matrix#multiply",
-    "panels/Panels#shape",
-    "sparse/Sparse#gather",
-  ],
-];
+const NOT_INLINED = Object.entries({
+  "vector/": "absoluteDot absoluteSum addScaled areEqual copy fill largestMagnitude scale sum",
+  "arrays/": "range zeros",
+  "Matrix#": "clearColumns multiply",
+  "Panels#": "shape",
+  "Sparse#": "gather",
+  "Ranking#": "sink",
+  "Row#": "sumCurves",
+  "Limits#": "clamp tighten violation withOwnBounds",
+  "Problem#": "addLimitPulls get:addedCurvature get:penalty leastRisk roomToScale typicalTolerance",
+}).flatMap(([owner, names]) => names.split(" ").map((name) => `assembly/*/${owner}${name}`));
 
 const keepLoopsApart = {
   afterCompile(module: binaryen.Module): void {
     for (const name of NOT_INLINED) {
-      binaryen.setPassArgument("no-inline", `assembly/linalg/${name}`);
+      binaryen.setPassArgument("no-inline", name);
       module.runPasses(["no-inline"]);
     }
   },
