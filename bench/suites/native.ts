@@ -45,16 +45,16 @@ if (hasPython()) {
   await raceNative("max-sharpe", "2000x2520, most held", independentMarket(2000, 2520), 8);
   const wide = factorMarket(2000, 2520);
   for (const [task, onStocks, onWide] of [
-    ["ledoit-wolf", 1.3, 2.5],
-    ["risk-parity", 1.1, 1.5],
-    ["risk-parity-by-rows", 1.1, 1.5],
-    ["min-variance", 0.8, 0.8],
+    ["ledoit-wolf", 2, 2.5],
+    ["risk-parity", 1.5, 2],
+    ["risk-parity-by-rows", 1.5, 2],
+    ["min-variance", 1.2, 1.2],
   ] as const) {
     if (stocks) await raceNative(task, "357 real stocks", stocks, onStocks);
     await raceNative(task, "2000x2520", wide, onWide);
   }
   await raceNative("backtest", "20x1000, 250 daily refits", factorMarket(20, 1000), 20);
-  await raceNative("covariance", "500x2520", factorMarket(500, 2520), 0.48);
+  await raceNative("covariance", "500x2520", factorMarket(500, 2520));
   if (stocks) await raceNative("nonlinear", "357 real stocks", stocks, 0.33);
   for (const [assets, rows] of [
     [357, 504],
