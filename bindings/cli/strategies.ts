@@ -10,17 +10,8 @@ import {
 import type { Estimator } from "../portfolios/types.ts";
 import { DEFAULT_RISK, hasLevel, type Risk } from "../problem/risk.ts";
 import { TERM_NAMES } from "../problem/terms.ts";
-import {
-  checkStrategy,
-  estimatesInVain,
-  ignoresCovariance,
-  isBuiltIn,
-  optionsOf,
-  STRATEGY_NAMES,
-  usesSources,
-  weighsMeans,
-  withDefaults,
-} from "../strategies/table.ts";
+import { checkStrategy, estimatesInVain, ignoresCovariance, withDefaults } from "../strategies/spec.ts";
+import { isBuiltIn, optionsOf, STRATEGY_NAMES, usesSources, weighsMeans } from "../strategies/table.ts";
 import type { AnySpec, StrategyKind, StrategySpec } from "../strategies/types.ts";
 import type { Reading } from "./by-asset.ts";
 import { isCharged, weighs } from "./charges.ts";

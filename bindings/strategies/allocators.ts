@@ -26,7 +26,8 @@ import type { Rule } from "../wasm/solver.ts";
 import { Status } from "../wasm/status.ts";
 import type { Engine, Solvers } from "./engine.ts";
 import { drawWeights, FixedWeights } from "./naive.ts";
-import { definitionOf, estimatesInVain, estimatorOf, type Spec } from "./table.ts";
+import { estimatesInVain, estimatorOf } from "./spec.ts";
+import { definitionOf, type Spec } from "./table.ts";
 
 /** What an allocator is made from. */
 export interface Context {

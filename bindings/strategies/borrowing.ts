@@ -10,7 +10,8 @@ import { transferAllocator } from "../transfer/history.ts";
 import type { Validation } from "../transfer/types.ts";
 import type { Rule } from "../wasm/solver.ts";
 import { type Context, naiveFitter, ruleOf } from "./allocators.ts";
-import { candidatesOf, type Spec } from "./table.ts";
+import { candidatesOf } from "./spec.ts";
+import type { Spec } from "./table.ts";
 
 const MAX_SHARPE: Rule = { kind: "max-sharpe" };
 /** It shrinks even on two rows, where Ledoit and Wolf's does not. */

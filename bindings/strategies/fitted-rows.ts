@@ -9,7 +9,7 @@ import type { Estimator, PortfolioOptions, ReturnsOrModel } from "../portfolios/
 import type { Sides } from "../problem/problem.ts";
 import { resolveProblem, type Terms } from "../problem/terms.ts";
 import { scopeOf } from "./scope.ts";
-import { estimatorOf } from "./table.ts";
+import { estimatorOf } from "./spec.ts";
 import { type AllocateOptions, prepareToday } from "./today.ts";
 import type { AnySpec } from "./types.ts";
 

@@ -10,14 +10,8 @@ import type { Engine } from "./engine.ts";
 import { SUM_TOLERANCE } from "./naive.ts";
 import { checkTakesFactors } from "./risk-model.ts";
 import { withoutUnforecast } from "./scope.ts";
-import {
-  checkStrategy,
-  followsBenchmark,
-  type Spec,
-  takesMoments,
-  usesSources,
-  withDefaults,
-} from "./table.ts";
+import { checkStrategy, withDefaults } from "./spec.ts";
+import { followsBenchmark, type Spec, takesMoments, usesSources } from "./table.ts";
 import type { AnySpec, WeightFunction } from "./types.ts";
 
 /**

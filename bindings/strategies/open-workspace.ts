@@ -16,7 +16,8 @@ import { type Context, naiveAllocator, ruleAllocator } from "./allocators.ts";
 import { borrowingAllocator } from "./borrowing.ts";
 import type { Engine, Solvers } from "./engine.ts";
 import { hasModel, modelOn, type RiskModel } from "./risk-model.ts";
-import { definitionOf, fitsNothing, isSameStrategy, mandateOf, type Spec, usesSources } from "./table.ts";
+import { isSameStrategy, mandateOf } from "./spec.ts";
+import { definitionOf, fitsNothing, type Spec, usesSources } from "./table.ts";
 
 /** What a run of decisions works with. */
 export interface Tools {

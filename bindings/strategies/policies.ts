@@ -13,7 +13,8 @@ import type { Source } from "../transfer/sources.ts";
 import { Decider } from "./decider.ts";
 import type { Engine } from "./engine.ts";
 import { functionPolicy } from "./functions.ts";
-import { candidatesOf, checkStrategy, weighsMeans, withDefaults } from "./table.ts";
+import { candidatesOf, checkStrategy, withDefaults } from "./spec.ts";
+import { weighsMeans } from "./table.ts";
 import type { AnySpec, Strategy } from "./types.ts";
 
 const isPolicy = (strategy: Strategy): strategy is Policy =>

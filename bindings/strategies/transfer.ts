@@ -10,7 +10,8 @@ import type { Context } from "./allocators.ts";
 import { validationOf } from "./borrowing.ts";
 import { Decider } from "./decider.ts";
 import type { Engine } from "./engine.ts";
-import { candidatesOf, optionsOf, withDefaults } from "./table.ts";
+import { candidatesOf, withDefaults } from "./spec.ts";
+import { optionsOf } from "./table.ts";
 import { type AllocateOptions, decideToday, prepareToday } from "./today.ts";
 import type { AnySpec, OptionsByKind } from "./types.ts";
 

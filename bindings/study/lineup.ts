@@ -2,7 +2,8 @@
 import { checkInteger, checkOptions, invalidOption } from "../data/checks.ts";
 import { CrossfolioError, describe } from "../data/errors.ts";
 import { checkNetwork, isNetwork, NETWORK_RANGE, type NetworkSpec } from "../data/networks.ts";
-import { checkStrategy, isBuiltIn, STRATEGY_NAMES, usesSources } from "../strategies/table.ts";
+import { checkStrategy } from "../strategies/spec.ts";
+import { isBuiltIn, STRATEGY_NAMES, usesSources } from "../strategies/table.ts";
 import type { AnySpec, StrategyName } from "../strategies/types.ts";
 import { OWN_FIT, type StudiedStrategy } from "./jobs.ts";
 import type { Pace } from "./pace.ts";

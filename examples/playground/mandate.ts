@@ -5,7 +5,8 @@ import { counted } from "../../bindings/csv/wording.ts";
 import { CrossfolioError } from "../../bindings/data/errors.ts";
 import { control, phrase } from "../../bindings/data/message.ts";
 import { rowCount } from "../../bindings/data/table.ts";
-import { usesSources, withDefaults } from "../../bindings/strategies/table.ts";
+import { withDefaults } from "../../bindings/strategies/spec.ts";
+import { usesSources } from "../../bindings/strategies/table.ts";
 import { givenPercent } from "../../bindings/views/format.ts";
 import type { Data, Settings } from "./messages.ts";
 

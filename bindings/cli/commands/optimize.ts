@@ -9,7 +9,7 @@ import { traceCurve } from "../../report/curve.ts";
 import type { RiskOptions } from "../../risks/optimize.ts";
 import { allocate } from "../../strategies/allocate.ts";
 import { type FittedRows, fittedRows, weighingOf } from "../../strategies/fitted-rows.ts";
-import { mandateOf, withDefaults } from "../../strategies/table.ts";
+import { mandateOf, withDefaults } from "../../strategies/spec.ts";
 import type { Strategy } from "../../strategies/types.ts";
 import type { Flags } from "../flags.ts";
 import { datasetsOf } from "../formats/datasets.ts";
