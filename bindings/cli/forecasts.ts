@@ -15,7 +15,7 @@ export interface Forecast extends ReturnView {
 }
 
 /** A sign counts only between spaces, and a factor only before `*`, as names such as BRK-B and 3M have both. */
-const SIGN = / ([+\-−–]) /;
+const SIGN = /\s([+\-−–])\s/;
 const SCALED = /^(\d+(?:[.,]\d+)?)\s*\*\s*(.+)$/s;
 
 /** The weights of `A`, `A - B` or `0.5*A + 0.5*B - C`. An asset's own name is never taken apart. */

@@ -17,7 +17,7 @@ const { json, succeeds, fails, write, read } = scratch({
     ...ASSETS.map((asset, i) => [asset, 1e9 * marketWeights[i]]),
   ]),
   "views.csv":
-    "View,Return,Confidence\nGold - Spot,9%,\nBRK-B - 3M,0.02,80%\n0.5*A + 0.5 * 3M - E,-1%,100%\n",
+    "View,Return,Confidence\nGold - Spot,9%,\nBRK-B\u00a0-\u00a03M,0.02,80%\n0.5*A + 0.5 * 3M - E,-1%,100%\n",
 });
 const views = [
   { weights: { "Gold - Spot": 1 }, mean: 0.09 / 252 },
