@@ -55,7 +55,8 @@ let page: Page;
 let errors: string[];
 const settled = () => page.waitForSelector("main[aria-busy=false]");
 const orders = () => cardOf(page, "Holdings and orders");
-const figures = async (heading) => columnOf(await orders(), heading).map(Number.parseFloat);
+const figures = async (heading) =>
+  columnOf(await orders(), heading).map((cell) => Number.parseFloat(cell.replaceAll(",", "")));
 const announced = () => page.getByRole("alert").textContent();
 
 async function drop(role, ...names) {
