@@ -81,5 +81,6 @@ if (hasPython()) {
   await raceMixed(first(100), 24);
   await raceMixed(stocks, 24);
   await raceMixed(factorMarket(1000, 1260), 8);
-  for (const assets of [1500, 4000]) await raceWide(assets);
+  // On 4,000 assets, Clarabel takes minutes for each.
+  await raceWide(1500);
 }
