@@ -79,7 +79,7 @@ test("the table and the report show what became of each view", () => {
   const { stdout } = succeeds(`${market} --views views.csv --report views.html`);
   expect(stdout).toMatch(/View, yearly +Market implies +Stated +Confidence +Blended/);
   expect(stdout).toMatch(/3M - E .*-1\.00% +100% +-1\.00%/);
-  expect(read("views.html").replaceAll(/<\/?span[^>]*>/g, "")).toMatch(/BRK-B - 3M/);
+  expect(read("views.html").replaceAll(/<\/?span[^>]*>/g, "")).toMatch(/BRK-B\s-\s3M/);
 });
 
 test.each([
