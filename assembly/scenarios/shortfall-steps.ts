@@ -2,7 +2,6 @@
 import { Doubles, doubles, NONE } from "../linalg/arrays";
 import { absoluteDot } from "../linalg/vector";
 import { descendsOnShortfalls } from "../plan";
-import { SHORTFALL } from "../problem/limits";
 import { Solution } from "../problem/solution";
 import { Status } from "../problem/status";
 import { Problem } from "../solver/problem";
@@ -13,6 +12,9 @@ import { Objective } from "./objective";
 import { RiskLimits } from "./risk-limits";
 import { ShortfallDescent } from "./shortfall-descent";
 import { ShortfallMethod } from "./shortfall-method";
+
+/** Under this share of a typical risk tolerance, a descent cannot see the gain, and would only spoil the last answer. */
+const FAINT: f64 = 1e-8;
 
 /** For the semivariance as the objective, where no risk is made of hinges, the solver for variances takes each step. */
 @final
@@ -83,13 +85,15 @@ export class SmoothShortfalls extends ShortfallMethod {
   /** Moves x towards the optimum. Returns whether it has a gain without any risk, which ends the search for a ratio. */
   private descend(x: Doubles): bool {
     const objective = this.objective;
+    const isFaint = objective.riskTolerance < FAINT * objective.problem.typicalTolerance();
+    if (isFaint && objective.seeksRatio && !this.isFirstSolve) return false;
     if (!this.descent) this.descent = new ShortfallDescent(objective);
     const descent = this.descent as ShortfallDescent;
     const isHedged = this.isFirstSolve && descent.hedge(x);
     this.isFirstSolve = false;
     if (isHedged && objective.seeksRatio && objective.gain(x) > 0) return true;
     if (!isHedged || objective.riskTolerance > 0) descent.approach(x, objective.riskTolerance);
-    if (objective.problem.limits.violation(x) > SHORTFALL) this.mayMissLimits = true;
+    if (objective.meetLimits(x) !== Status.Solved) this.mayMissLimits = true;
     return false;
   }
 }
