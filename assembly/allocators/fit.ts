@@ -1,7 +1,7 @@
 /** The entry points that run an allocator. */
 
 import { Doubles, doubles, NONE } from "../linalg/arrays";
-import { absoluteDot, addScaled, dot, largestMagnitude } from "../linalg/vector";
+import { absoluteDot, absoluteSum, addScaled, dot, fill, largestMagnitude } from "../linalg/vector";
 import { Model } from "../moments/model";
 import { mostHoldingsToSolve } from "../plan";
 import { Mandate } from "../problem/mandate";
@@ -14,6 +14,8 @@ import { mayMissCorners, TracedFrontier } from "./traced-frontier";
 
 /** A variance under this share of (Σ|x|·risk)² is the rounding of an exact zero. */
 const ZERO_VARIANCE: f64 = 1e-15;
+/** So are weights this small in all, which would pass for a portfolio with one asset's ratio. */
+const ZERO_WEIGHTS: f64 = 1e-15;
 
 /** xᵀSx. Pass NaN if it is not known yet. */
 function varianceOf(model: Model, x: Doubles, known: f64, product: Doubles): f64 {
@@ -52,6 +54,10 @@ export function fitOnce(
   const multipliers = solution.multipliers(model.n);
   multipliers[0] = NaN;
   if (isFailure(status)) return status;
+  if (absoluteSum(weights, data.n) < ZERO_WEIGHTS) {
+    fill(weights, 0, data.n);
+    solution.variance = NaN;
+  }
   solution.mean = mandate.mean.total(weights, model.n) + riskFree;
   solution.variance = varianceOf(model, weights, solution.variance, allocator.spare);
   solution.primalResidual = mandate.limits.violation(weights);

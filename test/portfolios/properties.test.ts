@@ -125,3 +125,22 @@ test("all cash that a search for few holdings could not prove the best says so",
   const recipe = { market, terms, kind: "max-sharpe", budget: "neutral", maxAssets: 4, minPosition: 0.3 };
   expect(() => checkFewHoldings(recipe)).not.toThrow();
 });
+
+test("the rounding left by selling everything is no portfolio, and has no Sharpe ratio", () => {
+  const market = {
+    seed: 2064810074,
+    assets: 6,
+    rowsPerAsset: 4,
+    trouble: "allHeld",
+    bounds: "short",
+    groups: "overlapping",
+  };
+  const recipe = { market, kind: "max-sharpe", budget: "neutral", terms: ["turnover"] };
+  const {
+    rows,
+    options: { kind, bounds, ...terms },
+  } = cookMandate(recipe);
+  const onTwo = bounds.map((bound) => [0, bound, 0, bound, 0, 0]);
+  const { weights, sharpe } = maxSharpe(rows, { ...terms, bounds: onTwo });
+  expect([...weights, sharpe]).toEqual([0, 0, 0, 0, 0, 0, 0]);
+});
