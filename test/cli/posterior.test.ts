@@ -17,7 +17,7 @@ const { json, succeeds, fails, write, read } = scratch({
     ...ASSETS.map((asset, i) => [asset, 1e9 * marketWeights[i]]),
   ]),
   "views.csv":
-    "View,Return,Confidence\nGold - Spot,9%,\nBRK-B\u00a0-\u00a03M,0.02,80%\n0.5*A + 0.5 * 3M - E,-1%,100%\n",
+    "View,Return,Confidence\nGold - Spot,9%,\nBRK-B - 3M,0.02,80%\n0.5*A\u00a0+\u00a00.5 * 3M - E,-1%,100%\n",
 });
 const views = [
   { weights: { "Gold - Spot": 1 }, mean: 0.09 / 252 },
@@ -79,7 +79,7 @@ test("the table and the report show what became of each view", () => {
   const { stdout } = succeeds(`${market} --views views.csv --report views.html`);
   expect(stdout).toMatch(/View, yearly +Market implies +Stated +Confidence +Blended/);
   expect(stdout).toMatch(/3M - E .*-1\.00% +100% +-1\.00%/);
-  expect(read("views.html").replaceAll(/<\/?span[^>]*>/g, "")).toMatch(/BRK-B\s-\s3M/);
+  expect(read("views.html").replaceAll(/<\/?span[^>]*>/g, "")).toMatch(/BRK-B - 3M/);
 });
 
 test.each([
